@@ -1,0 +1,5 @@
+"""Scripted players."""
+
+from .simple import IdleAgent, RandomAgent
+
+__all__ = ["IdleAgent", "RandomAgent"]

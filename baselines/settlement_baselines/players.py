@@ -1,0 +1,44 @@
+"""Players by name, as the commands take them."""
+
+import importlib
+import sys
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from settlement_env import Agent
+from settlement_env.errors import unknown
+
+Player = Callable[[int], Agent]  # makes the agent for a seat
+
+# Imported when asked for, so that a command loads only the players that it seats.
+NAMED = {
+    "idle": "agents:IdleAgent",
+    "random": "agents:RandomAgent",
+    "greedy": "agents:GreedyAgent",
+    "planner": "agents:PlannerAgent",
+    "ppo": "ppo:PPOAgent",
+    "human": "human:HumanAgent",
+}
+
+
+def player_named(name: str) -> Player:
+    """A built-in name, or `package.module:Class`."""
+    kind, _, detail = name.strip().partition(":")
+    if kind.lower() == "ppo" and detail:
+        return partial(player_named(kind), weights=detail)
+    if detail:
+        return _imported(kind, detail)
+    if kind.lower() not in NAMED:
+        raise ValueError(unknown("player", name, NAMED))
+    return player_named(f"{__package__}.{NAMED[kind.lower()]}")
+
+
+def _imported(module: str, name: str) -> Player:
+    # An installed command, unlike `python script.py`, does not look in the current folder.
+    if str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
+    try:
+        return getattr(importlib.import_module(module), name)
+    except (ImportError, AttributeError) as error:
+        raise ValueError(f"cannot load the player {module}:{name}: {error}") from None

@@ -1,0 +1,104 @@
+"""One file per action type.
+
+A `check_` function says whether an action is legal, using only what the agent can see; the masks and
+the step both ask it. The effect beside it may still refuse, but only before it has changed anything.
+"""
+
+from ..jit import rule
+from ..kinds import Verb
+from ..reasons import Reason
+from ..state import Agent, Order, World
+from .build import build, check_build
+from .communicate import check_communicate, communicate
+from .gather import check_gather, gather
+from .interact import (
+    check_house_rest,
+    check_maintain,
+    check_retrieve,
+    check_store,
+    house_rest,
+    maintain,
+    retrieve,
+    store,
+)
+from .move import check_move, move
+from .profession import check_collaborate, check_specialize, check_train, collaborate, specialize, train
+from .time import check_plan, check_rest, check_scout, plan, rest, scout
+from .trade import check_trade, trade
+
+
+@rule
+def check(world: World, agent: Agent, order: Order) -> Reason:
+    verb = order.verb
+    if not agent.alive:
+        return Reason.DEAD
+    if verb == Verb.MOVE:
+        return check_move(world, agent, order.kind)
+    if verb == Verb.GATHER:
+        return check_gather(world, agent, order.kind, order.x, order.y)
+    if verb == Verb.BUILD:
+        return check_build(world, agent, order.kind, order.x, order.y)
+    if verb == Verb.TRADE:
+        return check_trade(world, agent, order.partner)
+    if verb == Verb.COMMUNICATE:
+        return check_communicate(world, agent, order.partner, order.text_length)
+    if verb == Verb.STORE:
+        return check_store(world, agent, order.x, order.y)
+    if verb == Verb.RETRIEVE:
+        return check_retrieve(world, agent, order.x, order.y)
+    if verb == Verb.HOUSE_REST:
+        return check_house_rest(world, agent, order.x, order.y)
+    if verb == Verb.MAINTAIN:
+        return check_maintain(world, agent, order.x, order.y)
+    if verb == Verb.SPECIALIZE:
+        return check_specialize(world, agent, order.kind)
+    if verb == Verb.TRAIN:
+        return check_train(world, agent, order.partner)
+    if verb == Verb.COLLABORATE:
+        return check_collaborate(world, agent, order.partner)
+    if verb == Verb.REST:
+        return check_rest(world, agent)
+    if verb == Verb.PLAN:
+        return check_plan(world, agent)
+    if verb == Verb.SCOUT:
+        return check_scout(world, agent)
+    return Reason.OK
+
+
+@rule
+def perform(world: World, agent: Agent, order: Order) -> Reason:
+    """Carry out an order that `check` has just passed."""
+    verb = order.verb
+    if verb == Verb.BUILD:
+        return build(world, agent, order)
+    if verb == Verb.TRADE:
+        return trade(world, agent, order)
+    if verb == Verb.STORE:
+        return store(world, agent, order)
+    if verb == Verb.RETRIEVE:
+        return retrieve(world, agent, order)
+
+    # The rest cannot be refused.
+    if verb == Verb.MOVE:
+        move(world, agent, order)
+    elif verb == Verb.GATHER:
+        gather(world, agent, order)
+    elif verb == Verb.COMMUNICATE:
+        communicate(world, agent, order)
+    elif verb == Verb.HOUSE_REST:
+        house_rest(world, agent)
+    elif verb == Verb.MAINTAIN:
+        maintain(world, agent, order)
+    elif verb == Verb.SPECIALIZE:
+        specialize(world, agent, order)
+    elif verb == Verb.TRAIN:
+        train(world, agent)
+    elif verb == Verb.COLLABORATE:
+        collaborate(world, agent, order)
+    elif verb == Verb.REST:
+        rest(world, agent)
+    elif verb == Verb.PLAN:
+        plan(agent)
+    elif verb == Verb.SCOUT:
+        scout(agent)
+    return Reason.OK

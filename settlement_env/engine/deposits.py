@@ -1,0 +1,103 @@
+"""Where deposits may lie, and how they regrow and appear."""
+
+from .abilities import PERCENT, ceil_div
+from .events import report
+from .grid import (
+    amount_of,
+    cell_in,
+    full_size_of,
+    index_at,
+    is_deposit,
+    is_land,
+    on_map,
+    put_deposit,
+    terrain_of,
+    thing_of,
+    would_wall_in,
+)
+from .jit import inline_rule, rule
+from .kinds import FIRST_DEPOSIT, LAKE, NOBODY, NOTHING, RESOURCE_COUNT, WATER, Event
+from .rng import SPROUTING, below, derive, fraction, stream
+from .rules import Rules
+from .shapes import AROUND_COUNT
+from .state import Agent, World
+
+NO_RESOURCE = -1
+_SPROUT_TRIES = 16
+
+
+@inline_rule
+def resource_drawn(rules: Rules, terrain: int, draw: float) -> int:
+    """Lay the terrain's weights end to end, and return the resource under `draw`."""
+    for resource in range(RESOURCE_COUNT):
+        draw -= rules.resource_weight[terrain, resource]
+        if draw < 0:
+            return resource
+    return NO_RESOURCE
+
+
+@inline_rule
+def can_hold(world: World, index: int, resource: int) -> bool:
+    """Water lies on water beside land, where it can be reached; the rest lie on land."""
+    cell = cell_in(world, index)
+    if thing_of(cell) != NOTHING:
+        return False
+    if resource != WATER:
+        return is_land(cell)
+    if terrain_of(cell) == LAKE:
+        for spot in range(1, AROUND_COUNT + 1):
+            if is_land(cell_in(world, index + world.rules.spot_step[spot])):
+                return True
+    return False
+
+
+@rule
+def regrow(world: World) -> None:
+    still_regrowing = 0
+    for entry in range(world.state.regrowing_count):
+        index = world.regrowing[entry]
+        cell = cell_in(world, index)
+        if not is_deposit(cell):
+            continue
+        full_size = full_size_of(cell)
+        amount = min(amount_of(cell) + ceil_div(full_size * world.rules.regrowth_percent, PERCENT), full_size)
+        put_deposit(world, index, thing_of(cell) - FIRST_DEPOSIT, amount, full_size)
+        if amount < full_size:
+            world.regrowing[still_regrowing] = index
+            still_regrowing += 1
+    world.state.regrowing_count = still_regrowing
+
+
+@inline_rule
+def _sprout_near(world: World, agent: Agent, seed: int) -> None:
+    rules, reach = world.rules, world.rules.new_deposit_range
+    for attempt in range(_SPROUT_TRIES):
+        draws = derive(seed, attempt)
+        x = agent.x - reach + below(draws, 0, 2 * reach + 1)
+        y = agent.y - reach + below(draws, 1, 2 * reach + 1)
+        if not on_map(rules, x, y):
+            continue
+        index = index_at(rules, x, y)
+        resource = resource_drawn(rules, terrain_of(cell_in(world, index)), fraction(draws, 2))
+        if resource == NO_RESOURCE or not can_hold(world, index, resource):
+            continue
+        if resource == WATER or not would_wall_in(world, x, y):
+            amount = rules.deposit_min + below(draws, 3, rules.deposit_max - rules.deposit_min + 1)
+            put_deposit(world, index, resource, amount, amount)
+            report(world, Event.SPROUTED, NOBODY, NOBODY, x, y, resource)
+            return
+
+
+@rule
+def sprout(world: World) -> None:
+    """Count off the living from a random start, and put a new deposit near every so-manieth."""
+    every = world.rules.agents_per_new_deposit
+    if every == 0:
+        return
+    seed = stream(world.state.seed, SPROUTING, world.state.turn)
+    count = below(seed, 0, every)
+    for agent in world.agents:
+        if agent.alive:
+            count += 1
+            if count % every == 0:
+                _sprout_near(world, agent, derive(seed, count))

@@ -1,0 +1,146 @@
+"""The map. A cell is four bytes: its terrain, the thing on it, and two bytes about that thing.
+
+For a deposit those two are its amount and its full size; for a building or an agent, its index.
+The first three bytes of a deposit's cell are what a view shows, so views are mostly copied.
+"""
+
+import numpy as np
+
+from .jit import inline_rule, rule
+from .kinds import AGENT, EDGE, FIRST_BUILDING, FIRST_DEPOSIT, LAKE, NOBODY, NOTHING
+from .reasons import Reason
+from .rules import Rules
+from .shapes import AROUND_COUNT, AROUND_X, AROUND_Y, MAX_SIGHT
+from .state import Agent, World
+
+
+@inline_rule
+def index_at(rules: Rules, x: int, y: int) -> int:
+    return (y + MAX_SIGHT) * rules.stride + x + MAX_SIGHT
+
+
+@inline_rule
+def position_of(rules: Rules, index: int) -> tuple[int, int]:
+    return index % rules.stride - MAX_SIGHT, index // rules.stride - MAX_SIGHT
+
+
+@inline_rule
+def cell_in(world: World, index: int) -> int:
+    # An unsigned index spares numba's test for negative ones; a signed cell keeps later arithmetic whole.
+    return int(np.int64(world.grid[np.uint64(index)]))
+
+
+@inline_rule
+def cell_at(world: World, x: int, y: int) -> int:
+    return cell_in(world, index_at(world.rules, x, y))
+
+
+@inline_rule
+def terrain_of(cell: int) -> int:
+    return cell & 0xFF
+
+
+@inline_rule
+def thing_of(cell: int) -> int:
+    return (cell >> 8) & 0xFF
+
+
+@inline_rule
+def amount_of(cell: int) -> int:
+    return (cell >> 16) & 0xFF
+
+
+@inline_rule
+def full_size_of(cell: int) -> int:
+    return cell >> 24
+
+
+@inline_rule
+def occupant_of(cell: int) -> int:
+    return cell >> 16
+
+
+@inline_rule
+def pack(terrain: int, thing: int, third: int, fourth: int) -> int:
+    return int(terrain) | int(thing) << 8 | int(third) << 16 | int(fourth) << 24
+
+
+@inline_rule
+def put_deposit(world: World, index: int, resource: int, amount: int, full_size: int) -> None:
+    world.grid[index] = pack(terrain_of(cell_in(world, index)), FIRST_DEPOSIT + resource, amount, full_size)
+
+
+@inline_rule
+def put(world: World, x: int, y: int, thing: int, occupant: int) -> None:
+    world.grid[index_at(world.rules, x, y)] = pack(terrain_of(cell_at(world, x, y)), thing, occupant, 0)
+
+
+@inline_rule
+def clear(world: World, x: int, y: int) -> None:
+    put(world, x, y, NOTHING, 0)
+
+
+@inline_rule
+def is_land(cell: int) -> bool:
+    return LAKE < terrain_of(cell) < EDGE
+
+
+@inline_rule
+def is_deposit(cell: int) -> bool:
+    return FIRST_DEPOSIT <= thing_of(cell) < FIRST_BUILDING
+
+
+@inline_rule
+def is_building(cell: int) -> bool:
+    return FIRST_BUILDING <= thing_of(cell) < AGENT
+
+
+@inline_rule
+def is_walkable(cell: int) -> bool:
+    """Whether a way leads over the cell. An agent on it will move on, so does not count."""
+    return is_land(cell) and (thing_of(cell) == NOTHING or thing_of(cell) == AGENT)
+
+
+@inline_rule
+def seat_on(cell: int) -> int:
+    return occupant_of(cell) if thing_of(cell) == AGENT else NOBODY
+
+
+@inline_rule
+def on_map(rules: Rules, x: int, y: int) -> bool:
+    return 0 <= x < rules.width and 0 <= y < rules.height
+
+
+@inline_rule
+def distance(agent: Agent, x: int, y: int) -> int:
+    return max(abs(x - agent.x), abs(y - agent.y))
+
+
+@inline_rule
+def spots_within(radius: int) -> int:
+    return (2 * radius + 1) * (2 * radius + 1)
+
+
+@inline_rule
+def check_empty_land(cell: int) -> Reason:
+    if terrain_of(cell) == EDGE:
+        return Reason.OFF_MAP
+    if terrain_of(cell) == LAKE:
+        return Reason.ON_WATER
+    return Reason.OK if thing_of(cell) == NOTHING else Reason.OCCUPIED
+
+
+@rule
+def would_wall_in(world: World, x: int, y: int) -> bool:
+    """Whether filling the cell would part the walkable cells on its four sides."""
+    walkable = 0
+    for turn in range(AROUND_COUNT):
+        if is_walkable(cell_at(world, x + AROUND_X[turn], y + AROUND_Y[turn])):
+            walkable |= 1 << turn
+    walkable |= walkable << AROUND_COUNT
+    groups = 0
+    for side in range(0, AROUND_COUNT, 2):
+        ahead = (walkable >> side) & 0b111  # this side, the next corner and the next side
+        if ahead & 1 and ahead != 0b111:
+            groups += 1
+    return groups > 1

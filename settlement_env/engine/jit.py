@@ -1,0 +1,99 @@
+"""How the engine is compiled, and where the compiled code is kept."""
+
+import hashlib
+import sys
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import platformdirs
+from numba.core import caching
+from numba.extending import register_jitable
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Rules allocate nothing, so numba's runtime is off, and with it the reference counts on every array.
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def rule(function: F) -> F:
+    """Compile a function into every kernel that calls it. Called from Python, it runs as Python."""
+    return cast(F, register_jitable(**_OPTIONS)(function))
+
+
+def inline_rule(function: F) -> F:
+    """A `rule` so small or so hot that calling it would cost more than its body."""
+    return cast(F, register_jitable(forceinline=True, **_OPTIONS)(function))
+
+
+def accessor(function: F) -> F:
+    """A `rule` that returns records. It is pasted into its callers, since a compiled call would return copies."""
+    return cast(F, register_jitable(inline="always", **_OPTIONS)(function))
+
+
+def kernel(function: F) -> F:
+    """Compile an entry point for Python to call. It releases the GIL and is cached on disk."""
+    if numba.config.DISABLE_JIT:
+        return function
+    compiled: Any = numba.njit(nogil=True, **_OPTIONS)(function)
+    compiled._cache = _Cache(function)
+    return cast(F, compiled)
+
+
+def cache_folder() -> Path:
+    """Where compiled code and noise sheets are kept: never the install, which may be read-only."""
+    return Path(numba.config.CACHE_DIR or platformdirs.user_cache_dir()) / "settlement-env"
+
+
+@cache
+def _source_hash(*folders: Path) -> str:
+    sources = (path for folder in dict.fromkeys(folders) for path in sorted(folder.rglob("*.py")))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:16]
+
+
+class _Locator(caching._CacheLocator):
+    """Keys the cache on every source a kernel may call; numba alone would watch just the kernel's file."""
+
+    def __init__(self, function: Callable[..., Any], file: str) -> None:
+        self._name = function.__module__
+        self._hash = _source_hash(Path(__file__).parent, Path(file).parent)
+
+    def get_cache_path(self) -> str:
+        return str(cache_folder() / f"{self._hash}-numba{numba.__version__}")
+
+    def get_source_stamp(self) -> str:
+        return self._hash
+
+    def get_disambiguator(self) -> str:
+        return self._name
+
+    @classmethod
+    def from_function(cls, function: Callable[..., Any], file: str) -> "_Locator":
+        return cls(function, file)
+
+
+class _CacheImpl(caching.CompileResultCacheImpl):
+    _locator_classes = [_Locator]  # noqa: RUF012
+
+
+class _Cache(caching.FunctionCache):
+    _impl_class = _CacheImpl
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        found = super().load_overload(sig, target_context)
+        if found is None:
+            _announce_compiling()
+        return found
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        try:
+            super().save_overload(sig, data)
+        except OSError as error:
+            print(f"Settlement cannot keep its compiled engine ({error}); set NUMBA_CACHE_DIR.", file=sys.stderr)
+
+
+@cache
+def _announce_compiling() -> None:
+    print("Compiling the Settlement engine; this happens once and takes about half a minute.", file=sys.stderr)

@@ -1,0 +1,241 @@
+"""The flat action menu. Each entry says what to do, and the menu fills in where or with whom."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .actions.build import check_means, check_site
+from .actions.communicate import check_communicate
+from .actions.gather import check_gather
+from .actions.interact import (
+    building_at,
+    check_house_rest,
+    check_maintain,
+    check_retrieve,
+    check_store,
+    retrievable,
+    storable,
+)
+from .actions.move import check_move
+from .actions.profession import check_collaborate, check_specialize, check_train
+from .actions.time import check_plan, check_rest, check_scout
+from .actions.trade import check_deal, check_exchange, check_trade
+from .grid import amount_of, is_building, is_deposit, occupant_of, seat_on, spots_within, thing_of
+from .jit import inline_rule, rule
+from .kinds import (
+    BUILDING_COUNT,
+    DIRECTION_COUNT,
+    FIRST_DEPOSIT,
+    KINDS,
+    MESSAGE_TYPE_COUNT,
+    NOBODY,
+    PROFESSION_COUNT,
+    RESOURCE_COUNT,
+    RESOURCES,
+    Verb,
+)
+from .landmarks import cell_on_spot
+from .orders import give_order
+from .reasons import Reason
+from .regard import MESSAGE, counted_today
+from .shapes import AROUND_COUNT, MENU_SIZE, NEIGHBOR_COUNT, NO_SPOT, SPOT_X, SPOT_Y
+from .state import Agent, Order, World
+
+_NO_GOODS = RESOURCE_COUNT
+_HERE = 0
+
+
+class Entry(NamedTuple):
+    verb: int
+    kind: int = 0
+    give: int = _NO_GOODS
+    ask: int = _NO_GOODS
+
+
+def _each_kind(verb: Verb) -> dict[str, Entry]:
+    return {f"{verb.name.lower()}_{name}": Entry(verb, kind) for kind, name in enumerate(KINDS[verb])}
+
+
+def _plain(*verbs: Verb) -> dict[str, Entry]:
+    return {verb.name.lower(): Entry(verb) for verb in verbs}
+
+
+_GOODS = list(enumerate(RESOURCES))
+MENU = {
+    **_plain(Verb.WAIT),
+    **_each_kind(Verb.MOVE),
+    **_each_kind(Verb.GATHER),
+    **_each_kind(Verb.BUILD),
+    **{f"swap_{a}_for_{b}": Entry(Verb.TRADE, 0, give, ask) for give, a in _GOODS for ask, b in _GOODS if a != b},
+    **{f"give_{name}": Entry(Verb.TRADE, give=resource) for resource, name in _GOODS},
+    "accept_offer": Entry(Verb.TRADE),
+    **_each_kind(Verb.COMMUNICATE),
+    **{f"store_{name}": Entry(Verb.STORE, give=resource) for resource, name in _GOODS},
+    **{f"retrieve_{name}": Entry(Verb.RETRIEVE, ask=resource) for resource, name in _GOODS},
+    **_plain(Verb.HOUSE_REST, Verb.MAINTAIN),
+    **_each_kind(Verb.SPECIALIZE),
+    **_plain(Verb.TRAIN, Verb.COLLABORATE, Verb.REST, Verb.PLAN, Verb.SCOUT),
+}
+MENU_NAMES = tuple(MENU)
+_VERB, _KIND, _GIVE, _ASK = (np.array(column, np.int32) for column in zip(*MENU.values(), strict=True))
+
+# Where each verb's entries begin.
+(
+    _WAIT,
+    _MOVE,
+    _GATHER,
+    _BUILD,
+    _TRADE,
+    _COMMUNICATE,
+    _STORE,
+    _RETRIEVE,
+    _HOUSE_REST,
+    _MAINTAIN,
+    _SPECIALIZE,
+    _TRAIN,
+    _COLLABORATE,
+    _REST,
+    _PLAN,
+    _SCOUT,
+) = (_VERB.tolist().index(verb) for verb in Verb)
+_ACCEPT = MENU_NAMES.index("accept_offer")
+
+
+@inline_rule
+def _offer(agent: Agent, entry: int, spot: int, reason: Reason) -> None:
+    """Put a legal action on the menu, unless a nearer one is there already."""
+    if reason == Reason.OK and agent.menu[entry] == NO_SPOT:
+        agent.menu[entry] = spot
+
+
+@inline_rule
+def _offer_solitary(world: World, agent: Agent) -> None:
+    agent.menu[_WAIT] = _HERE
+    for direction in range(DIRECTION_COUNT):
+        _offer(agent, _MOVE + direction, _HERE, check_move(world, agent, direction))
+    for profession in range(PROFESSION_COUNT):
+        _offer(agent, _SPECIALIZE + profession, _HERE, check_specialize(world, agent, profession))
+    _offer(agent, _REST, _HERE, check_rest(world, agent))
+    _offer(agent, _PLAN, _HERE, check_plan(world, agent))
+    _offer(agent, _SCOUT, _HERE, check_scout(world, agent))
+
+
+@inline_rule
+def _offer_gathering(world: World, agent: Agent, spot: int, cell: int) -> None:
+    """From the fullest adjacent deposit."""
+    resource = thing_of(cell) - FIRST_DEPOSIT
+    if check_gather(world, agent, resource, agent.x + SPOT_X[spot], agent.y + SPOT_Y[spot]) == Reason.OK:
+        rival = agent.menu[_GATHER + resource]
+        if rival == NO_SPOT or amount_of(cell) > amount_of(cell_on_spot(world, agent, rival)):
+            agent.menu[_GATHER + resource] = spot
+
+
+@inline_rule
+def _offer_buildings(world: World, agent: Agent) -> None:
+    """On the nearest legal cell."""
+    site = _HERE
+    for kind in range(BUILDING_COUNT):
+        if check_means(world.rules, agent, kind) == Reason.OK:
+            if site == _HERE:
+                site = _nearest_site(world, agent)
+            agent.menu[_BUILD + kind] = site
+
+
+@rule
+def _nearest_site(world: World, agent: Agent) -> int:
+    for spot in range(1, spots_within(world.rules.build_range)):
+        if check_site(world, agent, agent.x + SPOT_X[spot], agent.y + SPOT_Y[spot]) == Reason.OK:
+            return spot
+    return NO_SPOT
+
+
+@rule
+def _offer_uses(world: World, agent: Agent, spot: int) -> None:
+    """Store in its own building before another's, retrieve from the first that has any, repair the most worn."""
+    rules, x, y = world.rules, agent.x + SPOT_X[spot], agent.y + SPOT_Y[spot]
+    building = building_at(world, x, y)
+    may_store, may_retrieve = check_store(world, agent, x, y), check_retrieve(world, agent, x, y)
+    for resource in range(RESOURCE_COUNT):
+        preferred = building.owner == agent.seat or agent.menu[_STORE + resource] == NO_SPOT
+        if preferred and may_store == Reason.OK and storable(rules, agent, building, resource):
+            agent.menu[_STORE + resource] = spot
+        if retrievable(rules, agent, building, resource):
+            _offer(agent, _RETRIEVE + resource, spot, may_retrieve)
+    _offer(agent, _HOUSE_REST, spot, check_house_rest(world, agent, x, y))
+    if check_maintain(world, agent, x, y) == Reason.OK:
+        rival = agent.menu[_MAINTAIN]
+        if (
+            rival == NO_SPOT
+            or building.durability < world.buildings[occupant_of(cell_on_spot(world, agent, rival))].durability
+        ):
+            agent.menu[_MAINTAIN] = spot
+
+
+@rule
+def _offer_trades(world: World, agent: Agent, spot: int, partner: Agent) -> None:
+    """With the nearest neighbour for whom the trade would go through."""
+    rules = world.rules
+    for entry in range(_TRADE, _ACCEPT):
+        give = _GIVE[entry]
+        if agent.inventory[give] >= rules.lot[give, give] and agent.menu[entry] == NO_SPOT:
+            _offer(agent, entry, spot, check_deal(world, agent, partner, rules.lot[give], rules.lot[_ASK[entry]]))
+    if partner.offer_to == agent.seat:
+        _offer(agent, _ACCEPT, spot, check_exchange(rules, agent, partner, partner.offer_ask, partner.offer_give))
+
+
+@inline_rule
+def _offer_company(world: World, agent: Agent) -> None:
+    """Talk goes to the nearest neighbour not yet spoken to today, or else to the nearest."""
+    listener, listener_is_new = NO_SPOT, False
+    for place in range(NEIGHBOR_COUNT):
+        spot = agent.neighbors[place]
+        if spot == NO_SPOT:
+            break
+        seat = occupant_of(cell_on_spot(world, agent, spot))
+        if not listener_is_new and check_communicate(world, agent, seat, 0) == Reason.OK:
+            listener_is_new = not counted_today(world, seat, agent.seat, MESSAGE)
+            if listener_is_new or listener == NO_SPOT:
+                listener = spot
+        _offer(agent, _TRAIN, spot, check_train(world, agent, seat))
+        _offer(agent, _COLLABORATE, spot, check_collaborate(world, agent, seat))
+        if check_trade(world, agent, seat) == Reason.OK:
+            _offer_trades(world, agent, spot, world.agents[seat])
+    for kind in range(MESSAGE_TYPE_COUNT):
+        agent.menu[_COMMUNICATE + kind] = listener
+
+
+@rule
+def draw_up_menu(world: World, agent: Agent) -> None:
+    for entry in range(MENU_SIZE):
+        agent.menu[entry] = NO_SPOT
+    _offer_solitary(world, agent)
+    for spot in range(1, AROUND_COUNT + 1):
+        cell = cell_on_spot(world, agent, spot)
+        if is_deposit(cell):
+            _offer_gathering(world, agent, spot, cell)
+        elif is_building(cell):
+            _offer_uses(world, agent, spot)
+    _offer_buildings(world, agent)
+    _offer_company(world, agent)
+
+
+@rule
+def order_from_menu(world: World, agent: Agent, entry: int, order: Order) -> None:
+    """An entry that is not on offer aims at the agent's own cell, and its check then says what is wrong."""
+    rules, verb = world.rules, _VERB[entry]
+    spot = max(int(agent.menu[entry]), _HERE)
+    partner = seat_on(cell_on_spot(world, agent, spot)) if spot != _HERE else NOBODY
+    give_order(order, verb, _KIND[entry], agent.x + SPOT_X[spot], agent.y + SPOT_Y[spot], partner)
+    if verb == Verb.STORE:
+        order.give[_GIVE[entry]] = rules.store_lot
+    elif verb == Verb.RETRIEVE:
+        order.ask[_ASK[entry]] = rules.store_lot
+    elif verb == Verb.TRADE:
+        accepting = entry == _ACCEPT and partner != NOBODY
+        for resource in range(RESOURCE_COUNT):
+            if accepting:
+                order.give[resource] = world.agents[partner].offer_ask[resource]
+                order.ask[resource] = world.agents[partner].offer_give[resource]
+            else:
+                order.give[resource] = rules.lot[_GIVE[entry], resource]
+                order.ask[resource] = rules.lot[_ASK[entry], resource]

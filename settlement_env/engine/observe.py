@@ -1,0 +1,233 @@
+"""What an agent is shown, as arrays. Nothing beyond its sight is read here."""
+
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+
+from .abilities import PERCENT, gather_yield, in_reach, skill
+from .grid import cell_in, index_at, occupant_of, pack, terrain_of, thing_of
+from .jit import inline_rule, rule
+from .kinds import (
+    AGENT,
+    ALLY,
+    BUILDING_COUNT,
+    BUILDINGS,
+    DONE,
+    FIRST_BUILDING,
+    FOOD,
+    ILLEGAL,
+    LANDMARK_COUNT,
+    LANDMARKS,
+    MESSAGE_TYPES,
+    MINE,
+    NO_PROFESSION,
+    NOBODY,
+    OTHER,
+    PILLAR_COUNT,
+    PILLARS,
+    PROFESSION_COUNT,
+    PROFESSIONS,
+    PUBLIC,
+    REFUSED,
+    RESOURCE_COUNT,
+    RESOURCES,
+    STONE,
+    WATER,
+    WOOD,
+    Verb,
+)
+from .landmarks import cell_on_spot, knows
+from .regard import MESSAGE, are_allies, counted_today, regard
+from .shapes import MAX_AGENTS, MAX_SIGHT, MENU_SIZE, NEIGHBOR_COUNT, NO_SPOT, VIEW_RADIUS, VIEW_SIDE
+from .state import Agent, Array, World
+
+VIEW_CHANNELS = ("terrain", "thing", "level", "owner")
+LANDMARK_SCALE = 8  # a landmark this far along an axis reads as a half
+
+
+def _named(prefix: str, names: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(f"{prefix}_{name}" for name in names)
+
+
+def _lay_out(*groups: tuple[str, ...]) -> tuple[tuple[str, ...], list[int]]:
+    """All the names in order, and where each group begins."""
+    return sum(groups, ()), [0, *accumulate(map(len, groups[:-1]))]
+
+
+STATUS_FIELDS, (_BODY, _CLOCK, _EFFECTS, _JOB, _SKILLS, _KNACK, _PLACES, _PILLARS, _WEALTH, _BUILT, _MADE, _LAST) = (
+    _lay_out(
+        ("energy", "hunger", "thirst"),
+        ("time_of_day", "night", "turns_left"),
+        ("planned_today", "planned_tomorrow", "scouting", "near_market", "offering"),
+        _named("is", PROFESSIONS),
+        _named("skill", PROFESSIONS),
+        ("yield_wood", "yield_stone"),
+        tuple(f"{landmark}_{part}" for landmark in LANDMARKS for part in ("known", "dx", "dy")),
+        PILLARS,
+        _named("wealth", RESOURCES),
+        _named("stability", BUILDINGS),
+        ("output_food", "output_water"),
+        ("last_refused", "last_illegal"),
+    )
+)
+NEIGHBOR_FIELDS, (_WHO, _REGARD, _THEIR_JOB, _GOODS_SEEN, _GOODS, _SAID, _OFFERS, _ASKS) = _lay_out(
+    ("present", "id", "dx", "dy"),
+    ("my_regard", "their_regard", "greeted_today"),
+    _named("is", PROFESSIONS),
+    ("goods_visible",),
+    RESOURCES,
+    _named("said", MESSAGE_TYPES),
+    _named("offers", RESOURCES),
+    _named("asks", RESOURCES),
+)
+_STATUS_SIZE, _NEIGHBOR_SIZE = len(STATUS_FIELDS), len(NEIGHBOR_FIELDS)
+
+
+class Observations(NamedTuple):
+    """One row for each agent of each world."""
+
+    views: Array  # uint32 (VIEW_SIDE * VIEW_SIDE,): a byte for each channel
+    inventory: Array  # float32 (4,)
+    status: Array  # float32 (STATUS_FIELDS,)
+    neighbors: Array  # float32 (NEIGHBOR_COUNT, NEIGHBOR_FIELDS)
+    mask: Array  # int8 (MENU_SIZE,)
+
+
+@inline_rule
+def _whose(world: World, agent: Agent, owner: int) -> int:
+    if owner == NOBODY:
+        return PUBLIC
+    if owner == agent.seat:
+        return MINE
+    return ALLY if are_allies(world, agent.seat, owner) else OTHER
+
+
+@inline_rule
+def _as_seen(world: World, agent: Agent, cell: int) -> int:
+    if thing_of(cell) < FIRST_BUILDING:
+        return cell & 0xFFFFFF  # a deposit's full size is not shown
+    if thing_of(cell) == AGENT:
+        return pack(terrain_of(cell), AGENT, 0, _whose(world, agent, occupant_of(cell)))
+    building = world.buildings[occupant_of(cell)]
+    return pack(terrain_of(cell), thing_of(cell), building.durability, _whose(world, agent, building.owner))
+
+
+@inline_rule
+def write_view(world: World, agent: Agent, view: Array, radius: int) -> None:
+    """Fill in the seen cells of a blank, flattened square of the given radius."""
+    seen, side = min(agent.sight, radius), 2 * radius + 1
+    for dy in range(-seen, seen + 1):
+        source = index_at(world.rules, agent.x - seen, agent.y + dy)
+        target = (radius + dy) * side + radius - seen
+        for column in range(2 * seen + 1):
+            view[np.uint64(target + column)] = _as_seen(world, agent, cell_in(world, source + column))
+
+
+@inline_rule
+def sees_goods_of(world: World, agent: Agent, other: Agent) -> bool:
+    return in_reach(agent, other.x, other.y, world.rules.trade_range)
+
+
+@inline_rule
+def message_type_from(world: World, agent: Agent, other: Agent) -> int:
+    """The type of the message that `other` has just sent to the agent, or NOBODY."""
+    order = world.orders[other.seat]
+    sent = order.verb == Verb.COMMUNICATE and order.outcome == DONE and order.partner == agent.seat
+    return order.kind if sent else NOBODY
+
+
+@inline_rule
+def _squash(offset: int) -> float:
+    return np.float32(offset) / np.float32(abs(offset) + LANDMARK_SCALE)  # type: ignore[return-value]
+
+
+@inline_rule
+def _write_status(world: World, agent: Agent, status: Array) -> None:
+    rules, state = world.rules, world.state
+    status[_BODY] = agent.energy / rules.max_energy
+    status[_BODY + 1] = min(agent.hours_without_food / rules.hunger_hours, 1.0)
+    status[_BODY + 2] = agent.hours_without_water / rules.thirst_hours
+    status[_CLOCK] = state.turn % rules.day_length / rules.day_length
+    status[_CLOCK + 1] = state.night
+    status[_CLOCK + 2] = 1 - state.turn / rules.max_cycles
+    status[_EFFECTS] = agent.planned_today
+    status[_EFFECTS + 1] = agent.planned_tomorrow
+    status[_EFFECTS + 2] = agent.scouting
+    status[_EFFECTS + 3] = agent.near_market
+    status[_EFFECTS + 4] = agent.offer_to != NOBODY
+    per_skill = 1 / (PERCENT + (rules.max_level - 1) * rules.level_bonus)
+    for profession in range(PROFESSION_COUNT):
+        status[_JOB + profession] = agent.profession == profession
+        status[_SKILLS + profession] = skill(rules, agent, profession) * per_skill
+    for material in (WOOD, STONE):
+        status[_KNACK + material] = gather_yield(rules, agent, material) / rules.gather_amount
+    for landmark in range(LANDMARK_COUNT):
+        known, at = knows(agent, landmark), _PLACES + 3 * landmark
+        status[at] = known
+        status[at + 1] = _squash((agent.landmark_x[landmark] - agent.x) * known)
+        status[at + 2] = _squash((agent.landmark_y[landmark] - agent.y) * known)
+    for pillar in range(PILLAR_COUNT):
+        status[_PILLARS + pillar] = agent.pillars[pillar]
+    for resource in range(RESOURCE_COUNT):
+        status[_WEALTH + resource] = agent.wealth[resource]
+    for kind in range(BUILDING_COUNT):
+        status[_BUILT + kind] = agent.stability[kind]
+    status[_MADE] = agent.output[FOOD]
+    status[_MADE + 1] = agent.output[WATER]
+    status[_LAST] = world.orders[agent.seat].outcome == REFUSED
+    status[_LAST + 1] = world.orders[agent.seat].outcome == ILLEGAL
+
+
+@inline_rule
+def _write_neighbor(world: World, agent: Agent, other: Agent, row: Array) -> None:
+    """Fill in a blank row."""
+    per_regard, per_unit = 1 / world.rules.max_regard, 1 / world.rules.carry_limit
+    row[_WHO] = 1
+    row[_WHO + 1] = other.seat / MAX_AGENTS
+    row[_WHO + 2] = (other.x - agent.x) * (1 / MAX_SIGHT)
+    row[_WHO + 3] = (other.y - agent.y) * (1 / MAX_SIGHT)
+    row[_REGARD] = regard(world, agent.seat, other.seat) * per_regard
+    row[_REGARD + 1] = regard(world, other.seat, agent.seat) * per_regard
+    row[_REGARD + 2] = counted_today(world, other.seat, agent.seat, MESSAGE)
+    if other.profession != NO_PROFESSION:
+        row[_THEIR_JOB + other.profession] = 1
+    if sees_goods_of(world, agent, other):
+        row[_GOODS_SEEN] = 1
+        for resource in range(RESOURCE_COUNT):
+            row[_GOODS + resource] = other.inventory[resource] * per_unit
+    message_type = message_type_from(world, agent, other)
+    if message_type != NOBODY:
+        row[_SAID + message_type] = 1
+    if other.offer_to == agent.seat:
+        for resource in range(RESOURCE_COUNT):
+            row[_OFFERS + resource] = other.offer_give[resource] * per_unit
+            row[_ASKS + resource] = other.offer_ask[resource] * per_unit
+
+
+@rule
+def observe(world: World, agent: Agent, out: Observations, slot: int) -> None:
+    """The dead see zeros, and may only wait."""
+    view, status, neighbors, mask = out.views[slot], out.status[slot], out.neighbors[slot], out.mask[slot]
+    for index in range(VIEW_SIDE * VIEW_SIDE):
+        view[index] = 0
+    for place in range(NEIGHBOR_COUNT):
+        for field in range(_NEIGHBOR_SIZE):
+            neighbors[place, field] = 0
+    for resource in range(RESOURCE_COUNT):
+        out.inventory[slot, resource] = agent.inventory[resource]
+    if not agent.alive:
+        for field in range(_STATUS_SIZE):
+            status[field] = 0
+        for entry in range(MENU_SIZE):
+            mask[entry] = entry == 0
+        return
+
+    write_view(world, agent, view, VIEW_RADIUS)
+    _write_status(world, agent, status)
+    for place in range(NEIGHBOR_COUNT):
+        if agent.neighbors[place] != NO_SPOT:
+            other = world.agents[occupant_of(cell_on_spot(world, agent, agent.neighbors[place]))]
+            _write_neighbor(world, agent, other, neighbors[place])
+    for entry in range(MENU_SIZE):
+        mask[entry] = agent.menu[entry] != NO_SPOT

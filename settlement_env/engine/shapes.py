@@ -1,0 +1,29 @@
+"""The sizes that spaces and memory layouts are built on. A config cannot change them."""
+
+import numpy as np
+
+VIEW_RADIUS = 5
+VIEW_SIDE = 2 * VIEW_RADIUS + 1
+NEAR_RADIUS = 3  # the farthest that a Dict action can aim a building, a trade or a lesson
+MAX_SIGHT = 12  # also the grid's padding, so that looking needs no bounds checks
+MAX_AGENTS = 1024
+MAX_LEVEL = 255  # a deposit's amount and a building's durability each fill one byte of a view
+MAX_BUILDINGS = 65_535  # a cell holds its building's index in two bytes
+NEIGHBOR_COUNT = 4
+MENU_SIZE = 54
+
+# A spot is an index into the offsets around an agent, nearest first; spot 0 is its own cell.
+_REACH = range(-MAX_SIGHT, MAX_SIGHT + 1)
+_SPOTS = sorted(
+    ((dx, dy) for dy in _REACH for dx in _REACH),
+    key=lambda spot: (max(map(abs, spot)), sum(map(abs, spot))),
+)
+SPOT_X = np.array([dx for dx, _ in _SPOTS], np.int32)
+SPOT_Y = np.array([dy for _, dy in _SPOTS], np.int32)
+SPOT_COUNT = len(_SPOTS)
+NO_SPOT = -1
+
+# The eight adjacent cells, clockwise from north.
+AROUND_X = (0, 1, 1, 1, 0, -1, -1, -1)
+AROUND_Y = (-1, -1, 0, 1, 1, 1, 0, -1)
+AROUND_COUNT = len(AROUND_X)

@@ -1,0 +1,173 @@
+"""Everything that changes as a game is played: a few record arrays and a grid."""
+
+from typing import Annotated, Any, NamedTuple
+
+from .jit import accessor
+from .kinds import BUILDING_COUNT, LANDMARK_COUNT, PILLAR_COUNT, RESOURCE_COUNT, THING_COUNT
+from .records import Floats, Ints, Long, Short, Shorts, record_type
+from .rules import Rules
+from .shapes import MENU_SIZE, NEIGHBOR_COUNT
+
+Array = Any
+Goods = Annotated[Ints, RESOURCE_COUNT]
+UNKNOWN = -1
+
+
+class State:
+    """One world's clock and totals."""
+
+    seed: Long
+    next_seed: Long  # the seed of the episode that the next restart begins
+    run_seed: Long  # with the world's index and `episode`, gives the seeds after that
+    episode: int
+    turn: int
+    hour: int
+    night: bool
+    over: bool
+    won: bool
+    living: int
+    exhausted: int  # deposits emptied for good
+    building_count: int
+    regrowing_count: int
+    event_count: int
+    prosperity: float
+    prosperity_sum: float  # over the turns played
+
+
+class Agent:
+    seat: int
+    alive: bool
+    x: int
+    y: int
+    energy: int
+    inventory: Goods
+    hours_without_food: int
+    hours_without_water: int
+    unskilled_at: int  # the resource that it gathers poorly, where the config says so
+
+    profession: int
+    level: int
+    borrowed_profession: int  # from a collaboration
+    borrowed_level: int
+    borrowed_until: int
+    specialized_today: bool
+    trained_today: bool
+    planned_today: bool
+    planned_tomorrow: bool
+    scouting: bool
+    housed: bool  # whether its home is a house yet
+
+    offer_to: int  # its standing offer, or NOBODY
+    offer_give: Goods
+    offer_ask: Goods
+    offer_until: int
+
+    sight: int
+    near_market: bool
+    landmark_x: Annotated[Ints, LANDMARK_COUNT]  # UNKNOWN until seen or told
+    landmark_y: Annotated[Ints, LANDMARK_COUNT]
+    neighbors: Annotated[Ints, NEIGHBOR_COUNT]  # the spots of the nearest agents in sight, then NO_SPOT
+    nearest: Annotated[Shorts, THING_COUNT]  # the spot of the nearest thing of each kind in sight
+    menu: Annotated[Shorts, MENU_SIZE]  # the spot that each flat action aims at, or NO_SPOT if illegal
+
+    esteem: int  # the summed positive regard of the living for it
+    wealth: Annotated[Floats, RESOURCE_COUNT]  # the terms of its pillars, each from 0 to 1
+    stability: Annotated[Floats, BUILDING_COUNT]
+    output: Annotated[Floats, RESOURCE_COUNT]
+    pillars: Annotated[Floats, PILLAR_COUNT]
+    prosperity: float
+    score: float  # its own prosperity blended with the settlement's
+    reward: float
+    died_on: int  # the turn, or UNKNOWN
+    achievements: int  # one bit each
+    queued: int  # scratch for shuffles: the seat in this place of the queue
+
+
+class Order:
+    """An agent's latest action, and how it went. All fields are ints, so Python reads and writes it as a row."""
+
+    verb: int
+    kind: int  # a direction, resource, building, message type or profession
+    x: int
+    y: int
+    partner: int
+    give: Goods
+    ask: Goods
+    text_length: int
+    pending: int  # set until the order is carried out
+    outcome: int
+    reason: int
+    moved: Goods  # the change that it made to the agent's inventory
+
+
+class Building:
+    kind: int
+    x: int
+    y: int
+    owner: int  # NOBODY once public
+    durability: int
+    stock: Goods
+
+
+class Bond:
+    """What one agent feels for another."""
+
+    regard: Short
+    credited: Short  # one bit for each kind of favour already counted today
+
+
+class Happening:
+    event: int
+    seat: int
+    other: int
+    x: int
+    y: int
+    detail: int
+
+
+STATE, AGENT_RECORD, ORDER, BUILDING, BOND, HAPPENING = map(
+    record_type, (State, Agent, Order, Building, Bond, Happening)
+)
+
+
+class World(NamedTuple):
+    """One world, as every rule sees it."""
+
+    state: State
+    rules: Rules
+    grid: Array  # uint32, the padded map row by row; see grid.py
+    agents: Array  # Agent, by seat
+    orders: Array  # Order, by seat
+    buildings: Array  # Building; the first `state.building_count` stand
+    bonds: Array  # Bond, [who feels, for whom]
+    regrowing: Array  # int32, the grid index of each deposit below its full size
+    events: Array  # Happening; has no rows where nobody reads them
+
+
+class Batch(NamedTuple):
+    """Any number of worlds under one set of rules: each field but `rules` has a row per world."""
+
+    states: Array
+    rules: Array
+    grids: Array
+    agents: Array
+    orders: Array
+    buildings: Array
+    bonds: Array
+    regrowing: Array
+    events: Array
+
+
+@accessor
+def world_of(batch: Batch, index: int) -> World:
+    return World(
+        batch.states[index],
+        batch.rules[0],
+        batch.grids[index],
+        batch.agents[index],
+        batch.orders[index],
+        batch.buildings[index],
+        batch.bonds[index],
+        batch.regrowing[index],
+        batch.events[index],
+    )

@@ -1,0 +1,119 @@
+"""A turn, phase by phase, and the one compiled call that plays it in any number of worlds."""
+
+from typing import NamedTuple
+
+from .jit import inline_rule, kernel, rule
+from .kinds import PILLAR_COUNT
+from .landmarks import look_around
+from .menu import draw_up_menu, order_from_menu
+from .observe import Observations, observe
+from .orders import carry_out_orders
+from .prosperity import judge, keep_score
+from .state import Array, Batch, World, world_of
+from .upkeep import dawn, decay, live_an_hour, produce, set_clock
+from .worldgen import Blueprint, begin_episode
+
+# What `advance` does, as flags. With none it only looks.
+RESTART = 1  # begin a new episode in each world that is over
+CHOOSE = 2  # take the living agents' orders from the menu
+ACT = 4  # carry out the pending orders
+PASS_TIME = 8
+TURN = ACT | PASS_TIME
+
+
+class Results(NamedTuple):
+    """How the turn went: one entry for each agent of each world."""
+
+    reward: Array  # float32
+    terminated: Array  # bool, as are the next two
+    truncated: Array
+    alive: Array
+    outcome: Array  # int32
+    reason: Array  # int32
+    achievements: Array  # int32
+    scores: Array  # float32, [SCORES, slot]
+
+
+SCORE_COUNT = PILLAR_COUNT + 2  # the pillars, then its own prosperity and the settlement's
+
+
+@inline_rule
+def _pass_time(world: World) -> None:
+    set_clock(world, world.state.turn + 1)
+    live_an_hour(world)
+    produce(world)
+    decay(world)
+    if world.state.hour == world.rules.dawn_hour:
+        dawn(world)
+    keep_score(world)
+    judge(world)
+
+
+@rule
+def play(batch: Batch, index: int, phases: int, choices: Array, blueprint: Blueprint, scratch: Array) -> None:
+    """The part of a turn in which agents affect each other, so must run in order."""
+    world = world_of(batch, index)
+    world.state.event_count = 0
+    if world.state.over:
+        if phases & RESTART:
+            begin_episode(world, index, blueprint, scratch)
+        return
+    if phases & CHOOSE:
+        for agent in world.agents:
+            if agent.alive:
+                entry = choices[index * len(world.agents) + agent.seat]
+                order_from_menu(world, agent, entry, world.orders[agent.seat])
+    if phases & ACT:
+        carry_out_orders(world)
+    if phases & PASS_TIME:
+        _pass_time(world)
+
+
+@inline_rule
+def _write_results(world: World, seat: int, out: Results, slot: int) -> None:
+    state, agent = world.state, world.agents[seat]
+    ended_by_winning = state.won and world.rules.end_on_win and agent.alive
+    out.reward[slot] = agent.reward
+    out.terminated[slot] = agent.died_on == state.turn or ended_by_winning
+    out.truncated[slot] = state.over and agent.alive and not ended_by_winning
+    out.alive[slot] = agent.alive
+    out.outcome[slot] = world.orders[seat].outcome
+    out.reason[slot] = world.orders[seat].reason
+    out.achievements[slot] = agent.achievements
+    for pillar in range(PILLAR_COUNT):
+        out.scores[pillar, slot] = agent.pillars[pillar]
+    out.scores[PILLAR_COUNT, slot] = agent.prosperity
+    out.scores[PILLAR_COUNT + 1, slot] = state.prosperity
+
+
+@inline_rule
+def perceive(world: World, seat: int, observations: Observations, results: Results, slot: int) -> None:
+    """The part of a turn that each agent does alone."""
+    agent = world.agents[seat]
+    if agent.alive:
+        look_around(world, agent)
+        draw_up_menu(world, agent)
+    observe(world, agent, observations, slot)
+    _write_results(world, seat, results, slot)
+
+
+@kernel
+def advance(
+    batch: Batch,
+    first: int,
+    stop: int,
+    phases: int,
+    choices: Array,
+    blueprint: Blueprint,
+    scratch: Array,
+    observations: Observations,
+    results: Results,
+) -> None:
+    """Play the given phases in worlds `first` up to `stop`, and write what their agents then see."""
+    for index in range(first, stop):
+        world = world_of(batch, index)
+        if phases == RESTART and not world.state.over:
+            continue
+        play(batch, index, phases, choices, blueprint, scratch)
+        for seat in range(len(world.agents)):
+            perceive(world, seat, observations, results, index * len(world.agents) + seat)

@@ -1,0 +1,105 @@
+"""Everything in an agent's sight, in full, for players that read more than the fixed-size observation."""
+
+from typing import NamedTuple
+
+from .actions.interact import may_use
+from .grid import is_building, occupant_of, seat_on, spots_within
+from .jit import inline_rule, kernel
+from .kinds import NOBODY, RESOURCE_COUNT
+from .landmarks import cell_on_spot
+from .menu import order_from_menu
+from .observe import message_type_from, sees_goods_of, write_view
+from .records import record_type
+from .regard import are_allies, regard
+from .shapes import MENU_SIZE, NO_SPOT
+from .state import Agent, Array, Batch, Building, Goods, World, world_of
+
+
+class SeenAgent:
+    seat: int
+    x: int
+    y: int
+    profession: int
+    level: int
+    my_regard: int
+    their_regard: int
+    ally: int
+    message_type: int
+    goods_visible: int
+    offering: int
+    inventory: Goods
+    offer_give: Goods
+    offer_ask: Goods
+
+
+class SeenBuilding:
+    kind: int
+    x: int
+    y: int
+    owner: int
+    durability: int
+    usable: int
+    stock: Goods  # shown only if usable
+
+
+SEEN_AGENT, SEEN_BUILDING = record_type(SeenAgent), record_type(SeenBuilding)
+
+
+class Survey(NamedTuple):
+    cells: Array  # uint32: the square in sight, as a view
+    agents: Array  # SeenAgent, nearest first
+    buildings: Array  # SeenBuilding, nearest first
+    menu: Array  # Order: the legal entries of the menu
+
+
+@inline_rule
+def _note_agent(world: World, agent: Agent, other: Agent, seen: SeenAgent) -> None:
+    seen.seat = other.seat
+    seen.x = other.x
+    seen.y = other.y
+    seen.profession = other.profession
+    seen.level = other.level
+    seen.my_regard = regard(world, agent.seat, other.seat)
+    seen.their_regard = regard(world, other.seat, agent.seat)
+    seen.ally = are_allies(world, agent.seat, other.seat)
+    seen.message_type = message_type_from(world, agent, other)
+    seen.goods_visible = sees_goods_of(world, agent, other)
+    seen.offering = other.offer_to == agent.seat
+    for resource in range(RESOURCE_COUNT):
+        seen.inventory[resource] = other.inventory[resource] * seen.goods_visible
+        seen.offer_give[resource] = other.offer_give[resource] * seen.offering
+        seen.offer_ask[resource] = other.offer_ask[resource] * seen.offering
+
+
+@inline_rule
+def _note_building(world: World, agent: Agent, building: Building, seen: SeenBuilding) -> None:
+    seen.kind = building.kind
+    seen.x = building.x
+    seen.y = building.y
+    seen.owner = building.owner
+    seen.durability = building.durability
+    seen.usable = may_use(world, agent, building)
+    for resource in range(RESOURCE_COUNT):
+        seen.stock[resource] = building.stock[resource] * seen.usable
+
+
+@kernel
+def survey(batch: Batch, seat: int, out: Survey) -> tuple[int, int, int]:
+    """Fill `out` for a living agent of the first world. Returns how many agents, buildings and orders it holds."""
+    world = world_of(batch, 0)
+    agent = world.agents[seat]
+    write_view(world, agent, out.cells, agent.sight)
+    agents = buildings = orders = 0
+    for spot in range(1, spots_within(agent.sight)):
+        cell = cell_on_spot(world, agent, spot)
+        if seat_on(cell) != NOBODY:
+            _note_agent(world, agent, world.agents[seat_on(cell)], out.agents[agents])
+            agents += 1
+        elif is_building(cell):
+            _note_building(world, agent, world.buildings[occupant_of(cell)], out.buildings[buildings])
+            buildings += 1
+    for entry in range(MENU_SIZE):
+        if agent.menu[entry] != NO_SPOT:
+            order_from_menu(world, agent, entry, out.menu[orders])
+            orders += 1
+    return agents, buildings, orders

@@ -1,0 +1,111 @@
+"""A drawn map, and the things placed on it."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BeforeValidator, Field, field_validator, model_validator
+
+from ..config import MAX_SIZE, Amount, Level, Strict
+from ..engine.kinds import BUILDINGS, LAKE, PROFESSIONS, RESOURCES, TERRAINS
+from ..errors import unknown
+
+TERRAIN_SYMBOLS = dict(zip("~,.t^", TERRAINS[LAKE:], strict=False))
+_WATER_SYMBOL = next(iter(TERRAIN_SYMBOLS))
+
+
+def _one_of(what: str, names: tuple[str, ...]) -> BeforeValidator:
+    def canonical(name: Any) -> str:
+        if str(name).strip().lower() not in names:
+            raise ValueError(unknown(what, name, names))
+        return str(name).strip().lower()
+
+    return BeforeValidator(canonical)
+
+
+Resource = Annotated[str, _one_of("resource", RESOURCES)]
+
+
+class Placed(Strict):
+    position: tuple[int, int]
+
+
+class PlacedDeposit(Placed):
+    resource: Resource
+    amount: Level
+
+
+class PlacedBuilding(Placed):
+    type: Annotated[str, _one_of("building type", BUILDINGS)]
+    owner: int | None = Field(None, ge=0)  # public if unset
+    durability: Level | None = None
+    stock: dict[Resource, Amount] = Field(default_factory=dict)
+
+
+class PlacedAgent(Placed):
+    inventory: dict[Resource, Amount] = Field(default_factory=dict)
+    energy: Amount | None = None
+    profession: Annotated[str, _one_of("profession", PROFESSIONS)] | None = None
+
+
+class Drawing(Strict):
+    map: tuple[str, ...]  # rows of TERRAIN_SYMBOLS, north first; one string of lines is accepted too
+    deposits: tuple[PlacedDeposit, ...] = ()
+    buildings: tuple[PlacedBuilding, ...] = ()
+    agents: tuple[PlacedAgent, ...] = ()
+
+    @property
+    def width(self) -> int:
+        return len(self.map[0])
+
+    @property
+    def height(self) -> int:
+        return len(self.map)
+
+    def terrain(self) -> NDArray[np.uint8]:
+        """Terrain ids, `[y, x]`."""
+        ids = np.zeros(128, np.uint8)
+        ids[[ord(symbol) for symbol in TERRAIN_SYMBOLS]] = [TERRAINS.index(name) for name in TERRAIN_SYMBOLS.values()]
+        return ids[np.frombuffer("".join(self.map).encode(), np.uint8)].reshape(self.height, self.width)
+
+    def placed(self) -> Iterator[tuple[str, Placed]]:
+        """Everything on the map, each with the name that errors call it by."""
+        for table in ("deposits", "buildings", "agents"):
+            for index, thing in enumerate(getattr(self, table)):
+                yield f"{table}[{index}]", thing
+
+    @field_validator("map", mode="before")
+    @classmethod
+    def _split_lines(cls, drawn: Any) -> Any:
+        return drawn.strip().splitlines() if isinstance(drawn, str) else drawn
+
+    @field_validator("map")
+    @classmethod
+    def _is_a_rectangle_of_terrain(cls, drawn: tuple[str, ...]) -> tuple[str, ...]:
+        rows = tuple(row.strip().lower() for row in drawn)
+        if not rows or not rows[0]:
+            raise ValueError("is empty")
+        if max(len(rows), len(rows[0])) > MAX_SIZE:
+            raise ValueError(f"is {len(rows[0])} x {len(rows)}, and the limit for a side is {MAX_SIZE}")
+        for y, row in enumerate(rows):
+            if strange := set(row) - set(TERRAIN_SYMBOLS):
+                legend = ", ".join(f"{symbol!r} {name}" for symbol, name in TERRAIN_SYMBOLS.items())
+                raise ValueError(f"row {y} has {min(strange)!r}, which is no terrain; use {legend}")
+            if len(row) != len(rows[0]):
+                raise ValueError(f"row {y} has {len(row)} cells, but row 0 has {len(rows[0])}")
+        return rows
+
+    @model_validator(mode="after")
+    def _things_fit_their_cells(self) -> Self:
+        taken: dict[tuple[int, int], str] = {}
+        for name, thing in self.placed():
+            x, y = thing.position
+            if not (0 <= x < self.width and 0 <= y < self.height):
+                raise ValueError(f"{name}: [{x}, {y}] is off the {self.width} x {self.height} map")
+            needs_water = isinstance(thing, PlacedDeposit) and thing.resource == "water"
+            if (self.map[y][x] == _WATER_SYMBOL) != needs_water:
+                raise ValueError(f"{name}: [{x}, {y}] must be {'water' if needs_water else 'land'}")
+            if taken.setdefault((x, y), name) != name:
+                raise ValueError(f"{name}: [{x}, {y}] already holds {taken[x, y]}")
+        return self

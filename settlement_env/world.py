@@ -1,0 +1,267 @@
+"""One world, for Python: reset it, play turns in it, and look at it. Not public; the environments and runners are."""
+
+from collections import deque
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.lib.recfunctions import structured_to_unstructured
+
+from .action import WAIT, Action, Position, to_order
+from .engine import actions, state
+from .engine.kinds import LAKE, NOTHING
+from .engine.paths import shortest_path
+from .engine.reasons import Reason
+from .engine.shapes import MENU_SIZE, SPOT_COUNT, VIEW_SIDE
+from .engine.state import ORDER, Array
+from .engine.step import ACT, CHOOSE, PASS_TIME, RESTART, TURN
+from .engine.survey import SEEN_AGENT, SEEN_BUILDING, Survey, survey
+from .history import Record, Report, as_channels
+from .percept import OwnRecord, Percept, RulesRecord
+from .scenarios import Scenario
+from .simulation import Simulation, checked_seed, unpadded
+
+P = TypeVar("P", bound=Percept)
+
+_NEW_ORDER = [True, 0, Reason.OK, 0, 0, 0, 0]  # the fields after an action's own: pending, and no result yet
+
+
+def as_rows(records: Array) -> Array:
+    """Records whose fields are all int32, viewed as a matrix."""
+    return records.view(np.int32).reshape(len(records), records.itemsize // 4)
+
+
+class World:
+    """Copies and pickles of a world continue independently."""
+
+    def __init__(self, scenario: Scenario, seed: int | None = None) -> None:
+        self.scenario = scenario
+        self.config = scenario.config
+        self.simulation = Simulation(scenario, keep_events=True)
+        # Each of an agent's turns leaves it a memory. Where the caller keeps the turns, one takes many records.
+        self.history: deque[Record] = deque()
+        self._messages: dict[int, str] = {}  # the text of each seat's latest order
+        self._bind()
+        self.reset(checked_seed(seed))
+
+    def _bind(self) -> None:
+        """Name the parts of the simulation. Views do not survive pickling, so they are made again after it."""
+        batch = self.simulation.batch
+        self.core = state.world_of(batch, 0)  # what the engine's rules take, when called from Python
+        self.agents = batch.agents[0]  # the engine's `Agent` records, by seat
+        self.orders = as_rows(batch.orders[0])
+        self._state = batch.states.view(np.dtype((np.void, batch.states.dtype)))[0]
+        self._events = as_rows(batch.events[0])
+        self._positions = structured_to_unstructured(self.agents[["x", "y"]])
+        self._rules = RulesRecord(*batch.rules[0].item())
+        self._survey = Survey(
+            np.zeros(SPOT_COUNT, np.uint32),
+            np.zeros(SPOT_COUNT, SEEN_AGENT),
+            np.zeros(SPOT_COUNT, SEEN_BUILDING),
+            np.zeros(MENU_SIZE, ORDER),
+        )
+        self._survey_rows = [as_rows(records) for records in self._survey[1:]]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: vars(self)[name] for name in ("scenario", "config", "simulation", "history", "_messages")}
+
+    def __setstate__(self, saved: dict[str, Any]) -> None:
+        vars(self).update(saved)
+        self._bind()
+
+    # Playing
+
+    def reset(self, seed: int | None = None) -> None:
+        """Begin an episode. With no seed, it is the next of the series that the last seed began."""
+        if seed is None:
+            self._state["over"] = True
+        else:
+            seed = checked_seed(seed)
+            self.simulation.schedule(seed, seed)
+        self.history.clear()
+        self._messages = {}
+        self._advance(RESTART, {})
+
+    def step(self, actions: Mapping[int, Action]) -> None:
+        """Play a turn. Living seats that are left out wait. A malformed action raises, and changes nothing."""
+        self._require_play(*actions)
+        chosen = {seat: actions.get(seat, WAIT) for seat in self.living}
+        self._write_orders(chosen)
+        self._advance(TURN, {seat: action.message for seat, action in chosen.items()})
+
+    def step_menu(self, choices: Any) -> None:
+        """Play a turn from one flat action, known to be in range, for each seat."""
+        self._require_play()
+        self.simulation.choices[:] = choices
+        self._messages = {}
+        self._advance(CHOOSE | TURN, {})
+
+    def step_orders(self, messages: Mapping[int, str]) -> None:
+        """Play a turn whose orders the caller has written."""
+        self._require_play()
+        self._messages = {}
+        self._advance(TURN, messages)
+
+    def act(self, seat: int, action: Action) -> Report:
+        """Carry out one action at once, without passing time."""
+        self._require_play(seat)
+        self._write_orders({seat: action})
+        self._advance(ACT, {seat: action.message})
+        return self.history[-1].report(seat)
+
+    def pass_time(self) -> None:
+        """Run a turn's upkeep alone."""
+        self._require_play()
+        self._advance(PASS_TIME, {})
+
+    def check(self, seat: int, action: Action) -> Reason:
+        """Why the action would be illegal now, or `Reason.OK`. Uses only what that agent can see."""
+        self._require_seats(seat)
+        order = np.array(to_order(action) + _NEW_ORDER, np.int32).view(ORDER)[0]
+        return actions.check(self.core, self.agents[seat], order)
+
+    def _require_seats(self, *seats: int) -> None:
+        for seat in seats:
+            if not isinstance(seat, int | np.integer) or not 0 <= seat < len(self.agents):
+                raise ValueError(f"there is no seat {seat!r}; seats run from 0 to {len(self.agents) - 1}")
+
+    def _require_play(self, *seats: int) -> None:
+        self._require_seats(*seats)
+        if self.over:
+            raise RuntimeError("the episode is over; call reset() to begin another")
+
+    def _write_orders(self, chosen: Mapping[int, Action]) -> None:
+        self.orders[list(chosen)] = [to_order(action) + _NEW_ORDER for action in chosen.values()]
+
+    def _advance(self, phases: int, messages: Mapping[int, str]) -> None:
+        turn = 0 if phases == RESTART else self.turn
+        self.simulation.advance(phases)
+        self._messages.update(messages)
+        self.history.append(
+            Record(
+                turn,
+                bool(phases & PASS_TIME),
+                self._events[: self._state["event_count"]].copy(),
+                self.orders.copy(),
+                messages,
+                self.simulation.observations.views.copy(),
+                self._positions.copy(),
+            )
+        )
+        while self.history[0].turn <= turn - self.config.memory_limit:
+            self.history.popleft()
+
+    # Looking, as an agent
+
+    def percept(self, seat: int, kind: type[P] = Percept) -> P:  # type: ignore[assignment]
+        """All that the seat may know now. The dead see nothing."""
+        self._require_seats(seat)
+        own = OwnRecord(*self.agents[seat : seat + 1].copy().item())
+        side = 2 * own.sight + 1
+        if own.alive:
+            counts = survey(self.simulation.batch, int(seat), self._survey)
+            cells = self._survey.cells[: side * side].copy()
+        else:
+            counts, cells = (0, 0, 0), np.zeros(side * side, np.uint32)
+        agents, buildings, menu = (rows[:count] for rows, count in zip(self._survey_rows, counts, strict=True))
+        view, inventory, status, neighbors, mask = (buffer[seat].copy() for buffer in self.simulation.observations)
+        for array in (cells, view, inventory, status, neighbors, mask):
+            array.setflags(write=False)
+        return kind(
+            self.config,
+            (self.scenario.width, self.scenario.height),
+            own.seat,
+            self.turn,
+            self.hour,
+            self.night,
+            (own.x, own.y),
+            own.energy,
+            tuple(own.inventory.tolist()),
+            own.sight,
+            as_channels(cells, side),
+            own,
+            self._rules,
+            agents.tolist(),
+            buildings.tolist(),
+            menu.copy(),
+            self.orders[seat].tolist(),
+            self._messages.get(seat, ""),
+            self.regard[seat].copy(),
+            observation_of(as_channels(view, VIEW_SIDE), inventory, status, neighbors, mask),
+            tuple(self.history),
+        )
+
+    # Looking, as a spectator
+
+    @property
+    def seed(self) -> int:
+        return int(self._state["seed"])
+
+    @property
+    def turn(self) -> int:
+        return int(self._state["turn"])
+
+    @property
+    def hour(self) -> int:
+        return int(self._state["hour"])
+
+    @property
+    def night(self) -> bool:
+        return bool(self._state["night"])
+
+    @property
+    def over(self) -> bool:
+        return bool(self._state["over"])
+
+    @property
+    def won(self) -> bool:
+        return bool(self._state["won"])
+
+    @property
+    def prosperity(self) -> float:
+        """The settlement's."""
+        return float(self._state["prosperity"])
+
+    @property
+    def mean_prosperity(self) -> float:
+        """The settlement's, over the turns played."""
+        return float(self._state["prosperity_sum"]) / self.turn if self.turn else self.prosperity
+
+    @property
+    def exhausted(self) -> int:
+        """How many deposits have been emptied for good."""
+        return int(self._state["exhausted"])
+
+    @property
+    def living(self) -> list[int]:
+        return np.flatnonzero(self.agents["alive"]).tolist()
+
+    @property
+    def buildings(self) -> Array:
+        """The engine's `Building` records of those that stand."""
+        return self.core.buildings[: self._state["building_count"]]
+
+    @property
+    def regard(self) -> Array:
+        """`[who feels, for whom]`."""
+        return self.core.bonds["regard"]
+
+    @property
+    def cells(self) -> Array:
+        """The live map, uint8 `[y, x, byte]`: terrain, thing and, for a deposit, its amount and full size."""
+        return unpadded(self.scenario, self.core.grid)[..., None].view(np.uint8)
+
+    def path(self, start: Position, end: Position) -> list[Position] | None:
+        """The cells of a shortest walk, both ends included. Everything blocks it but what stands on `start`."""
+        cells = self.cells
+        is_open = (cells[..., 0] != LAKE) & (cells[..., 1] == NOTHING)
+        for x, y in (start, end):
+            if not (0 <= x < self.scenario.width and 0 <= y < self.scenario.height):
+                raise ValueError(f"[{x}, {y}] is off the {self.scenario.width} x {self.scenario.height} map")
+        if cells[start[1], start[0], 0] == LAKE:
+            return None
+        return shortest_path(is_open, (int(start[0]), int(start[1])), (int(end[0]), int(end[1])))
+
+
+def observation_of(view: Array, inventory: Array, status: Array, neighbors: Array, mask: Any) -> dict[str, Any]:
+    return {"observation": view, "inventory": inventory, "status": status, "neighbors": neighbors, "action_mask": mask}

@@ -1,0 +1,46 @@
+"""Small drawn worlds for tests."""
+
+from settlement_env import Config, Scenario
+from settlement_env.scenarios import Drawing
+from settlement_env.world import World
+
+MEADOW = "\n".join(["." * 15] * 15)
+
+
+def agent(x, y, energy=None, profession=None, **inventory):
+    return {"position": (x, y), "energy": energy, "profession": profession, "inventory": inventory}
+
+
+def deposit(x, y, resource, amount=100):
+    return {"position": (x, y), "resource": resource, "amount": amount}
+
+
+def building(x, y, kind, owner=0, durability=None, **stock):
+    return {"position": (x, y), "type": kind, "owner": owner, "durability": durability, "stock": stock}
+
+
+def drawn_scenario(*things, map=MEADOW, **config):
+    """A scenario of the given agents, deposits and buildings, in which no new deposits appear."""
+    drawing = Drawing(
+        map=map,
+        agents=[thing for thing in things if "inventory" in thing],
+        deposits=[thing for thing in things if "resource" in thing],
+        buildings=[thing for thing in things if "type" in thing],
+    )
+    defaults = {"num_agents": len(drawing.agents), "agents_per_new_deposit": 0, "max_cycles": 1000}
+    return Scenario("drawn", Config(**defaults | config), drawing)
+
+
+def drawn(*things, seed=0, **options):
+    return World(drawn_scenario(*things, **options), seed)
+
+
+def do(world, action, seat=0):
+    """Play a turn in which only `seat` acts, and return its report."""
+    world.step({seat: action})
+    return world.history[-1].report(seat)
+
+
+def wait(world, turns):
+    for _ in range(turns):
+        world.step({})

@@ -1,0 +1,1 @@
+"""Adapters between Settlement and other people's tools."""
