@@ -1,9 +1,13 @@
-"""Small drawn worlds for tests."""
+"""Small drawn worlds for tests, and a runner for the code in the docs."""
+
+import re
+from pathlib import Path
 
 from settlement_env import Config, Scenario
 from settlement_env.scenarios import Drawing
 from settlement_env.world import World
 
+ROOT = Path(__file__).parent.parent
 MEADOW = "\n".join(["." * 15] * 15)
 
 
@@ -44,3 +48,13 @@ def do(world, action, seat=0):
 def wait(world, turns):
     for _ in range(turns):
         world.step({})
+
+
+def run_doc(page, replace=None):
+    """Run a page's Python blocks in one namespace, and return it. `replace` swaps text, such as a server's address."""
+    code = "\n".join(re.findall(r"^```python\n(.*?)^```", (ROOT / page).read_text(encoding="utf-8"), re.M | re.S))
+    for old, new in (replace or {}).items():
+        code = code.replace(old, new)
+    namespace = {"__name__": "__main__"}
+    exec(compile(code, str(page), "exec"), namespace)
+    return namespace
