@@ -1,5 +1,6 @@
 """A drawn map, and the things placed on it."""
 
+import statistics
 from collections.abc import Iterator
 from typing import Annotated, Any, Self
 
@@ -9,13 +10,15 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from ..config import MAX_SIZE, Amount, Level, Strict
 from ..engine.kinds import BUILDINGS, LAKE, PROFESSIONS, RESOURCES, TERRAINS
+from ..engine.shapes import MAX_AGENTS
 from ..errors import unknown
+from .lines import Flaw
 
 TERRAIN_SYMBOLS = dict(zip("~,.t^", TERRAINS[LAKE:], strict=False))
 _WATER_SYMBOL = next(iter(TERRAIN_SYMBOLS))
 
 
-def _one_of(what: str, names: tuple[str, ...]) -> BeforeValidator:
+def one_of(what: str, names: tuple[str, ...]) -> BeforeValidator:
     def canonical(name: Any) -> str:
         if str(name).strip().lower() not in names:
             raise ValueError(unknown(what, name, names))
@@ -24,7 +27,7 @@ def _one_of(what: str, names: tuple[str, ...]) -> BeforeValidator:
     return BeforeValidator(canonical)
 
 
-Resource = Annotated[str, _one_of("resource", RESOURCES)]
+Resource = Annotated[str, one_of("resource", RESOURCES)]
 
 
 class Placed(Strict):
@@ -37,7 +40,7 @@ class PlacedDeposit(Placed):
 
 
 class PlacedBuilding(Placed):
-    type: Annotated[str, _one_of("building type", BUILDINGS)]
+    type: Annotated[str, one_of("building type", BUILDINGS)]
     owner: int | None = Field(None, ge=0)  # public if unset
     durability: Level | None = None
     stock: dict[Resource, Amount] = Field(default_factory=dict)
@@ -46,7 +49,7 @@ class PlacedBuilding(Placed):
 class PlacedAgent(Placed):
     inventory: dict[Resource, Amount] = Field(default_factory=dict)
     energy: Amount | None = None
-    profession: Annotated[str, _one_of("profession", PROFESSIONS)] | None = None
+    profession: Annotated[str, one_of("profession", PROFESSIONS)] | None = None
 
 
 class Drawing(Strict):
@@ -69,11 +72,11 @@ class Drawing(Strict):
         ids[[ord(symbol) for symbol in TERRAIN_SYMBOLS]] = [TERRAINS.index(name) for name in TERRAIN_SYMBOLS.values()]
         return ids[np.frombuffer("".join(self.map).encode(), np.uint8)].reshape(self.height, self.width)
 
-    def placed(self) -> Iterator[tuple[str, Placed]]:
-        """Everything on the map, each with the name that errors call it by."""
+    def placed(self) -> Iterator[tuple[tuple[str, int], Placed]]:
+        """Everything on the map, each with its table and its index there."""
         for table in ("deposits", "buildings", "agents"):
             for index, thing in enumerate(getattr(self, table)):
-                yield f"{table}[{index}]", thing
+                yield (table, index), thing
 
     @field_validator("map", mode="before")
     @classmethod
@@ -84,28 +87,34 @@ class Drawing(Strict):
     @classmethod
     def _is_a_rectangle_of_terrain(cls, drawn: tuple[str, ...]) -> tuple[str, ...]:
         rows = tuple(row.strip().lower() for row in drawn)
-        if not rows or not rows[0]:
+        if not any(rows):
             raise ValueError("is empty")
-        if max(len(rows), len(rows[0])) > MAX_SIZE:
-            raise ValueError(f"is {len(rows[0])} x {len(rows)}, and the limit for a side is {MAX_SIZE}")
+        width = statistics.mode(len(row) for row in rows if row)  # so that the odd row is blamed, even the first
+        if max(len(rows), width) > MAX_SIZE:
+            raise ValueError(f"is {width} x {len(rows)}, and the limit for a side is {MAX_SIZE}")
         for y, row in enumerate(rows):
             if strange := set(row) - set(TERRAIN_SYMBOLS):
                 legend = ", ".join(f"{symbol!r} {name}" for symbol, name in TERRAIN_SYMBOLS.items())
-                raise ValueError(f"row {y} has {min(strange)!r}, which is no terrain; use {legend}")
-            if len(row) != len(rows[0]):
-                raise ValueError(f"row {y} has {len(row)} cells, but row 0 has {len(rows[0])}")
+                raise Flaw(f"row {y} has {min(strange)!r}, which is no terrain; use {legend}", y)
+            if len(row) != width:
+                raise Flaw(f"row {y} has {len(row)} cells, but the map is {width} wide", y)
         return rows
 
     @model_validator(mode="after")
     def _things_fit_their_cells(self) -> Self:
+        if len(self.agents) > MAX_AGENTS:
+            raise Flaw(f"{len(self.agents)} agents are listed, and the limit is {MAX_AGENTS}", "agents", MAX_AGENTS)
         taken: dict[tuple[int, int], str] = {}
-        for name, thing in self.placed():
-            x, y = thing.position
-            if not (0 <= x < self.width and 0 <= y < self.height):
-                raise ValueError(f"{name}: [{x}, {y}] is off the {self.width} x {self.height} map")
+        for (table, index), thing in self.placed():
+            (x, y), name = thing.position, f"{table}[{index}]"
             needs_water = isinstance(thing, PlacedDeposit) and thing.resource == "water"
-            if (self.map[y][x] == _WATER_SYMBOL) != needs_water:
-                raise ValueError(f"{name}: [{x}, {y}] must be {'water' if needs_water else 'land'}")
-            if taken.setdefault((x, y), name) != name:
-                raise ValueError(f"{name}: [{x}, {y}] already holds {taken[x, y]}")
+            if not (0 <= x < self.width and 0 <= y < self.height):
+                cause = f"is off the {self.width} x {self.height} map"
+            elif (self.map[y][x] == _WATER_SYMBOL) != needs_water:
+                cause = f"must be {'water' if needs_water else 'land'}"
+            elif taken.setdefault((x, y), name) != name:
+                cause = f"already holds {taken[x, y]}"
+            else:
+                continue
+            raise Flaw(f"{name}: [{x}, {y}] {cause}", table, index, "position")
         return self

@@ -1,6 +1,7 @@
 """Reading and writing scenario files."""
 
 import os
+import re
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -10,11 +11,17 @@ from pydantic import ValidationError
 from ..config import Config
 from ..errors import in_one_line, unknown
 from .drawing import Drawing
+from .lines import Flaw, line_of, spans
 from .scenario import Scenario
 
 FORMAT_VERSION = 1
 MAX_FILE_MB = 32
 BUILT_IN = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.toml"))}
+_TOP_LEVEL = ("format_version", "description", *Drawing.model_fields, *Config.model_fields)
+_PLAINER = {
+    "Invalid value": 'a value must be a number, true, false, a [list] or text in straight "quotes"',
+    "Cannot overwrite a value": "this name is given twice",
+}
 
 ScenarioSource = str | os.PathLike[str] | Scenario
 
@@ -30,17 +37,20 @@ def load_scenario(scenario: ScenarioSource = "default", **overrides: Any) -> Sce
 
 
 def parse_scenario(text: str, name: str = "custom") -> Scenario:
-    """The scenario in the text of a TOML file."""
-    fields = _lower_keys(tomllib.loads(text))
-    version = fields.pop("format_version", FORMAT_VERSION)
-    if version != FORMAT_VERSION:
-        raise ValueError(f"format_version is {version!r}, and this Settlement reads {FORMAT_VERSION}; upgrade it")
-    description = str(fields.pop("description", "")).strip()
-    drawn = {key: fields.pop(key) for key in Drawing.model_fields if key in fields}
-    drawing = _validated(Drawing, drawn) if drawn else None
-    if drawing and drawing.agents:
-        fields.setdefault("num_agents", len(drawing.agents))
-    return Scenario(name, _validated(Config, fields), drawing, description)
+    """The scenario in the text of a TOML file. An error gives the line and the cause."""
+    text = text.removeprefix("\N{BYTE ORDER MARK}")
+    if not text.strip():
+        raise ValueError("the file is empty")
+    data = text.encode()
+    _check_size("the text", len(data))
+    # Letter case matters only in the description. Bytes are lowered, so that every character keeps its offset.
+    lowered = data.lower().decode()
+    fields = _toml(lowered, text)
+    try:
+        return _scenario(name, fields, _description(text, lowered) if "description" in fields else "")
+    except Flaw as flaw:
+        line = line_of(lowered, flaw.place)
+        raise ValueError(f"line {line}: {flaw}" if line else str(flaw)) from None
 
 
 def to_toml(scenario: Scenario) -> str:
@@ -51,11 +61,12 @@ def to_toml(scenario: Scenario) -> str:
     if scenario.description:
         fields["description"] = scenario.description
     fields |= scenario.config.model_dump(mode="json", exclude_unset=True, exclude_none=True)
-    if scenario.drawing:
-        fields["num_agents"] = scenario.config.num_agents
-        fields |= scenario.drawing.model_dump(mode="json", exclude_defaults=True)
-        fields["map"] = tomlkit.string("\n".join(["", *scenario.drawing.map, ""]), multiline=True)
-    return tomlkit.dumps(fields)
+    if not scenario.drawing:
+        return tomlkit.dumps(fields)
+    fields["num_agents"] = scenario.config.num_agents
+    things = scenario.drawing.model_dump(mode="json", exclude_defaults=True)
+    drawn = "\n".join(['map = """', *things.pop("map"), '"""', ""])
+    return "\n".join(filter(None, [tomlkit.dumps(fields), drawn, tomlkit.dumps(things)]))
 
 
 def _read(source: str) -> Scenario:
@@ -63,31 +74,76 @@ def _read(source: str) -> Scenario:
     if not path.is_file():
         is_a_name = not path.suffix and len(path.parts) <= 1
         raise ValueError(unknown("scenario", source, BUILT_IN) if is_a_name else f"there is no scenario file {source}")
-    if path.stat().st_size > MAX_FILE_MB * 2**20:
-        raise ValueError(f"{source} is past the limit of {MAX_FILE_MB} MB for a scenario file")
+    _check_size(source, path.stat().st_size)
     try:
-        return parse_scenario(path.read_text(encoding="utf-8-sig"), path.stem)
-    except UnicodeDecodeError:
-        raise ValueError(f"{source} is not UTF-8 text; save it as UTF-8") from None
+        return parse_scenario(path.read_text(encoding="utf-8"), path.stem)
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise ValueError(f"{source}: line {line}: this is not UTF-8 text; save the file as UTF-8") from None
     except ValueError as error:
         raise ValueError(f"{source}: {error}") from None
+
+
+def _check_size(what: str, size: int) -> None:
+    if size > MAX_FILE_MB * 2**20:
+        raise ValueError(f"{what} is past the limit of {MAX_FILE_MB} MB for a scenario file")
+
+
+def _toml(text: str, as_written: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except RecursionError:
+        raise ValueError("brackets are nested too deeply") from None
+    except tomllib.TOMLDecodeError as error:
+        cause, _, where = str(error).rpartition(" (at ")
+        lines = as_written.rstrip().split("\n")
+        numbers = re.findall(r"\d+", where)
+        line = min(int(numbers[0]), len(lines)) if numbers else len(lines)
+        cause = _PLAINER.get(cause, cause[0].lower() + cause[1:])
+        raise ValueError(f"line {line}: {cause}, in {lines[line - 1].strip()[:80]!r}") from None
+
+
+def _description(text: str, lowered: str) -> str:
+    start, end = next((start, end) for place, start, end in spans(lowered) if place[0] == "description")
+    if text[start] not in "\"'":
+        raise Flaw("description must be text in quotes", "description")
+    return _toml("\n" * text.count("\n", 0, start) + f"text = {text[start:end]}", text)["text"].strip()
+
+
+def _scenario(name: str, fields: dict[str, Any], description: str) -> Scenario:
+    version = fields.get("format_version", FORMAT_VERSION)
+    if str(version) != str(FORMAT_VERSION):
+        raise Flaw(f"format_version is {version!r}, and this Settlement reads {FORMAT_VERSION}", "format_version")
+    for key in fields:
+        if key not in _TOP_LEVEL:
+            raise Flaw(unknown("option", key, _TOP_LEVEL), key)
+    drawn = {key: value for key, value in fields.items() if key in Drawing.model_fields}
+    settings = {key: value for key, value in fields.items() if key in Config.model_fields}
+    drawing = _validated(Drawing, drawn) if drawn else None
+    if drawing and drawing.agents:
+        settings.setdefault("num_agents", len(drawing.agents))
+    return Scenario(name, _validated(Config, settings), drawing, description)
 
 
 def _validated(model: Any, fields: dict[str, Any]) -> Any:
     try:
         return model.model_validate(fields)
     except ValidationError as error:
-        raise ValueError(in_one_line(error)) from None
+        # What is missing is often only misplaced, and that is the better thing to hear.
+        raise _flaw(min(error.errors(), key=lambda problem: problem["type"] == "missing")) from None
 
 
-def _lower_keys(value: Any) -> Any:
-    if isinstance(value, list):
-        return [_lower_keys(item) for item in value]
-    if not isinstance(value, dict):
-        return value
-    lowered: dict[str, Any] = {}
-    for key, item in value.items():
-        if key.lower() in lowered:
-            raise ValueError(f"{key.lower()} is given twice, in different letter case")
-        lowered[key.lower()] = _lower_keys(item)
-    return lowered
+def _flaw(problem: Any) -> Flaw:
+    message = in_one_line(ValidationError.from_exception_data("scenario", [problem]))
+    place, given, cause = problem["loc"], problem["input"], problem.get("ctx", {}).get("error")
+    if isinstance(cause, Flaw):
+        return Flaw(message, *place, *cause.place)
+    if not isinstance(given, dict):
+        return Flaw(message, *place)
+    if place == ("map",) and problem["type"] == "missing":
+        return Flaw(f"{next(iter(given))} need a map to stand on", next(iter(given)))
+    # A complaint about a whole table points at the first of its keys that it names.
+    named = [word for word in re.findall(r"[\w-]+", str(cause or "")) if word in given][:1]
+    if place and named and named[0] in _TOP_LEVEL:
+        message = f"{named[0]} belongs above the first [[table]], since all below that is part of a table"
+    return Flaw(message, *place, *named)

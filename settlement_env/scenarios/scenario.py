@@ -9,6 +9,7 @@ from ..config import Config
 from ..engine.kinds import LAKE, RESOURCES
 from ..engine.seating import meadow_side
 from .drawing import Drawing, PlacedAgent
+from .lines import Flaw
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,8 @@ class Scenario:
         founders, size = self.config.num_agents, self.config.size
         needed = meadow_side(founders, self.config.spawn_spacing)
         if size < needed:
-            raise ValueError(f"size {size} is too small to seat num_agents={founders}; it must be at least {needed}")
+            message = f"size {size} is too small to seat num_agents={founders}; it must be at least {needed}"
+            raise Flaw(message, "size" if "size" in self.config.model_fields_set else "num_agents")
 
     @property
     def width(self) -> int:
@@ -45,32 +47,37 @@ class Scenario:
             return ()
         founders = drawing.agents[:wanted] or _around_the_centre(drawing, wanted, self.config.spawn_spacing)
         if len(founders) < wanted:
-            raise ValueError(f"the map has places for {len(founders)} agents, but num_agents is {wanted}")
+            message = f"the map has places for {len(founders)} agents, but num_agents is {wanted}"
+            raise Flaw(message, "num_agents" if "num_agents" in self.config.model_fields_set else "map")
         return founders
 
     def _check_drawing(self, drawing: Drawing) -> None:
         config = self.config
         if "size" in config.model_fields_set:
-            raise ValueError("size cannot be set for a drawn map, which has the size that it is drawn")
+            raise Flaw("size cannot be set for a drawn map, which has the size that it is drawn", "size")
         if len(drawing.buildings) > config.building_limit:
-            raise ValueError(
-                f"{len(drawing.buildings)} buildings are listed, but max_buildings is {config.building_limit}"
-            )
+            message = f"{len(drawing.buildings)} buildings are listed, but max_buildings is {config.building_limit}"
+            raise Flaw(message, "buildings", config.building_limit)
         for index, agent in enumerate(self.founders):
             if (agent.energy or 0) > config.max_energy:
-                raise ValueError(f"agents[{index}]: energy is above max_energy, {config.max_energy}")
+                raise _flaw("agents", index, "energy", f"energy is above max_energy, {config.max_energy}")
             if max(agent.inventory.values(), default=0) > config.carry_limit:
-                raise ValueError(f"agents[{index}]: inventory is above carry_limit, {config.carry_limit}")
+                raise _flaw("agents", index, "inventory", f"inventory is above carry_limit, {config.carry_limit}")
         seats, capacities = max(len(drawing.agents), config.num_agents), config.building_capacities
         for index, building in enumerate(drawing.buildings):
             if (building.owner or 0) >= seats:
-                raise ValueError(f"buildings[{index}]: owner {building.owner} is not one of the {seats} agents")
+                raise _flaw("buildings", index, "owner", f"owner {building.owner} is not one of the {seats} agents")
             if (building.durability or 0) > config.max_durability:
-                raise ValueError(f"buildings[{index}]: durability is above max_durability, {config.max_durability}")
+                cause = f"durability is above max_durability, {config.max_durability}"
+                raise _flaw("buildings", index, "durability", cause)
             for resource, amount in building.stock.items():
                 most = capacities[building.type][RESOURCES.index(resource)]
                 if amount > most:
-                    raise ValueError(f"buildings[{index}]: a {building.type} holds at most {most} {resource}")
+                    raise _flaw("buildings", index, "stock", f"a {building.type} holds at most {most} {resource}")
+
+
+def _flaw(table: str, index: int, key: str, cause: str) -> Flaw:
+    return Flaw(f"{table}[{index}]: {cause}", table, index, key)
 
 
 def _around_the_centre(drawing: Drawing, wanted: int, spacing: int) -> tuple[PlacedAgent, ...]:
