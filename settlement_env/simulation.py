@@ -76,10 +76,14 @@ class Simulation:
         """Working memory for beginning episodes. Each thread needs its own."""
         return np.empty(max(self.scenario.width * self.scenario.height, HEIGHT_LEVELS), np.int32)
 
-    def schedule(self, seeds: Any, run_seed: int) -> None:
-        """Have the next `RESTART` begin episode 0 of each world from `seeds`; later ones follow from `run_seed`."""
+    def schedule(self, seeds: Any, run_seeds: Any) -> None:
+        """Have the next `RESTART` begin episode 0 of each world. A seed that is UNKNOWN follows from the run's."""
         states = self.batch.states
-        states["next_seed"], states["run_seed"], states["episode"], states["over"] = seeds, run_seed, 0, True
+        states["next_seed"], states["run_seed"], states["episode"] = seeds, run_seeds, 0
+        self.end_episodes()
+
+    def end_episodes(self, worlds: Any = ...) -> None:
+        self.batch.states["over"][worlds] = True
 
     def advance(self, phases: int = RESTART, first: int = 0, stop: int | None = None, scratch: Array = None) -> None:
         advance(
@@ -132,11 +136,8 @@ def _output_layouts(slots: int) -> tuple[tuple[Layout, ...], tuple[Layout, ...]]
         neighbors=((slots, NEIGHBOR_COUNT, len(NEIGHBOR_FIELDS)), np.float32),
         mask=((slots, MENU_SIZE), np.int8),
     )
-    flags, codes = ((slots,), np.bool_), ((slots,), np.int32)
-    results = Results(
-        ((slots,), np.float32), flags, flags, flags, codes, codes, codes, ((SCORE_COUNT, slots), np.float32)
-    )
-    return observations, results
+    kinds = (np.float32, *[np.bool_] * 4, np.int64, *[np.int32] * 3)
+    return observations, Results(*(((slots,), kind) for kind in kinds), ((SCORE_COUNT, slots), np.float32))
 
 
 def _refuse_if_too_large(worlds: int, layouts: tuple[Layout, ...]) -> None:

@@ -9,6 +9,7 @@ from numpy.lib.recfunctions import structured_to_unstructured
 
 from .action import WAIT, Action, Position, to_order
 from .engine import actions, state
+from .engine.grid import index_at, occupant_of, thing_of
 from .engine.kinds import LAKE, NOTHING
 from .engine.paths import shortest_path
 from .engine.reasons import Reason
@@ -52,7 +53,7 @@ class World:
         self.orders = as_rows(batch.orders[0])
         self._state = batch.states.view(np.dtype((np.void, batch.states.dtype)))[0]
         self._events = as_rows(batch.events[0])
-        self._positions = structured_to_unstructured(self.agents[["x", "y"]])
+        self.positions = structured_to_unstructured(self.agents[["x", "y"]])  # a live view
         self._rules = RulesRecord(*batch.rules[0].item())
         self._survey = Survey(
             np.zeros(SPOT_COUNT, np.uint32),
@@ -74,7 +75,7 @@ class World:
     def reset(self, seed: int | None = None) -> None:
         """Begin an episode. With no seed, it is the next of the series that the last seed began."""
         if seed is None:
-            self._state["over"] = True
+            self.simulation.end_episodes()
         else:
             seed = checked_seed(seed)
             self.simulation.schedule(seed, seed)
@@ -89,18 +90,12 @@ class World:
         self._write_orders(chosen)
         self._advance(TURN, {seat: action.message for seat, action in chosen.items()})
 
-    def step_menu(self, choices: Any) -> None:
-        """Play a turn from one flat action, known to be in range, for each seat."""
+    def step_menu(self, choices: Mapping[int, int]) -> None:
+        """Play a turn from a flat action, known to be in range, for each living seat."""
         self._require_play()
-        self.simulation.choices[:] = choices
+        self.simulation.choices[list(choices)] = list(choices.values())
         self._messages = {}
         self._advance(CHOOSE | TURN, {})
-
-    def step_orders(self, messages: Mapping[int, str]) -> None:
-        """Play a turn whose orders the caller has written."""
-        self._require_play()
-        self._messages = {}
-        self._advance(TURN, messages)
 
     def act(self, seat: int, action: Action) -> Report:
         """Carry out one action at once, without passing time."""
@@ -145,7 +140,7 @@ class World:
                 self.orders.copy(),
                 messages,
                 self.simulation.observations.views.copy(),
-                self._positions.copy(),
+                self.positions.copy(),
             )
         )
         while self.history[0].turn <= turn - self.config.memory_limit:
@@ -156,7 +151,7 @@ class World:
     def percept(self, seat: int, kind: type[P] = Percept) -> P:  # type: ignore[assignment]
         """All that the seat may know now. The dead see nothing."""
         self._require_seats(seat)
-        own = OwnRecord(*self.agents[seat : seat + 1].copy().item())
+        own: Any = OwnRecord(*self.agents[seat : seat + 1].copy().item())
         side = 2 * own.sight + 1
         if own.alive:
             counts = survey(self.simulation.batch, int(seat), self._survey)
@@ -250,6 +245,11 @@ class World:
     def cells(self) -> Array:
         """The live map, uint8 `[y, x, byte]`: terrain, thing and, for a deposit, its amount and full size."""
         return unpadded(self.scenario, self.core.grid)[..., None].view(np.uint8)
+
+    def thing_at(self, position: Position) -> tuple[int, int]:
+        """The thing on a cell within sight of the map, and its index if it is an agent or a building."""
+        cell = self.core.grid.item(index_at(self._rules, *position))
+        return thing_of(cell), occupant_of(cell)
 
     def path(self, start: Position, end: Position) -> list[Position] | None:
         """The cells of a shortest walk, both ends included. Everything blocks it but what stands on `start`."""

@@ -9,7 +9,7 @@ from pathlib import Path
 from settlement_env import Agent
 from settlement_env.errors import unknown
 
-Player = Callable[[int], Agent]  # makes the agent for a seat
+Player = Callable[..., Agent]  # makes the agent for a seat
 
 # Imported when asked for, so that a command loads only the players that it seats.
 NAMED = {

@@ -17,8 +17,8 @@ class State:
     """One world's clock and totals."""
 
     seed: Long
-    next_seed: Long  # the seed of the episode that the next restart begins
-    run_seed: Long  # with the world's index and `episode`, gives the seeds after that
+    next_seed: Long  # the seed of the next episode, or UNKNOWN
+    run_seed: Long  # with the world's index and `episode`, gives the seeds that are not set
     episode: int
     turn: int
     hour: int

@@ -25,9 +25,11 @@ class Results(NamedTuple):
     """How the turn went: one entry for each agent of each world."""
 
     reward: Array  # float32
-    terminated: Array  # bool, as are the next two
+    terminated: Array  # bool, as are the next three
     truncated: Array
     alive: Array
+    won: Array
+    seed: Array  # int64
     outcome: Array  # int32
     reason: Array  # int32
     achievements: Array  # int32
@@ -73,12 +75,15 @@ def play(batch: Batch, index: int, phases: int, choices: Array, blueprint: Bluep
 def _write_results(world: World, seat: int, out: Results, slot: int) -> None:
     state, agent = world.state, world.agents[seat]
     ended_by_winning = state.won and world.rules.end_on_win and agent.alive
+    played = agent.alive or agent.died_on == state.turn
     out.reward[slot] = agent.reward
     out.terminated[slot] = agent.died_on == state.turn or ended_by_winning
     out.truncated[slot] = state.over and agent.alive and not ended_by_winning
     out.alive[slot] = agent.alive
-    out.outcome[slot] = world.orders[seat].outcome
-    out.reason[slot] = world.orders[seat].reason
+    out.won[slot] = state.won
+    out.seed[slot] = state.seed
+    out.outcome[slot] = world.orders[seat].outcome * played
+    out.reason[slot] = world.orders[seat].reason * played
     out.achievements[slot] = agent.achievements
     for pillar in range(PILLAR_COUNT):
         out.scores[pillar, slot] = agent.pillars[pillar]

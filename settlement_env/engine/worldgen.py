@@ -29,16 +29,13 @@ class Blueprint(NamedTuple):
 
 
 @inline_rule
-def episode_seed(run_seed: int, world_index: int, episode: int) -> int:
-    return derive(stream(run_seed, EPISODE, world_index), episode)
-
-
-@inline_rule
 def _reset_state(world: World, world_index: int) -> None:
     state = world.state
     state.seed = state.next_seed
+    if state.seed == UNKNOWN:
+        state.seed = derive(stream(state.run_seed, EPISODE, world_index), state.episode)
+    state.next_seed = UNKNOWN
     state.episode += 1
-    state.next_seed = episode_seed(state.run_seed, world_index, state.episode)
     state.over = state.won = False
     state.living = len(world.agents)
     state.exhausted = state.building_count = state.regrowing_count = 0
@@ -132,7 +129,7 @@ def _lay_out(world: World, blueprint: Blueprint, scratch: Array) -> None:
 
 @rule
 def begin_episode(world: World, world_index: int, blueprint: Blueprint, scratch: Array) -> None:
-    """Start the episode of `state.next_seed`. Never fails: an awkward map is drawn again, and at last mended."""
+    """Never fails: an awkward map is drawn again, and at last mended."""
     _reset_state(world, world_index)
     _reset_agents(world)
     shuffle_queue(world.agents, derive(world.state.seed, SEATING))

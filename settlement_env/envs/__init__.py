@@ -1,0 +1,61 @@
+"""The game behind PettingZoo's and Gymnasium's interfaces."""
+
+from typing import Any
+
+import gymnasium
+import pettingzoo
+
+from ..scenarios import BUILT_IN, ScenarioSource, load_scenario
+from .aec import SettlementAECEnv
+from .parallel import SettlementParallelEnv
+from .vector import SettlementVectorEnv
+
+
+def env(
+    *,
+    scenario: ScenarioSource = "default",
+    action_mode: str = "dict",
+    render_mode: str | None = None,
+    **overrides: Any,
+) -> SettlementAECEnv:
+    """A PettingZoo AEC environment. Other keywords override fields of `Config`."""
+    return SettlementAECEnv(load_scenario(scenario, **overrides), action_mode, render_mode)
+
+
+def parallel_env(
+    *,
+    scenario: ScenarioSource = "default",
+    action_mode: str = "dict",
+    render_mode: str | None = None,
+    **overrides: Any,
+) -> SettlementParallelEnv:
+    """A PettingZoo parallel environment. Other keywords override fields of `Config`."""
+    return SettlementParallelEnv(load_scenario(scenario, **overrides), action_mode, render_mode)
+
+
+def vector_env(
+    num_worlds: int = 1,
+    *,
+    scenario: ScenarioSource = "default",
+    threads: int = 1,
+    autoreset_mode: str | gymnasium.vector.AutoresetMode = "next_step",
+    copy: bool = True,
+    **overrides: Any,
+) -> SettlementVectorEnv:
+    """A Gymnasium `VectorEnv` with flat actions, and one slot for each agent of each world."""
+    return SettlementVectorEnv(load_scenario(scenario, **overrides), num_worlds, threads, autoreset_mode, copy)
+
+
+def _vector_env_of_slots(num_envs: int, scenario: ScenarioSource, **options: Any) -> SettlementVectorEnv:
+    """For `gymnasium.make_vec`, whose `num_envs` counts slots."""
+    founders = options.get("num_agents") or load_scenario(scenario).config.num_agents
+    if num_envs % founders:
+        raise ValueError(f"num_envs counts agents, so must be a multiple of the {founders} in a world, not {num_envs}")
+    return vector_env(num_envs // founders, scenario=scenario, **options)
+
+
+for _name in BUILT_IN:
+    _id, _options = f"settlement/{_name}-v1", {"scenario": _name, "rules_version": 1}
+    pettingzoo.register("aec", _id, f"{__name__}:env", kwargs=_options)
+    pettingzoo.register("parallel", _id, f"{__name__}:parallel_env", kwargs=_options)
+    gymnasium.register(_id, vector_entry_point=f"{__name__}:_vector_env_of_slots", kwargs=_options)

@@ -1,0 +1,63 @@
+"""PettingZoo's AEC interface: agents choose one by one, and the turn is played after the last."""
+
+from typing import Any
+
+from pettingzoo import AECEnv
+
+from .base import BaseEnv, Outcome
+
+
+class SettlementAECEnv(BaseEnv, AECEnv):
+    """Does the checks of PettingZoo's usual wrappers itself, since they would cost many times a step."""
+
+    def reset(self, seed: int | None = None, options: Any = None) -> None:
+        self._open_cycle(self._begin(seed))
+
+    def observe(self, agent: str) -> dict[str, Any]:
+        self._require_reset("observe")
+        return self._observation(self.seat_of(agent))
+
+    def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        self._require_reset("last")
+        return super().last(observe)
+
+    def agent_iter(self, max_iter: int = 2**63) -> Any:
+        self._require_reset("agent_iter")
+        return super().agent_iter(max_iter)
+
+    def step(self, action: Any) -> None:
+        self._require_play()
+        agent = self.agent_selection
+        if self._leaving:
+            self._retire(agent, action)
+        else:
+            seat = self._seats[agent]
+            self._chosen[seat] = self._actions.read(seat, action)
+            self._cumulative_rewards[agent] = 0.0
+            if len(self._chosen) == len(self.agents):
+                self._open_cycle(self._play(self._chosen))
+                return
+        if self._rewards_showing:
+            self.rewards, self._rewards_showing = dict.fromkeys(self.agents, 0.0), False
+        if self.agents:
+            self._select()
+
+    def _open_cycle(self, outcome: Outcome) -> None:
+        self.rewards, self.terminations, self.truncations, self.infos = outcome
+        self._cumulative_rewards = dict(self.rewards)
+        self._rewards_showing = True  # `rewards` holds the turn's only until the next step
+        self._chosen: dict[int, Any] = {}
+        self._leaving = [agent for agent in self.agents[::-1] if self.terminations[agent] or self.truncations[agent]]
+        self._select()
+
+    def _select(self) -> None:
+        """Those whose episode has ended go first, to collect their last reward."""
+        self.agent_selection = self._leaving[-1] if self._leaving else self.agents[len(self._chosen)]
+
+    def _retire(self, agent: str, action: Any) -> None:
+        if action is not None:
+            raise ValueError(f"the episode of {agent} has ended, so its only valid action is None")
+        self._leaving.pop()
+        self.agents.remove(agent)
+        for table in (self.rewards, self._cumulative_rewards, self.terminations, self.truncations, self.infos):
+            del table[agent]

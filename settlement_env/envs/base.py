@@ -1,0 +1,157 @@
+"""What the AEC and the parallel environment share."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+
+from ..action import Action
+from ..engine.shapes import VIEW_SIDE
+from ..engine.state import Array
+from ..errors import unknown
+from ..history import as_channels
+from ..scenarios import Scenario
+from ..simulation import checked_seed
+from ..spaces import INFO_KEYS, STATE_FIELDS
+from ..world import World, observation_of
+from .dict_actions import DictActions
+from .flat_actions import FlatActions
+from .observations import info_columns, observation_space
+
+_ACTION_MODES: dict[str, Any] = {"dict": DictActions, "flat": FlatActions}
+
+# Rewards, terminations, truncations and infos, each by agent.
+Outcome = tuple[dict[str, float], dict[str, bool], dict[str, bool], dict[str, dict[str, Any]]]
+
+
+class BaseEnv:
+    metadata: dict[str, Any] = {  # noqa: RUF012
+        "name": "settlement_v1",
+        "render_modes": ["rgb_array", "ansi", "human"],
+        "render_fps": 8,
+        "is_parallelizable": True,
+    }
+
+    def __init__(self, scenario: Scenario, action_mode: str, render_mode: str | None) -> None:
+        if action_mode not in _ACTION_MODES:
+            raise ValueError(unknown("action_mode", action_mode, _ACTION_MODES))
+        if render_mode not in (None, *self.metadata["render_modes"]):
+            raise ValueError(unknown("render_mode", render_mode, self.metadata["render_modes"]))
+        self.scenario = scenario
+        self.config = scenario.config
+        self.action_mode = action_mode
+        self.render_mode = render_mode
+        self.world = World(scenario)
+        self.possible_agents = [f"agent_{seat}" for seat in range(self.config.num_agents)]
+        self.agents: list[str] = []
+        self.state_space = spaces.Box(-1, 1, (self.config.num_agents * len(STATE_FIELDS),), np.float32)
+        self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
+        self._actions = _ACTION_MODES[action_mode](self.world)
+        self._observation_space = observation_space(self.config, self._actions.mask_space())
+        self._action_spaces: dict[str, spaces.Space[Any]] = {}  # one each, so that each has its own seed
+        self._shown: tuple[Array, ...] = ()  # this turn's observations; empty before the first reset
+        self._seeded = False
+        self._window: Any = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_window": None}
+
+    def seat_of(self, agent: str) -> int:
+        if agent not in self._seats:
+            raise ValueError(f"there is no agent {agent!r}; they run from agent_0 to {self.possible_agents[-1]}")
+        return self._seats[agent]
+
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
+        self.seat_of(agent)
+        return self._observation_space
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        if agent not in self._action_spaces:
+            self.seat_of(agent)
+            self._action_spaces[agent] = self._actions.space()
+        return self._action_spaces[agent]
+
+    @property
+    def observation_spaces(self) -> dict[str, spaces.Space[Any]]:
+        return dict.fromkeys(self.possible_agents, self._observation_space)
+
+    @property
+    def action_spaces(self) -> dict[str, spaces.Space[Any]]:
+        return {agent: self.action_space(agent) for agent in self.possible_agents}
+
+    def encode(self, agent: str, action: Action) -> Any:
+        """The member of the agent's action space that means `action` now. Raises `ValueError` if there is none."""
+        self._require_reset("encode")
+        return self._actions.encode(self.seat_of(agent), action)
+
+    def state(self) -> Array:
+        """`STATE_FIELDS` for each founder in turn; zeros for the dead."""
+        self._require_reset("state")
+        world, shown = self.world, self.world.simulation.observations
+        alive = world.agents["alive"][:, None]
+        places = world.positions / (world.scenario.width, world.scenario.height)
+        fields = [alive, places * alive, shown.inventory / self.config.carry_limit, shown.status]
+        return np.hstack(fields, dtype=np.float32).ravel()
+
+    def render(self) -> Any:
+        self._require_reset("render")
+        if self.render_mode is None:
+            gymnasium.logger.warn("render() does nothing without a render_mode")
+            return None
+        from .. import render  # training runs never load the painter
+
+        if self.render_mode == "ansi":
+            return render.ansi(self.world)
+        frame = render.frame(self.world)
+        if self.render_mode == "rgb_array":
+            return frame
+        self._window = self._window or render.Window()
+        self._window.show(frame)
+        return None
+
+    def close(self) -> None:
+        if self._window:
+            self._window.close()
+            self._window = None
+
+    def _require_reset(self, method: str) -> None:
+        if not self._shown:
+            raise RuntimeError(f"call reset() before {method}()")
+
+    def _require_play(self) -> None:
+        self._require_reset("step")
+        if not self.agents:
+            raise RuntimeError("the episode is over; call reset() to begin another")
+
+    def _begin(self, seed: int | None) -> Outcome:
+        # Until it is given a seed, each reset draws a fresh one, so that clones of an env play different worlds.
+        self.world.reset(seed if seed is not None or self._seeded else checked_seed(None))
+        self._seeded |= seed is not None
+        self.agents = list(self.possible_agents)
+        return self._show()
+
+    def _play(self, chosen: dict[int, Any]) -> Outcome:
+        self._actions.play(chosen)
+        return self._show()
+
+    def _show(self) -> Outcome:
+        """Copy the engine's buffers, so that nothing handed out ever changes, and report on `self.agents`."""
+        views, *vectors, _ = self.world.simulation.observations
+        self._shown = (as_channels(views.copy(), VIEW_SIDE), *(each.copy() for each in vectors), self._actions.masks())
+        if self.render_mode == "human":
+            self.render()
+
+        results, agents = self.world.simulation.results, self.agents
+        seats: Any = slice(None) if len(agents) == len(self._seats) else np.array([self._seats[a] for a in agents])
+        rewards, terminations, truncations = (
+            dict(zip(agents, column[seats].tolist(), strict=True))
+            for column in (results.reward, results.terminated, results.truncated)
+        )
+        rows = zip(*(column[seats].tolist() for column in info_columns(results)), strict=True)
+        infos = {agent: dict(zip(INFO_KEYS, row, strict=False)) for agent, row in zip(agents, rows, strict=True)}
+        return rewards, terminations, truncations, infos
+
+    def _observation(self, seat: int) -> dict[str, Any]:
+        view, inventory, status, neighbors, masks = self._shown
+        return observation_of(view[seat], inventory[seat], status[seat], neighbors[seat], masks[seat])

@@ -1,0 +1,57 @@
+"""`action_mode="flat"`: an action is a place on the menu."""
+
+import operator
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from ..action import Action
+from ..engine.reasons import Reason
+from ..engine.shapes import MENU_SIZE
+from ..engine.state import Array
+from ..world import World
+from .observations import mask_space
+
+
+def whole_number(name: str, value: Any, limit: int) -> int:
+    """The value, if it is in `Discrete(limit)`."""
+    try:
+        number = operator.index(value)
+    except TypeError:
+        number = -1
+    if not 0 <= number < limit:
+        raise ValueError(f"{name} must be a whole number from 0 to {limit - 1}, not {value!r:.80}")
+    return number
+
+
+class FlatActions:
+    def __init__(self, world: World) -> None:
+        self._world = world
+
+    def space(self) -> spaces.Space[Any]:
+        return spaces.Discrete(MENU_SIZE)
+
+    def mask_space(self) -> spaces.Space[Any]:
+        return mask_space(MENU_SIZE)
+
+    def masks(self) -> Array:
+        """Every seat's mask for this turn."""
+        return self._world.simulation.observations.mask.copy()
+
+    def read(self, seat: int, action: Any) -> int:
+        return whole_number("a flat action", action, MENU_SIZE)
+
+    def play(self, chosen: Mapping[int, int]) -> None:
+        self._world.step_menu(chosen)
+
+    def encode(self, seat: int, action: Action) -> int:
+        percept = self._world.percept(seat)
+        entries = np.flatnonzero(percept.observation["action_mask"]).tolist()
+        for entry, offered in zip(entries, percept.legal_actions, strict=False):
+            if offered == action._replace(message=""):
+                return entry
+        reason = self._world.check(seat, action)
+        cause = "it is not on the flat menu; action_mode='dict' can express it"
+        raise ValueError(f"cannot {action.verb}: {cause if reason == Reason.OK else reason.sentence}")

@@ -1,0 +1,37 @@
+"""The observation space, and the engine's buffers under the names that users know."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from ..config import Config
+from ..engine.kinds import OWNERS, RESOURCE_COUNT, TERRAIN_COUNT, THING_COUNT
+from ..engine.observe import NEIGHBOR_FIELDS, STATUS_FIELDS
+from ..engine.shapes import MAX_LEVEL, NEIGHBOR_COUNT, VIEW_SIDE
+from ..engine.state import Array
+from ..engine.step import Results
+from ..world import observation_of
+
+
+def mask_space(size: int) -> spaces.Box:
+    return spaces.Box(0, 1, (size,), np.int8)
+
+
+def observation_space(config: Config, mask: spaces.Space[Any]) -> spaces.Dict:
+    highest = np.array([TERRAIN_COUNT - 1, THING_COUNT - 1, MAX_LEVEL, len(OWNERS) - 1], np.uint8)
+    return spaces.Dict(
+        observation_of(
+            spaces.Box(0, np.tile(highest, (VIEW_SIDE, VIEW_SIDE, 1)), dtype=np.uint8),
+            spaces.Box(0, config.carry_limit, (RESOURCE_COUNT,), np.float32),
+            spaces.Box(-1, 1, (len(STATUS_FIELDS),), np.float32),
+            spaces.Box(-1, 1, (NEIGHBOR_COUNT, len(NEIGHBOR_FIELDS)), np.float32),
+            mask,
+        )
+    )
+
+
+def info_columns(results: Results) -> list[Array]:
+    """An array over the slots for each of `INFO_KEYS`."""
+    scores = [results.scores[row] for row in range(len(results.scores))]
+    return [*scores, results.alive, results.outcome, results.reason, results.achievements, results.won, results.seed]

@@ -1,0 +1,143 @@
+"""Gymnasium's vector interface: many worlds in one compiled call, with a slot for each agent."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+
+from ..engine.shapes import MENU_SIZE, VIEW_SIDE
+from ..engine.state import UNKNOWN, Array
+from ..engine.step import CHOOSE, RESTART, TURN
+from ..errors import unknown
+from ..history import as_channels
+from ..scenarios import Scenario
+from ..simulation import Simulation, checked_seed
+from ..spaces import INFO_KEYS
+from ..world import observation_of
+from .observations import info_columns, mask_space, observation_space
+from .workers import Workers
+
+_AUTORESET_MODES = {"next_step": AutoresetMode.NEXT_STEP, "same_step": AutoresetMode.SAME_STEP}
+
+
+def _autoreset_mode(name: str | AutoresetMode) -> AutoresetMode:
+    for plain_name, mode in _AUTORESET_MODES.items():
+        if name in (mode, mode.value, plain_name, plain_name.replace("_", "-")):
+            return mode
+    raise ValueError(unknown("autoreset_mode", name, _AUTORESET_MODES))
+
+
+def _count(name: str, value: Any) -> int:
+    if not isinstance(value, int | np.integer) or value < 1:
+        raise ValueError(f"{name} must be a whole number, 1 or more, not {value!r}")
+    return int(value)
+
+
+class SettlementVectorEnv(VectorEnv[Any, Any, Any]):
+    def __init__(
+        self, scenario: Scenario, num_worlds: int, threads: int, autoreset_mode: str | AutoresetMode, copy: bool
+    ) -> None:
+        self.scenario = scenario
+        self.config = scenario.config
+        self.num_worlds = _count("num_worlds", num_worlds)
+        self.num_envs = self.num_worlds * self.config.num_agents
+        self.autoreset_mode = _autoreset_mode(autoreset_mode)
+        self.metadata = {"autoreset_mode": self.autoreset_mode, "render_modes": []}
+        self.copy = copy
+        self.single_action_space = spaces.Discrete(MENU_SIZE)
+        self.single_observation_space = observation_space(self.config, mask_space(MENU_SIZE))
+        self._simulation = Simulation(scenario, self.num_worlds)
+        self._workers = Workers(self._simulation, _count("threads", threads))
+        self._started = self._seeded = False
+        self._bind()
+
+    def _bind(self) -> None:
+        """Name the engine's buffers. Views do not survive pickling, so they are made again after it."""
+        (views, *vectors), results = self._simulation.observations, self._simulation.results
+        self._observations = observation_of(as_channels(views, VIEW_SIDE), *vectors)
+        self._signals = (results.reward, results.terminated, results.truncated)
+        self._infos = dict(zip(INFO_KEYS, info_columns(results), strict=True))
+        self._all_present = dict.fromkeys((f"_{key}" for key in INFO_KEYS), np.broadcast_to(True, self.num_envs))
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._bind()
+
+    # The batched spaces hold bounds for every slot, more memory than the worlds, so they are made when asked for.
+
+    @cached_property
+    def observation_space(self) -> spaces.Space[Any]:  # type: ignore[override]
+        return batch_space(self.single_observation_space, self.num_envs)
+
+    @cached_property
+    def action_space(self) -> spaces.Space[Any]:  # type: ignore[override]
+        return batch_space(self.single_action_space, self.num_envs)
+
+    def reset(self, *, seed: int | Sequence[int] | None = None, options: Any = None) -> tuple[Any, dict[str, Any]]:
+        """`seed` is one number for the whole run, or a seed for each world's first episode.
+
+        `options={"reset_mask": mask}` moves on to its next episode each world that has a marked slot or is over.
+        """
+        if options and "reset_mask" in options:
+            marked = np.asarray(options["reset_mask"], bool)
+            if marked.shape != (self.num_envs,) or seed is not None or not self._started:
+                raise ValueError(f"reset_mask takes {self.num_envs} flags, no seed, and an env that was reset before")
+            self._simulation.end_episodes(marked.reshape(self.num_worlds, -1).any(axis=1))
+        elif isinstance(seed, Sequence | np.ndarray):
+            if len(seed) != self.num_worlds:
+                raise ValueError(f"give one seed, or one for each of the {self.num_worlds} worlds, not {len(seed)}")
+            seeds = [checked_seed(each) for each in seed]
+            self._simulation.schedule(seeds, seeds)
+        elif seed is not None or not self._seeded:
+            self._simulation.schedule(UNKNOWN, checked_seed(seed))
+        else:
+            self._simulation.end_episodes()
+        self._started, self._seeded = True, self._seeded or seed is not None
+        self._workers.advance(RESTART)
+        return self._handed_out(self._observations), self._handed_out(self._infos) | self._all_present
+
+    def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
+        if not self._started:
+            raise RuntimeError("call reset() before step()")
+        self._choose(actions)
+        same_step = self.autoreset_mode == AutoresetMode.SAME_STEP
+        self._workers.advance(CHOOSE | TURN if same_step else RESTART | CHOOSE | TURN)
+        # A restart overwrites these, so in same-step mode they are always copies.
+        rewards, terminations, truncations = (each.copy() if self.copy or same_step else each for each in self._signals)
+        finals = self._restart(terminations | truncations) if same_step else {}
+        infos = self._handed_out(self._infos) | self._all_present | finals
+        return self._handed_out(self._observations), rewards, terminations, truncations, infos
+
+    def close_extras(self, **options: Any) -> None:
+        self._workers.close()
+
+    def _choose(self, actions: Any) -> None:
+        choices = np.asarray(actions)
+        if choices.shape != (self.num_envs,) or choices.dtype.kind not in "iu":
+            raise ValueError(
+                f"step() takes {self.num_envs} whole numbers, not {choices.dtype} of shape {choices.shape}"
+            )
+        if choices.min() < 0 or choices.max() >= MENU_SIZE:
+            slot = np.flatnonzero((choices < 0) | (choices >= MENU_SIZE))[0]
+            raise ValueError(f"an action must be from 0 to {MENU_SIZE - 1}, but slot {slot} has {choices[slot]}")
+        self._simulation.choices[:] = choices
+
+    def _restart(self, ended: Array) -> dict[str, Any]:
+        """Begin anew the worlds that are over. Returns the infos that tell how the `ended` slots finished."""
+        if not ended.any():
+            return {}
+        final_obs = np.full(self.num_envs, None)
+        last_seen = {key: batch[ended] for key, batch in self._observations.items()}
+        final_obs[ended] = [dict(zip(last_seen, row, strict=True)) for row in zip(*last_seen.values(), strict=True)]
+        final_info = {key: column.copy() for key, column in self._infos.items()} | dict.fromkeys(
+            self._all_present, ended
+        )
+        self._workers.advance(RESTART)
+        return {"final_obs": final_obs, "_final_obs": ended, "final_info": final_info, "_final_info": ended}
+
+    def _handed_out(self, buffers: dict[str, Array]) -> dict[str, Array]:
+        return {key: buffer.copy() for key, buffer in buffers.items()} if self.copy else dict(buffers)
