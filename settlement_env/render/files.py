@@ -1,0 +1,76 @@
+"""Pictures as files and as text."""
+
+import base64
+import io
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from .painter import tinted
+from .palette import LAMP_TINT, NIGHT_TINT, PAPER, PILLAR_COLOURS, TERRAIN_COLOURS
+from .sprites import SPRITES, sprite
+
+Picture = Image.Image | NDArray[np.uint8]
+
+_COLOURS = 255  # the last of a GIF's 256 stands for "as in the frame before"
+_EXACT_COLOURS = 127
+_MAX_FPS = 50  # browsers slow down a GIF that asks for more
+
+
+def data_uri(image: Picture) -> str:
+    """The picture as `data:image/png;base64,...`."""
+    file = io.BytesIO()
+    as_image(image).save(file, "PNG")
+    return f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"
+
+
+def save_gif(frames: Iterable[Picture], path: str | os.PathLike[str], fps: float = 8) -> None:
+    """Write frames of one size as a looping GIF. They may come from a generator, which saves memory."""
+    if not 0.1 <= fps <= _MAX_FPS:
+        raise ValueError(f"fps must be from 0.1 to {_MAX_FPS}, not {fps!r}")
+    images = (as_image(frame).convert("RGB") for frame in frames)
+    first = next(images, None)
+    if first is None:
+        raise ValueError("a GIF needs at least one frame")
+    palette = _palette(first)
+
+    def indexed(image: Image.Image) -> Image.Image:
+        if image.size != first.size:
+            raise ValueError(f"the frames of a GIF must have one size, not both {first.size} and {image.size}")
+        return image.quantize(palette=palette, dither=Image.Dither.NONE)
+
+    file = io.BytesIO()  # so that a failure leaves an earlier file as it was
+    indexed(first).save(file, "GIF", save_all=True, append_images=map(indexed, images), duration=1000 / fps, loop=0)
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    Path(path).write_bytes(file.getvalue())
+
+
+def as_image(picture: Picture) -> Image.Image:
+    return picture if isinstance(picture, Image.Image) else Image.fromarray(picture)
+
+
+def _palette(first: Image.Image) -> Image.Image:
+    """One palette for the whole film, so that what holds still costs nothing and does not flicker.
+
+    It is chosen from the first frame, and from everything that may appear later by day or night.
+    """
+    pixels, grounds = 24, [*TERRAIN_COLOURS.values(), *PILLAR_COLOURS.values(), PAPER]
+    day = Image.new("RGB", (pixels * len(SPRITES), pixels * len(grounds)))
+    for row, colour in enumerate(grounds):
+        day.paste(colour, (0, row * pixels, day.width, day.height))
+        for column, name in enumerate(SPRITES):
+            day.paste(sprite(name, pixels), (column * pixels, row * pixels), sprite(name, pixels))
+    samples = [first, day, *(tinted(image, tint) for image in (first, day) for tint in (NIGHT_TINT, LAMP_TINT))]
+    counts: dict[tuple[int, ...], int] = {}
+    for sample in samples:
+        for count, colour in sample.getcolors(sample.width * sample.height):
+            counts[colour] = counts.get(colour, 0) + count
+    colours = np.array(sorted(counts, key=counts.__getitem__, reverse=True), np.uint8)
+    blends = Image.fromarray(colours[None]).quantize(_COLOURS - _EXACT_COLOURS).getpalette() or []
+    palette = Image.new("P", (1, 1))
+    palette.putpalette(colours[:_EXACT_COLOURS].ravel().tolist() + blends)
+    return palette

@@ -1,0 +1,120 @@
+"""Paints a rectangle of a stage, from the ground up."""
+
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image, ImageColor, ImageDraw
+
+from ..action import Position
+from ..engine.kinds import FIRST_BUILDING, FIRST_DEPOSIT, NOTHING, TERRAINS, THINGS
+from .ground import MARK_VARIANTS, ground, mark, mark_variants
+from .palette import INK, LAMP_TINT, NIGHT_TINT, WHITE, seat_colour
+from .pen import stamp
+from .scene import Figure, Stage
+from .sprites import SIGNS, settler, sprite
+
+DEPOSIT_SIZES = (0.6, 0.8, 0.92, 1.0)  # as a share of a cell, for each quarter of a full deposit
+WORN = 0.3  # a building in a worse condition than this shows cracks
+FIGURE_SIZE = 1.35  # in cells
+SMALLEST_FIGURE = 26  # in pixels; below this its number could not be read
+SMALLEST_MARKED_CELL = 12
+
+
+class Pane(NamedTuple):
+    """A rectangle of the map, in cells, and how large to draw them."""
+
+    x: int
+    y: int
+    columns: int
+    rows: int
+    pixels: int
+
+    def shows(self, position: Position, margin: int = 0) -> bool:
+        x, y = position[0] - self.x, position[1] - self.y
+        return -margin <= x < self.columns + margin and -margin <= y < self.rows + margin
+
+    def middle_of(self, position: Position) -> tuple[float, float]:
+        return (position[0] - self.x + 0.5) * self.pixels, (position[1] - self.y + 0.5) * self.pixels
+
+
+def paint(stage: Stage, pane: Pane, *, grid: bool = False, figure_size: float = FIGURE_SIZE) -> Image.Image:
+    """The pane must lie within the stage."""
+    image = _land(stage, pane, grid)
+    for structure in stage.structures:
+        if pane.shows(structure.position):
+            layers = [structure.kind, *["cracks"] * (structure.condition < WORN)]
+            if structure.owner is not None and pane.pixels >= SMALLEST_MARKED_CELL:
+                layers.append(f"owner {seat_colour(structure.owner)}")
+            for name in layers:
+                stamp(image, sprite(name, pane.pixels), *pane.middle_of(structure.position))
+    if stage.night:
+        image = _at_night(image, stage, pane)
+    _add_figures(image, stage, pane, max(round(pane.pixels * figure_size), SMALLEST_FIGURE))
+    return image
+
+
+def tinted(image: Image.Image, tint: str) -> Image.Image:
+    *colour, opacity = ImageColor.getrgb(tint)
+    return image.point([level + (part - level) * opacity // 255 for part in colour for level in range(256)])
+
+
+def _land(stage: Stage, pane: Pane, grid: bool) -> Image.Image:
+    """The terrain and its deposits."""
+    (width, height), pixels = stage.size, pane.pixels
+    xs, ys = np.arange(-1, pane.columns + 1) + pane.x, np.arange(-1, pane.rows + 1) + pane.y
+    # The stage's last cells are repeated past its sides, so nothing beyond them shapes the picture.
+    around = stage.cells[np.ix_((ys - stage.origin[1]).clip(0, height - 1), (xs - stage.origin[0]).clip(0, width - 1))]
+    image = ground(around[..., 0], pixels)
+    if grid:
+        _add_grid(image, pixels)
+    terrain, thing, amount = (around[1:-1, 1:-1, byte] for byte in range(3))
+    if pixels >= SMALLEST_MARKED_CELL:
+        variants = mark_variants(xs[None, 1:-1], ys[1:-1, None])
+        for y, x in np.argwhere((variants < MARK_VARIANTS) & (thing == NOTHING)).tolist():
+            texture = mark(TERRAINS[terrain[y, x]], int(variants[y, x]), pixels)
+            image.paste(texture, (x * pixels, y * pixels), texture)
+    for y, x in np.argwhere((thing >= FIRST_DEPOSIT) & (thing < FIRST_BUILDING)).tolist():
+        share = DEPOSIT_SIZES[min(int(amount[y, x]) * len(DEPOSIT_SIZES) // stage.full_deposit, len(DEPOSIT_SIZES) - 1)]
+        stamp(image, sprite(THINGS[thing[y, x]], max(round(pixels * share), 1)), (x + 0.5) * pixels, (y + 0.5) * pixels)
+    return image
+
+
+def _add_grid(image: Image.Image, pixels: int) -> None:
+    draw = ImageDraw.Draw(image, "RGBA")
+    for at in range(0, max(image.size), pixels):
+        draw.line((at, 0, at, image.height), f"{INK}1c")
+        draw.line((0, at, image.width, at), f"{INK}1c")
+
+
+def _at_night(image: Image.Image, stage: Stage, pane: Pane) -> Image.Image:
+    """Dark, but for the square that each agent can see."""
+    light = Image.new("L", image.size)
+    draw = ImageDraw.Draw(light)
+    for brightness, spill in ((100, 0.8), (255, 0.5)):
+        for figure in stage.figures:
+            if figure.sight and pane.shows(figure.position, figure.sight + 1):
+                (x, y), reach = pane.middle_of(figure.position), (figure.sight + spill) * pane.pixels
+                draw.rounded_rectangle((x - reach, y - reach, x + reach, y + reach), pane.pixels * spill, brightness)
+    return Image.composite(tinted(image, LAMP_TINT), tinted(image, NIGHT_TINT), light)
+
+
+def _add_figures(image: Image.Image, stage: Stage, pane: Pane, size: int) -> None:
+    by_seat = {figure.seat: figure for figure in stage.figures}
+    shown = sorted((figure for figure in stage.figures if pane.shows(figure.position, 1)), key=_north_first)
+    draw, rise = ImageDraw.Draw(image), min((size - pane.pixels) / 2, pane.pixels / 4)
+    for figure in shown:
+        if figure.partner in by_seat:
+            ends = np.array([pane.middle_of(each.position) for each in (figure, by_seat[figure.partner])])
+            for dot in np.linspace(*ends, round(np.hypot(*(ends[1] - ends[0])) / (size / 4)) + 2).tolist():
+                draw.circle(dot, size / 11, seat_colour(figure.seat), WHITE)
+    for figure in shown:
+        x, y = pane.middle_of(figure.position)
+        stamp(image, settler(figure.seat, figure.profession, size), x, y - rise)
+    for figure in shown:
+        if figure.did in SIGNS:
+            x, y = pane.middle_of(figure.position)
+            stamp(image, sprite(SIGNS[figure.did], size // 2), x + size * 0.45, y - rise - size * 0.42)
+
+
+def _north_first(figure: Figure) -> int:
+    return figure.position[1]

@@ -1,0 +1,53 @@
+"""The colours that pictures, the terminal and the replay page share."""
+
+INK = "#2b2a33"
+MUTED = "#6f6b66"
+PAPER = "#faf7f0"
+RULE = "#e2dccd"
+WHITE = "#ffffff"
+FOG = "#23283a"
+GOLD = "#f5b82e"
+SAND = "#f1e6bd"
+SHALLOWS = "#9fd3e8"
+
+TERRAIN_COLOURS = {
+    "water": "#74b7dc",
+    "fertile": "#b5d982",
+    "plains": "#e4dca3",
+    "forest": "#82b77e",
+    "mountain": "#bfb9b2",
+}
+THING_COLOURS = {
+    "wood": "#2c7a45",
+    "stone": "#6c7486",
+    "food": "#e0403c",
+    "water": "#1f6fd0",
+    "house": "#d2503c",
+    "farm": "#f0b429",
+    "well": "#2f8fc4",
+    "storage": "#8a5a36",
+    "market": "#a347b8",
+}
+PILLAR_COLOURS = {"wealth": "#d99a12", "stability": "#c2553f", "sustainability": "#3b9455", "harmony": "#7a5cd0"}
+
+# Each is dark enough to carry a white number.
+SEAT_COLOURS = (
+    "#d62839",
+    "#1d63d1",
+    "#e06c00",
+    "#7d3ad6",
+    "#008c82",
+    "#d1308f",
+    "#3d4757",
+    "#8f6400",
+    "#3f8a12",
+    "#0b86b8",
+)
+
+# Translucent colours laid over the map at night: out of everyone's sight, and within someone's.
+NIGHT_TINT = "#141f5c82"
+LAMP_TINT = "#70401c1e"
+
+
+def seat_colour(seat: int) -> str:
+    return SEAT_COLOURS[seat % len(SEAT_COLOURS)]
