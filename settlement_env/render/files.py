@@ -65,11 +65,9 @@ def _palette(first: Image.Image) -> Image.Image:
         for column, name in enumerate(SPRITES):
             day.paste(sprite(name, pixels), (column * pixels, row * pixels), sprite(name, pixels))
     samples = [first, day, *(tinted(image, tint) for image in (first, day) for tint in (NIGHT_TINT, LAMP_TINT))]
-    counts: dict[tuple[int, ...], int] = {}
-    for sample in samples:
-        for count, colour in sample.getcolors(sample.width * sample.height):
-            counts[colour] = counts.get(colour, 0) + count
-    colours = np.array(sorted(counts, key=counts.__getitem__, reverse=True), np.uint8)
+    packed = np.concatenate([np.frombuffer(sample.convert("RGBA").tobytes(), np.uint32) for sample in samples])
+    found, counts = np.unique(packed, return_counts=True)
+    colours = found[np.argsort(-counts, kind="stable"), None].view(np.uint8)[:, :3]
     blends = Image.fromarray(colours[None]).quantize(_COLOURS - _EXACT_COLOURS).getpalette() or []
     palette = Image.new("P", (1, 1))
     palette.putpalette(colours[:_EXACT_COLOURS].ravel().tolist() + blends)

@@ -1,5 +1,6 @@
 """Paints a rectangle of a stage, from the ground up."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -100,16 +101,16 @@ def _at_night(image: Image.Image, stage: Stage, pane: Pane) -> Image.Image:
 
 def _add_figures(image: Image.Image, stage: Stage, pane: Pane, size: int) -> None:
     by_seat = {figure.seat: figure for figure in stage.figures}
-    shown = sorted((figure for figure in stage.figures if pane.shows(figure.position, 1)), key=_north_first)
+    shown = sorted((figure for figure in stage.figures if pane.shows(figure.position)), key=_north_first)
     draw, rise = ImageDraw.Draw(image), min((size - pane.pixels) / 2, pane.pixels / 4)
     for figure in shown:
         if figure.partner in by_seat:
-            ends = np.array([pane.middle_of(each.position) for each in (figure, by_seat[figure.partner])])
-            for dot in np.linspace(*ends, round(np.hypot(*(ends[1] - ends[0])) / (size / 4)) + 2).tolist():
+            start, end = pane.middle_of(figure.position), pane.middle_of(by_seat[figure.partner].position)
+            for dot in np.linspace(start, end, round(math.dist(start, end) / (size / 4)) + 2).tolist():
                 draw.circle(dot, size / 11, seat_colour(figure.seat), WHITE)
     for figure in shown:
         x, y = pane.middle_of(figure.position)
-        stamp(image, settler(figure.seat, figure.profession, size), x, y - rise)
+        stamp(image, settler(figure.seat, figure.profession, size), x, max(y - rise, size / 2))
     for figure in shown:
         if figure.did in SIGNS:
             x, y = pane.middle_of(figure.position)

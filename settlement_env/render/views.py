@@ -22,7 +22,8 @@ def agent_view(percept: Percept) -> Image.Image:
     image = Image.new("RGB", (VIEW_SIZE, VIEW_SIZE), PAPER)
     radius = max(percept.sight, VIEW_RADIUS)
     side = 2 * radius + 1
-    view = Pane(*(at - radius for at in percept.position), side, side, (VIEW_SIZE - 2 * _BORDER) // side)
+    x, y = percept.position
+    view = Pane(x - radius, y - radius, side, side, (VIEW_SIZE - 2 * _BORDER) // side)
     left, top = (VIEW_SIZE - side * view.pixels) // 2, _BORDER + 20
     image.paste(_surroundings(percept, view), (left, top))
     size = min(view.pixels * 2 // 5, 14)
