@@ -1,18 +1,25 @@
 """Running an episode of `Agent`s."""
 
+import json
+import os
 import random
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, wait
+from contextlib import ExitStack
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from .action import WAIT, Action, to_order
 from .agent import Agent, AgentState
 from .engine.kinds import ACHIEVEMENTS, ILLEGAL, PILLARS
 from .errors import StopRun
 from .scenarios import Scenario, ScenarioSource, load_scenario
+from .text.actions import from_json
+from .text.words import outcome
 from .world import World
+
+_AN_AGENTS_OWN = (Exception, SystemExit)  # errors that cost an agent its turn, and not the game
 
 
 class Fault(NamedTuple):
@@ -26,7 +33,7 @@ class Fault(NamedTuple):
 @dataclass(frozen=True)
 class AgentResult:
     seat: int
-    player: str  # its class's name
+    player: str  # its class's name, unless the runner named it
     alive: bool
     prosperity: float
     pillars: dict[str, float]
@@ -53,23 +60,30 @@ class Result:
 
 
 class Match:
-    """An episode in progress, for runners that do something between turns."""
+    """An episode in progress. It is the one runner: `play`, `SettlementGame` and the commands all use it.
 
-    def __init__(self, agents: Sequence[Agent], scenario: Scenario, seed: int | None, timeout: float | None = None):
-        if len(agents) != scenario.config.num_agents:
-            raise ValueError(f"num_agents is {scenario.config.num_agents}, but {len(agents)} agents were given")
-        if len(set(map(id, agents))) < len(agents):
-            raise ValueError("one agent object was given for two seats; make one for each")
-        if timeout is not None and not timeout > 0:
-            raise ValueError(f"timeout must be a positive number of seconds, not {timeout!r}")
-        for agent in agents:
-            if isinstance(agent, type) or not hasattr(agent, "act"):
-                raise ValueError(f"{agent!r} is not an agent: give an object with an act() method")
+    With `replay`, each turn is recorded as it is played, under the names in `players`. `run` closes the replay
+    however the episode ends; so does a `with` block, for a runner that calls `step` itself.
+    """
+
+    def __init__(
+        self,
+        agents: Sequence[Agent],
+        scenario: Scenario,
+        seed: int | None,
+        timeout: float | None = None,
+        *,
+        replay: str | os.PathLike[str] | None = None,
+        players: Sequence[str] | None = None,
+    ) -> None:
+        _check_seating(agents, scenario, timeout, players)
         self.agents = list(agents)
+        self.players = list(players or (type(agent).__name__ for agent in agents))
         self.world = World(scenario, seed)
         self.log: list[Fault] = []
+        self.lost: dict[int, str] = {}  # the seats that gave no action on the latest turn, and why
         self._timeout = timeout
-        self._thinking: dict[int, Future[Any]] = {}
+        self._overrunning: dict[int, Future[Any]] = {}
         self._first_scores = self.world.agents["score"].copy()
         self._illegal = [0] * len(agents)
         for seat, agent in enumerate(agents):
@@ -77,26 +91,56 @@ class Match:
             if hasattr(agent, "reset"):
                 # Hashed, since the world's own seed would let an agent draw the unseen map.
                 agent.reset(random.Random(f"{self.world.seed} {seat}").getrandbits(32))
-        self._states = {seat: self.world.percept(seat, AgentState) for seat in self.world.living}
+        self._states = {seat: AgentState._of(self.world, seat) for seat in self.world.living}
+        self._open = ExitStack()
+        self._recorder = None
+        if replay is not None:
+            from .replay import Recorder
+
+            self._recorder = self._open.enter_context(Recorder(replay, self.world, players=self.players))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: Any) -> None:
+        self._open.__exit__(*error)
+
+    def run(self, after_turn: Callable[[], object] | None = None) -> Result:
+        """Play to the end."""
+        with self:
+            while not self.world.over:
+                self.step()
+                if after_turn:
+                    after_turn()
+        return self.result()
 
     def step(self) -> None:
-        """Ask every living agent, and play the turn. A `StopRun` passes through with the turn unplayed."""
-        world = self.world
+        """Ask every living agent, and play the turn. A `StopRun` from `act` passes through with the turn unplayed."""
+        world, turn = self.world, self.world.turn
+        self.lost = {}
         world.step(self._ask_everyone())
+        self.log += (Fault(turn, seat, cause) for seat, cause in self.lost.items())
         outcomes = world.simulation.results.outcome.tolist()
-        states = {seat: world.percept(seat, AgentState) for seat in self._states}
+        states = {seat: AgentState._of(world, seat) for seat in self._states}
         self._states = {seat: state for seat, state in states.items() if state.alive}
-        for seat, state in states.items():
-            self._illegal[seat] += outcomes[seat] == ILLEGAL
+        for seat in states:
+            if outcomes[seat] == ILLEGAL:
+                self._illegal[seat] += 1
+                self.log.append(Fault(turn, seat, outcome(world.history[-1].report(seat))))
+        # An agent is never called from two threads at once.
+        free = [seat for seat in states if seat not in self._overrunning]
+        if self._recorder:
+            self._record(turn, free)
+        for seat in free:
             if hasattr(self.agents[seat], "observe"):
-                self._guarded(seat, "observe", self.agents[seat].observe, seat, state)
+                self._call(turn, seat, "observe", self.agents[seat].observe, seat, states[seat])
 
     def result(self) -> Result:
         world, records = self.world, self.world.agents
         agents = tuple(
             AgentResult(
                 seat,
-                type(agent).__name__,
+                self.players[seat],
                 bool(record.alive),
                 float(record.prosperity),
                 dict(zip(PILLARS, record.pillars.tolist(), strict=True)),
@@ -104,7 +148,7 @@ class Match:
                 self._illegal[seat],
                 tuple(name for bit, name in enumerate(ACHIEVEMENTS) if record.achievements >> bit & 1),
             )
-            for seat, (agent, record) in enumerate(zip(self.agents, records, strict=True))
+            for seat, record in enumerate(records)
         )
         return Result(
             world.scenario.name,
@@ -121,43 +165,93 @@ class Match:
         )
 
     def _ask_everyone(self) -> dict[int, Action]:
-        together = [seat for seat in self._states if getattr(self.agents[seat], "concurrent", False)]
-        groups = [together, *([seat] for seat in self._states if seat not in together)]
         actions: dict[int, Action] = {}
-        for seats in filter(None, groups):
-            if seats is not together and self._timeout is None:
-                actions[seats[0]] = self._guarded(seats[0], "act", self._ask, seats[0], self._states[seats[0]])
+        together = []
+        for seat, state in self._states.items():
+            if getattr(self.agents[seat], "concurrent", False):
+                together.append(seat)
+            elif self._timeout is None:
+                actions[seat] = self._answer(seat, self._ask, seat, state)
             else:
-                actions |= self._ask_on_threads(seats)
-        return actions
+                actions |= self._ask_on_threads([seat])
+        return actions | self._ask_on_threads(together) if together else actions
 
     def _ask(self, seat: int, state: AgentState) -> Action:
-        action = self.agents[seat].act(state, state.legal_actions, timeout=self._timeout)
+        action: Any = self.agents[seat].act(state, state.legal_actions, timeout=self._timeout)
+        if not isinstance(action, Action) and isinstance(action, Mapping):
+            return from_json(action, state)
         to_order(action)
         return action
 
     def _ask_on_threads(self, seats: list[int]) -> dict[int, Action]:
-        # A thread cannot be stopped, so an agent that is still on an earlier turn is not asked again.
-        free = [seat for seat in seats if seat not in self._thinking or self._thinking[seat].done()]
+        # A thread cannot be stopped, so an agent still on an earlier turn first gets time to finish that.
+        late = {seat: self._overrunning[seat] for seat in seats if seat in self._overrunning}
+        wait(late.values(), self._timeout)
+        for seat, future in late.items():
+            if future.done() and isinstance(stop := self._overrunning.pop(seat).exception(), StopRun):
+                raise stop
+        free = (seat for seat in seats if seat not in self._overrunning)
         asked = {seat: _in_background(self._ask, seat, self._states[seat]) for seat in free}
-        self._thinking |= asked
         answered, _ = wait(asked.values(), self._timeout)
-        actions = {}
-        for seat in seats:
-            if asked.get(seat) in answered:
-                actions[seat] = self._guarded(seat, "act", asked[seat].result)
-            else:
-                self.log.append(Fault(self.world.turn, seat, f"act() overran the timeout of {self._timeout} s"))
-        return actions
+        self._overrunning |= {seat: future for seat, future in asked.items() if future not in answered}
+        overran = f"act() overran the timeout of {self._timeout} s"
+        self.lost |= {seat: overran for seat in seats if seat in self._overrunning}
+        return {seat: self._answer(seat, future.result) for seat, future in asked.items() if future in answered}
 
-    def _guarded(self, seat: int, method: str, call: Callable[..., Any], *arguments: Any) -> Any:
+    def _answer(self, seat: int, ask: Callable[..., Action], *arguments: Any) -> Action:
+        try:
+            return ask(*arguments)
+        except _AN_AGENTS_OWN as error:
+            self.lost[seat] = _blame("act", error)
+            return WAIT
+
+    def _call(self, turn: int, seat: int, method: str, call: Callable[..., Any], *arguments: Any) -> Any:
         try:
             return call(*arguments)
-        except StopRun:
-            raise
-        except (Exception, SystemExit) as error:
-            self.log.append(Fault(self.world.turn, seat, f"{method}() failed: {type(error).__name__}: {error}"))
-            return WAIT
+        except _AN_AGENTS_OWN as error:
+            self.log.append(Fault(turn, seat, _blame(method, error)))
+
+    def _record(self, turn: int, seats: list[int]) -> None:
+        notes: dict[int, dict[str, Any]] = {seat: {"fault": cause} for seat, cause in self.lost.items()}
+        try:
+            for seat in seats:
+                if note := self._call(turn, seat, "explain", _note_of, self.agents[seat]):
+                    notes[seat] = {
+                        "outcome": outcome(self.world.history[-1].report(seat)),
+                        **note,
+                        **notes.get(seat, {}),
+                    }
+        finally:
+            if self._recorder:
+                self._recorder.record(notes)
+
+
+def _check_seating(
+    agents: Sequence[Agent], scenario: Scenario, timeout: float | None, players: Sequence[str] | None
+) -> None:
+    if len(agents) != scenario.config.num_agents:
+        raise ValueError(f"num_agents is {scenario.config.num_agents}, but {len(agents)} agents were given")
+    if players is not None and len(players) != len(agents):
+        raise ValueError(f"{len(players)} names were given for {len(agents)} agents")
+    if len(set(map(id, agents))) < len(agents):
+        raise ValueError("one agent object was given for two seats; make one for each")
+    if timeout is not None and not 0 < timeout <= threading.TIMEOUT_MAX:
+        raise ValueError(f"timeout must be a positive number of seconds or None, not {timeout!r}")
+    for agent in agents:
+        if isinstance(agent, type) or not hasattr(agent, "act"):
+            raise ValueError(f"{agent!r} is not an agent: give an object with an act() method")
+
+
+def _blame(method: str, error: BaseException) -> str:
+    if isinstance(error, StopRun):
+        raise error
+    return f"{method}() failed: {type(error).__name__}: {error}"
+
+
+def _note_of(agent: Agent) -> dict[str, Any]:
+    """A copy through JSON, so that a note that cannot be stored is the agent's fault and not the replay's."""
+    note = agent.explain() if hasattr(agent, "explain") else None
+    return json.loads(json.dumps(dict(note), allow_nan=False)) if note else {}
 
 
 def _in_background(call: Callable[..., Any], *arguments: Any) -> Future[Any]:
@@ -180,10 +274,9 @@ def play(
     seed: int | None,
     scenario: ScenarioSource = "default",
     timeout: float | None = None,
+    replay: str | os.PathLike[str] | None = None,
     **overrides: Any,
 ) -> Result:
-    """Seat the agents in order, reset them from the seed, and run one episode."""
-    match = Match(agents, load_scenario(scenario, **{"num_agents": len(agents)} | overrides), seed, timeout)
-    while not match.world.over:
-        match.step()
-    return match.result()
+    """Seat the agents in order, reset them from the seed, and run one episode, recorded to `replay` if given."""
+    loaded = load_scenario(scenario, **{"num_agents": len(agents)} | overrides)
+    return Match(agents, loaded, seed, timeout, replay=replay).run()

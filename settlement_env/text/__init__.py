@@ -1,0 +1,9 @@
+"""The game as JSON and words: actions, replies, states, memories and the rulebook. docs/text.md describes them."""
+
+from .actions import from_json, to_json
+from .loop import agent_state, to_action
+from .prompt import turn_prompt
+from .replies import parse_reply
+from .rulebook import rulebook
+
+__all__ = ["agent_state", "from_json", "parse_reply", "rulebook", "to_action", "to_json", "turn_prompt"]

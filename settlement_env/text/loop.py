@@ -1,0 +1,32 @@
+"""Text in and out of a PettingZoo loop."""
+
+from typing import Any
+
+from ..action import Action
+from ..percept import Percept
+from .actions import Json, from_json
+from .replies import parse_reply
+from .state import state_json
+
+
+def percept_of(env: Any, agent: str) -> Percept:
+    return env.unwrapped.world.percept(env.unwrapped.seat_of(agent))
+
+
+def agent_state(env: Any, agent: str) -> Json:
+    """The JSON state of an agent of `env()` or `parallel_env()`."""
+    return state_json(percept_of(env, agent))
+
+
+def to_action(env: Any, agent: str, reply: str | Json | Action) -> Any:
+    """A model's reply, a JSON action or an `Action`, as an action in the agent's space.
+
+    Raises a `ValueError` that the model can act on if the reply is unusable, or the space cannot express it.
+    """
+    return env.unwrapped.encode(agent, as_action(reply, percept_of(env, agent)))
+
+
+def as_action(reply: object, state: Percept) -> Action:
+    if isinstance(reply, Action):
+        return reply
+    return from_json(parse_reply(reply) if isinstance(reply, str) else reply, state)

@@ -1,0 +1,163 @@
+"""What an agent saw, did and was told. The history holds everyone's turns, so this file decides what reaches whom."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from ..action import Position
+from ..engine.kinds import BUILDINGS, LANDMARKS, RESOURCES, UNSEEN, Event
+from ..engine.shapes import NEIGHBOR_COUNT, VIEW_RADIUS
+from ..history import Happening, Record, Report
+from ..percept import Percept
+from .actions import Json
+from .view import ascii_view
+from .words import listed, outcome, place, quoted
+
+OBSERVATION, INTERACTION, EVENT = "observation", "interaction", "event"
+
+
+@dataclass(frozen=True)
+class Memory:
+    seat: int
+    record: Record
+    type: str
+    text: str
+
+    def __str__(self) -> str:
+        return f"Turn {self.record.turn}: {self.text}"
+
+    def to_json(self) -> Json:
+        position = self.record.position(self.seat)
+        return {
+            "turn": self.record.turn,
+            "type": self.type,
+            "text": self.text,
+            "position": list(position),
+            "local_view": ascii_view(self.record.view(self.seat), position),
+        }
+
+
+def memories(state: Percept, count: int | None = None) -> list[Memory]:
+    """The latest `count`, or all that the agent keeps, oldest first."""
+    limit = state.config.memory_limit
+    return list(islice(_newest_first(state), min(count or limit, limit)))[::-1]
+
+
+def messages_received(state: Percept) -> list[Json]:
+    """What it was told on the last turn, and so far on this one."""
+    recent = (record for record in state._history if record.turn >= state.turn - 1)
+    return [
+        {"from_id": sender, "type": report.action.kind, "message": report.action.message}
+        for record in recent
+        for sender, report in _done_to(state.seat, record)
+        if report.action.verb == "communicate"
+    ]
+
+
+def news(state: Percept) -> list[Memory]:
+    """The last turn's memories, but for the agent's own action."""
+    own = state.last and outcome(state.last)
+    fresh = (memory for memory in memories(state) if memory.record.turn == state.turn - 1)
+    return [memory for memory in fresh if memory.text != own]
+
+
+def _done_to(seat: int, record: Record) -> list[tuple[int, Report]]:
+    """Others' actions on the seat. One that failed may have come from anywhere, so it is not noticed."""
+    actors = (each.seat for each in record.happenings(seat) if each.event == Event.ACTED and each.seat != seat)
+    reports = ((actor, record.report(actor)) for actor in actors)
+    return [(actor, report) for actor, report in reports if report.success and report.action.partner == seat]
+
+
+def _newest_first(state: Percept) -> Iterator[Memory]:
+    history, seat = state._history, state.seat
+    for index in reversed(range(len(history))):
+        record = history[index]
+        found = list(_remembered(seat, record))
+        is_reset = record.turn == 0 and not record.passed_time and index == 0
+        if index or is_reset:
+            found += _sightings(seat, record, history[index - 1] if index else None)
+        yield from (Memory(seat, record, *memory) for memory in reversed(found))
+
+
+def _remembered(seat: int, record: Record) -> Iterator[tuple[str, str]]:
+    done_to_me = dict(_done_to(seat, record))
+    actors = record.events[:, 0] == Event.ACTED
+    # Others' actions are most of the events in a crowded world, so they are dropped as an array.
+    concerning = record.events[~actors | np.isin(record.events[:, 1], [seat, *done_to_me])]
+    for happening in record._replace(events=concerning).happenings():
+        if happening.event != Event.ACTED:
+            if memory := _notice(seat, record, happening):
+                yield memory
+        elif happening.seat == seat:
+            report = record.report(seat)
+            yield EVENT if report.action.partner is None else INTERACTION, outcome(report)
+        else:
+            yield INTERACTION, f"Agent {happening.seat} {_what_they_did(done_to_me[happening.seat])}"
+
+
+def _what_they_did(report: Report) -> str:
+    action = report.action
+    if action.verb == "communicate":
+        return f"sent you a {action.kind} message" + (f": {quoted(action.message)}" if action.message else ".")
+    if action.verb != "trade":
+        return "trained with you." if action.verb == "train" else "collaborated with you."
+    if not any(action.take):
+        return f"gave you {listed(action.give)}."
+    return f"{'traded' if any(report.moved) else 'offered'} you {listed(action.give)} for {listed(action.take)}."
+
+
+def _notice(seat: int, record: Record, happening: Happening) -> tuple[str, str] | None:
+    event, subject, other, x, y, detail = happening
+    mine, where = subject == seat, place((x, y))
+    match event:
+        case Event.FILLED_UP if mine:
+            return EVENT, f"You can carry no more {RESOURCES[detail]}."
+        case Event.GREW_HUNGRY if mine:
+            return EVENT, "You grew hungry."
+        case Event.DIED if mine:
+            return EVENT, "You died of thirst."
+        case Event.DISCOVERED if mine:
+            return OBSERVATION, f"You learned where to find {LANDMARKS[detail]}: {where}."
+        case Event.EXHAUSTED if mine or _sees(seat, record, (x, y)):
+            return EVENT if mine else OBSERVATION, f"The {RESOURCES[detail]} deposit at {where} was emptied for good."
+        case Event.ALLIED | Event.ESTRANGED if seat in (subject, other):
+            partner = other if mine else subject
+            if _sees(seat, record, record.position(partner)):
+                news = "became allies" if event == Event.ALLIED else "are allies no more"
+                return INTERACTION, f"You and agent {partner} {news}."
+        case Event.REPAIRED if mine and _sees(seat, record, (x, y)) and _sees(seat, record, record.position(other)):
+            return INTERACTION, f"Agent {other} repaired your {BUILDINGS[detail]} at {where}."
+        case Event.DIED if _sees(seat, record, (x, y)):
+            return OBSERVATION, f"Agent {subject} died at {where}."
+        case Event.COLLAPSED if _sees(seat, record, (x, y)):
+            return OBSERVATION, f"{'Your' if mine else 'The'} {BUILDINGS[detail]} at {where} collapsed."
+        case Event.SPROUTED if _sees(seat, record, (x, y)):
+            return OBSERVATION, f"A {RESOURCES[detail]} deposit appeared at {where}."
+    return None
+
+
+def _sees(seat: int, record: Record, position: Position) -> bool:
+    """Judged by the view that the engine gave the agent, so that sight is worked out in one place."""
+    x, y = record.position(seat)
+    dx, dy = position[0] - x, position[1] - y
+    return max(abs(dx), abs(dy)) <= VIEW_RADIUS and record.view(seat)[VIEW_RADIUS + dy, VIEW_RADIUS + dx, 0] != UNSEEN
+
+
+def _in_view(seat: int, record: Record) -> list[int]:
+    """The living others that the seat saw, nearest first. The dead keep their last position, but have no view."""
+    distances = np.abs(record.positions - record.positions[seat]).max(axis=1)
+    near = sorted(np.flatnonzero(distances <= VIEW_RADIUS).tolist(), key=distances.__getitem__)
+    return [
+        other
+        for other in near
+        if other != seat and record.views[other].any() and _sees(seat, record, record.position(other))
+    ]
+
+
+def _sightings(seat: int, record: Record, before: Record | None) -> list[tuple[str, str]]:
+    known = _in_view(seat, before) if before else []
+    new = [other for other in _in_view(seat, record) if other not in known][:NEIGHBOR_COUNT]
+    seen = ", ".join(f"agent {other} at {place(record.position(other))}" for other in new)
+    return [(OBSERVATION, f"You saw {seen}.")] if new else []

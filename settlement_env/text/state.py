@@ -1,0 +1,105 @@
+"""An agent's state as JSON."""
+
+from ..action import Goods, Position
+from ..engine.kinds import RESOURCES
+from ..percept import NearbyAgent, Offer, Percept
+from .actions import Json, amounts, to_json
+from .memories import memories, messages_received
+from .view import ascii_view
+from .words import outcome
+
+RECENT_MEMORIES = 10
+_DECIMALS = 3
+
+
+def state_json(state: Percept) -> Json:
+    """All that the agent knows, as plain values. docs/text.md describes each field."""
+    config, last = state.config, state.last
+    return {
+        "turn": state.turn,
+        "turns_left": config.max_cycles - state.turn,
+        "map_size": list(state.map_size),
+        "agent": _own(state),
+        "visible_environment": {
+            "nearby_agents": [_other(state, other) for other in state.agents],
+            "nearby_buildings": [
+                {
+                    "type": building.kind,
+                    **_whereabouts(state, building.position),
+                    "owner_id": building.owner,
+                    "durability": building.durability,
+                    "stock": _inventory(building.stock),
+                }
+                for building in state.buildings
+            ],
+            "nearby_resources": [
+                {"type": deposit.kind, **_whereabouts(state, deposit.position), "amount": deposit.amount}
+                for deposit in state.deposits
+            ],
+            "time_of_day": state.hour,
+            "night": state.night,
+            "sight": state.sight,
+        },
+        "messages": messages_received(state),
+        "recent_memories": list(map(str, memories(state, RECENT_MEMORIES))),
+        "local_view": ascii_view(state.observation["observation"], state.position),
+        "last_action": {
+            "action": to_json(last.action) if last else None,
+            "outcome": last.outcome if last else None,
+            "success": last.success if last else True,
+            "message": outcome(last) if last else "You have not acted yet.",
+        },
+    }
+
+
+def _own(state: Percept) -> Json:
+    return {
+        "id": state.seat,
+        "name": f"agent_{state.seat}",
+        "alive": state.alive,
+        "position": list(state.position),
+        "inventory": _inventory(state.inventory),
+        "energy": state.energy,
+        "hours_without_food": state.hours_without_food,
+        "hours_without_water": state.hours_without_water,
+        "profession": state.profession,
+        "level": state.level,
+        "borrowed_profession": state.borrowed_profession,
+        "effects": sorted(state.effects),
+        "gather_yield": {resource: int(state.gather_yield(resource)) for resource in RESOURCES},
+        "offer": _offer(state.offer),
+        "relationships": {str(seat): regard for seat, regard in state.relationships.items()},
+        "landmarks": {name: _whereabouts(state, position) for name, position in state.landmarks.items()},
+        "pillars": {name: round(value, _DECIMALS) for name, value in state.pillars.items()},
+        "prosperity": round(state.prosperity, _DECIMALS),
+    }
+
+
+def _other(state: Percept, other: NearbyAgent) -> Json:
+    return {
+        "id": other.seat,
+        **_whereabouts(state, other.position),
+        "profession": other.profession,
+        "level": other.level,
+        "my_regard": other.my_regard,
+        "their_regard": other.their_regard,
+        "ally": other.ally,
+        "inventory": _inventory(other.inventory),
+        "offer": _offer(other.offer),
+    }
+
+
+def _inventory(units: Goods | None) -> dict[str, int] | None:
+    return None if units is None else dict(zip(RESOURCES, units, strict=True))
+
+
+def _offer(offer: Offer | None) -> Json | None:
+    return {"to_id": offer.partner, "offer": amounts(offer.give), "request": amounts(offer.take)} if offer else None
+
+
+def _whereabouts(state: Percept, position: Position) -> Json:
+    dx, dy = position[0] - state.position[0], position[1] - state.position[1]
+    # An axis is named unless the other is more than twice as long.
+    vertical = ("north" if dy < 0 else "south") if dy and 2 * abs(dy) >= abs(dx) else ""
+    horizontal = ("west" if dx < 0 else "east") if dx and 2 * abs(dx) >= abs(dy) else ""
+    return {"position": list(position), "distance": max(abs(dx), abs(dy)), "direction": vertical + horizontal or "here"}
