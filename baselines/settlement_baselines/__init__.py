@@ -1,5 +1,5 @@
 """Ready-made players, and the commands that run and compare them."""
 
-from .agents import IdleAgent, RandomAgent
+from .agents import GreedyAgent, IdleAgent, PlannerAgent, RandomAgent
 
-__all__ = ["IdleAgent", "RandomAgent"]
+__all__ = ["GreedyAgent", "IdleAgent", "PlannerAgent", "RandomAgent"]

@@ -20,7 +20,7 @@ def check_means(rules: Rules, agent: Agent, kind: int) -> Reason:
 
 
 @rule
-def _check_surroundings(world: World, x: int, y: int) -> Reason:
+def check_surroundings(world: World, x: int, y: int) -> Reason:
     for turn in range(AROUND_COUNT):
         if is_building(cell_at(world, x + AROUND_X[turn], y + AROUND_Y[turn])):
             return Reason.BESIDE_BUILDING
@@ -35,7 +35,7 @@ def check_site(world: World, agent: Agent, x: int, y: int) -> Reason:
     # At the rim of sight the surroundings are unseen. The mask must not reveal them, so `build` finds out.
     if reason != Reason.OK or distance(agent, x, y) == agent.sight:
         return reason
-    return _check_surroundings(world, x, y)
+    return check_surroundings(world, x, y)
 
 
 @inline_rule
@@ -68,7 +68,7 @@ def erect(world: World, kind: int, x: int, y: int, owner: int) -> None:
 def build(world: World, agent: Agent, order: Order) -> Reason:
     if world.state.building_count == len(world.buildings):
         return Reason.TOO_MANY_BUILDINGS
-    reason = _check_surroundings(world, order.x, order.y)
+    reason = check_surroundings(world, order.x, order.y)
     if reason != Reason.OK:
         return reason
     for material in (WOOD, STONE):

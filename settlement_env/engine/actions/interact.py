@@ -9,9 +9,15 @@ from ..rules import Rules
 from ..state import Agent, Building, Order, World
 
 
+@inline_rule
+def _index_of_building(world: World, x: int, y: int) -> int:
+    return occupant_of(cell_at(world, x, y))
+
+
 @accessor
 def building_at(world: World, x: int, y: int) -> Building:
-    return world.buildings[occupant_of(cell_at(world, x, y))]
+    """For reading only. In a function that calls an accessor, numba may drop writes to a record's arrays as dead."""
+    return world.buildings[_index_of_building(world, x, y)]
 
 
 @inline_rule
@@ -73,7 +79,7 @@ def check_maintain(world: World, agent: Agent, x: int, y: int) -> Reason:
 
 @rule
 def store(world: World, agent: Agent, order: Order) -> Reason:
-    building = building_at(world, order.x, order.y)
+    building = world.buildings[_index_of_building(world, order.x, order.y)]
     reason = Reason.NOTHING_TO_STORE
     for resource in range(RESOURCE_COUNT):
         amount = min(order.give[resource], storable(world.rules, agent, building, resource))
@@ -87,7 +93,7 @@ def store(world: World, agent: Agent, order: Order) -> Reason:
 
 @rule
 def retrieve(world: World, agent: Agent, order: Order) -> Reason:
-    building = building_at(world, order.x, order.y)
+    building = world.buildings[_index_of_building(world, order.x, order.y)]
     reason = Reason.NOTHING_TO_RETRIEVE
     for resource in range(RESOURCE_COUNT):
         amount = min(order.ask[resource], retrievable(world.rules, agent, building, resource))
@@ -106,7 +112,7 @@ def house_rest(world: World, agent: Agent) -> None:
 
 @rule
 def maintain(world: World, agent: Agent, order: Order) -> None:
-    rules, building = world.rules, building_at(world, order.x, order.y)
+    rules, building = world.rules, world.buildings[_index_of_building(world, order.x, order.y)]
     building.durability = min(building.durability + rules.repair_amount, rules.max_durability)
     achieve(world, agent, MAINTAINED)
     if building.owner != NOBODY and building.owner != agent.seat:

@@ -1,0 +1,79 @@
+"""A player with no plan beyond the next landmark."""
+
+import random
+from collections.abc import Sequence
+
+from settlement_env import Action, Agent, AgentState
+from settlement_env.action import WAIT
+from settlement_env.engine.kinds import BUILDINGS, DIRECTION_COUNT, FOOD, RESOURCES, STONE, WATER, WOOD
+
+from .appraisal import Appraisal, favours_of, product_of
+from .navigation import FRONTIER, Atlas, near
+
+_WORTH_A_TURN = 0.1  # points of prosperity; for less, it would rather walk on
+
+
+class GreedyAgent(Agent):
+    """Takes the menu's action that adds most to its prosperity now; failing that, walks to what it needs most."""
+
+    def __init__(self, seat_id: int, rng: random.Random | None = None) -> None:
+        super().__init__(seat_id, rng)
+        self._atlas: Atlas | None = None
+        self._favours: set[tuple[int | None, str]] = set()  # those done today, and for whom
+
+    def act(self, state: AgentState, legal_actions: Sequence[Action], *, timeout: float | None = None) -> Action:
+        if self._atlas is None or state.turn == 0:
+            self._atlas = Atlas(state, self.rng.randrange(DIRECTION_COUNT))
+        if state.hour == state.config.dawn_hour:
+            self._favours.clear()
+        self._atlas.look(state)
+        if state.night and state.energy < state.energy_cost("build"):
+            return Action("rest")
+
+        if state.last and not state.last.success:
+            legal_actions = [action for action in legal_actions if action.verb != state.last.action.verb]
+        appraisal = Appraisal(state)
+        worths = [self._worth(state, appraisal, action) for action in legal_actions]
+        best = legal_actions[worths.index(max(worths))]
+        if max(worths) < _WORTH_A_TURN:
+            move = self._walk(state, appraisal, self._atlas)
+            best = move if move in legal_actions else best
+        self._favours.update((best.partner, favour) for favour in favours_of(state.config, best))
+        return best
+
+    def _worth(self, state: AgentState, appraisal: Appraisal, action: Action) -> float:
+        """In points of prosperity, counting the danger of running out of food or water."""
+        config, verb = state.config, action.verb
+        if verb == "gather" and action.kind:
+            resource = RESOURCES.index(action.kind)
+            return appraisal.goods(resource, min(state.gather_yield(action.kind), appraisal.room[resource]))
+        if verb == "build" and action.kind:
+            wood, stone = state.building_cost(action.kind)
+            gain = appraisal.durability(BUILDINGS.index(action.kind), config.max_durability)
+            if product := product_of(config, action.kind):
+                gain += appraisal.output(*product)
+            return gain + appraisal.goods(WOOD, -wood) + appraisal.goods(STONE, -stone)
+        if verb == "retrieve":
+            return max(appraisal.relief(need, action.take[need]) for need in (FOOD, WATER))
+        if action.partner is None:
+            return 0.0
+        favours = favours_of(config, action).items()
+        worth = appraisal.regard(sum(gain for favour, gain in favours if (action.partner, favour) not in self._favours))
+        if verb == "trade":
+            accepting = any(other.offer and other.offer.give == action.take for other in state.agents)
+            # One deal a day with each, or two greedy agents would swap the same goods back and forth for ever.
+            if (action.partner, "trade") in self._favours and not accepting:
+                return 0.0
+            worth += sum(appraisal.goods(each, action.take[each] - action.give[each]) for each in range(len(RESOURCES)))
+        return worth * (1.01 if action.kind == "share_info" else 1)
+
+    def _walk(self, state: AgentState, appraisal: Appraisal, atlas: Atlas) -> Action:
+        """Toward the landmark of the resource that it would gain most by, or into the unknown if it knows of none."""
+        gains = {
+            name: appraisal.goods(resource, min(state.gather_yield(name), appraisal.room[resource]))
+            for resource, name in enumerate(RESOURCES)
+        }
+        wanted = max(gains, key=gains.__getitem__)
+        place = state.landmarks.get(wanted)
+        route = (atlas.route(near(place)) if place else None) or atlas.route(FRONTIER)
+        return route.move if route and route.steps else WAIT

@@ -1,0 +1,133 @@
+"""Breadth-first search over a remembered map, which is laid out like the engine's so that its rules apply."""
+
+from typing import Any, NamedTuple
+
+from settlement_env.engine.actions.build import check_surroundings
+from settlement_env.engine.grid import (
+    amount_of,
+    cell_at,
+    check_empty_land,
+    index_at,
+    is_deposit,
+    is_walkable,
+    on_map,
+    spots_within,
+    terrain_of,
+    thing_of,
+)
+from settlement_env.engine.jit import inline_rule, kernel, rule
+from settlement_env.engine.kinds import AGENT, DIRECTION_COUNT, DIRECTION_X, DIRECTION_Y, FERTILE, NOTHING, UNSEEN
+from settlement_env.engine.reasons import Reason
+from settlement_env.engine.shapes import AROUND_COUNT, AROUND_X, AROUND_Y, MAX_SIGHT, SPOT_X, SPOT_Y
+from settlement_env.engine.state import Array
+
+DEPOSIT, PLACE, SITE, UNSEEN_LAND = range(4)  # kinds of goal; atlas.py gives each its three details
+NOT_FOUND = -1
+_VISITED = 1 << 31
+_NOWHERE = (NOT_FOUND, NOT_FOUND)
+_AGENTS_BLOCK_WITHIN = 2  # steps; those farther off will have moved on
+
+
+class _Frame(NamedTuple):
+    width: int
+    height: int
+    stride: int
+
+
+class _Chart(NamedTuple):
+    """As much of a world as the engine's map rules read."""
+
+    grid: Array
+    rules: _Frame
+
+
+@inline_rule
+def _fullest_deposit(chart: Any, x: int, y: int, thing: int, least: int) -> tuple[int, int]:
+    found = _NOWHERE
+    for turn in range(AROUND_COUNT):
+        cell = cell_at(chart, x + AROUND_X[turn], y + AROUND_Y[turn])
+        if thing_of(cell) == thing and amount_of(cell) >= least:
+            found, least = (x + AROUND_X[turn], y + AROUND_Y[turn]), amount_of(cell) + 1
+    return found
+
+
+@inline_rule
+def _is_site(chart: Any, x: int, y: int) -> bool:
+    cell = cell_at(chart, x, y)
+    return is_walkable(cell) and check_empty_land(cell) == Reason.OK and check_surroundings(chart, x, y) == Reason.OK
+
+
+@rule
+def _best_site(chart: Any, x: int, y: int, reach: int, closeness: int, fertility: int) -> tuple[int, int]:
+    """Even coordinates pack buildings tightly and leave streets; a cell beside a deposit is better left to stand on."""
+    found, best = _NOWHERE, -1000
+    for spot in range(1, spots_within(reach)):
+        at_x, at_y = x + SPOT_X[spot], y + SPOT_Y[spot]
+        if not _is_site(chart, at_x, at_y):
+            continue
+        merit = 2 * (at_x % 2 == 0 and at_y % 2 == 0) + fertility * (terrain_of(cell_at(chart, at_x, at_y)) == FERTILE)
+        merit -= closeness * max(abs(SPOT_X[spot]), abs(SPOT_Y[spot]))
+        for side in range(DIRECTION_COUNT):
+            merit -= is_deposit(cell_at(chart, at_x + DIRECTION_X[side], at_y + DIRECTION_Y[side]))
+        if merit > best:
+            found, best = (at_x, at_y), merit
+    return found
+
+
+@inline_rule
+def _target_from(chart: Any, x: int, y: int, steps: int, goal: tuple[int, int, int, int]) -> tuple[int, int]:
+    kind, first, second, third = goal
+    if kind == DEPOSIT:
+        return _fullest_deposit(chart, x, y, first, second)
+    if kind == PLACE:
+        return (first, second) if max(abs(first - x), abs(second - y)) <= third else _NOWHERE
+    if kind == UNSEEN_LAND:
+        return (x, y) if terrain_of(cell_at(chart, x, y)) == UNSEEN else _NOWHERE
+    if steps == 0:
+        return _best_site(chart, x, y, first, second, third)
+    return (x, y) if _is_site(chart, x, y) else _NOWHERE
+
+
+@inline_rule
+def _may_enter(cell: int, steps: int) -> bool:
+    if cell & _VISITED:
+        return False
+    if terrain_of(cell) == UNSEEN:
+        return thing_of(cell) == NOTHING
+    return is_walkable(cell) and (thing_of(cell) != AGENT or steps > _AGENTS_BLOCK_WITHIN)
+
+
+@kernel
+def search(
+    grid: Array, queue: Array, outlook: tuple[int, int, int, int, int], goal: tuple[int, int, int, int], most_steps: int
+) -> tuple[int, int, int, int]:
+    """The steps to where the goal is met, or NOT_FOUND; the first one's direction; and the goal's x and y.
+
+    `outlook` is the map's width and height, the agent's x and y, and the direction that it tries first.
+    Unseen cells are taken to be open.
+    """
+    width, height, x, y, heading = outlook
+    chart: Any = _Chart(grid, _Frame(width, height, width + 2 * MAX_SIGHT))
+    queue[0, 0], queue[0, 1], queue[0, 2], queue[0, 3] = x, y, 0, heading
+    grid[index_at(chart.rules, x, y)] |= _VISITED
+    route, done, length = (NOT_FOUND, 0, 0, 0), 0, 1
+    while done < length:
+        x, y, steps, first_step = int(queue[done, 0]), int(queue[done, 1]), int(queue[done, 2]), int(queue[done, 3])
+        done += 1
+        target_x, target_y = _target_from(chart, x, y, steps, goal)
+        if target_x != NOT_FOUND:
+            route = (steps, first_step, target_x, target_y)
+            break
+        if steps >= most_steps or length + DIRECTION_COUNT > len(queue):
+            continue
+        for turn in range(DIRECTION_COUNT):
+            direction = heading ^ turn
+            next_x, next_y = x + DIRECTION_X[direction], y + DIRECTION_Y[direction]
+            if on_map(chart.rules, next_x, next_y) and _may_enter(cell_at(chart, next_x, next_y), steps + 1):
+                grid[index_at(chart.rules, next_x, next_y)] |= _VISITED
+                queue[length, 0], queue[length, 1], queue[length, 2] = next_x, next_y, steps + 1
+                queue[length, 3] = first_step if steps else direction
+                length += 1
+    for entry in range(length):
+        grid[index_at(chart.rules, queue[entry, 0], queue[entry, 1])] &= _VISITED - 1
+    return route

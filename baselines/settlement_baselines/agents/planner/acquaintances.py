@@ -1,0 +1,44 @@
+"""The other agents, as a planner last saw them."""
+
+from collections.abc import Iterable
+
+from settlement_env import AgentState
+from settlement_env.action import Goods, Position
+from settlement_env.percept import NearbyAgent
+
+
+def distance(here: Position, there: Position) -> int:
+    return max(abs(here[0] - there[0]), abs(here[1] - there[1]))
+
+
+class Acquaintances:
+    def __init__(self) -> None:
+        self.last_seen: dict[int, tuple[NearbyAgent, int]] = {}  # with the turn
+        self.goods: dict[int, Goods] = {}
+        self.today: set[tuple[int | None, str]] = set()  # what it has done for whom since dawn
+
+    def look(self, state: AgentState) -> None:
+        if state.hour == state.config.dawn_hour:
+            self.today.clear()
+        for other in state.agents:
+            self.last_seen[other.seat] = other, state.turn
+            if other.inventory:
+                self.goods[other.seat] = other.inventory
+
+    def count(self, seat: int | None, deeds: Iterable[str]) -> None:
+        self.today.update((seat, deed) for deed in deeds)
+
+    def out_of_sight(self, state: AgentState) -> list[tuple[NearbyAgent, int]]:
+        """Those whom it might find where it left them, and how many turns ago that was."""
+        absent = []
+        for other, turn in list(self.last_seen.values()):
+            if turn == state.turn:
+                continue
+            if (
+                distance(state.position, other.position) < state.sight - 1
+                or state.turn - turn > state.config.day_length
+            ):
+                del self.last_seen[other.seat]
+            else:
+                absent.append((other, state.turn - turn))
+        return absent

@@ -1,0 +1,73 @@
+"""The buildings that a planner has seen, and what its own will come to."""
+
+from settlement_env import Action, AgentState
+from settlement_env.action import Position
+from settlement_env.engine.kinds import BUILDINGS, RESOURCE_COUNT
+from settlement_env.percept import NearbyBuilding
+
+from ..appraisal import product_of
+from .acquaintances import distance
+
+_CHANGES_BUILDINGS = {"build", "store", "retrieve", "maintain", "house_rest"}
+_SURVEY_INTERVAL = 6  # turns; reading every building on every turn would take longer than all else
+_LONGEST_FORESIGHT = 0.8  # of a building's life, so that building still pays early in a long episode
+
+
+class Estate:
+    def __init__(self) -> None:
+        self.known: dict[Position, tuple[NearbyBuilding, int]] = {}  # with the turn when it was seen
+        self.own: dict[str, list[NearbyBuilding]] = {kind: [] for kind in BUILDINGS}
+        self.wear = 0.0  # the durability that a building will lose between now and the end
+        self.final_durability = [0.0] * len(BUILDINGS)
+        self.final_stock = [0.0] * RESOURCE_COUNT
+        self._surveyed = -_SURVEY_INTERVAL
+
+    def look(self, state: AgentState, last_action: Action) -> None:
+        if last_action.verb in _CHANGES_BUILDINGS or state.turn - self._surveyed >= _SURVEY_INTERVAL:
+            self.survey(state)
+
+    def survey(self, state: AgentState) -> None:
+        turn, here, sight = state.turn, state.position, state.sight
+        if self._surveyed == turn:
+            return
+        self._surveyed = turn
+        self.known |= {building.position: (building, turn) for building in state.buildings}
+        self.own = {kind: [] for kind in BUILDINGS}
+        for position, (building, seen) in list(self.known.items()):
+            if building.owner != state.seat:
+                if turn - seen > state.config.day_length and building.kind != "well":
+                    del self.known[position]
+            elif seen == turn or distance(here, position) > sight:
+                self.own[building.kind].append(building)
+            else:
+                del self.known[position]
+        self._project(state)
+
+    def owner_at(self, position: Position | None) -> int | None:
+        return self.known[position][0].owner if position in self.known else None
+
+    def stock_of(self, state: AgentState, building: NearbyBuilding, resource: int, ahead: float = 0) -> float:
+        """What the building should hold by now, or so many hours ahead, if nobody has been at it."""
+        stock = building.stock[resource] if building.stock else 0
+        product = product_of(state.config, building.kind)
+        if not product or product[0] != resource:
+            return stock
+        hours = state.turn - self.known[building.position][1] + ahead
+        return min(stock + product[1] * hours, getattr(state.config, f"{building.kind}_capacity"))
+
+    def _project(self, state: AgentState) -> None:
+        config, turn = state.config, state.turn
+        hours, hourly_wear = config.max_cycles - turn, config.decay_amount / config.decay_interval
+        self.wear = min(hours * hourly_wear, _LONGEST_FORESIGHT * config.max_durability)
+        self.final_stock = [0.0] * RESOURCE_COUNT
+        for index, (kind, buildings) in enumerate(self.own.items()):
+            product, total = product_of(config, kind), 0.0
+            for building in buildings:
+                total += max(
+                    building.durability - (turn - self.known[building.position][1]) * hourly_wear - self.wear, 0
+                )
+                if product:
+                    self.final_stock[product[0]] += self.stock_of(state, building, product[0], hours)
+                elif building.stock:
+                    self.final_stock = [sum(pair) for pair in zip(self.final_stock, building.stock, strict=True)]
+            self.final_durability[index] = total

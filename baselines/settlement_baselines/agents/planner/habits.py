@@ -1,0 +1,85 @@
+"""Behaviours that need no weighing: each acts whenever its moment comes."""
+
+from settlement_env import Action
+from settlement_env.engine.kinds import RESOURCES
+
+from .acquaintances import distance
+from .mind import Mind
+
+
+def _hours_to_dawn(mind: Mind) -> int:
+    return (mind.config.dawn_hour - mind.state.hour - 1) % mind.config.day_length + 1
+
+
+def _is_searching(mind: Mind) -> bool:
+    return any(name not in mind.state.landmarks for name in RESOURCES[:-1])
+
+
+def sleep(mind: Mind) -> Action | None:
+    """Begin each day rested."""
+    state, config = mind.state, mind.config
+    last_chance = state.night and _hours_to_dawn(mind) == 1 and mind.prices.turns_left > config.day_length // 4
+    if last_chance and "rest" in mind.allowed and state.energy < config.max_energy - config.house_rest_gain:
+        return Action("rest")
+    return None
+
+
+def plan_ahead(mind: Mind) -> Action | None:
+    """Plan tomorrow late in the night, unless an idle moment has served already."""
+    state = mind.state
+    if "plan" in mind.allowed and _hours_to_dawn(mind) == 2 and mind.prices.turns_left > mind.config.day_length // 2:
+        return None if "planned_tomorrow" in state.effects else Action("plan")
+    return None
+
+
+def specialise(mind: Mind) -> Action | None:
+    """Be an explorer until there is something to build with, and then settle on a calling."""
+    state = mind.state
+    if state.profession not in (None, "explorer") or mind.prices.turns_left < mind.config.day_length:
+        return None
+    callings = ["builder", "farmer", "trader", "explorer"]
+    if mind.calling > mind.temper.builders:
+        callings[:2] = "farmer", "builder"
+    if _is_searching(mind) and state.turn < mind.config.day_length:
+        callings.insert(0, "explorer")
+    calling = next((name for name in callings if name in mind.allowed), state.profession)
+    if calling == state.profession or "specialized_today" in state.effects or not mind.can("specialize"):
+        return None
+    return Action("specialize", calling)
+
+
+def study(mind: Mind) -> Action | None:
+    """Train whenever a mentor is near."""
+    state, config = mind.state, mind.config
+    if state.profession != "builder" or state.level == config.max_level or "train" not in mind.allowed:
+        return None
+    if mind.prices.turns_left < config.day_length or "trained_today" in state.effects or not mind.can("train"):
+        return None
+    for other in state.agents:
+        if other.profession == state.profession and distance(state.position, other.position) <= config.profession_range:
+            return Action("train", partner=other.seat)
+    return None
+
+
+def scout(mind: Mind) -> Action | None:
+    """Keep day sight through a night of searching."""
+    state = mind.state
+    if not state.night or "scout" not in mind.allowed or _hours_to_dawn(mind) < mind.config.day_length // 4:
+        return None
+    if mind.exploring and "scouting" not in state.effects and mind.can("scout"):
+        return Action("scout")
+    return None
+
+
+def recover(mind: Mind) -> Action | None:
+    """Get back the energy for the best errand, or put the wait to use."""
+    state = mind.state
+    if state.night and "rest" in mind.allowed:
+        return Action("rest")
+    if "plan" in mind.allowed and "planned_tomorrow" not in state.effects and mind.can("plan"):
+        return Action("plan")
+    if "house_rest" in mind.allowed:
+        for building in state.buildings:
+            if building.kind == "house" and building.stock and distance(state.position, building.position) == 1:
+                return Action("house_rest", position=building.position)
+    return None

@@ -1,0 +1,65 @@
+"""All that a planner knows and remembers, and the errands that its behaviours propose."""
+
+import random
+from typing import NamedTuple
+
+from settlement_env import Action, AgentState
+from settlement_env.engine.kinds import BUILDINGS, DIRECTION_COUNT, RESOURCES
+
+from ..appraisal import favours_of
+from ..navigation import Atlas, Goal
+from .acquaintances import Acquaintances
+from .estate import Estate
+from .prices import Prices, Temper
+
+
+class Errand(NamedTuple):
+    """Something to walk to and do."""
+
+    worth: float  # in points of prosperity
+    turns: float  # that it takes on arrival
+    action: Action | None  # aimed at the goal's target if it needs a position and has none; None only to get there
+    goal: Goal | None = None  # None if it can be done from here
+
+
+class Mind:
+    def __init__(self, state: AgentState, rng: random.Random, allowed: frozenset[str], temper: Temper) -> None:
+        self.config = state.config
+        self.temper = temper
+        self.allowed = allowed  # the sub-actions and behaviours that it may use
+        self.atlas = Atlas(state, rng.randrange(DIRECTION_COUNT))
+        self.estate = Estate()
+        self.acquaintances = Acquaintances()
+        self.calling = rng.random()  # settles its profession, so that copies of one planner differ
+        self.lost_until: dict[Goal, int] = {}  # goals that it found no way to, and when to look again
+        self.last_action = Action()
+        self.pace = 0.0  # what its turns have been worth of late
+        self.exploring = False
+        self._skills: object = None
+
+    def look(self, state: AgentState) -> None:
+        self.state = state
+        self.atlas.look(state)
+        if state.turn == 0 or any(other.said for other in state.agents):
+            self.atlas.note_landmarks(state)
+        self.estate.look(state, self.last_action)
+        self.acquaintances.look(state)
+        action = self.last_action
+        if (action.partner is not None or action.verb == "maintain") and state.last and state.last.success:
+            if action.partner is None:
+                self.acquaintances.count(self.estate.owner_at(action.position), ["repair"])
+            elif state.hour != self.config.dawn_hour:
+                self.acquaintances.count(action.partner, [*favours_of(self.config, action), action.kind or action.verb])
+        skills = state.profession, state.level, state.borrowed_profession, action.verb == "collaborate"
+        if skills != self._skills or state.hour == self.config.dawn_hour:
+            self._skills = skills
+            self.yields = [state.gather_yield(name) for name in RESOURCES]
+            self._costs = {kind: state.building_cost(kind) for kind in BUILDINGS if kind in self.allowed}
+        self.prices = Prices(state, self.estate, self._costs, self.allowed, self.temper)
+
+    def can(self, verb: str) -> bool:
+        """Whether it has the energy now."""
+        return self.state.energy >= self.state.energy_cost(verb)
+
+    def reach(self, distance: int) -> int:
+        return min(distance, self.state.sight)

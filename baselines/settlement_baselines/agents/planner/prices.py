@@ -1,0 +1,102 @@
+"""What things are worth to a planner: what they will add to its prosperity when the episode ends."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from settlement_env import AgentState
+from settlement_env.action import Goods
+from settlement_env.engine.kinds import BUILDINGS, FOOD, STONE, WATER, WOOD
+
+from ..appraisal import Appraisal, product_of
+from .estate import Estate
+
+
+@dataclass(frozen=True)
+class Temper:
+    """The planner's rules of thumb, found by trial."""
+
+    # How many of each pillar's scale it expects to add yet, at the start. Prices are set at those levels.
+    wealth_outlook: float = 1.0
+    stability_outlook: float = 1.0
+    harmony_outlook: float = 2.0
+    material_share: float = 0.3  # of the best building's worth that its wood and stone have, in hand
+    balance_share: float = 0.3  # more for those matched by the other material
+    store_share: float = 0.6  # of their worth, for making room to gather as many again
+    storage_share: float = 0.5  # of a load's worth, for having somewhere to put it
+    step_turns: float = 1.0  # what a step costs, in turns
+    search_turns: float = 12.0  # expected until a resource is found
+    altruism: float = 1.0  # the weight of another's gain beside its own
+    visit_share: float = 0.5  # of a meeting's worth, for someone out of sight
+    news: float = 0.5  # turns that each landmark saves a stranger
+    builders: float = 0.75  # the share of planners that become builders
+
+
+class Project(NamedTuple):
+    kind: str
+    worth: float  # net of its materials
+    wood: int
+    stone: int
+
+
+class Prices(Appraisal):
+    def __init__(
+        self,
+        state: AgentState,
+        estate: Estate,
+        costs: dict[str, tuple[int, int]],
+        allowed: frozenset[str],
+        temper: Temper,
+    ) -> None:
+        super().__init__(state)
+        config = self.config
+        self._temper = temper
+        to_come = self.turns_left / config.max_cycles
+        more_wealth = temper.wealth_outlook * config.wealth_scale * to_come
+        more_durability = temper.stability_outlook * config.stability_scale * to_come
+        self.wealth = [
+            held + kept + more_wealth for held, kept in zip(state.inventory, estate.final_stock, strict=True)
+        ]
+        self.stability = [durability + more_durability for durability in estate.final_durability]
+        self.esteem += temper.harmony_outlook * config.harmony_scale * to_come
+
+        wood_price, stone_price = self.holdings(WOOD, 1), self.holdings(STONE, 1)
+        self.projects = []
+        self.best_project: Project | None = None
+        self._premium = 0.0  # what a unit of wood or stone adds as part of the best project
+        for kind, (wood, stone) in costs.items():
+            worth = self._building(estate, kind, allowed) - wood * wood_price - stone * stone_price
+            if worth > 0:
+                self.projects.append(Project(kind, worth, wood, stone))
+                if (premium := worth / (wood + stone + config.gather_amount)) > self._premium:
+                    self._premium, self.best_project = premium, self.projects[-1]
+
+    def _building(self, estate: Estate, kind: str, allowed: frozenset[str]) -> float:
+        config = self.config
+        worth = self.durability(BUILDINGS.index(kind), config.max_durability - estate.wear)
+        if product := product_of(config, kind):
+            need, hourly = product
+            stock = min(hourly * self.turns_left, getattr(config, f"{kind}_capacity"))
+            worth += self.output(need, hourly) + self.holdings(need, stock)
+            if not estate.own[kind] and "retrieve" in allowed:
+                worth += self.relief(need, int(stock)) / 2
+        elif kind == "storage" and not estate.own[kind] and "store" in allowed:
+            load = min(config.storage_capacity, self.turns_left)
+            worth += self._temper.storage_share * (self.holdings(WOOD, load) + self.holdings(STONE, load))
+        return worth
+
+    def gain(self, resource: int, units: int) -> float:
+        """Of carrying so many more units, or fewer, counting what they could build."""
+        worth = self.goods(resource, units)
+        return worth + self.as_material(self.inventory, resource, units) if resource <= STONE else worth
+
+    def gain_to_another(self, inventory: Goods, resource: int, units: int) -> float:
+        """The same for someone who carries `inventory`, and is otherwise taken to be like itself."""
+        worth = self.holdings(resource, units)
+        if resource in (FOOD, WATER):
+            return worth + self.relief_to_another(resource, inventory[resource], units)
+        return worth + self.as_material(inventory, resource, units)
+
+    def as_material(self, inventory: Goods, material: int, units: int) -> float:
+        held, other = inventory[material], inventory[WOOD + STONE - material]
+        matched = min(held + units, other) - min(held, other)
+        return self._premium * (self._temper.material_share * units + self._temper.balance_share * 2 * matched)

@@ -1,0 +1,128 @@
+"""Errands that a planner runs alone."""
+
+from collections.abc import Iterator
+
+from settlement_env import Action
+from settlement_env.action import Goods
+from settlement_env.engine.kinds import BUILDINGS, FOOD, RESOURCE_COUNT, RESOURCES, STONE, WATER, WOOD
+from settlement_env.percept import NearbyBuilding
+
+from ..navigation import FRONTIER, deposit_of, near, site
+from .acquaintances import distance
+from .mind import Errand, Mind
+
+_GATHER = tuple(Action("gather", name) for name in RESOURCES)
+_BUILD = {kind: Action("build", kind) for kind in BUILDINGS}
+# How much it wants each building beside it, and on fertile land.
+_SITING = {"house": (3, -1), "farm": (1, 10), "well": (1, -1), "storage": (4, -1), "market": (-1, -1)}
+_PRODUCERS = {FOOD: "farm", WATER: "well"}
+_KEPT_MEALS = 12  # of food and of water, that it does not store
+
+
+def _bundle(resource: int, units: int) -> Goods:
+    return tuple(units * (each == resource) for each in range(RESOURCE_COUNT))
+
+
+def _nearest(mind: Mind, buildings: list[NearbyBuilding]) -> NearbyBuilding:
+    here = mind.state.position
+    return min(buildings, key=lambda building: distance(here, building.position))
+
+
+def gather(mind: Mind) -> Iterator[Errand]:
+    """Fill up at a deposit. With restraint, never take one's last units unless life depends on it."""
+    prices = mind.prices
+    for resource, name in enumerate(RESOURCES):
+        room = prices.room[resource]
+        if not room or name not in mind.allowed:
+            continue
+        each_time = min(mind.yields[resource], room)
+        turns = min(max(room // each_time, 1), 3)
+        worth = prices.gain(resource, each_time * turns)
+        desperate = resource == WATER and mind.state.hours_without_water > mind.config.thirst_hours // 2
+        least = each_time + 1 if "restraint" in mind.allowed and not desperate else (each_time + 1) // 2
+        goal = deposit_of(resource, least)
+        if mind.lost_until.get(goal, 0) <= mind.state.turn and name in mind.state.landmarks:
+            yield Errand(worth, turns, _GATHER[resource], goal)
+        elif "explore" in mind.allowed:
+            yield Errand(worth, turns + mind.temper.search_turns - mind.state.sight, None, FRONTIER)
+
+
+def build(mind: Mind) -> Iterator[Errand]:
+    inventory = mind.state.inventory
+    # At the rim of sight a site's surroundings are unknown.
+    reach = max(min(mind.config.build_range, mind.state.sight - 1), 1)
+    for kind, worth, wood, stone in mind.prices.projects:
+        if wood <= inventory[WOOD] and stone <= inventory[STONE]:
+            yield Errand(worth, 1, _BUILD[kind], site(reach, *_SITING[kind]))
+
+
+def harvest(mind: Mind) -> Iterator[Errand]:
+    """Collect from its own farms and wells, and from anyone's well when thirsty."""
+    state, prices, estate = mind.state, mind.prices, mind.estate
+    if "retrieve" not in mind.allowed:
+        return
+    for need, kind in _PRODUCERS.items():
+        room = prices.room[need]
+        if room < mind.config.carry_limit // 2:
+            continue
+        sources = estate.own[kind] + estate.own["storage"]
+        if need == WATER and not state.inventory[WATER]:
+            sources += [well for well, _ in estate.known.values() if well.kind == kind and well.owner != state.seat]
+        best, best_rate = None, 0.0
+        for building in sources:
+            units = min(int(estate.stock_of(state, building, need)), room)
+            if units and (rate := units / (1 + distance(state.position, building.position))) > best_rate:
+                best, best_rate = (building, units), rate
+        if best:
+            building, units = best
+            worth = prices.relief(need, units)
+            if building.owner == state.seat and building.kind == kind:
+                regrown = mind.config.production_amount * prices.turns_left / mind.config.production_interval
+                worth += prices.holdings(need, min(units, regrown))
+            action = Action("retrieve", position=building.position, take=_bundle(need, room))
+            yield Errand(worth, 1, action, near(building.position))
+
+
+def stockpile(mind: Mind) -> Iterator[Errand]:
+    """Store what the next building does not need, to make room for more; or fetch what it lacks."""
+    state, prices, config = mind.state, mind.prices, mind.config
+    if not (storages := mind.estate.own["storage"]):
+        return
+    storage, project = _nearest(mind, storages), prices.best_project
+    needed = (project.wood, project.stone) if project else (0, 0)
+    stock = storage.stock or ()
+    if "store" in mind.allowed and prices.turns_left > config.day_length // 4:
+        kept = (*needed, _KEPT_MEALS, _KEPT_MEALS)
+        spare = tuple(
+            max(min(held - keep, config.storage_capacity - stored), 0)
+            for held, keep, stored in zip(state.inventory, kept, stock, strict=True)
+        )
+        worth = mind.temper.store_share * sum(prices.holdings(each, units) for each, units in enumerate(spare) if units)
+        worth += sum(prices.as_material(state.inventory, each, -spare[each]) for each in (WOOD, STONE))
+        if worth > 0:
+            yield Errand(worth, 1, Action("store", position=storage.position, give=spare), near(storage.position))
+    if project and "retrieve" in mind.allowed:
+        short = [cost - held for cost, held in zip(needed, state.inventory, strict=False)]
+        if max(short) > 0 and short[WOOD] <= stock[WOOD] and short[STONE] <= stock[STONE]:
+            take = (prices.room[WOOD], prices.room[STONE], 0, 0)
+            action = Action("retrieve", position=storage.position, take=take)
+            yield Errand(project.worth, 2, action, near(storage.position))
+
+
+def maintain(mind: Mind) -> Iterator[Errand]:
+    """Repair its own buildings, where that beats building anew."""
+    prices, config = mind.prices, mind.config
+    if "maintain" not in mind.allowed:
+        return
+    for index, buildings in enumerate(mind.estate.own.values()):
+        worth = prices.durability(index, config.repair_amount)
+        if worth < mind.pace / 2:
+            continue
+        worn = [
+            building for building in buildings if building.durability <= config.max_durability - config.repair_amount
+        ]
+        if worn:
+            building = _nearest(mind, worn)
+            times = (config.max_durability - building.durability) // config.repair_amount
+            worth = prices.durability(index, times * config.repair_amount)
+            yield Errand(worth, times, Action("maintain", position=building.position), near(building.position))
