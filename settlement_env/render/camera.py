@@ -34,6 +34,19 @@ def aim(size: tuple[int, int], positions: Sequence[Position]) -> list[Pane]:
     return [_pane_over(positions[:1], size, SCREEN // _WIDE, _WIDE)]
 
 
+def steady(size: tuple[int, int], positions: Sequence[Position]) -> list[Pane]:
+    """The closest single pane that shows all the positions, or none if that would be too far away."""
+    if fits_whole(size) or not positions:
+        return aim(size, positions)
+    low, high = np.min(positions, axis=0), np.max(positions, axis=0)
+    for pixels in (32, _CLOSE, _WIDE, _SMALLEST_CELL):
+        spans = np.minimum(size, SCREEN // pixels)
+        if (np.minimum(high - low + 1 + _MARGIN, size) <= spans).all():
+            x, y = ((low + high + 1 - spans) // 2).clip(0, size - spans).tolist()
+            return [Pane(x, y, int(spans[0]), int(spans[1]), pixels)]
+    return []
+
+
 def _groups(positions: Sequence[Position], span: int, most: int) -> list[list[Position]] | None:
     """Each position joins the first group that would still fit in the span. None if that takes too many groups."""
     groups: list[list[Position]] = []

@@ -18,6 +18,7 @@ Picture = Image.Image | NDArray[np.uint8]
 
 _COLOURS = 255  # the last of a GIF's 256 stands for "as in the frame before"
 _EXACT_COLOURS = 127
+_MATCHED_BITS = np.uint8(0b11111100)  # Pillow ignores the rest when it finds a colour in a palette
 _MAX_FPS = 50  # browsers slow down a GIF that asks for more
 
 
@@ -36,12 +37,15 @@ def save_gif(frames: Iterable[Picture], path: str | os.PathLike[str], fps: float
     first = next(images, None)
     if first is None:
         raise ValueError("a GIF needs at least one frame")
-    palette = _palette(first)
+    palette, lookup = _palette(first), Image.new("P", (1, 1))
+    lookup.putpalette((palette & _MATCHED_BITS).tobytes())
 
     def indexed(image: Image.Image) -> Image.Image:
         if image.size != first.size:
             raise ValueError(f"the frames of a GIF must have one size, not both {first.size} and {image.size}")
-        return image.quantize(palette=palette, dither=Image.Dither.NONE)
+        image = image.quantize(palette=lookup, dither=Image.Dither.NONE)
+        image.putpalette(palette.tobytes())
+        return image
 
     file = io.BytesIO()  # so that a failure leaves an earlier file as it was
     indexed(first).save(file, "GIF", save_all=True, append_images=map(indexed, images), duration=1000 / fps, loop=0)
@@ -53,7 +57,7 @@ def as_image(picture: Picture) -> Image.Image:
     return picture if isinstance(picture, Image.Image) else Image.fromarray(picture)
 
 
-def _palette(first: Image.Image) -> Image.Image:
+def _palette(first: Image.Image) -> NDArray[np.uint8]:
     """One palette for the whole film, so that what holds still costs nothing and does not flicker.
 
     It is chosen from the first frame, and from everything that may appear later by day or night.
@@ -68,7 +72,7 @@ def _palette(first: Image.Image) -> Image.Image:
     packed = np.concatenate([np.frombuffer(sample.convert("RGBA").tobytes(), np.uint32) for sample in samples])
     found, counts = np.unique(packed, return_counts=True)
     colours = found[np.argsort(-counts, kind="stable"), None].view(np.uint8)[:, :3]
+    _, commonest = np.unique(colours & _MATCHED_BITS, return_index=True, axis=0)
+    colours = colours[np.sort(commonest)]
     blends = Image.fromarray(colours[None]).quantize(_COLOURS - _EXACT_COLOURS).getpalette() or []
-    palette = Image.new("P", (1, 1))
-    palette.putpalette(colours[:_EXACT_COLOURS].ravel().tolist() + blends)
-    return palette
+    return np.array(colours[:_EXACT_COLOURS].ravel().tolist() + blends, np.uint8)

@@ -1,5 +1,6 @@
 """The terrain. Each tile is centred on a corner between four cells, so shores and borders can be rounded."""
 
+import hashlib
 from functools import lru_cache
 
 import numpy as np
@@ -13,7 +14,8 @@ from .pen import Pen, shade
 _SAMPLES = 3  # for each pixel, along each axis
 _CORNERS = (TERRAIN_COUNT,) * 4  # a tile's code counts through its north-west, north-east, south-west and south-east
 MARK_VARIANTS = 3
-MARK_ODDS = 8  # a bare cell has one of the variants this often, and is otherwise blank
+# Which mark each bare cell has, if any, as a pattern that repeats across the map and so draws no random number.
+SCATTER = np.frombuffer(hashlib.shake_128(b"marks").digest(32 * 32), np.uint8).reshape(32, 32) % 8
 
 
 def corner_codes(terrain: Array) -> Array:
@@ -46,11 +48,6 @@ def ground(terrain: Array, pixels: int) -> Image.Image:
     sheet = tiles[which.reshape(codes.shape)].swapaxes(1, 2).reshape(rows * pixels, columns * pixels, 3)
     start = pixels - pixels // 2
     return Image.fromarray(sheet).crop((start, start, start + (columns - 1) * pixels, start + (rows - 1) * pixels))
-
-
-def mark_variants(x: Array, y: Array) -> Array:
-    """Scatters the marks by position alone, so that they stay put and no random number is drawn."""
-    return (x * x * 7 + y * y * 13 + x * y * 5 + x * 31 + y * 17) % 101 % MARK_ODDS
 
 
 @lru_cache(maxsize=256)

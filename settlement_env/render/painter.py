@@ -7,8 +7,8 @@ import numpy as np
 from PIL import Image, ImageColor, ImageDraw
 
 from ..action import Position
-from ..engine.kinds import FIRST_BUILDING, FIRST_DEPOSIT, NOTHING, TERRAINS, THINGS
-from .ground import MARK_VARIANTS, ground, mark, mark_variants
+from ..engine.kinds import FIRST_BUILDING, FIRST_DEPOSIT, TERRAINS, THINGS
+from .ground import MARK_VARIANTS, SCATTER, ground, mark
 from .palette import INK, LAMP_TINT, NIGHT_TINT, WHITE, seat_colour
 from .pen import stamp
 from .scene import Figure, Stage
@@ -69,12 +69,13 @@ def _land(stage: Stage, pane: Pane, grid: bool) -> Image.Image:
     if grid:
         _add_grid(image, pixels)
     terrain, thing, amount = (around[1:-1, 1:-1, byte] for byte in range(3))
+    is_deposit = (thing >= FIRST_DEPOSIT) & (thing < FIRST_BUILDING)
     if pixels >= SMALLEST_MARKED_CELL:
-        variants = mark_variants(xs[None, 1:-1], ys[1:-1, None])
-        for y, x in np.argwhere((variants < MARK_VARIANTS) & (thing == NOTHING)).tolist():
+        variants = SCATTER[np.ix_(ys[1:-1] % len(SCATTER), xs[1:-1] % len(SCATTER))]
+        for y, x in np.argwhere((variants < MARK_VARIANTS) & ~is_deposit).tolist():
             texture = mark(TERRAINS[terrain[y, x]], int(variants[y, x]), pixels)
             image.paste(texture, (x * pixels, y * pixels), texture)
-    for y, x in np.argwhere((thing >= FIRST_DEPOSIT) & (thing < FIRST_BUILDING)).tolist():
+    for y, x in np.argwhere(is_deposit).tolist():
         share = DEPOSIT_SIZES[min(int(amount[y, x]) * len(DEPOSIT_SIZES) // stage.full_deposit, len(DEPOSIT_SIZES) - 1)]
         stamp(image, sprite(THINGS[thing[y, x]], max(round(pixels * share), 1)), (x + 0.5) * pixels, (y + 0.5) * pixels)
     return image

@@ -24,7 +24,7 @@ def test_a_gif_that_begins_by_day_keeps_its_colours_at_night(tmp_path):
     save_gif(iter(frames), tmp_path / "new" / "film.gif")
     with Image.open(tmp_path / "new" / "film.gif") as film:
         for shown, given in zip(ImageSequence.Iterator(film), frames, strict=True):
-            assert np.abs(np.array(shown.convert("RGB"), int) - given).mean() < 2
+            assert np.abs(np.array(shown.convert("RGB"), int) - given).mean() < 1
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,51 @@
+"""`settlement view`: a replay as a page or a GIF."""
+
+import webbrowser
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ._common import JsonOption, console, print_json, progress
+
+
+def command(
+    file: Annotated[Path, typer.Argument(help="A replay.")],
+    out: Annotated[Path | None, typer.Option(help="Where to write the page; unset, beside the replay.")] = None,
+    gif: Annotated[Path | None, typer.Option(help="Write a GIF here too.")] = None,
+    every: Annotated[int, typer.Option(min=1, help="Turns from one frame of the GIF to the next.")] = 1,
+    fps: Annotated[float, typer.Option(help="Frames a second in the GIF.")] = 8,
+    follow: Annotated[int | None, typer.Option(metavar="SEAT", help="Keep the GIF's camera on one agent.")] = None,
+    check: Annotated[bool, typer.Option("--verify", help="First re-simulate it, and fail if it differs.")] = False,
+    browse: Annotated[bool, typer.Option("--open", help="Open the page in a browser.")] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Turn a replay into one offline HTML page, and optionally a GIF."""
+    from settlement_env.render import save_gif
+    from settlement_env.replay import load_replay, replay_frames, verify, write_page
+
+    replay, page = load_replay(file), out or file.with_suffix(".html")
+    paths = [path.resolve() for path in (file, page, gif) if path]
+    if len(set(paths)) < len(paths):
+        raise ValueError("the replay, the page (--out) and the GIF (--gif) must be different files")
+    if check:
+        verify(replay)
+    last = replay.turns[-1]
+    if gif:
+        frames = replay_frames(replay, every=every, follow=follow)
+        with progress() as bar:
+            save_gif(bar.track(frames, len(range(0, last.turn, every)) + 1, description="Drawing"), gif, fps)
+    write_page(replay, page)
+
+    if as_json:
+        facts = {"turns": last.turn, "complete": replay.complete, "prosperity": last.prosperity, "verified": check}
+        print_json(facts | {"page": str(page), "gif": gif and str(gif)})
+    else:
+        lines = [
+            f"{last.turn} turns{'' if replay.complete else ', cut short'}; prosperity {last.prosperity:.1f}",
+            *["Verified: re-simulating gives the same episode"] * check,
+            *(f"Wrote {path}" for path in (page, gif) if path),
+        ]
+        console().print("\n".join(lines), soft_wrap=True)
+    if browse:
+        webbrowser.open(page.resolve().as_uri())

@@ -1,0 +1,46 @@
+"""Verifying a replay by playing its actions again."""
+
+from typing import Any
+
+from pydantic import ValidationError
+
+from ..config import Config
+from ..errors import in_one_line
+from ..scenarios import Drawing, Scenario
+from ..world import World
+from .format import Header, Turn
+from .reading import ReplaySource, load_replay
+from .recorder import Chronicle
+
+_WORDING: Any = {"notes": True, "acts": {"__all__": {"told"}}}  # no part of the game
+
+
+def verify(source: ReplaySource) -> None:
+    """Re-simulate a replay from its seed and actions. Raises `ValueError` at the first difference."""
+    replay = load_replay(source)
+    world = World(_scenario(replay.header), replay.header.seed)
+    chronicle = Chronicle(world, replay.header.players)
+    _compare("in its header", replay.header.model_dump(exclude={"config"}), chronicle.header.model_dump())
+    for recorded in replay.turns:
+        if world.over:
+            raise ValueError(f"the replay goes on past the end of its episode, at turn {world.turn}")
+        if recorded.turn:
+            world.step({act.seat: act.action for act in recorded.acts})
+        simulated = Turn.model_validate(chronicle.entry())
+        _compare(f"at turn {recorded.turn}", *(turn.model_dump(exclude=_WORDING) for turn in (recorded, simulated)))
+
+
+def _scenario(header: Header) -> Scenario:
+    try:
+        drawing = Drawing.model_validate(header.drawing) if header.drawing else None
+        return Scenario(header.scenario, Config.model_validate(header.config), drawing)
+    except ValidationError as error:
+        raise ValueError(f"the replay is from other rules, so can only be viewed: {in_one_line(error)}") from None
+
+
+def _compare(where: str, recorded: dict[str, object], simulated: dict[str, object]) -> None:
+    if differing := [name for name, value in recorded.items() if value != simulated[name]]:
+        raise ValueError(
+            f"the replay differs from its re-simulation {where} ({', '.join(differing)}); "
+            "it was changed, or was recorded under other rules"
+        )

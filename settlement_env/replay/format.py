@@ -1,0 +1,135 @@
+"""The replay file: gzipped JSON lines, a `Header` and then a `Turn` for the start and for each turn played.
+
+A file holds what happened as well as what was chosen, so showing it needs none of the rules.
+"""
+
+import base64
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field
+
+from ..action import NO_GOODS, Action, Goods, Position
+from ..config import MAX_SIZE
+from ..engine.shapes import MAX_AGENTS, MAX_BUILDINGS
+from ..engine.state import Array
+
+FORMAT, VERSION = "settlement-replay", 1
+THOUSANDTHS = 1000  # tables hold whole numbers, so scores are kept in these
+DEPOSIT_STEP = 256  # a cell of the deposits table is its resource, counted from 1, plus this times its amount
+AGENT_FIELDS = ("alive", "x", "y", "energy", "profession", "level", "sight")
+BUILDING_FIELDS = ("kind", "x", "y", "owner", "durability")
+
+Whole = Annotated[int, Field(ge=-(2**31), lt=2**31)]
+Count = Annotated[int, Field(ge=1)]
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class Scales(Part):
+    """The few numbers of the config that showing a replay takes, named as they are there."""
+
+    max_cycles: Count
+    max_energy: Count
+    max_durability: Count
+    deposit_max: Count
+    trade_range: Count
+    max_prosperity: float = Field(gt=0)
+
+
+class Names(Part):
+    """What the numbers in the tables stand for, and what their columns are."""
+
+    terrains: list[str]
+    resources: list[str]
+    buildings: list[str]
+    professions: list[str]
+    pillars: list[str]
+    agent_columns: list[str]
+    building_columns: list[str]
+
+
+class Header(Part):
+    format: str
+    version: int
+    scenario: str
+    seed: int
+    players: list[str] = Field(min_length=1, max_length=MAX_AGENTS)  # by seat
+    config: dict[str, Any]  # every field, for re-simulating
+    drawing: dict[str, Any] | None
+    scales: Scales
+    names: Names
+    width: Count = Field(le=MAX_SIZE)
+    height: Count = Field(le=MAX_SIZE)
+    building_limit: Count = Field(le=MAX_BUILDINGS)
+    terrain: str  # base64 of a byte for each cell, row by row
+
+    def terrain_ids(self) -> Array:
+        return np.frombuffer(base64.b64decode(self.terrain), np.uint8).reshape(self.height, self.width)
+
+    def empty_tables(self) -> dict[str, Array]:
+        seats = len(self.players)
+        return {
+            "agents": np.zeros((seats, len(self.names.agent_columns)), np.int32),
+            "buildings": np.zeros((self.building_limit, len(self.names.building_columns)), np.int32),
+            "regard": np.zeros((seats, seats), np.int32),
+            "deposits": np.zeros((self.height, self.width), np.int32),
+        }
+
+
+class Act(Part):
+    """An agent's `Action`, and how it went."""
+
+    seat: int
+    verb: str
+    kind: str | None = None
+    position: Position | None = None
+    partner: int | None = None
+    give: Goods = NO_GOODS
+    take: Goods = NO_GOODS
+    message: str = ""
+    outcome: str
+    moved: Goods = NO_GOODS  # the change in its inventory
+    told: str  # the outcome, in the words that the agent was given
+
+    @property
+    def action(self) -> Action:
+        return Action(*(getattr(self, field) for field in Action._fields))
+
+
+class Incident(Part):
+    event: str
+    seat: int | None = None
+    other: int | None = None
+    what: str | None = None  # a resource, building or achievement
+
+
+class Turn(Part):
+    """The world after `turn` turns, and what was done in the last of them."""
+
+    turn: int
+    day: int
+    hour: int
+    night: bool
+    over: bool
+    prosperity: float
+    pillars: list[float]
+    changes: dict[str, tuple[list[Whole], list[Whole]]]  # by table; see `changes_between`
+    acts: list[Act]  # in the order in which they were carried out
+    incidents: list[Incident]
+    notes: dict[int, dict[str, Any]] = Field(default_factory=dict)  # by seat
+
+
+def changes_between(before: Array, after: Array) -> tuple[list[int], list[int]]:
+    """Where a flattened table differs, as the gap from each place to the next, and the new values there."""
+    places = np.flatnonzero(before != after)
+    gaps = places.copy()
+    gaps[1:] -= places[:-1]
+    return gaps.tolist(), after.take(places).tolist()
+
+
+def apply_changes(tables: dict[str, Array], turn: Turn) -> None:
+    for name, (gaps, values) in turn.changes.items():
+        tables[name].put(np.cumsum(gaps, dtype=np.int64), values)

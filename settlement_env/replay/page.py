@@ -1,0 +1,90 @@
+"""One offline HTML page that holds a replay, the viewer and the painter's own art."""
+
+import base64
+import gzip
+import json
+import os
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import numpy as np
+from PIL import Image
+
+from ..engine.kinds import TERRAIN_COUNT
+from ..render import data_uri, ground, painter, palette, sprites
+from .format import DEPOSIT_STEP, THOUSANDTHS
+from .reading import Replay, ReplaySource, load_replay
+
+_VIEWER = Path(__file__).parent / "viewer"
+_SPRITE_PIXELS, _TILE_PIXELS = 96, 48
+_SHEET_COLUMNS = 16
+
+
+def write_page(source: ReplaySource, path: str | os.PathLike[str]) -> Path:
+    """Write the page for a replay, and return its path."""
+    replay, path = load_replay(source), Path(path)
+    lines = [part.model_dump(exclude_defaults=True) for part in (replay.header, *replay.turns)]
+    lines[0]["seed"] = str(replay.header.seed)  # too long for JavaScript's numbers
+    # Packed, the data is small, and nothing that a player wrote can be read as markup.
+    packed = gzip.compress(
+        json.dumps({"lines": lines, "art": _art(replay)}, separators=(",", ":")).encode(), 6, mtime=0
+    )
+    page = _template().render(packed=base64.b64encode(packed).decode())
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(page, encoding="utf-8")
+    return path
+
+
+@cache
+def _template() -> jinja2.Template:
+    return jinja2.Environment(loader=jinja2.FileSystemLoader(_VIEWER), autoescape=True).get_template("page.html")
+
+
+def _art(replay: Replay) -> dict[str, Any]:
+    """All that the page needs in order to draw as the painter does."""
+    codes = np.unique(ground.corner_codes(np.pad(replay.header.terrain_ids(), 1, "edge"))).tolist()
+    return {
+        "terrainCount": TERRAIN_COUNT,
+        "depositStep": DEPOSIT_STEP,
+        "thousandths": THOUSANDTHS,
+        "terrainColours": palette.TERRAIN_COLOURS,
+        "thingColours": palette.THING_COLOURS,
+        "pillarColours": palette.PILLAR_COLOURS,
+        "seatColours": palette.SEAT_COLOURS,
+        "fog": palette.FOG,
+        "nightTint": palette.NIGHT_TINT,
+        "lampTint": palette.LAMP_TINT,
+        "depositSizes": painter.DEPOSIT_SIZES,
+        "worn": painter.WORN,
+        "figureSize": painter.FIGURE_SIZE,
+        "smallestFigure": painter.SMALLEST_FIGURE,
+        "numberHeight": sprites.NUMBER_HEIGHT,
+        "numberSizes": sprites.NUMBER_SIZES,
+        "signs": sprites.SIGNS,
+        "scatter": ground.SCATTER.tolist(),
+        "sprites": _sprite_sheet(),
+        "tiles": _sheet({str(code): Image.fromarray(ground.tile(code, _TILE_PIXELS)) for code in codes}),
+    }
+
+
+@cache
+def _sprite_sheet() -> dict[str, Any]:
+    marks = {
+        f"{terrain} {variant}": ground.mark(terrain, variant, _SPRITE_PIXELS)
+        for terrain in palette.TERRAIN_COLOURS
+        for variant in range(ground.MARK_VARIANTS)
+    }
+    return _sheet({name: sprites.sprite(name, _SPRITE_PIXELS) for name in sprites.SPRITES} | marks)
+
+
+def _sheet(pictures: Mapping[str, Image.Image]) -> dict[str, Any]:
+    """Square pictures of one size as a single image, and where each lies in it."""
+    side = next(iter(pictures.values())).width
+    places = {name: (at % _SHEET_COLUMNS * side, at // _SHEET_COLUMNS * side) for at, name in enumerate(pictures)}
+    sheet = Image.new("RGBA", (_SHEET_COLUMNS * side, max(y for _, y in places.values()) + side))
+    for name, picture in pictures.items():
+        sheet.paste(picture, places[name])
+    return {"image": data_uri(sheet), "side": side, "places": places}

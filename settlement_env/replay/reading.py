@@ -1,0 +1,110 @@
+"""Reading a replay, which may have been cut short, or have come from a stranger."""
+
+import gzip
+import json
+import os
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from pydantic import ValidationError
+
+from ..engine.kinds import EDGE, LAKE
+from ..engine.state import Array
+from ..errors import in_one_line
+from .format import AGENT_FIELDS, BUILDING_FIELDS, DEPOSIT_STEP, FORMAT, VERSION, Header, Turn, apply_changes
+
+MAX_UNPACKED_MB = 1024
+
+
+@dataclass(frozen=True, repr=False)
+class Replay:
+    header: Header
+    turns: list[Turn]  # `turns[0]` is the start, and `turns[n]` the world after n turns
+
+    @property
+    def complete(self) -> bool:
+        """Whether it runs to the end of its episode."""
+        return self.turns[-1].over
+
+    def tables(self) -> Iterator[dict[str, Array]]:
+        """The tables after each turn. The same arrays are changed in place, so copy any that you keep."""
+        tables = self.header.empty_tables()
+        for turn in self.turns:
+            apply_changes(tables, turn)
+            yield tables
+
+
+ReplaySource = str | os.PathLike[str] | Replay
+
+
+def load_replay(source: ReplaySource) -> Replay:
+    """A file that a crash cut short is read up to its last whole turn."""
+    if isinstance(source, Replay):
+        return source
+    try:
+        return _read(source)
+    except FileNotFoundError:
+        raise ValueError(f"there is no replay file {source}") from None
+    except (gzip.BadGzipFile, zlib.error, json.JSONDecodeError, UnicodeDecodeError, RecursionError):
+        raise ValueError(f"{source} is not a Settlement replay, or is damaged") from None
+    except ValidationError as error:
+        raise ValueError(f"{source} is damaged: {in_one_line(error):.300}") from None
+    except ValueError as error:
+        raise ValueError(f"{source} {error}") from None
+
+
+def _read(path: str | os.PathLike[str]) -> Replay:
+    lines = _whole_lines(path)
+    first = next(lines, None)
+    if not isinstance(first, dict) or first.get("format") != FORMAT:
+        raise ValueError("is not a Settlement replay, or was cut off before its first turn")
+    if first.get("version") != VERSION:
+        raise ValueError(f"has format version {first.get('version')!r:.20}, and this Settlement reads {VERSION}")
+    replay = Replay(Header.model_validate(first), [Turn.model_validate(line) for line in lines])
+    if not replay.turns:
+        raise ValueError("was cut off before its first turn")
+    try:
+        _check(replay)
+    except (ValueError, LookupError) as error:
+        raise ValueError(f"is damaged: {error}") from None
+    return replay
+
+
+def _whole_lines(path: str | os.PathLike[str]) -> Iterator[Any]:
+    room = MAX_UNPACKED_MB * 2**20
+    with gzip.open(path) as file:
+        try:
+            while line := file.readline(room + 1):
+                room -= len(line)
+                if room < 0:
+                    raise ValueError(f"is past the limit of {MAX_UNPACKED_MB} MB for an unpacked replay")
+                yield json.loads(line, parse_constant=str)
+        except EOFError:
+            return
+
+
+def _check(replay: Replay) -> None:
+    """That the parts fit together, so that whatever shows them can trust them."""
+    header, names = replay.header, replay.header.names
+    if not np.isin(header.terrain_ids(), range(LAKE, EDGE)).all():
+        raise ValueError("its map has an unknown terrain")
+    needed = {*AGENT_FIELDS, *names.resources, *names.pillars, "prosperity"} - set(names.agent_columns)
+    if needed := needed | set(BUILDING_FIELDS) - set(names.building_columns):
+        raise ValueError(f"it lacks the column {min(needed)!r}")
+    profession, kind = names.agent_columns.index("profession"), names.building_columns.index("kind")
+    for number, (turn, tables) in enumerate(zip(replay.turns, replay.tables(), strict=True)):
+        if turn.turn != number or len(turn.pillars) != len(names.pillars):
+            raise ValueError(f"turn {number} is missing or malformed")
+        _, deposits = turn.changes.get("deposits", ((), ()))
+        unknown = {
+            "seat": any(act.seat not in range(len(header.players)) for act in turn.acts),
+            "profession": tables["agents"][:, profession].max() >= len(names.professions),
+            "building": tables["buildings"][:, kind].view(np.uint32).max() >= len(names.buildings),
+            "resource": any(cell % DEPOSIT_STEP > len(names.resources) for cell in deposits),
+        }
+        for what, found in unknown.items():
+            if found:
+                raise ValueError(f"turn {number} has an unknown {what}")

@@ -1,0 +1,192 @@
+"""Writing a replay as an episode is played."""
+
+import base64
+import gzip
+import json
+import os
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from ..action import Action
+from ..engine import kinds
+from ..engine.kinds import ACHIEVEMENTS, BUILDINGS, FIRST_BUILDING, NOBODY, PILLARS, RESOURCES, Event
+from ..engine.state import Array
+from ..history import to_report
+from ..render.scene import day_of
+from ..text.words import outcome
+from ..world import World, as_rows
+from .format import (
+    AGENT_FIELDS,
+    BUILDING_FIELDS,
+    DEPOSIT_STEP,
+    FORMAT,
+    THOUSANDTHS,
+    VERSION,
+    Header,
+    Names,
+    Scales,
+    changes_between,
+)
+
+Json = dict[str, Any]
+
+_NAMES = {
+    "terrains": kinds.TERRAINS,
+    "resources": RESOURCES,
+    "buildings": BUILDINGS,
+    "professions": kinds.PROFESSIONS,
+    "pillars": PILLARS,
+    "agent_columns": (*AGENT_FIELDS, *RESOURCES, *PILLARS, "prosperity"),
+    "building_columns": (*BUILDING_FIELDS, *RESOURCES),
+}
+
+# The events that a spectator is told of, and the names for each one's detail.
+_INCIDENTS: dict[int, tuple[str, ...]] = {
+    Event.EXHAUSTED: RESOURCES,
+    Event.ALLIED: (),
+    Event.ESTRANGED: (),
+    Event.ACHIEVED: ACHIEVEMENTS,
+    Event.GREW_HUNGRY: (),
+    Event.DIED: (),
+    Event.COLLAPSED: BUILDINGS,
+    Event.WON: (),
+}
+
+
+class Recorder:
+    """Begin it on a world that has just been reset, and call `record` after each turn.
+
+    Each turn is flushed as it is recorded, so a crash loses none that was.
+    """
+
+    def __init__(self, path: str | os.PathLike[str], world: World, players: Sequence[str] | None = None) -> None:
+        self.path = Path(path)
+        self._chronicle = Chronicle(world, players)
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        self._file = gzip.GzipFile(self.path, "wb", compresslevel=5, mtime=0)
+        self._write(self._chronicle.header.model_dump())
+        self._write(self._chronicle.entry())
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def record(self, notes: Mapping[int, Mapping[str, Any]] | None = None) -> None:
+        """Add the turn just played. `notes` holds, by seat, whatever should be shown beside an agent's action."""
+        # Notes are checked first, so that bad ones leave the turn still to be recorded.
+        checked = {"notes": _checked(notes, len(self._chronicle.header.players))} if notes else {}
+        self._write(self._chronicle.entry() | checked)
+
+    def close(self) -> None:
+        self._file.close()
+
+    def _write(self, line: Json) -> None:
+        self._file.write(json.dumps(line, separators=(",", ":")).encode() + b"\n")
+        self._file.flush()
+
+
+class Chronicle:
+    """Follows a world through one episode, and describes each turn as the fields of a `Turn`."""
+
+    def __init__(self, world: World, players: Sequence[str] | None = None) -> None:
+        if world.turn or len(world.history) > 1:
+            raise ValueError("a replay must begin with its episode; reset the world first")
+        self.header = _header(world, players)
+        self._world = world
+        self._tables = self.header.empty_tables()
+        self._next_turn = 0
+
+    def entry(self) -> Json:
+        world, record = self._world, self._world.history[-1]
+        if world.turn != self._next_turn or world.seed != self.header.seed:
+            raise ValueError(
+                f"the replay needs turn {self._next_turn} of seed {self.header.seed} next, "
+                f"but the world is at turn {world.turn} of seed {world.seed}; record once after each turn"
+            )
+        self._next_turn += 1
+        before, self._tables = self._tables, _tables(world)
+        events, orders = record.events.tolist(), record.orders.tolist()
+        actors = [seat for event, seat, *_ in events if event == Event.ACTED]
+        return {
+            "turn": world.turn,
+            "day": day_of(world.config, world.turn),
+            "hour": world.hour,
+            "night": world.night,
+            "over": world.over,
+            "prosperity": round(world.prosperity, 4),
+            "pillars": [round(total / len(orders), 4) for total in world.agents["pillars"].sum(axis=0).tolist()],
+            "changes": {name: changes_between(before[name], table) for name, table in self._tables.items()},
+            "acts": [{"seat": seat} | _act(tuple(orders[seat]), record.messages.get(seat, "")) for seat in actors],
+            "incidents": [_incident(*event) for event in events if event[0] in _INCIDENTS],
+        }
+
+
+def _header(world: World, players: Sequence[str] | None) -> Header:
+    scenario, config = world.scenario, world.config
+    if players is None:
+        players = [f"agent_{seat}" for seat in range(config.num_agents)]
+    if isinstance(players, str) or len(players) != config.num_agents:
+        raise ValueError(f"players must be a name for each of the {config.num_agents} seats, not {players!r:.80}")
+    return Header(
+        format=FORMAT,
+        version=VERSION,
+        scenario=scenario.name,
+        seed=world.seed,
+        players=list(map(str, players)),
+        config=config.model_dump(mode="json", exclude={"size"} if scenario.drawing else None),
+        drawing=scenario.drawing.model_dump(mode="json") if scenario.drawing else None,
+        scales=Scales.model_validate(config, from_attributes=True),
+        names=Names.model_validate(_NAMES),
+        width=scenario.width,
+        height=scenario.height,
+        building_limit=config.building_limit,
+        terrain=base64.b64encode(world.cells[..., 0].tobytes()).decode(),
+    )
+
+
+def _tables(world: World) -> dict[str, Array]:
+    agents, standing, cells = world.agents, as_rows(world.buildings), world.cells
+    scores = np.column_stack([agents["pillars"], agents["prosperity"]]) * THOUSANDTHS + 0.5
+    columns = [*(agents[field] for field in AGENT_FIELDS), agents["inventory"], scores]
+    buildings = np.zeros((world.config.building_limit, standing.shape[1]), np.int32)
+    buildings[: len(standing)] = standing
+    # A cell's second and third bytes, read together, are its thing plus DEPOSIT_STEP times its amount.
+    deposits = (cells.view("<u4")[..., 0] >> 8).astype(np.uint16)
+    deposits *= deposits & (DEPOSIT_STEP - 1) < FIRST_BUILDING
+    return {
+        "agents": np.column_stack(columns).astype(np.int32),
+        "buildings": buildings,
+        "regard": world.regard.copy(),
+        "deposits": deposits,
+    }
+
+
+@lru_cache(maxsize=1024)
+def _act(order: tuple[int, ...], message: str) -> Json:
+    """Cached, since most turns repeat an action that was seen before."""
+    report = to_report(list(order), message)
+    act = {name: value for name, value in report.action._asdict().items() if value != Action._field_defaults[name]}
+    moved = {"moved": report.moved} if any(report.moved) else {}
+    return {"verb": report.action.verb} | act | {"outcome": report.outcome, "told": outcome(report)} | moved
+
+
+def _incident(event: int, seat: int, other: int, _x: int, _y: int, detail: int) -> Json:
+    parties = {name: party for name, party in (("seat", seat), ("other", other)) if party != NOBODY}
+    what = {"what": _INCIDENTS[event][detail]} if _INCIDENTS[event] else {}
+    return {"event": Event(event).name.lower()} | parties | what
+
+
+def _checked(notes: Mapping[int, Mapping[str, Any]], seats: int) -> Json:
+    for seat, note in notes.items():
+        if seat not in range(seats) or not isinstance(note, Mapping):
+            raise ValueError(f"notes must map seats from 0 to {seats - 1} to dicts, not {seat!r} to {note!r:.60}")
+    # What JSON cannot hold is kept as text: a note is no reason to lose a run.
+    return json.loads(
+        json.dumps({int(seat): dict(note) for seat, note in notes.items()}, default=str), parse_constant=str
+    )

@@ -1,0 +1,128 @@
+// The replay's data: tables that can be wound to any turn, and lists made once from all the turns.
+
+async function unpack(base64) {
+  const packed = new Blob([bytesOf(base64)]).stream();
+  return new Response(packed.pipeThrough(new DecompressionStream("gzip"))).json();
+}
+
+function bytesOf(base64) {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+  return bytes;
+}
+
+const distance = (a, b) => Math.max(Math.abs(a.x - b.x), Math.abs(a.y - b.y));
+
+class Replay {
+  constructor([header, ...turns], { depositStep, thousandths }) {
+    Object.assign(this, header, { turns, depositStep, thousandths });
+    const seats = header.players.length;
+    this.terrain = bytesOf(header.terrain);
+    this.tables = {
+      agents: new Int32Array(seats * header.names.agent_columns.length),
+      buildings: new Int32Array(header.building_limit * header.names.building_columns.length),
+      regard: new Int32Array(seats * seats),
+      deposits: new Int32Array(header.width * header.height),
+    };
+    this.last = turns.length - 1;
+    this.at = -1;
+    this.events = turns.flatMap(eventsOf);
+    this.seek(0);
+  }
+
+  seek(turn) {
+    while (this.at < turn) this.#swap(++this.at);
+    while (this.at > turn) this.#swap(this.at--);
+    this.now = this.turns[turn];
+    this.agents = this.#rows("agents", this.names.agent_columns);
+    this.buildings = this.#rows("buildings", this.names.building_columns, "durability");
+    this.acts = new Map(this.now.acts.map((act) => [act.seat, act]));
+  }
+
+  // Trades a turn's values with those in the tables, so that doing it again undoes it.
+  #swap(turn) {
+    for (const [name, [gaps, values]] of Object.entries(this.turns[turn].changes)) {
+      const table = this.tables[name];
+      for (let change = 0, place = 0; change < gaps.length; change++) {
+        place += gaps[change];
+        [table[place], values[change]] = [values[change], table[place]];
+      }
+    }
+  }
+
+  #rows(name, columns, present) {
+    const table = this.tables[name];
+    const test = columns.indexOf(present);
+    const rows = [];
+    for (let start = 0; start < table.length; start += columns.length) {
+      if (present && !table[start + test]) break;
+      const row = { number: rows.length };
+      columns.forEach((column, offset) => (row[column] = table[start + offset]));
+      rows.push(row);
+    }
+    return rows;
+  }
+
+  // Past the sides of the map, the terrain at its edge.
+  terrainAt(x, y) {
+    return this.terrain[clamp(y, 0, this.height - 1) * this.width + clamp(x, 0, this.width - 1)];
+  }
+
+  depositAt(x, y) {
+    const cell = this.tables.deposits[y * this.width + x];
+    if (!cell) return null;
+    return { resource: this.names.resources[(cell % this.depositStep) - 1], amount: Math.floor(cell / this.depositStep) };
+  }
+
+  regard(seat, other) {
+    return this.tables.regard[seat * this.players.length + other];
+  }
+
+  alliesOf(seat) {
+    const allies = new Set();
+    for (const event of this.events) {
+      if (event.turn > this.at) break;
+      if (event.group !== "Alliances" || (event.seat !== seat && event.other !== seat)) continue;
+      allies[event.event === "allied" ? "add" : "delete"](event.seat === seat ? event.other : event.seat);
+    }
+    return [...allies].filter((ally) => this.agents[ally].alive && this.agents[seat].alive);
+  }
+
+  // For each turn, the prosperity and the pillars of one seat or, given null, of the settlement.
+  scores(seat) {
+    if (seat === null) return this.turns.map((turn) => [turn.prosperity, ...turn.pillars]);
+    const columns = this.names.agent_columns;
+    const places = ["prosperity", ...this.names.pillars].map((name) => seat * columns.length + columns.indexOf(name));
+    const shown = this.at;
+    while (this.at >= 0) this.#swap(this.at--);
+    const scores = this.turns.map(() => {
+      this.#swap(++this.at);
+      return places.map((place) => this.tables.agents[place] / this.thousandths);
+    });
+    this.seek(shown);
+    return scores;
+  }
+}
+
+const GROUPS = {
+  trade: "Trades",
+  communicate: "Messages",
+  allied: "Alliances",
+  estranged: "Alliances",
+  build: "Buildings",
+  collapsed: "Buildings",
+  specialize: "Other",
+  collaborate: "Other",
+};
+
+// What the feed lists: the acts that touch others or the map, and every incident.
+function eventsOf({ turn, acts, incidents }) {
+  const deeds = acts.filter((act) => act.outcome === "done" && act.verb in GROUPS);
+  const events = [...deeds.map((act) => ({ ...act, event: act.verb, other: act.partner })), ...incidents];
+  return events.map((event) => ({ ...event, turn, group: GROUPS[event.event] ?? "Other" }));
+}
+
+function clamp(value, low, high) {
+  return Math.max(low, Math.min(value, high));
+}

@@ -1,0 +1,99 @@
+import numpy as np
+import pytest
+
+from settlement_env import Action
+from settlement_env.engine.kinds import FIRST_BUILDING
+from settlement_env.replay import Recorder, load_replay, verify
+from settlement_env.replay.format import DEPOSIT_STEP
+from tests.helpers import agent, drawn, wait
+from tests.replay.episodes import MARKUP, PLAYERS, record_random, record_story
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "new" / "game.replay"
+
+
+def test_a_replay_holds_the_world_as_it_was_after_every_turn(path):
+    kept = []
+
+    def keep(world):
+        kept.append((world.cells.astype(int), world.positions.copy(), world.regard.copy(), len(world.buildings)))
+
+    record_random(path, 60, after_turn=keep, house_cost=(0, 0), decay_amount=20)
+    tables = load_replay(path).tables()
+    next(tables)
+    for (cells, positions, regard, buildings), recorded in zip(kept, tables, strict=True):
+        deposits = np.where(cells[..., 1] < FIRST_BUILDING, cells[..., 1] + DEPOSIT_STEP * cells[..., 2], 0)
+        assert np.array_equal(recorded["deposits"], deposits)
+        assert np.array_equal(recorded["agents"][:, 1:3], positions)
+        assert np.array_equal(recorded["regard"], regard)
+        assert recorded["buildings"].any(axis=1).sum() == buildings
+    assert any(incident.event == "collapsed" for turn in load_replay(path).turns for incident in turn.incidents)
+
+
+def test_a_replay_keeps_names_actions_outcomes_and_notes(path):
+    replay = load_replay(record_story(path))
+    assert replay.complete and replay.header.players == PLAYERS
+    acts = [{act.seat: act for act in turn.acts} for turn in replay.turns]
+    assert acts[1][0].moved == (-5, 0, 5, 0)
+    assert acts[2][1].action == Action("communicate", "social", partner=0, message=MARKUP)
+    assert acts[4][0].outcome == "illegal" and "no adjacent deposit" in acts[4][0].told
+    assert "allied" in [incident.event for incident in replay.turns[1].incidents]
+    assert replay.turns[3].notes == {0: {"prompt": "prompt 3", "reasoning": MARKUP, "tokens": 12}}
+
+
+def test_a_whole_village_episode_takes_under_200_kb(path):
+    world = record_random(path, thirst_hours=1000)
+    assert (world.turn, len(world.living)) == (world.config.max_cycles, world.config.num_agents)
+    assert path.stat().st_size < 200_000
+
+
+def test_the_same_episode_gives_the_same_bytes(path):
+    first = record_story(path).read_bytes()
+    assert record_story(path).read_bytes() == first
+
+
+def test_each_turn_is_on_disk_before_the_recorder_is_closed(path):
+    def check(world):
+        assert load_replay(path).turns[-1].turn == world.turn
+
+    record_random(path, 3, after_turn=check)
+
+
+def test_odd_text_and_notes_that_json_cannot_hold_are_kept_as_text(path):
+    world, odd = drawn(agent(0, 0), agent(1, 0)), "a\ud800\n\u2028\x00é"
+    with Recorder(path, world, [odd, "b"]) as recorder:
+        world.step({0: Action("communicate", "social", partner=1, message=odd)})
+        recorder.record({np.int64(0): {"cost": float("nan"), "seen": {1}, "reply": odd}})
+    assert load_replay(path).turns[1].notes == {0: {"cost": "NaN", "seen": "{1}", "reply": odd}}
+    verify(path)
+
+
+@pytest.mark.parametrize("notes", [{"agent_0": {}}, {1: {}}, {0: "words"}])
+def test_bad_notes_are_refused_and_the_turn_can_still_be_recorded(path, notes):
+    world = drawn(agent(0, 0))
+    with Recorder(path, world) as recorder:
+        wait(world, 1)
+        with pytest.raises(ValueError, match="notes must map seats"):
+            recorder.record(notes)
+        recorder.record()
+    verify(path)
+
+
+@pytest.mark.parametrize("turns", [0, 2])
+def test_a_turn_recorded_twice_or_skipped_is_an_error(path, turns):
+    world = drawn(agent(0, 0))
+    with Recorder(path, world) as recorder, pytest.raises(ValueError, match="once after each turn"):
+        wait(world, turns)
+        recorder.record()
+
+
+def test_a_recorder_that_cannot_begin_writes_nothing(path):
+    world = drawn(agent(0, 0))
+    with pytest.raises(ValueError, match="a name for each of the 1 seats"):
+        Recorder(path, world, ["one", "two"])
+    wait(world, 1)
+    with pytest.raises(ValueError, match="reset the world first"):
+        Recorder(path, world)
+    assert not path.exists()
