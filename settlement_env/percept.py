@@ -31,8 +31,9 @@ from .engine.kinds import (
     WOOD,
 )
 from .engine.rules import RULES
+from .engine.shapes import VIEW_SIDE
 from .engine.state import AGENT_RECORD, UNKNOWN, Array
-from .history import Record, Report, to_report
+from .history import Record, Report, as_channels, to_report
 
 # The engine's records as tuples, whose fields Python reads many times faster.
 OwnRecord: Any = namedtuple("OwnRecord", AGENT_RECORD.names or ())  # type: ignore[misc]
@@ -93,11 +94,11 @@ class Percept:
     _rules: Any  # a RulesRecord
     _agents: list[list[int]]
     _buildings: list[list[int]]
-    _menu: Array
+    _menu: list[list[int]]
     _order: list[int]
     _message: str
     _regard: Array
-    _observation: dict[str, Array]
+    _buffers: list[Array]  # its row of each of the engine's `Observations`
     _history: tuple[Record, ...]  # for making this agent's memories; holds other agents' turns too
 
     @property
@@ -107,12 +108,15 @@ class Percept:
     @property
     def observation(self) -> Mapping[str, Array]:
         """The arrays that the environments give in flat mode."""
-        return MappingProxyType(self._observation)
+        for buffer in self._buffers:
+            buffer.setflags(write=False)
+        view, *vectors = self._buffers
+        return MappingProxyType(observation_of(as_channels(view, VIEW_SIDE), *vectors))
 
     @cached_property
     def legal_actions(self) -> tuple[Action, ...]:
         """The legal part of the flat menu, in the order of the ones in `observation["action_mask"]`."""
-        return tuple(map(from_order, self._menu.tolist()))
+        return tuple(map(from_order, self._menu))
 
     @cached_property
     def last(self) -> Report | None:
@@ -143,10 +147,10 @@ class Percept:
         return tuple(NearbyDeposit(THINGS[thing], position, amount) for (_, thing, amount, _), position in found)
 
     @cached_property
-    def landmarks(self) -> Mapping[str, Position]:
+    def landmarks(self) -> dict[str, Position]:
         """The places that it remembers or was told of."""
         places = zip(LANDMARKS, self._own.landmark_x.tolist(), self._own.landmark_y.tolist(), strict=True)
-        return MappingProxyType({name: (x, y) for name, x, y in places if x != UNKNOWN})
+        return {name: (x, y) for name, x, y in places if x != UNKNOWN}
 
     @property
     def relationships(self) -> dict[int, int]:
@@ -234,3 +238,7 @@ def _profession(code: int) -> str | None:
 
 def _or_none(seat: int) -> int | None:
     return None if seat == NOBODY else seat
+
+
+def observation_of(view: Array, inventory: Array, status: Array, neighbors: Array, mask: Any) -> dict[str, Any]:
+    return {"observation": view, "inventory": inventory, "status": status, "neighbors": neighbors, "action_mask": mask}

@@ -74,7 +74,7 @@ class Simulation:
 
     def new_scratch(self) -> Array:
         """Working memory for beginning episodes. Each thread needs its own."""
-        return np.empty(max(self.scenario.width * self.scenario.height, HEIGHT_LEVELS), np.int32)
+        return np.empty(max(self.scenario.width * self.scenario.height + 1, HEIGHT_LEVELS), np.int32)
 
     def schedule(self, seeds: Any, run_seeds: Any) -> None:
         """Have the next `RESTART` begin episode 0 of each world. A seed that is UNKNOWN follows from the run's."""
@@ -200,4 +200,4 @@ def _drawn_blueprint(scenario: Scenario, drawing: Drawing) -> Blueprint:
         building.owner = placed.owner if placed.owner in range(config.num_agents) else NOBODY
         building.durability = placed.durability or config.max_durability
         building.stock = [placed.stock.get(resource, 0) for resource in RESOURCES]
-    return Blueprint(np.zeros((0, 0, 0), np.int16), grid, agents, buildings)
+    return Blueprint(np.zeros((0, 0, 0), np.uint16), grid, agents, buildings)

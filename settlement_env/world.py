@@ -13,8 +13,8 @@ from .engine.grid import index_at, occupant_of, thing_of
 from .engine.kinds import LAKE, NOTHING
 from .engine.paths import shortest_path
 from .engine.reasons import Reason
-from .engine.shapes import MENU_SIZE, SPOT_COUNT, VIEW_SIDE
-from .engine.state import ORDER, Array
+from .engine.shapes import MENU_SIZE, SPOT_COUNT
+from .engine.state import AGENT_RECORD, ORDER, Array
 from .engine.step import ACT, CHOOSE, PASS_TIME, RESTART, TURN
 from .engine.survey import SEEN_AGENT, SEEN_BUILDING, Survey, survey
 from .history import Record, Report, as_channels
@@ -50,10 +50,12 @@ class World:
         batch = self.simulation.batch
         self.core = state.world_of(batch, 0)  # what the engine's rules take, when called from Python
         self.agents = batch.agents[0]  # the engine's `Agent` records, by seat
+        self._agent_bytes = self.agents[:, None].view(np.uint8)  # NumPy copies records field by field, slowly
         self.orders = as_rows(batch.orders[0])
         self._state = batch.states.view(np.dtype((np.void, batch.states.dtype)))[0]
         self._events = as_rows(batch.events[0])
         self.positions = structured_to_unstructured(self.agents[["x", "y"]])  # a live view
+        self._regard = self.core.bonds["regard"]
         self._rules = RulesRecord(*batch.rules[0].item())
         self._survey = Survey(
             np.zeros(SPOT_COUNT, np.uint32),
@@ -151,17 +153,15 @@ class World:
     def percept(self, seat: int, kind: type[P] = Percept) -> P:  # type: ignore[assignment]
         """All that the seat may know now. The dead see nothing."""
         self._require_seats(seat)
-        own: Any = OwnRecord(*self.agents[seat : seat + 1].copy().item())
+        own: Any = OwnRecord(*np.frombuffer(self._agent_bytes[seat].tobytes(), AGENT_RECORD).item())
         side = 2 * own.sight + 1
         if own.alive:
             counts = survey(self.simulation.batch, int(seat), self._survey)
             cells = self._survey.cells[: side * side].copy()
         else:
             counts, cells = (0, 0, 0), np.zeros(side * side, np.uint32)
-        agents, buildings, menu = (rows[:count] for rows, count in zip(self._survey_rows, counts, strict=True))
-        view, inventory, status, neighbors, mask = (buffer[seat].copy() for buffer in self.simulation.observations)
-        for array in (cells, view, inventory, status, neighbors, mask):
-            array.setflags(write=False)
+        cells.setflags(write=False)
+        agents, buildings, menu = self._survey_rows
         return kind(
             self.config,
             (self.scenario.width, self.scenario.height),
@@ -176,13 +176,13 @@ class World:
             as_channels(cells, side),
             own,
             self._rules,
-            agents.tolist(),
-            buildings.tolist(),
-            menu.copy(),
+            agents[: counts[0]].tolist(),
+            buildings[: counts[1]].tolist(),
+            menu[: counts[2]].tolist(),
             self.orders[seat].tolist(),
             self._messages.get(seat, ""),
-            self.regard[seat].copy(),
-            observation_of(as_channels(view, VIEW_SIDE), inventory, status, neighbors, mask),
+            self._regard[seat].copy(),
+            [buffer[seat].copy() for buffer in self.simulation.observations],
             tuple(self.history),
         )
 
@@ -229,7 +229,7 @@ class World:
 
     @property
     def living(self) -> list[int]:
-        return np.flatnonzero(self.agents["alive"]).tolist()
+        return self.simulation.results.alive.nonzero()[0].tolist()
 
     @property
     def buildings(self) -> Array:
@@ -239,7 +239,7 @@ class World:
     @property
     def regard(self) -> Array:
         """`[who feels, for whom]`."""
-        return self.core.bonds["regard"]
+        return self._regard
 
     @property
     def cells(self) -> Array:
@@ -261,7 +261,3 @@ class World:
         if cells[start[1], start[0], 0] == LAKE:
             return None
         return shortest_path(is_open, (int(start[0]), int(start[1])), (int(end[0]), int(end[1])))
-
-
-def observation_of(view: Array, inventory: Array, status: Array, neighbors: Array, mask: Any) -> dict[str, Any]:
-    return {"observation": view, "inventory": inventory, "status": status, "neighbors": neighbors, "action_mask": mask}

@@ -36,6 +36,11 @@ def cell_at(world: World, x: int, y: int) -> int:
 
 
 @inline_rule
+def cell_on_spot(world: World, agent: Agent, spot: int) -> int:
+    return cell_in(world, index_at(world.rules, agent.x, agent.y) + world.rules.spot_step[spot])
+
+
+@inline_rule
 def terrain_of(cell: int) -> int:
     return cell & 0xFF
 
@@ -66,13 +71,21 @@ def pack(terrain: int, thing: int, third: int, fourth: int) -> int:
 
 
 @inline_rule
+def _replace(world: World, index: int, thing: int, third: int, fourth: int) -> None:
+    before = cell_in(world, index)
+    world.grid[np.uint64(index)] = pack(terrain_of(before), thing, third, fourth)
+    if thing != thing_of(before) and thing != AGENT and thing_of(before) != AGENT:
+        world.state.land_changes += 1
+
+
+@inline_rule
 def put_deposit(world: World, index: int, resource: int, amount: int, full_size: int) -> None:
-    world.grid[index] = pack(terrain_of(cell_in(world, index)), FIRST_DEPOSIT + resource, amount, full_size)
+    _replace(world, index, FIRST_DEPOSIT + resource, amount, full_size)
 
 
 @inline_rule
 def put(world: World, x: int, y: int, thing: int, occupant: int) -> None:
-    world.grid[index_at(world.rules, x, y)] = pack(terrain_of(cell_at(world, x, y)), thing, occupant, 0)
+    _replace(world, index_at(world.rules, x, y), thing, occupant, 0)
 
 
 @inline_rule
@@ -82,7 +95,7 @@ def clear(world: World, x: int, y: int) -> None:
 
 @inline_rule
 def is_land(cell: int) -> bool:
-    return LAKE < terrain_of(cell) < EDGE
+    return (terrain_of(cell) > LAKE) & (terrain_of(cell) < EDGE)
 
 
 @inline_rule
@@ -98,7 +111,7 @@ def is_building(cell: int) -> bool:
 @inline_rule
 def is_walkable(cell: int) -> bool:
     """Whether a way leads over the cell. An agent on it will move on, so does not count."""
-    return is_land(cell) and (thing_of(cell) == NOTHING or thing_of(cell) == AGENT)
+    return is_land(cell) & ((thing_of(cell) == NOTHING) | (thing_of(cell) == AGENT))  # `and` would branch
 
 
 @inline_rule
@@ -119,6 +132,12 @@ def distance(agent: Agent, x: int, y: int) -> int:
 @inline_rule
 def spots_within(radius: int) -> int:
     return (2 * radius + 1) * (2 * radius + 1)
+
+
+@inline_rule
+def cell_number(dx: int, dy: int, radius: int) -> int:
+    """Cells around an agent are numbered row by row from the north-west corner of their square."""
+    return (dy + radius) * (2 * radius + 1) + dx + radius
 
 
 @inline_rule

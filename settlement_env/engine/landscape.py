@@ -5,46 +5,51 @@ from .grid import cell_in, index_at, put_deposit, spots_within, terrain_of
 from .jit import inline_rule, rule
 from .kinds import LAKE, MOUNTAIN
 from .noise import HEIGHT_LEVELS
-from .rng import CLUSTER, SHEET_X, SHEET_Y, below, derive, fraction
+from .rng import CLUSTER, SHEET_X, SHEET_Y, below, derive, fraction, stream
 from .state import Array, World
 
 
 @inline_rule
 def _raise_heights(world: World, sheets: Array, seed: int) -> None:
     """Leave each cell's height in the grid."""
-    rules = world.rules
+    rules, width = world.rules, world.rules.width
+    for y in range(rules.height):
+        row = world.grid[index_at(rules, 0, y) :]
+        for x in range(width):
+            row[x] = 0
     for octave in range(len(sheets)):
-        left = below(derive(seed, SHEET_X), octave, sheets.shape[2] - rules.width)
+        left = below(derive(seed, SHEET_X), octave, sheets.shape[2] - width)
         top = below(derive(seed, SHEET_Y), octave, sheets.shape[1] - rules.height)
         for y in range(rules.height):
-            row, noise = world.grid[index_at(rules, 0, y) :], sheets[octave, top + y, left:]
-            for x in range(rules.width):
-                row[x] = (int(row[x]) if octave else 0) + int(noise[x])
+            row, noise = world.grid[index_at(rules, 0, y) :], sheets[octave, top + y][left:]
+            for x in range(width):
+                row[x] += noise[x]
 
 
 @rule
 def shape_terrain(world: World, sheets: Array, levels: Array, seed: int) -> None:
     """Cut the heights by quantile, so that each terrain covers its share of every map."""
-    rules = world.rules
+    rules, width = world.rules, world.rules.width
     _raise_heights(world, sheets, seed)
 
     for height in range(HEIGHT_LEVELS):
         levels[height] = 0
     for y in range(rules.height):
         row = world.grid[index_at(rules, 0, y) :]
-        for x in range(rules.width):
+        for x in range(width):
             levels[row[x]] += 1
 
-    terrain, cells_below = LAKE, 0
-    for height in range(HEIGHT_LEVELS):
-        while terrain < MOUNTAIN and cells_below >= rules.terrain_ceiling[terrain] * (rules.width * rules.height):
-            terrain += 1
-        cells_below += levels[height]
-        levels[height] = terrain
+    height = cells_below = 0
+    for terrain in range(LAKE, MOUNTAIN + 1):
+        quota = int(rules.terrain_ceiling[terrain] * width * rules.height + 0.5)
+        while cells_below < quota:
+            cells_below += int(levels[height])
+            levels[height] = terrain
+            height += 1
 
     for y in range(rules.height):
         row = world.grid[index_at(rules, 0, y) :]
-        for x in range(rules.width):
+        for x in range(width):
             row[x] = levels[row[x]]
 
 
@@ -64,13 +69,12 @@ def _grow_cluster(world: World, centre: int, resource: int, seed: int) -> None:
 
 @rule
 def scatter_deposits(world: World, seed: int) -> None:
-    rules, draws = world.rules, derive(seed, CLUSTER)
-    density = rules.density
-    for y in range(rules.height):
-        start = index_at(rules, 0, y)
-        for index in range(start, start + rules.width):
-            draw = fraction(draws, index)
-            if draw < density:
-                resource = resource_drawn(rules, terrain_of(cell_in(world, index)), draw / density)
-                if resource != NO_RESOURCE:
-                    _grow_cluster(world, index, resource, derive(draws, index))
+    """Try one random cell in every run of `1 / density`, which gives each cell that chance for a draw per run."""
+    rules, cells = world.rules, world.rules.width * world.rules.height
+    for run in range(int(cells * rules.density)):
+        draws = stream(seed, CLUSTER, run)
+        number = min(int((run + fraction(draws, 0)) / rules.density), cells - 1)
+        index = index_at(rules, number % rules.width, number // rules.width)
+        resource = resource_drawn(rules, terrain_of(cell_in(world, index)), fraction(draws, 1))
+        if resource != NO_RESOURCE:
+            _grow_cluster(world, index, resource, derive(draws, 2))

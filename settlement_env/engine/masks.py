@@ -11,7 +11,7 @@ from .actions.move import check_move
 from .actions.profession import check_collaborate, check_specialize, check_train
 from .actions.time import check_plan, check_rest, check_scout
 from .actions.trade import check_trade
-from .grid import cell_at, is_building, is_deposit, seat_on, spots_within, thing_of
+from .grid import cell_at, cell_number, cell_on_spot, is_building, is_deposit, seat_on, spots_within, thing_of
 from .jit import inline_rule, kernel
 from .kinds import (
     ACTION_TYPES,
@@ -23,12 +23,11 @@ from .kinds import (
     PROFESSION_COUNT,
     RESOURCE_COUNT,
 )
-from .landmarks import cell_on_spot
 from .reasons import Reason
-from .shapes import AROUND_COUNT, AROUND_X, AROUND_Y, NEAR_RADIUS, SPOT_X, SPOT_Y, VIEW_RADIUS
+from .shapes import AROUND_COUNT, AROUND_X, AROUND_Y, NEAR_RADIUS, SPOT_X, SPOT_Y, VIEW_CELLS, VIEW_RADIUS
 from .state import Agent, Array, Batch, World, world_of
 
-NEAR_CELLS, VIEW_CELLS = spots_within(NEAR_RADIUS), spots_within(VIEW_RADIUS)
+NEAR_CELLS = spots_within(NEAR_RADIUS)
 
 # The Discrete keys and their sizes. A row of masks holds these in order, then `give` and `take`.
 CHOICES = {
@@ -49,12 +48,6 @@ _TYPE, _MOVE, _GATHER, _BUILD, _SITE, _TRADE, _TALK, _MESSAGE, _INTERACT, _PROFE
 _TRAIN, _COLLABORATE = _PROFESSION + PROFESSION_COUNT, _PROFESSION + PROFESSION_COUNT + NEAR_CELLS
 _MOVES, _GATHERS, _BUILDS, _TRADES, _TALKS, _INTERACTS, _PROFESSES, _PASSES_TIME = range(len(ACTION_TYPES))
 _WAIT = _AMOUNTS - 1
-
-
-@inline_rule
-def cell_number(dx: int, dy: int, radius: int) -> int:
-    """Cells around an agent are numbered row by row from the north-west corner of their square."""
-    return (dy + radius) * (2 * radius + 1) + dx + radius
 
 
 @inline_rule
@@ -102,7 +95,8 @@ def _allow_building(world: World, agent: Agent, mask: Array) -> None:
 
 @inline_rule
 def _allow_company(world: World, agent: Agent, mask: Array) -> None:
-    for spot in range(1, VIEW_CELLS):
+    for index in range(agent.occupied_count):
+        spot = agent.occupied[index]
         seat = seat_on(cell_on_spot(world, agent, spot))
         if seat == NOBODY:
             continue

@@ -20,7 +20,7 @@ from .actions.move import check_move
 from .actions.profession import check_collaborate, check_specialize, check_train
 from .actions.time import check_plan, check_rest, check_scout
 from .actions.trade import check_deal, check_exchange, check_trade
-from .grid import amount_of, is_building, is_deposit, occupant_of, seat_on, spots_within, thing_of
+from .grid import amount_of, cell_on_spot, is_building, is_deposit, occupant_of, seat_on, spots_within, thing_of
 from .jit import inline_rule, rule
 from .kinds import (
     BUILDING_COUNT,
@@ -34,7 +34,6 @@ from .kinds import (
     RESOURCES,
     Verb,
 )
-from .landmarks import cell_on_spot
 from .orders import give_order
 from .reasons import Reason
 from .regard import MESSAGE, counted_today

@@ -10,7 +10,7 @@ import numpy as np
 from .jit import cache_folder
 from .state import Array
 
-HEIGHT_LEVELS = 4096  # the windows sum to a height from 0 up to this
+HEIGHT_LEVELS = 2048  # the windows sum to a height from 0 up to this
 _MARGIN = 512  # a window has at least this many places along each axis
 _KEPT_SIDE = 1024  # larger sheets would fill the disk, so they are made afresh
 
@@ -24,7 +24,7 @@ def _sheets(side: int, scale: float, octaves: int, persistence: float, lacunarit
     # Importing opensimplex is slow, and needless once the sheets are on disk.
     from .simplex import fill_sheet, permutation
 
-    sheets = np.empty((octaves, side, side), np.int16)
+    sheets = np.empty((octaves, side, side), np.uint16)
     weights = persistence ** np.arange(octaves)
     for octave, weight in enumerate(weights / weights.sum()):
         fill_sheet(sheets[octave], permutation(octave), lacunarity**octave / scale, weight * (HEIGHT_LEVELS - 1) / 2)
@@ -42,6 +42,6 @@ def _keep(sheets: Array, path: Path) -> None:
 
 
 def noise_sheets(size: int, scale: float, octaves: int, persistence: float, lacunarity: float) -> Array:
-    """int16 `(octaves, side, side)`, large enough for maps of the given size."""
+    """uint16 `(octaves, side, side)`, large enough for maps of the given size."""
     side = -(-size // _MARGIN) * _MARGIN + _MARGIN
     return _sheets(side, scale, octaves, persistence, lacunarity)

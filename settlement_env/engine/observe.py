@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .abilities import PERCENT, gather_yield, in_reach, skill
-from .grid import cell_in, index_at, occupant_of, pack, terrain_of, thing_of
+from .grid import cell_in, cell_number, cell_on_spot, index_at, occupant_of, pack, terrain_of, thing_of
 from .jit import inline_rule, rule
 from .kinds import (
     AGENT,
@@ -37,13 +37,34 @@ from .kinds import (
     WOOD,
     Verb,
 )
-from .landmarks import cell_on_spot, knows
+from .landmarks import knows
 from .regard import MESSAGE, are_allies, counted_today, regard
-from .shapes import MAX_AGENTS, MAX_SIGHT, MENU_SIZE, NEIGHBOR_COUNT, NO_SPOT, VIEW_RADIUS, VIEW_SIDE
+from .shapes import (
+    MAX_AGENTS,
+    MAX_SIGHT,
+    MENU_SIZE,
+    NEIGHBOR_COUNT,
+    NO_SPOT,
+    SPOT_X,
+    SPOT_Y,
+    VIEW_CELLS,
+    VIEW_RADIUS,
+    VIEW_SIDE,
+)
 from .state import Agent, Array, World
 
 VIEW_CHANNELS = ("terrain", "thing", "level", "owner")
 LANDMARK_SCALE = 8  # a landmark this far along an axis reads as a half
+
+_PLAIN_TO_SEE = 0xFFFFFF  # all of a cell but a deposit's full size
+# For each sight, the bits of each cell of a view that show.
+_STENCILS = np.array(
+    [
+        np.pad(np.full((2 * sight + 1,) * 2, _PLAIN_TO_SEE), VIEW_RADIUS - sight).ravel()
+        for sight in range(VIEW_RADIUS + 1)
+    ],
+    np.int32,
+)
 
 
 def _named(prefix: str, names: tuple[str, ...]) -> tuple[str, ...]:
@@ -87,7 +108,7 @@ _STATUS_SIZE, _NEIGHBOR_SIZE = len(STATUS_FIELDS), len(NEIGHBOR_FIELDS)
 class Observations(NamedTuple):
     """One row for each agent of each world."""
 
-    views: Array  # uint32 (VIEW_SIDE * VIEW_SIDE,): a byte for each channel
+    views: Array  # uint32 (VIEW_CELLS,): a byte for each channel
     inventory: Array  # float32 (4,)
     status: Array  # float32 (STATUS_FIELDS,)
     neighbors: Array  # float32 (NEIGHBOR_COUNT, NEIGHBOR_FIELDS)
@@ -104,9 +125,10 @@ def _whose(world: World, agent: Agent, owner: int) -> int:
 
 
 @inline_rule
-def _as_seen(world: World, agent: Agent, cell: int) -> int:
+def as_seen(world: World, agent: Agent, cell: int) -> int:
+    """A cell in sight, as the four channels of a view."""
     if thing_of(cell) < FIRST_BUILDING:
-        return cell & 0xFFFFFF  # a deposit's full size is not shown
+        return cell & _PLAIN_TO_SEE
     if thing_of(cell) == AGENT:
         return pack(terrain_of(cell), AGENT, 0, _whose(world, agent, occupant_of(cell)))
     building = world.buildings[occupant_of(cell)]
@@ -114,14 +136,20 @@ def _as_seen(world: World, agent: Agent, cell: int) -> int:
 
 
 @inline_rule
-def write_view(world: World, agent: Agent, view: Array, radius: int) -> None:
-    """Fill in the seen cells of a blank, flattened square of the given radius."""
-    seen, side = min(agent.sight, radius), 2 * radius + 1
-    for dy in range(-seen, seen + 1):
-        source = index_at(world.rules, agent.x - seen, agent.y + dy)
-        target = (radius + dy) * side + radius - seen
-        for column in range(2 * seen + 1):
-            view[np.uint64(target + column)] = _as_seen(world, agent, cell_in(world, source + column))
+def _write_view(world: World, agent: Agent, view: Array) -> None:
+    """Copy the land without a test for each cell, then go over the few cells that depend on who looks."""
+    corner, stride = index_at(world.rules, agent.x - VIEW_RADIUS, agent.y - VIEW_RADIUS), world.rules.stride
+    stencil = _STENCILS[min(agent.sight, VIEW_RADIUS)]
+    for row in range(VIEW_SIDE):
+        for column in range(VIEW_SIDE):
+            number = row * VIEW_SIDE + column
+            view[number] = cell_in(world, corner + row * stride + column) & stencil[number]
+    view[VIEW_CELLS // 2] = pack(terrain_of(cell_on_spot(world, agent, 0)), AGENT, 0, MINE)
+    for index in range(agent.occupied_count):
+        spot = agent.occupied[index]
+        view[cell_number(SPOT_X[spot], SPOT_Y[spot], VIEW_RADIUS)] = as_seen(
+            world, agent, cell_on_spot(world, agent, spot)
+        )
 
 
 @inline_rule
@@ -209,21 +237,21 @@ def _write_neighbor(world: World, agent: Agent, other: Agent, row: Array) -> Non
 def observe(world: World, agent: Agent, out: Observations, slot: int) -> None:
     """The dead see zeros, and may only wait."""
     view, status, neighbors, mask = out.views[slot], out.status[slot], out.neighbors[slot], out.mask[slot]
-    for index in range(VIEW_SIDE * VIEW_SIDE):
-        view[index] = 0
     for place in range(NEIGHBOR_COUNT):
         for field in range(_NEIGHBOR_SIZE):
             neighbors[place, field] = 0
     for resource in range(RESOURCE_COUNT):
         out.inventory[slot, resource] = agent.inventory[resource]
     if not agent.alive:
+        for number in range(VIEW_CELLS):
+            view[number] = 0
         for field in range(_STATUS_SIZE):
             status[field] = 0
         for entry in range(MENU_SIZE):
             mask[entry] = entry == 0
         return
 
-    write_view(world, agent, view, VIEW_RADIUS)
+    _write_view(world, agent, view)
     _write_status(world, agent, status)
     for place in range(NEIGHBOR_COUNT):
         if agent.neighbors[place] != NO_SPOT:

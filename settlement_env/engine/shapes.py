@@ -4,6 +4,7 @@ import numpy as np
 
 VIEW_RADIUS = 5
 VIEW_SIDE = 2 * VIEW_RADIUS + 1
+VIEW_CELLS = VIEW_SIDE**2
 NEAR_RADIUS = 3  # the farthest that a Dict action can aim a building, a trade or a lesson
 MAX_SIGHT = 12  # also the grid's padding, so that looking needs no bounds checks
 MAX_AGENTS = 1024
@@ -21,6 +22,8 @@ _SPOTS = sorted(
 SPOT_X = np.array([dx for dx, _ in _SPOTS], np.int32)
 SPOT_Y = np.array([dy for _, dy in _SPOTS], np.int32)
 SPOT_COUNT = len(_SPOTS)
+SPOT_AT = np.zeros((len(_REACH), len(_REACH)), np.int32)  # by [dy + MAX_SIGHT, dx + MAX_SIGHT]
+SPOT_AT[SPOT_Y + MAX_SIGHT, SPOT_X + MAX_SIGHT] = range(SPOT_COUNT)
 NO_SPOT = -1
 
 # The eight adjacent cells, clockwise from north.

@@ -6,7 +6,7 @@ from .jit import accessor
 from .kinds import BUILDING_COUNT, LANDMARK_COUNT, PILLAR_COUNT, RESOURCE_COUNT, THING_COUNT
 from .records import Floats, Ints, Long, Short, Shorts, record_type
 from .rules import Rules
-from .shapes import MENU_SIZE, NEIGHBOR_COUNT
+from .shapes import MENU_SIZE, NEIGHBOR_COUNT, VIEW_CELLS
 
 Array = Any
 Goods = Annotated[Ints, RESOURCE_COUNT]
@@ -29,6 +29,7 @@ class State:
     exhausted: int  # deposits emptied for good
     building_count: int
     regrowing_count: int
+    land_changes: int  # counts the deposits and buildings that came or went
     event_count: int
     prosperity: float
     prosperity_sum: float  # over the turns played
@@ -67,6 +68,8 @@ class Agent:
     landmark_x: Annotated[Ints, LANDMARK_COUNT]  # UNKNOWN until seen or told
     landmark_y: Annotated[Ints, LANDMARK_COUNT]
     neighbors: Annotated[Ints, NEIGHBOR_COUNT]  # the spots of the nearest agents in sight, then NO_SPOT
+    surveyed_from: int  # where it stood when `nearest` was found, and the land's count of changes then
+    surveyed_at: int
     nearest: Annotated[Shorts, THING_COUNT]  # the spot of the nearest thing of each kind in sight
     menu: Annotated[Shorts, MENU_SIZE]  # the spot that each flat action aims at, or NO_SPOT if illegal
 
@@ -81,6 +84,8 @@ class Agent:
     died_on: int  # the turn, or UNKNOWN
     achievements: int  # one bit each
     queued: int  # scratch for shuffles: the seat in this place of the queue
+    occupied_count: int
+    occupied: Annotated[Shorts, VIEW_CELLS]  # the spots of the other agents and the buildings in its view
 
 
 class Order:

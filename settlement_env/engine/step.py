@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from .jit import inline_rule, kernel, rule
 from .kinds import PILLAR_COUNT
-from .landmarks import look_around
+from .looking import look_around
 from .menu import draw_up_menu, order_from_menu
 from .observe import Observations, observe
 from .orders import carry_out_orders

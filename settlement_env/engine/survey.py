@@ -3,15 +3,14 @@
 from typing import NamedTuple
 
 from .actions.interact import may_use
-from .grid import is_building, occupant_of, seat_on, spots_within
+from .grid import cell_number, cell_on_spot, is_building, occupant_of, seat_on, spots_within
 from .jit import inline_rule, kernel
 from .kinds import NOBODY, RESOURCE_COUNT
-from .landmarks import cell_on_spot
 from .menu import order_from_menu
-from .observe import message_type_from, sees_goods_of, write_view
+from .observe import as_seen, message_type_from, sees_goods_of
 from .records import record_type
 from .regard import are_allies, regard
-from .shapes import MENU_SIZE, NO_SPOT
+from .shapes import MENU_SIZE, NO_SPOT, SPOT_X, SPOT_Y
 from .state import Agent, Array, Batch, Building, Goods, World, world_of
 
 
@@ -88,11 +87,11 @@ def survey(batch: Batch, seat: int, out: Survey) -> tuple[int, int, int]:
     """Fill `out` for a living agent of the first world. Returns how many agents, buildings and orders it holds."""
     world = world_of(batch, 0)
     agent = world.agents[seat]
-    write_view(world, agent, out.cells, agent.sight)
     agents = buildings = orders = 0
-    for spot in range(1, spots_within(agent.sight)):
+    for spot in range(spots_within(agent.sight)):
         cell = cell_on_spot(world, agent, spot)
-        if seat_on(cell) != NOBODY:
+        out.cells[cell_number(SPOT_X[spot], SPOT_Y[spot], agent.sight)] = as_seen(world, agent, cell)
+        if spot and seat_on(cell) != NOBODY:
             _note_agent(world, agent, world.agents[seat_on(cell)], out.agents[agents])
             agents += 1
         elif is_building(cell):

@@ -1,5 +1,7 @@
 """Breadth-first walks over the map. A walk marks the cells in its queue, and unmarks them when it ends."""
 
+import numpy as np
+
 from .grid import cell_in, is_walkable, thing_of
 from .jit import inline_rule, rule
 from .kinds import DIRECTION_COUNT, FIRST_DEPOSIT
@@ -20,12 +22,13 @@ def begin_walk(world: World, queue: Array, index: int) -> int:
 
 @inline_rule
 def walk_on(world: World, queue: Array, length: int, index: int) -> int:
+    """Queue the cells beside `index`. Without a branch, since no processor can guess which are walkable."""
     for spot in range(1, DIRECTION_COUNT + 1):
         beside = index + world.rules.spot_step[spot]
-        if is_walkable(cell_in(world, beside)):
-            world.grid[beside] = cell_in(world, beside) | _MARK
-            queue[length] = beside
-            length += 1
+        cell = cell_in(world, beside)
+        world.grid[np.uint64(beside)] = cell | _MARK * is_walkable(cell)
+        queue[np.uint64(length)] = beside
+        length += is_walkable(cell)
     return length
 
 

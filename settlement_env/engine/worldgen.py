@@ -38,7 +38,7 @@ def _reset_state(world: World, world_index: int) -> None:
     state.episode += 1
     state.over = state.won = False
     state.living = len(world.agents)
-    state.exhausted = state.building_count = state.regrowing_count = 0
+    state.exhausted = state.building_count = state.regrowing_count = state.land_changes = 0
     state.prosperity_sum = 0.0
     set_clock(world, 0)
 
@@ -50,7 +50,7 @@ def _reset_agents(world: World) -> None:
         agent = world.agents[seat]
         agent.seat = seat
         agent.alive = True
-        agent.died_on = UNKNOWN
+        agent.died_on = agent.surveyed_from = UNKNOWN
         agent.energy = world.rules.max_energy
         agent.hours_without_food = agent.hours_without_water = 0
         agent.unskilled_at = WOOD if (seat + deal) % 2 else STONE

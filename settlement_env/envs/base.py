@@ -11,10 +11,11 @@ from ..engine.shapes import VIEW_SIDE
 from ..engine.state import Array
 from ..errors import unknown
 from ..history import as_channels
+from ..percept import observation_of
 from ..scenarios import Scenario
 from ..simulation import checked_seed
 from ..spaces import INFO_KEYS, STATE_FIELDS
-from ..world import World, observation_of
+from ..world import World
 from .dict_actions import DictActions
 from .flat_actions import FlatActions
 from .observations import info_columns, observation_space

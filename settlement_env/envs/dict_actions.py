@@ -7,6 +7,7 @@ import numpy as np
 from gymnasium import spaces
 
 from ..action import NO_GOODS, Action, Goods, Position, to_order
+from ..engine.grid import cell_number
 from ..engine.kinds import (
     ACTION_TYPES,
     AGENT,
@@ -21,7 +22,7 @@ from ..engine.kinds import (
     RESOURCES,
     VERBS,
 )
-from ..engine.masks import CHOICES, NEAR_CELLS, cell_number, write_masks
+from ..engine.masks import CHOICES, NEAR_CELLS, write_masks
 from ..engine.reasons import Reason
 from ..engine.shapes import AROUND_COUNT, AROUND_X, AROUND_Y, NEAR_RADIUS, VIEW_RADIUS
 from ..errors import unknown

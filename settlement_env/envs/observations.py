@@ -11,7 +11,7 @@ from ..engine.observe import NEIGHBOR_FIELDS, STATUS_FIELDS
 from ..engine.shapes import MAX_LEVEL, NEIGHBOR_COUNT, VIEW_SIDE
 from ..engine.state import Array
 from ..engine.step import Results
-from ..world import observation_of
+from ..percept import observation_of
 
 
 def mask_space(size: int) -> spaces.Box:

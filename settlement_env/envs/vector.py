@@ -14,10 +14,10 @@ from ..engine.state import UNKNOWN, Array
 from ..engine.step import CHOOSE, RESTART, TURN
 from ..errors import unknown
 from ..history import as_channels
+from ..percept import observation_of
 from ..scenarios import Scenario
 from ..simulation import Simulation, checked_seed
 from ..spaces import INFO_KEYS
-from ..world import observation_of
 from .observations import info_columns, mask_space, observation_space
 from .workers import Workers
 
