@@ -114,9 +114,9 @@ class SettlementGame:
             raise ValueError("one player object was given for two seats; make one for each")
         scenario = self._scenario_for(len(players))
         self.run_dir.mkdir(parents=True, exist_ok=True)
-        ids = [getattr(player, "player_id", seat) for seat, player in enumerate(players)]
         names = [type(player).__name__ for player in players]
         match = Match(agents, scenario, self._world.seed, timeout, replay=self.run_dir / REPLAY_FILE, players=names)
+        ids = [getattr(player, "player_id", seat) for seat, player in enumerate(players)]
         self._world, self.logs = match.world, []
         stopped = None
         try:

@@ -191,7 +191,7 @@ class Match:
             if future.done() and isinstance(stop := self._overrunning.pop(seat).exception(), StopRun):
                 raise stop
         free = (seat for seat in seats if seat not in self._overrunning)
-        asked = {seat: _in_background(self._ask, seat, self._states[seat]) for seat in free}
+        asked = {seat: in_background(self._ask, seat, self._states[seat]) for seat in free}
         answered, _ = wait(asked.values(), self._timeout)
         self._overrunning |= {seat: future for seat, future in asked.items() if future not in answered}
         overran = f"act() overran the timeout of {self._timeout} s"
@@ -254,7 +254,7 @@ def _note_of(agent: Agent) -> dict[str, Any]:
     return json.loads(json.dumps(dict(note), allow_nan=False)) if note else {}
 
 
-def _in_background(call: Callable[..., Any], *arguments: Any) -> Future[Any]:
+def in_background(call: Callable[..., Any], *arguments: Any) -> Future[Any]:
     """On a daemon thread: an executor would keep the program from exiting until a stuck agent returned."""
     future: Future[Any] = Future()
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, takewhile
 
 import numpy as np
 
@@ -59,7 +59,7 @@ def messages_received(state: Percept) -> list[Json]:
 def news(state: Percept) -> list[Memory]:
     """The last turn's memories, but for the agent's own action."""
     own = state.last and outcome(state.last)
-    fresh = (memory for memory in memories(state) if memory.record.turn == state.turn - 1)
+    fresh = takewhile(lambda memory: memory.record is state._history[-1], _newest_first(state))
     return [memory for memory in fresh if memory.text != own]
 
 

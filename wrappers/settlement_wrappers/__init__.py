@@ -1,1 +1,5 @@
-"""Adapters between Settlement and other people's tools."""
+"""Adapters between Settlement and other people's tools. Importing this loads neither torch nor openai."""
+
+from .llm import ChatModel, LLMPolicy, LLMSession, LLMSettings, TextWrapper, Usage
+
+__all__ = ["ChatModel", "LLMPolicy", "LLMSession", "LLMSettings", "TextWrapper", "Usage"]

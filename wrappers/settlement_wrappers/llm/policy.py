@@ -1,0 +1,246 @@
+"""`LLMPolicy`: a language model as a player."""
+
+import math
+import os
+import threading
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from settlement_env import Action, Agent, AgentState, StopRun
+from settlement_env.action import WAIT
+from settlement_env.match import in_background
+from settlement_env.text import to_json
+from settlement_env.text.actions import Json
+from settlement_env.text.words import intention, outcome
+
+from .formats import Decision, Format
+from .server import Completion
+from .session import Call, ChatModel, LLMSession
+from .settings import LLMSettings
+from .usage import Usage
+from .walk import Walker
+
+_ATTEMPTS = 2
+_SLOW_TURNS = 3  # in a row, after which slowness is an outage
+_SHARE_OF_TIMEOUT = 0.9  # leaves time to say why, before the runner gives up
+_LONGEST_ECHO, _LONGEST_NOTED = 2_000, 20_000  # characters of a reply that go back to the model, and into a replay
+_looking = threading.Lock()  # a world has one buffer in which it makes every agent's state
+
+Check = Callable[[Action], object]  # raises ValueError for an action that the runner cannot take
+
+
+@dataclass
+class _Mind:
+    """What one seat carries from turn to turn."""
+
+    note: str = ""
+    remark: str = ""  # for the next prompt
+    walker: Walker = field(default_factory=Walker)
+    turn: int = -1
+    unsettled: str | None = None  # the call whose outcome is not yet in the transcript
+    slow_turns: int = 0
+    explanation: Json = field(default_factory=dict)
+
+
+class LLMPolicy(Agent):
+    """An `Agent`, a `SettlementGame` player, and a policy for a PettingZoo loop: `action = policy(env, agent)`.
+
+    Other keywords are fields of `LLMSettings`. Policies that are given one `session` share its settings, its limit on
+    concurrency and its caps. `system_prompt` replaces the rulebook, and `prompt(state, note)` the turn's text.
+    """
+
+    concurrent = True
+
+    def __init__(
+        self,
+        model: str,
+        seat_id: int = 0,
+        *,
+        session: LLMSession | None = None,
+        api_key: str | None = None,
+        transcript: str | os.PathLike[str] | None = None,
+        player_id: Any = None,
+        system_prompt: str | None = None,
+        prompt: Callable[[AgentState, str], str] | None = None,
+        **settings: Any,
+    ) -> None:
+        if session and (settings or api_key):
+            raise ValueError("a session has its own settings and key; give those to the session")
+        super().__init__(seat_id)
+        self.session = session or LLMSession(LLMSettings(**settings), api_key=api_key)
+        self._chat = ChatModel(model, self.session, transcript=transcript)
+        self._format = Format(self.session.settings.reply_format, self.session.settings.go_to)
+        self._player_id, self._system_prompt, self._prompt = player_id, system_prompt, prompt
+        self._minds: dict[int, _Mind] = {}
+        self._seed: int | None = None
+
+    @property
+    def player_id(self) -> Any:
+        return self.seat_id if self._player_id is None else self._player_id
+
+    @player_id.setter
+    def player_id(self, player_id: Any) -> None:
+        self._player_id = player_id
+
+    @property
+    def usage(self) -> Usage:
+        """This policy's own, over all its episodes."""
+        return self._chat.usage
+
+    @property
+    def setup(self) -> Json:
+        """The reply format and the aids that are on, for reporting beside a score."""
+        settings, model = self.session.settings, self._chat.model
+        return {
+            "model": model,
+            **settings.model_dump(include={"reply_format", "go_to", "image"}),
+            "custom_prompt": bool(self._system_prompt or self._prompt),
+            "dropped": self.session.dropped(model),
+        }
+
+    # As an agent
+
+    def reset(self, seed: int | None = None) -> None:
+        super().reset(seed)
+        self._minds, self._seed = {}, None if seed is None else seed % 2**31
+
+    def act(self, state: AgentState, legal_actions: Sequence[Action], *, timeout: float | None = None) -> Action:
+        until = math.inf if timeout is None else time.monotonic() + timeout * _SHARE_OF_TIMEOUT
+        return self._decide(state, until, lambda action: None)
+
+    def observe(self, player: int, state: AgentState) -> None:
+        mind = self._minds.get(state.seat)
+        if mind and mind.unsettled and state.last and state.turn == mind.turn + 1:
+            about = {"turn": mind.turn, "seat": state.seat, "action": to_json(state.last.action)}
+            result = {"outcome": state.last.outcome, "message": outcome(state.last)}
+            self._chat._transcript.write("outcome", mind.unsettled, **about, **result)
+            mind.unsettled = None
+
+    def explain(self) -> Mapping[str, Any] | None:
+        return self._minds[self.seat_id].explanation if self.seat_id in self._minds else None
+
+    # In a PettingZoo loop
+
+    def __call__(self, env: Any, agent: str) -> Any:
+        """An action in the agent's space, or None once its episode has ended. One policy may play many agents."""
+        game = env.unwrapped
+        game._require_reset("a policy")
+        with _looking:
+            state = AgentState._of(game.world, game.seat_of(agent))
+        if game.world.over or not state.alive:
+            self.observe(state.seat, state)
+            return None
+
+        def encode(action: Action) -> Any:
+            with _looking:
+                return game.encode(agent, action)
+
+        return encode(self._decide(state, math.inf, encode))
+
+    def act_all(self, env: Any, agents: Iterable[str] | None = None) -> dict[str, Any]:
+        """Ask for several agents at once; by default, for all that live."""
+        asked = {agent: in_background(self, env, agent) for agent in (env.agents if agents is None else agents)}
+        for future in asked.values():
+            future.exception()  # let every call finish and be recorded before any error is raised
+        return {agent: future.result() for agent, future in asked.items()}
+
+    # For a runner that writes its own prompts
+
+    def get_response(self, message: Json, image: str | None = None) -> str:
+        """The raw reply to a chat message, which follows `system_prompt` if one was given."""
+        system = [{"role": "system", "content": self._system_prompt}] if self._system_prompt else []
+        shown = image if self.session.settings.image else None
+        return self._chat([*system, message | {"content": _with_picture(message["content"], shown)}])
+
+    def _decide(self, state: AgentState, until: float, check: Check) -> Action:
+        self.observe(state.seat, state)
+        mind = self._minds.get(state.seat)
+        if mind is None or state.turn == 0 or state.turn < mind.turn:
+            mind = self._minds[state.seat] = _Mind()
+        mind.turn, mind.unsettled, mind.explanation = state.turn, None, {}
+        if self._format.go_to:
+            mind.walker.look(state)
+        if destination := mind.walker.destination:
+            step = mind.walker.carry_on(state)
+            if isinstance(step, Action):
+                mind.explanation = {"go_to": destination}
+                return step
+            mind.remark = step
+        try:
+            action = self._consult(state, mind, until, check)
+        except TimeoutError as error:
+            mind.slow_turns += 1
+            if mind.slow_turns >= _SLOW_TURNS:
+                raise StopRun(f"{self._chat.model} was too slow on {_SLOW_TURNS} turns in a row: {error}") from None
+            raise
+        mind.slow_turns = 0
+        return action
+
+    def _consult(self, state: AgentState, mind: _Mind, until: float, check: Check) -> Action:
+        text = self._prompt(state, mind.note) if self._prompt else self._format.prompt(state, mind.note, mind.remark)
+        messages = [
+            {"role": "system", "content": self._system_prompt or self._format.system_prompt(state.config)},
+            {"role": "user", "content": _with_picture(text, _picture(state) if self.session.settings.image else None)},
+        ]
+        options = {"response_format": self._format.response_format(state), "seed": self._seed}
+        mind.explanation = {"prompt": text}
+        chosen: list[Action] = []
+        judge = partial(self._judge, state, mind, check, chosen)
+        chat = self._chat
+        for attempt in range(1, _ATTEMPTS + 1):
+            about = {"turn": state.turn, "seat": state.seat, "attempt": attempt}
+            call = Call(chat.model, messages, chat._meter, chat._transcript, about, options, until)
+            mind.unsettled = self.session.complete(call, judge)
+            if chosen:
+                mind.remark = ""
+                return chosen[0]
+            chat._meter.add(Usage(invalid_replies=1))
+            reply, error = mind.explanation["reply"], mind.explanation["error"]
+            messages = [
+                *messages,
+                {"role": "assistant", "content": reply[-_LONGEST_ECHO:] or "(nothing)"},
+                {"role": "user", "content": f"That reply cannot be used: {error}. Reply again, with one JSON object."},
+            ]
+        chat._meter.add(Usage(forfeits=1))
+        mind.remark = f"That was because your reply could not be used: {error}."
+        return WAIT
+
+    def _judge(self, state: AgentState, mind: _Mind, check: Check, chosen: list[Action], answer: Completion) -> Json:
+        """Puts a usable action in `chosen`, and returns what the transcript says of the reply."""
+        mind.explanation["reply"] = answer.reply[-_LONGEST_NOTED:]
+        decision: Decision | None = None
+        error = None
+        try:
+            if answer.finish_reason == "length":  # even a whole object in it may be a draft
+                raise ValueError("it was cut off at the limit on tokens; be briefer")
+            decision = self._format.read(answer.reply, state)
+            chosen.append(_legal_action(decision, state, mind.walker, check))
+        except ValueError as problem:
+            error = mind.explanation["error"] = str(problem)
+        if decision and chosen:
+            mind.note = decision.note or mind.note
+            mind.explanation |= {"reasoning": decision.said.get("reasoning", "")[:_LONGEST_NOTED], "note": mind.note}
+        return {"repairs": decision.repairs if decision else [], "action": decision and decision.said, "error": error}
+
+
+def _legal_action(decision: Decision, state: AgentState, walker: Walker, check: Check) -> Action:
+    if decision.action is None:
+        assert decision.destination
+        return walker.begin(state, decision.destination)
+    if reason := state.why_illegal(decision.action):
+        raise ValueError(f"you cannot {intention(decision.action)}, because {reason}")
+    check(decision.action)
+    return decision.action
+
+
+def _picture(state: AgentState) -> str:
+    from settlement_env import render
+
+    return render.data_uri(render.agent_view(state))
+
+
+def _with_picture(text: Any, picture: str | None) -> Any:
+    return [{"type": "text", "text": text}, {"type": "image_url", "image_url": {"url": picture}}] if picture else text

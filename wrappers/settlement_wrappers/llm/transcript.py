@@ -1,0 +1,79 @@
+"""The JSONL record of every call, written as it happens, and read back to resume a run."""
+
+import hashlib
+import json
+import threading
+from collections import defaultdict, deque
+from pathlib import Path
+
+from settlement_env import StopRun
+from settlement_env.text.actions import Json
+
+from .server import Completion
+
+VERSION = 1
+_OPENING = '{"transcript": '  # how every line begins
+
+
+def fingerprint(request: object) -> str:
+    return hashlib.sha256(json.dumps(request, sort_keys=True).encode()).hexdigest()[:24]
+
+
+class Transcript:
+    """With no path, it records nothing."""
+
+    def __init__(self, path: Path | None) -> None:
+        self.path = path
+        self.earlier: list[Completion] = []  # the calls that were in the file when it was opened
+        self._unused: defaultdict[str, deque[tuple[Completion, int]]] = defaultdict(deque)
+        self._settled: set[str] = set()  # the calls whose outcome is in the file
+        self._lock = threading.Lock()
+        if path:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            if path.exists() and not self._read(path):
+                self._append("\n")
+            path.open("a").close()  # fail now, and not after paying for a call
+
+    def recall(self, call: str) -> tuple[Completion, int] | None:
+        """The answer to an identical request of an earlier run, and the outages before it. Each serves once."""
+        with self._lock:
+            return self._unused[call].popleft() if self._unused.get(call) else None
+
+    def write(self, kind: str, call: str, **fields: object) -> None:
+        if self.path and not (kind == "outcome" and call in self._settled):
+            self._append(json.dumps({"transcript": VERSION, "kind": kind, "call": call, **fields}) + "\n")
+
+    def _append(self, text: str) -> None:
+        assert self.path
+        # Unbuffered, so that a line is one write, and several processes may share the file.
+        try:
+            with self._lock, self.path.open("ab", buffering=0) as file:
+                if file.write(text.encode()) != len(text):
+                    raise OSError("the disk is full")
+        except OSError as error:  # any other error would cost a turn, and the run would go on paying unrecorded
+            raise StopRun(f"cannot write to the transcript {self.path}: {error}") from None
+
+    def _read(self, path: Path) -> bool:
+        """Returns whether the file ends with a whole line."""
+        line = "\n"
+        with path.open(encoding="utf-8-sig", errors="replace") as file:
+            for number, line in enumerate(file, 1):
+                try:
+                    self._load(json.loads(line))
+                except (ValueError, KeyError, TypeError) as error:
+                    start = line.strip()[: len(_OPENING)]
+                    if not (isinstance(error, json.JSONDecodeError) and _OPENING.startswith(start)):  # a crash tore it
+                        raise ValueError(
+                            f"{path}, line {number}, is not from a version {VERSION} transcript; choose another file"
+                        ) from None
+        return line.endswith("\n")
+
+    def _load(self, entry: Json) -> None:
+        if entry["transcript"] != VERSION:
+            raise ValueError
+        if entry["kind"] == "outcome":
+            self._settled.add(entry["call"])
+        elif entry["kind"] == "call":
+            completion = Completion(*(entry[field] for field in Completion._fields))
+            self.earlier.append(completion)
+            self._unused[entry["call"]].append((completion, entry["outages"]))

@@ -1,0 +1,129 @@
+"""`TextWrapper`: prompts out and raw replies in, for people who bring their own model."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from gymnasium import Space
+from pettingzoo import AECEnv, ParallelEnv
+from pettingzoo.utils import BaseParallelWrapper, BaseWrapper
+
+from settlement_env.action import WAIT
+from settlement_env.errors import unknown
+from settlement_env.text.loop import percept_of
+
+from .formats import Format
+
+_FORMATS = ("plain", "menu")
+
+
+class AnyText(Space[str]):
+    """Gymnasium's `Text` holds a fixed alphabet, and models write in all of them."""
+
+    def contains(self, text: object) -> bool:
+        return isinstance(text, str)
+
+    def sample(self, mask: Any = None, probability: Any = None) -> str:
+        return "".join(map(chr, self.np_random.integers(ord(" "), ord("~"), 16)))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, AnyText)
+
+
+class TextWrapper:
+    """Wraps `env()` or `parallel_env()`. An observation is a prompt, and an action is whatever the model replied.
+
+    An agent whose reply is unusable waits. Its next prompt says why, and so does `info["reply_error"]`.
+    With `rulebook=False`, a prompt holds only the turn, and the rules are in `system_prompt`.
+    """
+
+    env: Any
+
+    def __new__(cls, env: Any = None, **options: Any) -> Any:
+        if cls is not TextWrapper:
+            return super().__new__(cls)
+        if not isinstance(env, AECEnv | ParallelEnv) or not hasattr(env.unwrapped, "world"):
+            raise ValueError(f"TextWrapper wraps settlement_env.env() or parallel_env(), not {type(env).__name__}")
+        return super().__new__(_AECText if isinstance(env, AECEnv) else _ParallelText)
+
+    def __init__(self, env: Any, *, reply_format: Any = "plain", rulebook: bool = True) -> None:
+        if reply_format not in _FORMATS:
+            raise ValueError(unknown("reply_format", reply_format, _FORMATS))
+        super().__init__(env)  # type: ignore[call-arg]
+        self._format = Format(reply_format)
+        self.system_prompt = self._format.system_prompt(env.unwrapped.config)
+        self._preface = f"{self.system_prompt}\n\n" if rulebook else ""
+        self._prompts, self._replies = AnyText(), {agent: AnyText() for agent in env.possible_agents}
+        self._forget()
+
+    def observation_space(self, agent: str) -> Space[str]:
+        return self._prompts
+
+    def action_space(self, agent: str) -> Space[str]:
+        return self._replies[agent]
+
+    def _forget(self) -> None:
+        self._notes: dict[str, str] = {}
+        self._errors: dict[str, str] = {}
+
+    def _prompt(self, agent: str) -> str:
+        error = self._errors.get(agent)
+        remark = f"That was because your reply could not be used: {error}." if error else ""
+        return self._preface + self._format.prompt(percept_of(self.env, agent), self._notes.get(agent, ""), remark)
+
+    def _action(self, agent: str, reply: str | None) -> Any:
+        """None is what a server gives for a refusal."""
+        if not isinstance(reply, str | None):
+            raise ValueError(f"the action of {agent} must be the text of a reply, not {reply!r:.80}")
+        game = self.env.unwrapped
+        try:
+            decision = self._format.read(reply or "", percept_of(self.env, agent))
+            action = game.encode(agent, decision.action)
+        except ValueError as error:
+            self._errors[agent] = str(error)
+            return game.encode(agent, WAIT)
+        self._errors.pop(agent, None)
+        self._notes[agent] = decision.note or self._notes.get(agent, "")
+        return action
+
+    def _with_errors(self, infos: Mapping[str, Any]) -> dict[str, Any]:
+        return {agent: info | {"reply_error": self._errors.get(agent, "")} for agent, info in infos.items()}
+
+
+class _AECText(TextWrapper, BaseWrapper):
+    @property
+    def infos(self) -> dict[str, Any]:
+        return self._with_errors(self.env.infos)
+
+    def reset(self, seed: int | None = None, options: Any = None) -> None:
+        self._forget()
+        self.env.reset(seed=seed, options=options)
+
+    def observe(self, agent: str) -> str:
+        self.env.observe(agent)  # for its errors
+        return self._prompt(agent)
+
+    def last(self, observe: bool = True) -> tuple[Any, ...]:
+        _, *rest, info = self.env.last(observe=False)
+        agent = self.env.agent_selection
+        return self._prompt(agent) if observe else None, *rest, self._with_errors({agent: info})[agent]
+
+    def step(self, reply: str | None) -> None:
+        _, _, terminated, truncated, _ = self.env.last(observe=False) if self.env.agents else (None, 0, True, True, {})
+        self.env.step(None if terminated or truncated else self._action(self.env.agent_selection, reply))
+
+
+class _ParallelText(TextWrapper, BaseParallelWrapper):
+    def reset(self, seed: int | None = None, options: Any = None) -> tuple[dict[str, str], dict[str, Any]]:
+        self._forget()
+        observations, infos = self.env.reset(seed=seed, options=options)
+        return {agent: self._prompt(agent) for agent in observations}, self._with_errors(infos)
+
+    def step(self, replies: Mapping[str, str | None]) -> tuple[Any, ...]:
+        before = dict(self._notes), dict(self._errors)
+        try:
+            actions = {agent: self._action(agent, reply) for agent, reply in replies.items()}
+            observations, *rest, infos = self.env.step(actions)
+        except ValueError:
+            self._notes, self._errors = before
+            raise
+        return {agent: self._prompt(agent) for agent in observations}, *rest, self._with_errors(infos)
