@@ -1,5 +1,6 @@
 """Chooses what a frame shows: everyone in one pane if they are near enough, or else a pane for each group."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,7 +9,7 @@ from ..action import Position
 from .painter import Pane
 
 SCREEN = 768  # pixels along each side of the part of a frame that shows the map
-_LARGEST_CELL, _CLOSE, _WIDE, _SMALLEST_CELL = 64, 24, 16, 12  # in pixels
+_LARGEST_CELL, _CLOSEST, _CLOSE, _WIDE, _SMALLEST_CELL = 64, 32, 24, 16, 12  # in pixels
 _MARGIN = 3  # cells kept between an agent and the side of its pane
 _STEP = 4  # panes move this many cells at a time, so that the ground mostly holds still
 
@@ -39,9 +40,9 @@ def steady(size: tuple[int, int], positions: Sequence[Position]) -> list[Pane]:
     if fits_whole(size) or not positions:
         return aim(size, positions)
     low, high = np.min(positions, axis=0), np.max(positions, axis=0)
-    for pixels in (32, _CLOSE, _WIDE, _SMALLEST_CELL):
-        spans = np.minimum(size, SCREEN // pixels)
-        if (np.minimum(high - low + 1 + _MARGIN, size) <= spans).all():
+    for pixels in range(_CLOSEST, _SMALLEST_CELL - 1, -2):
+        spans = np.minimum(size, math.ceil(SCREEN / pixels))
+        if (np.minimum(high - low + 1 + 2 * _MARGIN, size) <= spans).all():
             x, y = ((low + high + 1 - spans) // 2).clip(0, size - spans).tolist()
             return [Pane(x, y, int(spans[0]), int(spans[1]), pixels)]
     return []

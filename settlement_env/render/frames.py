@@ -72,8 +72,9 @@ def _add_panes(image: Image.Image, stage: Stage, panes: Sequence[Pane]) -> None:
     side, draw = SCREEN // across, ImageDraw.Draw(image)
     draw.rectangle((0, STRIP, SCREEN - 1, STRIP + SCREEN - 1), FOG)
     for place, pane in enumerate(panes):
-        left, top, picture = place % across * side, STRIP + place // across * side, paint(stage, pane)
-        image.paste(picture, (left + (side - picture.width) // 2, top + (side - picture.height) // 2))
+        square, picture = Image.new("RGB", (side, side), FOG), paint(stage, pane)
+        square.paste(picture, ((side - picture.width) // 2, (side - picture.height) // 2))
+        image.paste(square, (place % across * side, STRIP + place // across * side))
     for at in range(side, SCREEN, side):
         draw.line((at, STRIP, at, STRIP + SCREEN - 1), PAPER, 4)
         draw.line((0, STRIP + at, SCREEN - 1, STRIP + at), PAPER, 4)

@@ -11,7 +11,7 @@ from ..engine.kinds import FIRST_BUILDING, FIRST_DEPOSIT, TERRAINS, THINGS
 from .ground import MARK_VARIANTS, SCATTER, ground, mark
 from .palette import INK, LAMP_TINT, NIGHT_TINT, WHITE, seat_colour
 from .pen import stamp
-from .scene import Figure, Stage
+from .scene import Stage
 from .sprites import SIGNS, settler, sprite
 
 DEPOSIT_SIZES = (0.6, 0.8, 0.92, 1.0)  # as a share of a cell, for each quarter of a full deposit
@@ -41,6 +41,8 @@ class Pane(NamedTuple):
 def paint(stage: Stage, pane: Pane, *, grid: bool = False, figure_size: float = FIGURE_SIZE) -> Image.Image:
     """The pane must lie within the stage."""
     image = _land(stage, pane, grid)
+    if stage.night:
+        image = _at_night(image, stage, pane)  # buildings and agents stay lit
     for structure in stage.structures:
         if pane.shows(structure.position):
             layers = [structure.kind, *["cracks"] * (structure.condition < WORN)]
@@ -48,8 +50,6 @@ def paint(stage: Stage, pane: Pane, *, grid: bool = False, figure_size: float = 
                 layers.append(f"owner {seat_colour(structure.owner)}")
             for name in layers:
                 stamp(image, sprite(name, pane.pixels), *pane.middle_of(structure.position))
-    if stage.night:
-        image = _at_night(image, stage, pane)
     _add_figures(image, stage, pane, max(round(pane.pixels * figure_size), SMALLEST_FIGURE))
     return image
 
@@ -102,7 +102,8 @@ def _at_night(image: Image.Image, stage: Stage, pane: Pane) -> Image.Image:
 
 def _add_figures(image: Image.Image, stage: Stage, pane: Pane, size: int) -> None:
     by_seat = {figure.seat: figure for figure in stage.figures}
-    shown = sorted((figure for figure in stage.figures if pane.shows(figure.position)), key=_north_first)
+    shown = [figure for figure in stage.figures if pane.shows(figure.position)]
+    shown.sort(key=lambda figure: -figure.position[1])  # south first, so that no head hides a number
     draw, rise = ImageDraw.Draw(image), min((size - pane.pixels) / 2, pane.pixels / 4)
     for figure in shown:
         if figure.partner in by_seat:
@@ -116,7 +117,3 @@ def _add_figures(image: Image.Image, stage: Stage, pane: Pane, size: int) -> Non
         if figure.did in SIGNS:
             x, y = pane.middle_of(figure.position)
             stamp(image, sprite(SIGNS[figure.did], size // 2), x + size * 0.45, y - rise - size * 0.42)
-
-
-def _north_first(figure: Figure) -> int:
-    return figure.position[1]

@@ -45,7 +45,7 @@ SEAT_COLOURS = (
 )
 
 # Translucent colours laid over the map at night: out of everyone's sight, and within someone's.
-NIGHT_TINT = "#141f5c82"
+NIGHT_TINT = "#08207c7c"
 LAMP_TINT = "#70401c1e"
 
 

@@ -1,6 +1,7 @@
 """A window on the screen, by way of pygame."""
 
 import os
+from collections import deque
 from typing import Any
 
 from .files import Picture, as_image
@@ -20,6 +21,7 @@ class Window:
         self._pygame = pygame
         self._window: Any = None
         self._picture: Any = None
+        self._keys: deque[str] = deque(maxlen=4)  # pressed, and not yet asked for
         self._clock = pygame.time.Clock()
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -41,11 +43,14 @@ class Window:
 
     def wait_for_key(self) -> str | None:
         """The name of the next key pressed, such as "a" or "up", or None once the window is closed."""
+        pygame = self._pygame
         while self._window is not None:
-            event = self._pygame.event.wait(100)  # not for ever, so that Ctrl-C is noticed
-            if event.type == self._pygame.KEYDOWN:
-                return self._pygame.key.name(event.key)
-            self._handle(event)
+            if self._keys:
+                return self._keys.popleft()
+            # With no screen, SDL falls back on a driver that shows nothing, and no key would ever come.
+            if pygame.display.get_driver() in ("offscreen", "dummy") and not os.environ.get("SDL_VIDEODRIVER"):
+                raise ValueError("there is no screen to show a window on")
+            self._handle(pygame.event.wait(100))  # not for ever, so that Ctrl-C is noticed
         return None
 
     def close(self) -> None:
@@ -74,5 +79,7 @@ class Window:
         pygame = self._pygame
         if event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
             self.close()
+        elif event.type == pygame.KEYDOWN:
+            self._keys.append(pygame.key.name(event.key))
         elif event.type in (pygame.WINDOWEXPOSED, pygame.WINDOWSIZECHANGED) and self._window is not None:
             self._redraw()

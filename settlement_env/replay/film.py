@@ -16,14 +16,23 @@ from .format import DEPOSIT_STEP, THOUSANDTHS, Header, Turn
 from .reading import Replay, ReplaySource, load_replay
 
 
-def replay_frames(source: ReplaySource, *, every: int = 1, follow: int | None = None) -> Iterator[NDArray[np.uint8]]:
-    """Frames for `save_gif`, of every so-manieth turn and the last. With `follow`, the camera keeps to that seat."""
+def replay_frames(
+    source: ReplaySource, *, every: int = 1, until: int | None = None, follow: int | None = None
+) -> Iterator[NDArray[np.uint8]]:
+    """Frames for `save_gif`, of every so-manieth turn and the last, up to turn `until`.
+
+    With `follow`, the camera keeps to that seat.
+    """
     replay = load_replay(source)
     seats = len(replay.header.players)
     if every < 1:
         raise ValueError(f"every must be 1 or more, not {every!r}")
     if follow not in (None, *range(seats)):
         raise ValueError(f"there is no seat {follow!r} to follow; seats run from 0 to {seats - 1}")
+    if until is not None:
+        if until < 0:
+            raise ValueError(f"until must be 0 or more, not {until!r}")
+        replay = Replay(replay.header, replay.turns[: until + 1])
     return _frames(replay, every, follow)
 
 

@@ -105,5 +105,6 @@ def test_frames_from_a_replay_are_those_of_the_live_world(tmp_path):
 def test_frames_can_skip_turns_but_always_show_the_last(story):
     frames = list(replay_frames(story))
     assert np.array_equal(list(replay_frames(story, every=3)), [frames[0], frames[3], frames[4]])
+    assert np.array_equal(list(replay_frames(story, every=2, until=3)), [frames[0], frames[2], frames[3]])
     with pytest.raises(ValueError, match="no seat 4"):
         replay_frames(story, follow=4)

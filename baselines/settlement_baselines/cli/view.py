@@ -14,6 +14,7 @@ def command(
     out: Annotated[Path | None, typer.Option(help="Where to write the page; unset, beside the replay.")] = None,
     gif: Annotated[Path | None, typer.Option(help="Write a GIF here too.")] = None,
     every: Annotated[int, typer.Option(min=1, help="Turns from one frame of the GIF to the next.")] = 1,
+    until: Annotated[int | None, typer.Option(min=0, metavar="TURN", help="End the GIF at this turn.")] = None,
     fps: Annotated[float, typer.Option(help="Frames a second in the GIF.")] = 8,
     follow: Annotated[int | None, typer.Option(metavar="SEAT", help="Keep the GIF's camera on one agent.")] = None,
     check: Annotated[bool, typer.Option("--verify", help="First re-simulate it, and fail if it differs.")] = False,
@@ -32,9 +33,10 @@ def command(
         verify(replay)
     last = replay.turns[-1]
     if gif:
-        frames = replay_frames(replay, every=every, follow=follow)
+        frames = replay_frames(replay, every=every, until=until, follow=follow)
+        count = len(range(0, last.turn if until is None else min(until, last.turn), every)) + 1
         with progress() as bar:
-            save_gif(bar.track(frames, len(range(0, last.turn, every)) + 1, description="Drawing"), gif, fps)
+            save_gif(bar.track(frames, count, description="Drawing"), gif, fps)
     write_page(replay, page)
 
     if as_json:

@@ -1,47 +1,67 @@
 // The painter's sprites and tiles, cut from the sheets that came with the page.
 
+const MOST_SIZES = 16; // kept of each sprite
+
 class Art {
   static async load(given) {
-    const art = Object.assign(new Art(), given);
+    const art = Object.assign(new Art(), given, { side: given.sprites.side });
     [art.sprites, art.tiles] = await Promise.all([given.sprites, given.tiles].map(cutUp));
     return art;
   }
 
   #settlers = new Map();
+  #sizes = new Map();
+  #addresses = new Map();
 
   seatColour(seat) {
     return this.seatColours[seat % this.seatColours.length];
   }
 
-  // Draws a sprite, by name or as a canvas, centred on a point.
-  stamp(pen, sprite, x, y, size) {
-    const picture = this.sprites.get(sprite) ?? sprite;
-    if (picture instanceof HTMLCanvasElement) pen.drawImage(picture, x - size / 2, y - size / 2, size, size);
+  // A function that draws a sprite, by name or as a canvas, centred on a point. Each sprite is scaled once and then
+  // copied pixel for pixel, which is several times faster than scaling it each time.
+  stamper(pen) {
+    const scale = pen.getTransform().a;
+    return (sprite, x, y, size) => {
+      const picture = this.sprites.get(sprite) ?? sprite;
+      if (!(picture instanceof HTMLCanvasElement)) return;
+      const side = Math.max(Math.round(size * scale), 1);
+      pen.imageSmoothingEnabled = false;
+      pen.drawImage(this.#sized(picture, side), x - size / 2, y - size / 2, side / scale, side / scale);
+    };
+  }
+
+  #sized(picture, side) {
+    const sizes = remembered(this.#sizes, picture, () => new Map());
+    if (sizes.size > MOST_SIZES) sizes.clear();
+    return remembered(sizes, side, () => {
+      const pen = newPen(side, side);
+      pen.drawImage(picture, 0, 0, side, side);
+      return pen.canvas;
+    });
   }
 
   settler(seat, profession) {
-    const key = `${seat} ${profession}`;
-    if (!this.#settlers.has(key)) {
-      const body = this.sprites.get(`settler ${this.seatColour(seat)}`);
-      const side = body.width;
+    return remembered(this.#settlers, `${seat} ${profession}`, () => {
+      const { side } = this;
       const pen = newPen(side, side);
-      for (const layer of [body, profession]) this.stamp(pen, layer, side / 2, side / 2, side);
+      for (const layer of [`settler ${this.seatColour(seat)}`, profession]) this.stamper(pen)(layer, side / 2, side / 2, side);
       const size = side * this.numberSizes[String(seat).length - 1];
       Object.assign(pen, { font: `bold ${size}px Arial, sans-serif`, fillStyle: "white", textAlign: "center" });
       pen.fillText(seat, side / 2, side * this.numberHeight + size * 0.36);
-      this.#settlers.set(key, pen.canvas);
-    }
-    return this.#settlers.get(key);
+      return pen.canvas;
+    });
   }
 
   // A sprite as an element of the page.
   icon(sprite, size) {
-    const pen = newPen(2 * size, 2 * size);
-    this.stamp(pen, sprite, size, size, 2 * size);
-    pen.canvas.className = "icon";
-    pen.canvas.style.width = pen.canvas.style.height = `${size}px`;
-    return pen.canvas;
+    const src = remembered(this.#addresses, sprite, () => (this.sprites.get(sprite) ?? sprite).toDataURL?.() ?? "");
+    return Object.assign(new Image(size, size), { src, alt: "", className: "icon" });
   }
+}
+
+function remembered(memory, key, make) {
+  if (!memory.has(key)) memory.set(key, make());
+  return memory.get(key);
 }
 
 // Each picture gets a canvas of its own, so that scaling it never picks up its neighbour's pixels.

@@ -1,13 +1,18 @@
 // The viewer's state, and the controls that change it.
 
-const FIT_MARGIN = 7; // cells
+const FIT_MARGIN = 3; // cells
+const FOLLOW_MARGIN = 10;
 const STRIDE_MS = 160; // how long an agent takes to slide into its next cell
 
 const unpacked = await unpack(byId("packed").textContent);
 const art = await Art.load(unpacked.art);
 const replay = new Replay(unpacked.lines, art);
 const map = new MapView(byId("map"), byId("minimap"), replay, art);
-const panels = new Panels(replay, art, { follow: (seat) => follow(seat === view.seat ? null : seat), goTo: pauseAt });
+const panels = new Panels(replay, art, {
+  follow: (seat) => follow(seat === view.seat ? null : seat),
+  goTo: pauseAt,
+  refresh: () => redraw({ withPanels: true }),
+});
 
 const view = {
   seat: null, // the agent followed
@@ -80,15 +85,14 @@ function playOrPause() {
 }
 
 function follow(seat) {
-  if (seat !== null && view.seat === null) map.fit([replay.agents[seat]], FIT_MARGIN + 3);
+  if (seat !== null && view.seat === null) map.fit([replay.agents[seat]], FOLLOW_MARGIN);
   Object.assign(view, { seat, tracking: seat !== null, scores: replay.scores(seat) });
   byId("roster").children[seat]?.scrollIntoView({ block: "nearest" });
   redraw({ withPanels: true });
 }
 
 function showAll() {
-  const living = replay.agents.filter((agent) => agent.alive);
-  map.fit(living.length ? living : replay.agents, FIT_MARGIN);
+  map.fit(replay.extent(), FIT_MARGIN);
   follow(null);
 }
 

@@ -1,4 +1,4 @@
-// The map and the minimap. Land is drawn once into chunks, which are kept until a deposit on them changes size.
+// The map and the minimap. Land is drawn once into chunks, in which only the cells that change are drawn again.
 
 const CHUNK_PIXELS = 384;
 const CHUNK_CELL_SIZES = [12, 24, 48, 96]; // from farther away than the first, a cell is one flat colour
@@ -8,8 +8,8 @@ const MINIMAP_SIDE = 150;
 
 class MapView {
   #chunks = new Map();
-  #flat = null;
-  #flatTurn = null;
+  #flat;
+  #shade;
 
   constructor(canvas, minimap, replay, art) {
     Object.assign(this, { canvas, minimap, replay, art });
@@ -67,35 +67,37 @@ class MapView {
     if (witness) pen.clip(outline(...sightOf(witness)));
     if (zoom < CHUNK_CELL_SIZES[0] / 2) this.#drawFlat(pen);
     else this.#drawChunks(pen, first, last);
-    for (const building of replay.buildings.filter(onScreen)) this.#drawBuilding(pen, building);
     if (replay.now.night) this.#drawNight(pen, witness ? [witness] : figures);
+    this.#drawBuildings(pen, replay.buildings.filter(onScreen));
     pen.restore();
     if (chosen && !witness) this.#drawBonds(pen, chosen, figures);
     this.#drawFigures(pen, figures, figures.filter(onScreen), witness);
   }
 
   #drawFlat(pen) {
+    const { replay } = this;
+    if (this.#flat?.turn !== replay.at) this.#flat = { turn: replay.at, canvas: this.#pixelPerCell(replay.tables.deposits) };
     pen.imageSmoothingEnabled = false;
-    pen.drawImage(this.#flatMap(this.replay.at), 0, 0);
+    pen.drawImage(this.#flat.canvas, 0, 0);
     pen.imageSmoothingEnabled = true;
   }
 
-  // A pixel a cell, with the deposits of the given turn; without one, of whichever turn was last drawn.
-  #flatMap(turn = this.#flatTurn) {
+  // The terrain, tinged with the colours of any deposits given.
+  #pixelPerCell(deposits) {
     const { replay, art } = this;
-    if (this.#flat && turn === this.#flatTurn) return this.#flat.canvas;
-    const pixel = (colour) => new Uint32Array(Uint8Array.from([...rgbOf(colour ?? art.fog), 255]).buffer)[0];
-    const terrains = replay.names.terrains.map((name) => pixel(art.terrainColours[name]));
-    const resources = replay.names.resources.map((name) => pixel(art.thingColours[name]));
+    const { terrain, depositStep } = replay;
+    const pixels = replay.names.terrains.map((name) => {
+      const ground = rgbOf(art.terrainColours[name] ?? art.fog);
+      const things = [ground, ...replay.names.resources.map((resource) => rgbOf(art.thingColours[resource] ?? art.fog))];
+      const bytes = things.flatMap((thing) => [...thing.map((part, at) => (part + ground[at]) / 2), 255]);
+      return new Uint32Array(Uint8Array.from(bytes).buffer);
+    });
     const image = new ImageData(replay.width, replay.height);
-    const [pixels, { deposits }, { terrain, depositStep }] = [new Uint32Array(image.data.buffer), replay.tables, replay];
-    for (let at = 0; at < pixels.length; at++) {
-      pixels[at] = deposits[at] ? resources[(deposits[at] % depositStep) - 1] : terrains[terrain[at]];
-    }
-    this.#flat ??= newPen(replay.width, replay.height);
-    this.#flat.putImageData(image, 0, 0);
-    this.#flatTurn = turn;
-    return this.#flat.canvas;
+    const cells = new Uint32Array(image.data.buffer);
+    for (let at = 0; at < cells.length; at++) cells[at] = pixels[terrain[at]][deposits ? deposits[at] % depositStep : 0];
+    const pen = newPen(replay.width, replay.height);
+    pen.putImageData(image, 0, 0);
+    return pen.canvas;
   }
 
   #drawChunks(pen, first, last) {
@@ -113,68 +115,77 @@ class MapView {
 
   #chunk(left, top, cells, pixels) {
     const key = `${left} ${top} ${cells}`;
-    const chunk = this.#chunks.get(key) ?? { pen: newPen(CHUNK_PIXELS, CHUNK_PIXELS) };
+    const chunk = this.#chunks.get(key) ?? newChunk(pixels);
     this.#chunks.delete(key); // and put back last, so that the first is the one longest unused
     this.#chunks.set(key, chunk);
     if (this.#chunks.size > MOST_CHUNKS) this.#chunks.delete(this.#chunks.keys().next().value);
-    if (chunk.turn !== this.replay.at) {
-      const things = this.#thingsOn(left, top, cells);
-      const look = things.join();
-      if (look !== chunk.look) this.#paintChunk(chunk.pen, left, top, cells, pixels, things);
-      Object.assign(chunk, { turn: this.replay.at, look });
-    }
+    if (chunk.turn !== this.replay.at) this.#update(chunk, left, top, cells);
     return chunk.pen.canvas;
   }
 
-  // Each deposit in a chunk as its column, row, resource and size.
-  #thingsOn(left, top, cells) {
+  // Paints the ground of a new chunk, and each cell whose deposit has changed since it was last drawn.
+  #update(chunk, left, top, cells) {
     const { replay, art } = this;
-    const things = [];
-    for (let y = top; y < Math.min(top + cells, replay.height); y++) {
-      for (let x = left; x < Math.min(left + cells, replay.width); x++) {
-        const deposit = replay.depositAt(x, y);
-        if (!deposit) continue;
-        const step = Math.floor((deposit.amount * art.depositSizes.length) / replay.scales.deposit_max);
-        things.push([x - left, y - top, deposit.resource, art.depositSizes[step] ?? 1]);
-      }
-    }
-    return things;
-  }
-
-  #paintChunk(pen, left, top, cells, pixels, things) {
-    const { replay, art } = this;
-    pen.setTransform(pixels, 0, 0, pixels, 0, 0);
-    const eachCell = (side, visit) => {
-      for (let row = 0; row < side; row++) {
-        for (let column = 0; column < side; column++) visit(column, row, left + column, top + row);
+    const { pen, deposits, turn } = chunk;
+    const stamp = art.stamper(pen);
+    const layTiles = (firstX, firstY, count) => {
+      for (let y = firstY; y <= firstY + count; y++) {
+        for (let x = firstX; x <= firstX + count; x++) stamp(this.#tileAt(x, y), x - left, y - top, 1);
       }
     };
-    eachCell(cells + 1, (column, row, x, y) => {
-      const corners = [[x - 1, y - 1], [x, y - 1], [x - 1, y], [x, y]];
-      const code = corners.reduce((sum, corner) => sum * art.terrainCount + replay.terrainAt(...corner), 0);
-      art.stamp(pen, art.tiles.get(String(code)), column, row, 1);
-    });
-    eachCell(cells, (column, row, x, y) => {
-      const variant = art.scatter[y % art.scatter.length][x % art.scatter.length];
-      const mark = `${replay.names.terrains[replay.terrainAt(x, y)]} ${variant}`;
-      if (!replay.depositAt(x, y)) art.stamp(pen, mark, column + 0.5, row + 0.5, 1);
-    });
-    for (const [column, row, resource, size] of things) art.stamp(pen, resource, column + 0.5, row + 0.5, size);
+    if (turn === null) layTiles(left, top, cells);
+    for (let y = top; y < Math.min(top + cells, replay.height); y++) {
+      for (let x = left; x < Math.min(left + cells, replay.width); x++) {
+        const [place, deposit] = [(y - top) * cells + x - left, replay.tables.deposits[y * replay.width + x]];
+        if (deposits[place] === deposit) continue;
+        deposits[place] = deposit;
+        if (turn !== null) {
+          pen.save();
+          pen.clip(outline(x - left, y - top, 1, 1));
+          layTiles(x, y, 1);
+          pen.restore();
+        }
+        const [sprite, size] = this.#lookOf(x, y);
+        stamp(sprite, x - left + 0.5, y - top + 0.5, size);
+      }
+    }
+    chunk.turn = replay.at;
   }
 
-  #drawBuilding(pen, { kind, x, y, owner, durability }) {
+  // The tile centred on a cell's north-west corner.
+  #tileAt(x, y) {
+    const corners = [[x - 1, y - 1], [x, y - 1], [x - 1, y], [x, y]];
+    const code = corners.reduce((sum, corner) => sum * this.art.terrainCount + this.replay.terrainAt(...corner), 0);
+    return this.art.tiles.get(String(code));
+  }
+
+  // The sprite on a cell, a deposit or else a faint mark, and its size.
+  #lookOf(x, y) {
     const { replay, art } = this;
-    const layers = [replay.names.buildings[kind]];
-    if (durability / replay.scales.max_durability < art.worn) layers.push("cracks");
-    if (owner >= 0 && this.camera.zoom >= CHUNK_CELL_SIZES[0]) layers.push(`owner ${art.seatColour(owner)}`);
-    for (const layer of layers) art.stamp(pen, layer, x + 0.5, y + 0.5, 1);
+    const deposit = replay.depositAt(x, y);
+    if (deposit) {
+      const step = Math.floor((deposit.amount * art.depositSizes.length) / replay.scales.deposit_max);
+      return [deposit.resource, art.depositSizes[step] ?? 1];
+    }
+    const variant = art.scatter[y % art.scatter.length][x % art.scatter.length];
+    return [`${replay.names.terrains[replay.terrainAt(x, y)]} ${variant}`, 1];
   }
 
-  // Dark, but for the square that each agent can see: a mask of a pixel a cell over the agents, enlarged.
+  #drawBuildings(pen, buildings) {
+    const { replay, art } = this;
+    const stamp = art.stamper(pen);
+    for (const { kind, x, y, owner, durability } of buildings) {
+      const layers = [replay.names.buildings[kind]];
+      if (durability / replay.scales.max_durability < art.worn) layers.push("cracks");
+      if (owner >= 0 && this.camera.zoom >= CHUNK_CELL_SIZES[0]) layers.push(`owner ${art.seatColour(owner)}`);
+      for (const layer of layers) stamp(layer, x + 0.5, y + 0.5, 1);
+    }
+  }
+
+  // Dark, but for the square that each agent can see: a mask of a pixel a cell, enlarged.
   #drawNight(pen, figures) {
     const { replay, art } = this;
-    this.shade ??= newPen(replay.width, replay.height);
-    const { shade } = this;
+    const shade = (this.#shade ??= newPen(replay.width, replay.height));
     shade.clearRect(0, 0, replay.width, replay.height);
     shade.fillStyle = art.nightTint;
     shade.fillRect(0, 0, replay.width, replay.height);
@@ -201,6 +212,7 @@ class MapView {
     const { zoom } = this.camera;
     // From far off they shrink after all, or a crowd would hide the map.
     const size = Math.max(art.figureSize, Math.min(art.smallestFigure / zoom, 5));
+    const stamp = art.stamper(pen);
     const rise = Math.min((size - 1) / 2, 0.25);
     const bySeat = new Map(figures.map((figure) => [figure.number, figure]));
     const knows = (act) => !witness || [act.seat, act.partner].includes(witness.number);
@@ -213,18 +225,18 @@ class MapView {
       pen.strokeStyle = art.seatColour(figure.number);
       drawLine(pen, figure, bySeat.get(act.partner));
     }
-    for (const { number, profession, x, y } of shown.sort((a, b) => a.y - b.y)) {
-      art.stamp(pen, art.settler(number, replay.names.professions[profession]), x + 0.5, y + 0.5 - rise, size);
+    for (const { number, profession, x, y } of shown.sort((a, b) => b.y - a.y)) {
+      stamp(art.settler(number, replay.names.professions[profession]), x + 0.5, y + 0.5 - rise, size);
     }
     for (const [{ x, y }, act] of deeds) {
-      art.stamp(pen, art.signs[act.verb], x + 0.5 + size * 0.45, y + 0.5 - rise - size * 0.42, size / 2);
+      stamp(art.signs[act.verb], x + 0.5 + size * 0.45, y + 0.5 - rise - size * 0.42, size / 2);
     }
   }
 
   #drawMinimap(figures) {
-    const { replay, art, canvas, minimapScale: scale } = this;
+    const { art, canvas, minimapScale: scale } = this;
     const pen = penFor(this.minimap);
-    pen.drawImage(this.#flatMap(), 0, 0, replay.width * scale, replay.height * scale);
+    this.minimap.style.background ||= `url(${this.#pixelPerCell().toDataURL()}) 0 0 / 100% 100%`;
     const dot = figures.length > 32 ? 2 : 5;
     for (const { number, x, y } of figures) {
       pen.fillStyle = art.seatColour(number);
@@ -234,6 +246,12 @@ class MapView {
     const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => side / this.camera.zoom);
     pen.strokeRect(corner.x * scale, corner.y * scale, width * scale, height * scale);
   }
+}
+
+function newChunk(pixels) {
+  const pen = newPen(CHUNK_PIXELS, CHUNK_PIXELS);
+  pen.scale(pixels, pixels);
+  return { pen, deposits: [], turn: null };
 }
 
 function sightOf({ x, y, sight }) {

@@ -1,6 +1,6 @@
 // The words and figures beside the map. Text enters the page only as text nodes, never as markup.
 
-const FEED_LENGTH = 60;
+const FEED_LENGTH = 40;
 const MOST_REGARDS = 12;
 const byId = (id) => document.getElementById(id);
 
@@ -12,9 +12,10 @@ function element(tag, properties, ...children) {
 
 class Panels {
   #rows;
+  #nearSight = new Set();
   #folded = new Map([["prompt", true]]); // which notes the reader has closed
 
-  constructor(replay, art, { follow, goTo }) {
+  constructor(replay, art, { follow, goTo, refresh }) {
     Object.assign(this, { replay, art, goTo });
     document.title = `${replay.scenario}: a Settlement replay`;
     byId("title").textContent = replay.scenario;
@@ -27,6 +28,12 @@ class Panels {
     );
     this.#rows = replay.players.map((name, seat) => this.#newRow(name, seat, follow));
     byId("roster").append(...this.#rows.map((row) => row.button));
+    const notice = (entries) => {
+      for (const { target, isIntersecting } of entries) this.#nearSight[isIntersecting ? "add" : "delete"](target);
+      refresh();
+    };
+    const observer = new IntersectionObserver(notice, { root: byId("roster"), rootMargin: "200px" });
+    for (const { button } of this.#rows) observer.observe(button);
   }
 
   // `seat` is the agent followed or null, and `witness` that agent if only what it knew may be shown.
@@ -87,11 +94,13 @@ class Panels {
     return { button, amounts, energy, score, profession: -1 };
   }
 
+  // Rows that are scrolled far out of sight are left stale, since a crowd's roster is the slowest thing to update.
   #showRow(agent, seat, witness) {
     const { replay, art } = this;
     const row = this.#rows[agent.number];
     const stranger = witness && witness !== agent;
     row.button.hidden = Boolean(stranger) && !(agent.alive && sees(witness, agent));
+    if (row.button.hidden || (!witness && !this.#nearSight.has(row.button))) return;
     row.button.classList.toggle("dead", !agent.alive);
     row.button.ariaPressed = agent.number === seat;
     if (row.profession !== agent.profession) {
@@ -125,12 +134,12 @@ class Panels {
       fact("Regard", regards.flatMap(([other, regard]) => [this.#badge(other), `\u00a0${regard} `])),
       fact("Outcome", act ? [act.told] : [], act?.outcome === "done" ? "" : "failed"),
     );
-    this.#showNotes(replay.now.notes?.[seat] ?? {});
+    this.#showNotes(replay.now.notes?.[seat] ?? {}, act?.told);
   }
 
   // Text gets a section that folds; numbers and the like share a line.
-  #showNotes(notes) {
-    const given = Object.entries(notes).filter(([, value]) => value !== null && value !== "" && value.length !== 0);
+  #showNotes(notes, shownAlready) {
+    const given = Object.entries(notes).filter(([, value]) => value !== null && value !== shownAlready && value.length !== 0);
     const isBrief = ([, value]) => ["number", "boolean"].includes(typeof value);
     const sections = given.filter((note) => !isBrief(note)).map(([name, value]) => {
       const text = typeof value === "string" ? value : JSON.stringify(value, null, 1);

@@ -32,12 +32,16 @@ class Replay {
   }
 
   seek(turn) {
-    while (this.at < turn) this.#swap(++this.at);
-    while (this.at > turn) this.#swap(this.at--);
+    this.#wind(turn);
     this.now = this.turns[turn];
     this.agents = this.#rows("agents", this.names.agent_columns);
     this.buildings = this.#rows("buildings", this.names.building_columns, "durability");
     this.acts = new Map(this.now.acts.map((act) => [act.seat, act]));
+  }
+
+  #wind(turn) {
+    while (this.at < turn) this.#swap(++this.at);
+    while (this.at > turn) this.#swap(this.at--);
   }
 
   // Trades a turn's values with those in the tables, so that doing it again undoes it.
@@ -92,16 +96,39 @@ class Replay {
   // For each turn, the prosperity and the pillars of one seat or, given null, of the settlement.
   scores(seat) {
     if (seat === null) return this.turns.map((turn) => [turn.prosperity, ...turn.pillars]);
-    const columns = this.names.agent_columns;
-    const places = ["prosperity", ...this.names.pillars].map((name) => seat * columns.length + columns.indexOf(name));
-    const shown = this.at;
-    while (this.at >= 0) this.#swap(this.at--);
-    const scores = this.turns.map(() => {
-      this.#swap(++this.at);
-      return places.map((place) => this.tables.agents[place] / this.thousandths);
+    const names = ["prosperity", ...this.names.pillars];
+    return this.#atEveryTurn(() => names.map((name) => this.#agentValue(seat, name) / this.thousandths));
+  }
+
+  // Two corners of the rectangle that the agents stay within.
+  extent() {
+    const [low, high] = [{ x: Infinity, y: Infinity }, { x: 0, y: 0 }];
+    this.#atEveryTurn(() => {
+      for (const seat of this.players.keys()) {
+        for (const axis of ["x", "y"]) {
+          low[axis] = Math.min(low[axis], this.#agentValue(seat, axis));
+          high[axis] = Math.max(high[axis], this.#agentValue(seat, axis));
+        }
+      }
     });
-    this.seek(shown);
-    return scores;
+    return [low, high];
+  }
+
+  #agentValue(seat, column) {
+    const columns = this.names.agent_columns;
+    return this.tables.agents[seat * columns.length + columns.indexOf(column)];
+  }
+
+  // Winds the tables from start to end, reading them at each turn, and then back to where they were.
+  #atEveryTurn(read) {
+    const shown = this.at;
+    this.#wind(0);
+    const readings = this.turns.map((_, turn) => {
+      this.#wind(turn);
+      return read();
+    });
+    this.#wind(shown);
+    return readings;
   }
 }
 

@@ -1,0 +1,189 @@
+"""A person at the keyboard, with the same sight and the same flat menu as any other player."""
+
+import os
+import random
+import textwrap
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from PIL import Image, ImageDraw
+
+from settlement_env import Action, Agent, AgentState, StopRun
+from settlement_env.engine.kinds import DIRECTIONS, RESOURCES
+from settlement_env.engine.menu import MENU_NAMES
+from settlement_env.render import Window, agent_view
+from settlement_env.render.frames import add_bar
+from settlement_env.render.palette import GOLD, INK, MUTED, PAPER, PILLAR_COLOURS, RULE, THING_COLOURS, WHITE
+from settlement_env.render.pen import lettering, shade, stamp
+from settlement_env.render.sprites import sprite
+from settlement_env.render.views import VIEW_SIZE
+from settlement_env.text.prompt import legal_menu
+from settlement_env.text.words import intention, listed, place
+
+Keys = tuple[str, ...]
+
+_ARROWS = dict(zip(DIRECTIONS, ("up", "down", "right", "left"), strict=True))
+# By the first word of a menu entry. Where entries share one, digits then choose among them.
+_FIRST_KEYS = {
+    "wait": "space",
+    "gather": "g",
+    "build": "b",
+    "swap": "x",
+    "give": "v",
+    "accept": "a",
+    "communicate": "c",
+    "store": "s",
+    "retrieve": "t",
+    "house": "h",
+    "maintain": "m",
+    "specialize": "j",
+    "train": "n",
+    "collaborate": "l",
+    "rest": "r",
+    "plan": "p",
+    "scout": "o",
+}
+
+_SIZE = (1120, 720)
+_STATUS, _MENU, _RIGHT = VIEW_SIZE + 4, 820, 1100  # where the columns begin, and the last ends
+_LINE = 20
+_FAINT = shade(MUTED, 0.5)
+
+
+def _keys_for(name: str) -> Keys:
+    first, *rest = name.split("_")
+    if first == "move":
+        return (_ARROWS[rest[0]],)
+    if first == "swap":
+        return _FIRST_KEYS[first], *(str(RESOURCES.index(word) + 1) for word in rest if word in RESOURCES)
+    family = [other for other in MENU_NAMES if other.split("_")[0] == first]
+    return (_FIRST_KEYS[first], str(family.index(name) + 1)) if len(family) > 1 else (_FIRST_KEYS[first],)
+
+
+KEYS = {name: _keys_for(name) for name in MENU_NAMES}
+_GROUPS = {keys[:length] for keys in KEYS.values() for length in range(1, len(keys))}
+
+
+class HumanAgent(Agent):
+    """Shows the agent's own view in a window, and waits for keys. Closing the window stops the run."""
+
+    def __init__(self, seat_id: int, rng: random.Random | None = None) -> None:
+        super().__init__(seat_id, rng)
+        self.window = Window(fps=0)
+
+    def reset(self, seed: int | None = None) -> None:
+        if self.window.closed:
+            self.window = Window(fps=0)
+
+    def act(self, state: AgentState, legal_actions: Sequence[Action], *, timeout: float | None = None) -> Action:
+        if timeout is not None:  # a timed player is asked from another thread, where a window cannot be used
+            raise StopRun("the player human cannot be given a timeout")
+        menu = {KEYS[name]: action for name, action in legal_menu(state).items()}
+        typed: Keys = ()
+        while typed not in menu:
+            typed += (self._next_key(screen(state, typed)),)
+            if typed not in menu and typed not in _GROUPS:
+                typed = ()
+        return menu[typed]
+
+    def observe(self, player: int, state: AgentState) -> None:
+        if not state.alive or state.turn >= state.config.max_cycles:
+            self.window.close()
+
+    def _next_key(self, picture: Image.Image) -> str:
+        try:
+            self.window.show(picture)
+            key = self.window.wait_for_key()
+        except ValueError as error:
+            raise StopRun(str(error)) from None
+        if key is None:
+            raise StopRun(f"the window of seat {self.seat_id} was closed")
+        return key.strip("[]") or key  # the number pad's keys are named like [1]
+
+
+def screen(state: AgentState, typed: Keys = ()) -> Image.Image:
+    """All that the person is shown, after the given keys."""
+    image = Image.new("RGB", _SIZE, PAPER)
+    image.paste(agent_view(state))
+    _add_lines(image, _STATUS, _add_status(image, state), _surroundings(state), 46)
+    _add_menu(image, legal_menu(state), state, typed)
+    _add_lines(image, 36, VIEW_SIZE + 8, state.json["recent_memories"][::-1], 76)
+    return image
+
+
+def _add_status(image: Image.Image, state: AgentState) -> int:
+    config, right = state.config, _MENU - 28
+    stamp(image, lettering(f"Prosperity {state.prosperity:.1f}", 16, bold=True), _STATUS, 18, 0)
+    stamp(image, lettering(f"turn {state.turn} of {config.max_cycles}", 13, MUTED), right, 18, 1)
+    for column, (resource, amount) in enumerate(zip(RESOURCES, state.inventory, strict=True)):
+        after = stamp(image, sprite(resource, 28), _STATUS + column * 70, 56, 0)
+        stamp(image, lettering(str(amount), 16), after + 4, 56, 0)
+    bars = [
+        ("energy", state.energy, config.max_energy, GOLD),
+        ("hunger", state.hours_without_food, config.hunger_hours, THING_COLOURS["food"]),
+        ("thirst", state.hours_without_water, config.thirst_hours, THING_COLOURS["water"]),
+        *((name, round(level * 100), 100, PILLAR_COLOURS[name]) for name, level in state.pillars.items()),
+    ]
+    y = 90
+    for name, value, most, colour in bars:
+        stamp(image, lettering(name, 13), _STATUS, y, 0)
+        add_bar(image, _STATUS + 90, right - 56, y, value / most, colour, 9)
+        stamp(image, lettering(f"{value}/{most}", 13, MUTED), right, y, 1)
+        y += _LINE
+    return y + _LINE // 2
+
+
+def _surroundings(state: AgentState) -> Iterator[str]:
+    job = [f"level {state.level} {state.profession}"] if state.profession else []
+    if traits := [*job, *sorted(state.effects)]:
+        yield "You: " + ", ".join(traits).replace("_", " ")
+    yield "Known: " + ", ".join(f"{name} {place(at)}" for name, at in state.landmarks.items())
+    for other in state.agents:
+        facts = [f"regard {other.their_regard} for you", *["ally"] * other.ally]
+        if other.inventory is not None:
+            facts.append(f"has {listed(other.inventory)}")
+        if other.offer:
+            facts.append(f"offers {listed(other.offer.give)} for {listed(other.offer.take)}")
+        yield f"Agent {other.seat}: {', '.join(facts)}"
+    for building in state.buildings:
+        stock = f", {listed(building.stock)}" if building.stock and any(building.stock) else ""
+        yield f"{building.kind.capitalize()} {place(building.position)}: durability {building.durability}{stock}"
+    for deposit in state.deposits:
+        yield f"{deposit.amount} {deposit.kind} at {place(deposit.position)}"
+
+
+def _add_lines(image: Image.Image, x: int, y: int, paragraphs: Iterable[str], letters: int) -> None:
+    """As many as fit, the first in darker ink."""
+    for number, paragraph in enumerate(paragraphs):
+        for line in textwrap.wrap(paragraph, letters, subsequent_indent="    "):
+            if y > image.height - _LINE // 2:
+                return
+            stamp(image, lettering(line, 13, MUTED if number else INK), x, y, 0)
+            y += _LINE
+
+
+def _add_menu(image: Image.Image, legal: Mapping[str, Action], state: AgentState, typed: Keys) -> None:
+    """A row for each key that could come next; faint if it leads to nothing legal."""
+    rows: dict[str, list[str]] = {}
+    for name, keys in KEYS.items():
+        if keys[: len(typed)] == typed:
+            rows.setdefault(keys[len(typed)], []).append(name)
+    heading = "Any other key goes back" if typed else "Your move, and its energy"
+    stamp(image, lettering(heading, 16, bold=True), _MENU, 18, 0)
+    draw = ImageDraw.Draw(image)
+    for number, (key, names) in enumerate(rows.items()):
+        y, choices = 56 + number * 31, [legal[name] for name in names if name in legal]
+        colour = INK if choices else _FAINT
+        draw.rounded_rectangle((_MENU, y - 11, _MENU + 46, y + 11), 5, WHITE, MUTED if choices else RULE)
+        stamp(image, lettering(key, 13, colour), _MENU + 23, y)
+        stamp(image, lettering(_label(names, choices, state), 13, colour), _MENU + 56, y, 0)
+        if choices:
+            stamp(image, lettering(str(state.energy_cost(choices[0].verb) or ""), 13, MUTED), _RIGHT + 8, y, 1)
+
+
+def _label(names: Sequence[str], choices: Sequence[Action], state: AgentState) -> str:
+    words = [name.split("_") for name in names]
+    if len(names) > 1:
+        return " ".join(os.path.commonprefix(words)) + " ..."
+    if words[0][0] == "build" and not choices:
+        return f"build a {words[0][1]}: {listed((*state.building_cost(words[0][1]), 0, 0))}"
+    return intention(choices[0]) if choices else " ".join(words[0])

@@ -1,0 +1,89 @@
+import itertools
+
+import numpy as np
+import pytest
+
+import settlement_env
+from settlement_baselines.human import KEYS, HumanAgent, screen
+from settlement_baselines.players import player_named
+from settlement_env import Action, AgentState, StopRun
+from settlement_env.engine.menu import MENU_NAMES
+from settlement_env.replay import load_replay
+from settlement_env.text.prompt import legal_menu
+from tests.helpers import agent, building, deposit, drawn, drawn_scenario
+
+pygame = pytest.importorskip("pygame")
+BUSY = (
+    agent(7, 7, wood=20, stone=20, food=5),
+    agent(9, 7, food=25, water=25),
+    deposit(6, 7, "wood"),
+    building(7, 8, "house", durability=50, water=3),
+)
+
+
+@pytest.fixture
+def human(monkeypatch):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    pygame.display.init()
+    pygame.event.clear()
+    human = player_named("human")(0)
+    yield human
+    human.window.close()
+
+
+def press(*keys):
+    for key in keys:
+        pygame.event.post(pygame.event.Event(pygame.KEYDOWN, key=pygame.key.key_code(key)))
+
+
+def test_every_menu_entry_has_keys_that_begin_no_others():
+    assert tuple(KEYS) == MENU_NAMES
+    assert not any(one == other[: len(one)] for one, other in itertools.permutations(KEYS.values(), 2))
+
+
+def test_each_legal_entry_is_played_by_its_keys(human):
+    state = drawn(*BUSY).percept(0, AgentState)
+    menu = legal_menu(state)
+    assert len({action.action_type for action in menu.values()}) == 8
+    for name, action in menu.items():
+        press(*KEYS[name])
+        assert human.act(state, state.legal_actions) == action
+
+
+def test_keys_for_illegal_actions_cost_no_turn(human):
+    state = drawn(*BUSY).percept(0, AgentState)
+    press("left", "g", "4", "up")  # a deposit is in the way, and no water is near
+    assert human.act(state, state.legal_actions) == Action("move", "north")
+
+
+def test_the_screen_shows_nothing_beyond_sight():
+    def shown(*things):
+        return np.array(screen(drawn(agent(2, 2), *things, day_sight=5).percept(0, AgentState)))
+
+    assert np.array_equal(shown(agent(14, 14)), shown(agent(8, 2, wood=9), building(2, 8, "farm", owner=1)))
+    assert not np.array_equal(shown(agent(14, 14)), shown(agent(7, 2)))
+
+
+def test_a_person_is_scored_like_any_other_player(human):
+    press("g", "1", "space")
+    scenario = drawn_scenario(agent(7, 7), deposit(6, 7, "wood"), max_cycles=2)
+    result = settlement_env.play([human], seed=0, scenario=scenario)
+    assert result.agents[0].achievements == ("gather_wood",) and not result.log
+    assert human.window.closed
+
+
+def test_closing_the_window_stops_the_run_with_its_replay_saved(human, tmp_path):
+    press("up")
+    human.observe = lambda *_: pygame.event.post(pygame.event.Event(pygame.QUIT))
+    with pytest.raises(StopRun, match="was closed"):
+        settlement_env.play([human], seed=0, scenario=drawn_scenario(agent(7, 7)), replay=tmp_path / "game.replay")
+    assert load_replay(tmp_path / "game.replay").turns[-1].turn == 1
+
+
+def test_with_no_screen_or_with_a_timeout_the_run_stops_and_says_why(human, monkeypatch):
+    scenario = drawn_scenario(agent(7, 7))
+    with pytest.raises(StopRun, match="timeout"):
+        settlement_env.play([HumanAgent(0)], seed=0, scenario=scenario, timeout=60)
+    monkeypatch.delenv("SDL_VIDEODRIVER")
+    with pytest.raises(StopRun, match="no screen"):
+        settlement_env.play([human], seed=0, scenario=scenario)
