@@ -1,6 +1,6 @@
 """A person at the keyboard, with the same sight and the same flat menu as any other player."""
 
-import os
+import itertools
 import random
 import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -183,7 +183,8 @@ def _add_menu(image: Image.Image, legal: Mapping[str, Action], state: AgentState
 def _label(names: Sequence[str], choices: Sequence[Action], state: AgentState) -> str:
     words = [name.split("_") for name in names]
     if len(names) > 1:
-        return " ".join(os.path.commonprefix(words)) + " ..."
+        shared = itertools.takewhile(lambda same: len(set(same)) == 1, zip(*words, strict=False))
+        return " ".join(same[0] for same in shared) + " ..."
     if words[0][0] == "build" and not choices:
         return f"build a {words[0][1]}: {listed((*state.building_cost(words[0][1]), 0, 0))}"
     return intention(choices[0]) if choices else " ".join(words[0])

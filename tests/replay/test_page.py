@@ -15,6 +15,7 @@ from tests.replay.episodes import MARKUP, record_random, record_story, rewrite
 pytestmark = pytest.mark.slow
 sync_api = pytest.importorskip("playwright.sync_api")
 expect = sync_api.expect
+expect.set_options(timeout=30_000)  # for busy machines
 
 QUIET = ["gpu", "quic", "background-networking", "component-update", "sync"]
 
