@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import compress
 
 from ..action import Action
@@ -126,12 +126,7 @@ def _menu_lines(state: Percept) -> list[str]:
 
 def _json_lines(state: Percept) -> list[str]:
     lines = [
-        f"{action_type}: {_alternatives(options)}" for action_type, options in by_type(state.legal_actions).items()
+        f"{action_type}: {' '.join(json.dumps(option, separators=(',', ':')) for option in options)}"
+        for action_type, options in by_type(state.legal_actions).items()
     ]
     return [*lines, "Other targets and amounts that the rules allow are valid too."]
-
-
-def _alternatives(options: Sequence[Json], most: int = 8) -> str:
-    """Evenly spaced, where there are too many."""
-    spaced = options[:: -(-len(options) // most)]
-    return " ".join(json.dumps(option, separators=(",", ":")) for option in spaced)

@@ -182,6 +182,7 @@ def test_a_turns_calls_are_made_together_up_to_the_limit(limit):
 
     def answer(request):
         together.wait()
+        server.closing.wait(0.03)  # so that a request past the limit would be caught overlapping
         return WAIT
 
     with LLMServer(then=answer) as server:
@@ -190,13 +191,11 @@ def test_a_turns_calls_are_made_together_up_to_the_limit(limit):
     assert (server.most_at_once, session.spent.calls, result.log) == (limit, 16, ())
 
 
-@pytest.mark.parametrize("timeout", [None, 1])
+@pytest.mark.parametrize("timeout", [None, 60])
 def test_an_outage_is_not_a_move(timeout):
     with LLMServer(NORTH, then=error(500)) as server:
         policy = LLMPolicy("m", base_url=server.url, patience=0.2)
-        match = Match([policy], drawn_scenario(agent(7, 7)), 0)
-        match.step()
-        match._timeout = timeout
+        match = Match([policy], drawn_scenario(agent(7, 7)), 0, timeout)
         with pytest.raises(StopRun, match="HTTP 500"):
             match.run()
     assert (match.world.turn, match.log) == (1, [])

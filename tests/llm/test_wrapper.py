@@ -1,0 +1,87 @@
+import copy
+import json
+
+import pytest
+
+import settlement_env
+from settlement_env.text import parse_reply
+from settlement_wrappers import TextWrapper
+from settlement_wrappers.llm.formats import Format
+from tests.helpers import agent, drawn, drawn_scenario
+from tests.llm_server import WAIT, act
+
+PAIR = drawn_scenario(agent(7, 7), agent(8, 7), max_cycles=3)
+
+
+def test_in_parallel_prompts_come_out_and_replies_go_in():
+    env = TextWrapper(settlement_env.parallel_env(scenario=PAIR))
+    prompts, _ = env.reset(seed=0)
+    assert isinstance(env, TextWrapper)
+    assert prompts["agent_1"].startswith(env.system_prompt)
+    hello = json.dumps({"action_type": "communicate", "to_id": 1, "message": "Привет", "note": "Greeted."})
+    assert env.action_space("agent_0").contains(hello)
+    prompts, _, _, _, infos = env.step({"agent_0": hello, "agent_1": "Hmm."})
+    assert env.observation_space("agent_1").contains(prompts["agent_1"])
+    assert '"Привет"' in prompts["agent_1"]
+    assert infos["agent_0"]["reply_error"] == ""
+    assert infos["agent_1"]["reply_error"] in prompts["agent_1"].splitlines()[-1] != "You waited."
+    assert ["Greeted." in prompt for prompt in prompts.values()] == [True, False]
+    assert copy.deepcopy(env).step(dict.fromkeys(env.agents, WAIT))[0] == env.step(dict.fromkeys(env.agents, WAIT))[0]
+    assert "Greeted." not in env.reset(seed=0)[0]["agent_0"]
+
+
+def test_an_aec_episode_plays_to_its_end():
+    env = TextWrapper(settlement_env.env(scenario=PAIR), rulebook=False)
+    env.reset(seed=0)
+    for name in env.agent_iter():
+        prompt, _, _, truncated, info = env.last()
+        assert prompt.startswith("# State")
+        assert (prompt, info) == (env.observe(name), env.infos[name])
+        env.step(act("move", direction="north") if name == "agent_0" and not truncated else None)
+    assert env.unwrapped.world.positions.tolist() == [[7, 4], [8, 7]]
+
+
+def test_the_menu_format_plays_a_flat_environment():
+    env = TextWrapper(settlement_env.parallel_env(scenario=PAIR, action_mode="flat"), reply_format="menu")
+    env.reset(seed=0)
+    *_, infos = env.step({"agent_0": "move_south", "agent_1": '{"choice": "move_west"}'})
+    assert env.unwrapped.world.positions.tolist() == [[7, 8], [8, 7]]
+    assert "not valid now" in infos["agent_1"]["reply_error"]
+
+
+def test_a_mistake_of_the_callers_raises_and_changes_nothing():
+    with pytest.raises(ValueError, match="wraps settlement_env"):
+        TextWrapper(object())
+    env = TextWrapper(settlement_env.parallel_env(scenario=PAIR))
+    with pytest.raises(RuntimeError, match="reset"):
+        env.step({"agent_0": WAIT, "agent_1": WAIT})
+    env.reset(seed=0)
+    with pytest.raises(ValueError, match="text of a reply"):
+        env.step({"agent_0": '{"action_type": "wait", "note": "Lost."}', "agent_1": 3})
+    assert "Lost." not in env.step(dict.fromkeys(env.agents, WAIT))[0]["agent_0"]
+
+
+def instances(schema):
+    """One value for each branch of a schema, which must be strict throughout."""
+    if "anyOf" in schema:
+        return [value for branch in schema["anyOf"] for value in instances(branch)]
+    if schema["type"] != "object":
+        return schema.get("enum") or [{"string": "text", "integer": 1}[schema["type"]]]
+    assert (schema["required"], schema["additionalProperties"]) == (list(schema["properties"]), False)
+    values = {name: instances(part) for name, part in schema["properties"].items()}
+    first = {name: options[0] for name, options in values.items()}
+    return [first | {name: option} for name, options in values.items() for option in options]
+
+
+def test_the_schema_is_strict_and_all_that_it_allows_can_be_read():
+    state, schema_format = drawn(agent(7, 7)).percept(0), Format("schema", go_to=True)
+    replies = list(map(json.dumps, instances(schema_format.response_format(state)["json_schema"]["schema"])))
+    decisions = [schema_format.read(reply, state) for reply in replies]
+    verbs = {decision.action.verb if decision.action else "go_to" for decision in decisions}
+    assert verbs == {*settlement_env.engine.kinds.VERBS, "go_to"}
+    assert {decision.note for decision in decisions} == {"text"}
+
+
+@pytest.mark.parametrize("name", ["plain", "schema"])
+def test_the_example_in_the_rulebook_is_a_good_reply(name):
+    assert parse_reply(Format(name).system_prompt(PAIR.config).split("# Reply")[1])["action_type"] == "move"
