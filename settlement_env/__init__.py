@@ -1,11 +1,12 @@
 """Settlement: agents gather, build, trade, talk and take professions. docs/api.md lists what is public."""
 
-from . import spaces
+from . import spaces, text
 from .action import Action, goods
 from .agent import Agent, AgentState
 from .config import Config
 from .envs import env, parallel_env, vector_env
 from .errors import StopRun
+from .game import SettlementGame
 from .match import Result, play
 from .scenarios import Scenario, load_scenario
 
@@ -16,6 +17,7 @@ __all__ = [
     "Config",
     "Result",
     "Scenario",
+    "SettlementGame",
     "StopRun",
     "env",
     "goods",
@@ -23,5 +25,6 @@ __all__ = [
     "parallel_env",
     "play",
     "spaces",
+    "text",
     "vector_env",
 ]

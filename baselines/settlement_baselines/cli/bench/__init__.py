@@ -1,0 +1,73 @@
+"""`settlement bench`: how fast the game runs; `settlement bench balance`: whether it is worth playing."""
+
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+from rich.table import Column, Table
+
+from settlement_env.errors import unknown
+
+from ...speed import costs
+from ...speed.races import RACES, Standing, run_race
+from .._common import JsonOption, console, print_json, progress
+
+command = typer.Typer()
+
+_COSTS = {
+    "reset": lambda: {"reset of 500 x 500, ms": costs.reset_ms()},
+    "start": lambda: {"import to first step, s": costs.first_step_seconds(compiled=True)},
+    "compile": lambda: {"import to first step on first use, s": costs.first_step_seconds(compiled=False)},
+    "memory": lambda: dict(
+        zip(("memory with 4,096 villages, MB", "ten million agent-steps later, MB"), costs.memory_mb(), strict=True)
+    ),
+}
+_PARTS = (*RACES, *_COSTS)
+
+
+@command.callback(invoke_without_command=True)
+def speed(
+    context: typer.Context,
+    only: Annotated[list[str] | None, typer.Option(help=f"One of {', '.join(_PARTS)}. May be repeated.")] = None,
+    rounds: Annotated[int, typer.Option(min=1, help="Paired timings for each ratio.")] = 9,
+    as_json: JsonOption = False,
+) -> None:
+    """Time the environments, alternately with MAgent2 if it is installed."""
+    if context.invoked_subcommand:
+        return
+    for part in set(only or ()) - set(_PARTS):
+        raise ValueError(unknown("part of the benchmark", part, _PARTS))
+    standings, figures = list[Standing](), dict[str, float]()
+    with progress() as bar:
+        for part in bar.track(only or _PARTS, description="Timing"):
+            if part in RACES:
+                standings.append(run_race(RACES[part], rounds))
+            else:
+                figures |= _COSTS[part]()
+    if as_json:
+        print_json({"races": [asdict(standing) for standing in standings], "costs": figures})
+    else:
+        _print(standings, figures)
+
+
+def _print(standings: list[Standing], figures: dict[str, float]) -> None:
+    numbers = (Column(heading, justify="right") for heading in ("theirs", "ratio", "range", "target"))
+    table = Table("workload", Column("agent-steps/s", justify="right"), "against", *numbers, "", box=None)
+    for each in standings:
+        cells = [each.name, f"{each.rate:,.0f}"]
+        if each.ratio and each.ratio_range:
+            cells += [
+                each.rival,
+                f"{each.rival_rate:,.0f}",
+                f"{each.ratio:.2f}",
+                "{:.2f}-{:.2f}".format(*each.ratio_range),
+            ]
+            cells += [f"{each.target:.3g}", "met" if each.ratio >= each.target else "missed"] if each.target else []
+        table.add_row(*cells)
+    terminal = console()
+    if standings:
+        terminal.print(table)
+    if any(each.ratio is None for each in standings):
+        terminal.print("Install magent2 for the ratios to it.")
+    for name, figure in figures.items():
+        terminal.print(f"{name}: {figure:,.1f}")

@@ -1,0 +1,92 @@
+"""`settlement play`: one episode, its scores, and a replay of it."""
+
+from contextlib import ExitStack
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.table import Table
+
+from settlement_env import Result, load_scenario
+from settlement_env.match import Match
+from settlement_env.spaces import PILLARS
+
+from ..players import player_named
+from ._common import JsonOption, ScenarioOption, SetOption, console, overrides, print_json, progress
+
+_MOST_ROWS = 16
+_MOST_FRAMES = 250
+
+
+def command(
+    players: Annotated[str, typer.Option(help="Names, seat by seat, with commas. The last fills the rest.")] = "greedy",
+    scenario: ScenarioOption = "default",
+    seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same episode.")] = 0,
+    settings: SetOption = None,
+    out: Annotated[Path, typer.Option(help="The folder for the replay, its page and its GIF.")] = Path("runs/play"),
+    gif: Annotated[bool, typer.Option(help="Save a GIF.")] = True,
+    watch: Annotated[bool, typer.Option("--watch", help="Show the episode in a window as it is played.")] = False,
+    timeout: Annotated[float | None, typer.Option(help="Seconds that a player has for each turn.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Play one episode, print the scores, and save a replay page and a GIF."""
+    from settlement_env import render, replay
+
+    names = [name.strip() for name in players.split(",")]
+    chosen = load_scenario(scenario, **overrides(settings))
+    seats = chosen.config.num_agents
+    if len(names) > seats:
+        raise ValueError(f"{len(names)} players are named, but there are {seats} seats; add --set num_agents=N")
+    names += names[-1:] * (seats - len(names))
+    makers = {name: player_named(name) for name in names}
+    agents = [makers[name](seat) for seat, name in enumerate(names)]
+
+    out.mkdir(parents=True, exist_ok=True)
+    files = {kind: out / f"episode.{kind}" for kind in ("replay", "html", "gif")[: 2 + gif]}
+    with ExitStack() as cleanup, progress() as bar:
+        window = render.Window() if watch else None
+        if window:
+            cleanup.callback(window.close)
+        match = Match(agents, chosen, seed, timeout, replay=files["replay"], players=names)
+        playing = bar.add_task("Playing", total=chosen.config.max_cycles)
+
+        def after_turn() -> None:
+            bar.advance(playing)
+            if window and not window.closed:
+                window.show(render.frame(match.world))
+
+        result = match.run(after_turn)
+        recording = replay.load_replay(files["replay"])
+        replay.write_page(recording, files["html"])
+        if gif:
+            every = -(-result.turns // _MOST_FRAMES)
+            frames = replay.replay_frames(recording, every=every)
+            render.save_gif(bar.track(frames, result.turns // every + 1, description="Drawing"), files["gif"])
+
+    if as_json:
+        print_json(asdict(result) | {"files": {kind: str(path) for kind, path in files.items()}})
+    else:
+        _print_scores(result)
+        console().print("Wrote", ", ".join(map(str, files.values())), soft_wrap=True)
+
+
+def _print_scores(result: Result) -> None:
+    table = Table("seat", "player", title=f"{result.scenario}, seed {result.seed}, {result.turns} turns", box=None)
+    for heading in ("prosperity", *PILLARS):
+        table.add_column(heading, justify="right")
+    for agent in result.agents[:_MOST_ROWS]:
+        score = f"{agent.prosperity:.1f}" if agent.alive else "dead"
+        table.add_row(str(agent.seat), agent.player, score, *(f"{value:.2f}" for value in agent.pillars.values()))
+    if len(result.agents) > _MOST_ROWS:
+        table.add_row("", f"and {len(result.agents) - _MOST_ROWS} more")
+    pillars = (f"{value:.2f}" for value in result.pillars.values())
+    table.add_row("all", "", f"{result.prosperity:.1f}", *pillars, style="bold")
+
+    terminal = console()
+    terminal.print(table)
+    verdict = "won" if result.won else "has not won" if result.survivors else "is lost"
+    terminal.print(f"{result.survivors} of {len(result.agents)} survived, and the settlement {verdict}.")
+    if result.log:
+        turn, seat, cause = result.log[0]
+        terminal.print(f"{len(result.log)} turns were wasted; the first, by seat {seat} on turn {turn}: {cause!r}")

@@ -1,0 +1,1 @@
+"""The speed benchmark. docs/speed.md gives its method and its figures."""

@@ -1,0 +1,103 @@
+"""Races between two workloads, run alternately so that a busy machine slows both alike."""
+
+import importlib.util
+import statistics
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
+
+from settlement_env import env, parallel_env, vector_env
+
+from . import workloads
+from .workloads import Workload
+
+_PEER_AGENTS = 162  # in MAgent2's battle on a map of 45
+_AEC_STEPS = 100 * _PEER_AGENTS
+
+
+class Rival(NamedTuple):
+    name: str
+    start: Callable[[], Workload]
+    needs: str = "settlement_env"  # a package
+
+
+class Race(NamedTuple):
+    name: str
+    start: Callable[[], Workload]
+    rival: Rival
+    target: float | None  # the least ratio of our rate to the rival's
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Medians over the rounds. Rates are agent-steps a second; without the rival, its figures are None."""
+
+    name: str
+    rate: float
+    rival: str
+    rival_rate: float | None
+    ratio: float | None
+    ratio_range: tuple[float, float] | None
+    target: float | None
+
+
+def _battle(form: str) -> Any:
+    return getattr(importlib.import_module("magent2.environments.battle_v4"), form)(map_size=45)
+
+
+def _villages(workload: Callable[[Any], Workload] = workloads.vector, threads: int = 1) -> Workload:
+    return workload(vector_env(256, scenario="village", threads=threads, copy=False))
+
+
+def _steps_alone(worlds: int, size: int, num_agents: int) -> Workload:
+    return workloads.steps_alone(vector_env(worlds, size=size, num_agents=num_agents, copy=False))
+
+
+def _aec(action_mode: str) -> Workload:
+    return workloads.aec(env(num_agents=_PEER_AGENTS, action_mode=action_mode), _AEC_STEPS)
+
+
+_PEER_PARALLEL = Rival("MAgent2 parallel", lambda: workloads.parallel(_battle("parallel_env")), "magent2")
+_PEER_AEC = Rival("MAgent2 AEC", lambda: workloads.aec(_battle("env"), _AEC_STEPS // 4), "magent2")
+_ONE_THREAD = Rival("one thread", _villages)
+
+RACES = {
+    "vector": Race("vector_env, 256 villages", _villages, _PEER_PARALLEL, 6),
+    "threads": Race("the same on two threads", partial(_villages, threads=2), _ONE_THREAD, 1.7),
+    "copy": Race("copying its output buffers", partial(_villages, workloads.buffer_copies), _ONE_THREAD, None),
+    "parallel": Race(
+        "parallel_env, flat, 162 agents",
+        lambda: workloads.parallel(parallel_env(num_agents=_PEER_AGENTS, action_mode="flat")),
+        _PEER_PARALLEL,
+        1.25,
+    ),
+    "aec-flat": Race("env, flat, 162 agents", partial(_aec, "flat"), _PEER_AEC, 5),
+    "aec-dict": Race("env, Dict, 162 agents", partial(_aec, "dict"), _PEER_AEC, 2.5),
+    "usual": Race(
+        "env(), sampling included", lambda: workloads.aec(env(), _AEC_STEPS // 4, time_sampling=True), _PEER_AEC, 1
+    ),
+    "map-size": Race(
+        "steps on 2,000 x 2,000",
+        partial(_steps_alone, 16, 2000, 8),
+        Rival("on 64 x 64", partial(_steps_alone, 16, 64, 8)),
+        1 / 1.3,
+    ),
+    "crowd": Race(
+        "steps with 1,024 agents",
+        partial(_steps_alone, 1, 500, 1024),
+        Rival("with 8", partial(_steps_alone, 128, 500, 8)),
+        1 / 2,
+    ),
+}
+
+
+def run_race(race: Race, rounds: int) -> Standing:
+    runners = [race.start(), *([race.rival.start()] if importlib.util.find_spec(race.rival.needs) else [])]
+    _warm_up, *laps = [[next(runner).rate for runner in runners] for _ in range(rounds + 1)]
+    ours, *theirs = (statistics.median(rates) for rates in zip(*laps, strict=True))
+    if not theirs:
+        return Standing(race.name, ours, race.rival.name, None, None, None, race.target)
+    ratios = [rate / rival_rate for rate, rival_rate in laps]
+    spread = min(ratios), max(ratios)
+    return Standing(race.name, ours, race.rival.name, theirs[0], statistics.median(ratios), spread, race.target)

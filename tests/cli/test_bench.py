@@ -1,0 +1,48 @@
+import json
+
+import pytest
+
+from settlement_baselines.speed import costs, workloads
+from settlement_baselines.speed.races import RACES, Race, Rival, run_race
+from settlement_baselines.speed.workloads import Stretch
+from settlement_env import env, parallel_env, vector_env
+from tests.helpers import agent, drawn_scenario
+
+# An episode is 4 steps of one agent, who dies, and 6 of the other.
+ONE_DIES = drawn_scenario(agent(1, 1), agent(13, 13, water=9), thirst_hours=4, max_cycles=6)
+
+
+def test_only_the_steps_of_living_agents_count():
+    assert next(workloads.vector(vector_env(3, scenario=ONE_DIES), turns=14)).agent_steps == 3 * 2 * 10
+    assert next(workloads.parallel(parallel_env(scenario=ONE_DIES), turns=12)).agent_steps == 2 * 10
+    game = env(scenario=ONE_DIES, action_mode="flat")
+    next(workloads.aec(game, agent_steps=10))
+    assert game.world.over
+
+
+def test_a_ratio_is_the_median_of_paired_rounds_after_a_warm_up():
+    def at_rates(*rates):
+        return lambda: (Stretch(rate, 1) for rate in rates)
+
+    standing = run_race(Race("ours", at_rates(1, 10, 40, 90), Rival("theirs", at_rates(9, 1, 20, 10)), 1), rounds=3)
+    assert (standing.rate, standing.rival_rate, standing.ratio, standing.ratio_range) == (40, 10, 9, (2, 10))
+
+
+def test_without_the_peer_there_is_a_rate_and_no_ratio(settlement, monkeypatch):
+    race = RACES["usual"]
+    monkeypatch.setitem(RACES, "usual", race._replace(rival=race.rival._replace(needs="not_installed")))
+    status, out, _ = settlement("bench", "--only", "usual", "--only", "reset", "--rounds", "1")
+    assert status == 0 and "Install magent2" in out and "reset of 500 x 500" in out
+
+
+@pytest.mark.slow
+def test_every_race_runs_against_its_rival(settlement):
+    pytest.importorskip("magent2")
+    _, out, _ = settlement("bench", *(f"--only={part}" for part in (*RACES, "start")), "--rounds=1", "--json")
+    assert [race["ratio"] > 0 for race in json.loads(out)["races"]] == [True] * len(RACES)
+
+
+@pytest.mark.slow
+def test_4096_villages_fit_in_a_gigabyte():
+    before, after = costs.memory_mb(agent_steps=1)
+    assert before < 1000 and after < 1.02 * before

@@ -1,0 +1,217 @@
+"""What must hold throughout long random play, in a crowded world where every action comes up."""
+
+import copy
+from collections import Counter
+from typing import Any, NamedTuple
+
+import numpy as np
+import pytest
+from scipy import ndimage
+
+from settlement_env import parallel_env
+from settlement_env.engine.kinds import AGENT, FIRST_BUILDING, LAKE, MOUNTAIN, VERBS, Event
+from settlement_env.engine.masks import CHOICES
+from settlement_env.engine.reasons import Reason
+from settlement_env.spaces import ACTION_TYPES, OUTCOMES
+from tests.envs.episodes import plain
+from tests.helpers import fingerprint
+
+BUSY = {
+    "scenario": "village",
+    "size": 24,
+    "num_agents": 12,
+    "spawn_spacing": 2,
+    "density": 0.06,
+    "deposit_min": 5,
+    "deposit_max": 60,
+    "max_energy": 400,
+    "thirst_hours": 90,
+    "decay_amount": 6,
+    "max_cycles": 150,
+}
+TARGET_KEYS = ("move", "gather", "build_at", "trade_with", "talk_to", "interact", "profession", "time_action")
+
+
+class Turn(NamedTuple):
+    env: Any  # after the turn
+    chosen_from: dict  # the observations before it
+    actions: dict
+    observations: dict
+    rewards: dict
+    infos: dict
+
+
+def random_play(mode, seed=0, masked=True, **config):
+    env, rng = parallel_env(action_mode=mode, **BUSY | config), np.random.default_rng(seed)
+    env.reset(seed=seed)
+    for seat, agent in enumerate(env.agents):
+        env.action_space(agent).seed(seed + seat)
+        env.world.agents[seat].inventory = rng.integers(0, 31, 4) * (seat > 1)  # two start poor, and may die
+    before, *_ = env.step(dict.fromkeys(env.agents, 0 if mode == "flat" else {"action_type": 7, "time_action": 3}))
+    while env.agents:
+        actions = {a: env.action_space(a).sample(before[a]["action_mask"] if masked else None) for a in env.agents}
+        after, rewards, _, _, infos = env.step(actions)
+        yield Turn(env, before, actions, after, rewards, infos)
+        before = after
+
+
+def all_goods(world):
+    things, amounts = world.cells[..., 1], world.cells[..., 2]
+    in_deposits = [amounts[things == thing].sum(dtype=int) for thing in range(1, FIRST_BUILDING)]
+    return in_deposits + world.agents["inventory"].sum(axis=0) + world.buildings["stock"].sum(axis=0)
+
+
+@pytest.mark.parametrize("consent", [False, True])
+@pytest.mark.parametrize("mode", ["dict", "flat"])
+def test_actions_conserve_goods_except_that_building_uses_them(mode, consent):
+    inert = {"meal_interval": 999, "thirst_hours": 999, "production_amount": 0, "regrowth_percent": 0}
+    inert |= {"agents_per_new_deposit": 0, "decay_interval": 50, "decay_amount": 1, "hunger_hours": 999}
+    expected, done = None, Counter()
+    for turn in random_play(mode, trade_consent=consent, **inert):
+        world = turn.env.world
+        reports = [report for report in world.history[-1].reports().values() if report.success]
+        done.update(report.action.verb for report in reports)
+        if expected is not None:
+            expected += sum((np.array(report.moved) for report in reports if report.action.verb == "build"), 0)
+            assert (all_goods(world) == expected).all()
+        expected = all_goods(world)
+    assert set(done) >= set(VERBS) - {"house_rest"}
+
+
+def test_upkeep_changes_goods_only_by_meals_and_production():
+    for turn in random_play("flat", decay_amount=0, thirst_hours=999, max_cycles=80):
+        world = copy.deepcopy(turn.env.world)
+        if world.over or (world.turn + 1) % 24 == 0:
+            continue
+        config, carried, stocked = world.config, world.agents["inventory"].copy(), world.buildings["stock"].copy()
+        total = all_goods(world)
+        world.pass_time()
+        eaten = (carried > 0) * (0, 0, 1, 1) * (world.turn % config.meal_interval == 0)
+        made = world.buildings["stock"] - stocked
+        assert (world.agents["inventory"] == carried - eaten).all()
+        assert not made[:, :2].any() and not made[~np.isin(world.buildings["kind"], (1, 2))].any()
+        assert (all_goods(world) == total - eaten.sum(axis=0) + made.sum(axis=0)).all()
+
+
+def test_the_flat_mask_says_legal_exactly_when_the_step_does():
+    seen = Counter()
+    for turn in random_play("flat", masked=False):
+        for agent, action in turn.actions.items():
+            outcome = OUTCOMES[turn.infos[agent]["outcome"]]
+            assert bool(turn.chosen_from[agent]["action_mask"][action]) == (outcome != "illegal")
+            seen[outcome] += 1
+    assert seen["done"] > 100 and seen["illegal"] > 100
+
+
+@pytest.mark.parametrize("mode", ["dict", "flat"])
+def test_a_masked_sample_is_never_illegal(mode):
+    outcomes = {OUTCOMES[info["outcome"]] for turn in random_play(mode, seed=1) for info in turn.infos.values()}
+    assert outcomes == {"done", "refused"}
+
+
+def test_each_value_of_the_dict_masks_is_legal_exactly_when_the_step_would_say_so():
+    legal_types = set()
+    for env, _, _, observations, *_ in random_play("dict", seed=2, max_cycles=100):
+        if env.world.turn % 7 or not env.agents:
+            continue
+        agent = max(env.agents, key=lambda agent: observations[agent]["action_mask"]["action_type"].sum())
+        seat, mask = env.seat_of(agent), observations[agent]["action_mask"]
+        for action_type, key in enumerate(TARGET_KEYS):
+            for kind in range(CHOICES["building_type"] if key == "build_at" else 1):
+                for value in range(CHOICES[key]):
+                    action = {"action_type": action_type, key: value, "building_type": kind, "message_type": 0}
+                    used = ("action_type", key, *["building_type"] * (key == "build_at"))
+                    legal = env.world.check(seat, env._actions.read(seat, action)) == Reason.OK
+                    assert all(mask[each][action[each]] for each in used) == legal, action
+                    legal_types |= {action_type} if legal else set()
+    assert len(legal_types) == len(ACTION_TYPES)
+
+
+def test_a_failed_action_changes_nothing():
+    failures = Counter()
+    for env, _, actions, *_ in random_play("dict", seed=3, max_cycles=60):
+        if env.world.over or env.world.turn % 3:
+            continue
+        world = copy.deepcopy(env.world)
+        for seat in world.living:  # what was legal last turn often fails now
+            before = fingerprint(world)
+            report = world.act(seat, env._actions.read(seat, actions[f"agent_{seat}"]))
+            failures[report.outcome] += 1
+            assert report.success or fingerprint(world) == before
+    assert failures["refused"] > 10 and failures["illegal"] > 10
+
+
+@pytest.mark.parametrize("mode", ["dict", "flat"])
+def test_observations_and_states_lie_in_their_spaces(mode):
+    for env, _, _, observations, *_ in random_play(mode, seed=4, trade_consent=True):
+        agent = list(observations)[env.world.turn % len(observations)]
+        assert env.observation_space(agent).contains(observations[agent])
+        assert env.state_space.contains(env.state())
+
+
+def everything_shown(env, seat):
+    env.world.simulation.advance(0)
+    state = env.world.percept(seat)
+    return plain([dict(state.observation), env._actions.masks()[seat], state.cells]), state.agents, state.buildings
+
+
+def test_nothing_beyond_sight_reaches_an_agent():
+    rng = np.random.default_rng(0)
+    for turn in random_play("dict", seed=5, max_cycles=100):
+        if turn.env.world.turn % 3 or not turn.env.agents:
+            continue
+        env = copy.deepcopy(turn.env)
+        world, seat = env.world, int(rng.choice(env.world.living))
+        shown, me = everything_shown(env, seat), world.percept(seat)
+
+        def far(xs, ys, reach=me.sight, me=me):
+            return np.maximum(abs(xs - me.position[0]), abs(ys - me.position[1])) > reach
+
+        ys, xs = np.indices(world.cells.shape[:2])
+        unseen = far(xs, ys) & (world.cells[..., 1] < FIRST_BUILDING)
+        world.cells[unseen] = rng.integers((LAKE, 0, 1, 1), (MOUNTAIN + 1, FIRST_BUILDING, 99, 99), (unseen.sum(), 4))
+        world.core.state.land_changes += 1
+        hidden = far(world.buildings["x"], world.buildings["y"])
+        for building in world.buildings[hidden]:
+            world.cells[building.y, building.x, 1] = rng.integers(FIRST_BUILDING, AGENT)
+        world.buildings["durability"][hidden] = 1
+        world.agents["inventory"][far(*world.positions.T, min(me.sight, 3))] = rng.integers(0, 31, 4)
+        world.agents["profession"][far(*world.positions.T)] = rng.integers(4)
+        assert everything_shown(env, seat) == shown
+
+
+def test_both_ways_of_finding_neighbors_agree_with_the_map():
+    for founders in (4, 40):
+        for turn in random_play("flat", seed=6, num_agents=founders, max_cycles=40):
+            world = turn.env.world
+            for seat in world.living[:4]:
+                me = world.percept(seat)
+                ids = me.observation["neighbors"][:, 1] * 1024
+                assert ids[: len(me.agents)].tolist() == [other.seat for other in me.agents[:4]]
+                seen = min(me.sight, 5)
+                window, square = (slice(centre - seen, centre + seen + 1) for centre in (5, me.sight))
+                assert (me.observation["observation"][window, window] == me.cells[square, square]).all()
+                nearest = {deposit.kind: deposit.position for deposit in me.deposits[::-1]}
+                assert nearest.items() <= me.landmarks.items()
+
+
+def test_returns_equal_the_change_in_score():
+    def score(info):
+        return 0.75 * info["prosperity"] + 0.25 * info["settlement_prosperity"]
+
+    turns = random_play("flat", seed=7, team_share=0.25)
+    totals, deaths = {agent: score(info) for agent, info in next(turns).infos.items()}, 0
+    for turn in turns:
+        deaths += Event.DIED in [happening.event for happening in turn.env.world.history[-1].happenings()]
+        for agent, reward in turn.rewards.items():
+            totals[agent] += reward
+            assert totals[agent] == pytest.approx(score(turn.infos[agent]), abs=1e-3)
+    assert deaths
+
+
+def test_nobody_is_ever_walled_in():
+    for turn in random_play("flat", seed=8, agents_per_new_deposit=1):
+        world = turn.env.world
+        regions, _ = ndimage.label((world.cells[..., 0] != LAKE) & np.isin(world.cells[..., 1], (0, AGENT)))
+        xs, ys = world.positions[world.living].T
+        assert len(set(regions[ys, xs])) <= 1
