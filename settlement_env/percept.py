@@ -3,7 +3,7 @@
 from collections import namedtuple
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
@@ -38,6 +38,8 @@ from .history import Record, Report, as_channels, to_report
 # The engine's records as tuples, whose fields Python reads many times faster.
 OwnRecord: Any = namedtuple("OwnRecord", AGENT_RECORD.names or ())  # type: ignore[misc]
 RulesRecord: Any = namedtuple("RulesRecord", RULES.names or ())  # type: ignore[misc]
+
+_menu_action = lru_cache(maxsize=4096)(from_order)  # menus repeat from turn to turn
 
 
 class Offer(NamedTuple):
@@ -116,7 +118,7 @@ class Percept:
     @cached_property
     def legal_actions(self) -> tuple[Action, ...]:
         """The legal part of the flat menu, in the order of the ones in `observation["action_mask"]`."""
-        return tuple(map(from_order, self._menu))
+        return tuple(map(_menu_action, map(tuple, self._menu)))
 
     @cached_property
     def last(self) -> Report | None:

@@ -1,8 +1,9 @@
 """One world, for Python: reset it, play turns in it, and look at it. Not public; the environments and runners are."""
 
+import struct
 from collections import deque
-from collections.abc import Mapping
-from typing import Any, TypeVar
+from collections.abc import Collection, Mapping
+from typing import Any, TypeVar, overload
 
 import numpy as np
 from numpy.lib.recfunctions import structured_to_unstructured
@@ -24,7 +25,8 @@ from .simulation import Simulation, checked_seed, unpadded
 
 P = TypeVar("P", bound=Percept)
 
-_NEW_ORDER = [True, 0, Reason.OK, 0, 0, 0, 0]  # the fields after an action's own: pending, and no result yet
+_NEW_ORDER = [1, 0, 0, 0, 0, 0, 0]  # the fields after an action's own: pending, and no result yet
+_ORDER_ROW = struct.Struct(f"={ORDER.itemsize // 4}i")
 
 
 def as_rows(records: Array) -> Array:
@@ -93,9 +95,9 @@ class World:
         self._advance(TURN, {seat: action.message for seat, action in chosen.items()})
 
     def step_menu(self, choices: Mapping[int, int]) -> None:
-        """Play a turn from a flat action, known to be in range, for each living seat."""
+        """Play a turn from a flat action, known to be in range, for each living seat in order."""
         self._require_play()
-        self.simulation.choices[list(choices)] = list(choices.values())
+        self.simulation.choices[self._rows_of(choices)] = np.fromiter(choices.values(), np.int32, len(choices))
         self._messages = {}
         self._advance(CHOOSE | TURN, {})
 
@@ -119,7 +121,7 @@ class World:
 
     def _require_seats(self, *seats: int) -> None:
         for seat in seats:
-            if not isinstance(seat, int | np.integer) or not 0 <= seat < len(self.agents):
+            if not isinstance(seat, (int, np.integer)) or not 0 <= seat < len(self.agents):
                 raise ValueError(f"there is no seat {seat!r}; seats run from 0 to {len(self.agents) - 1}")
 
     def _require_play(self, *seats: int) -> None:
@@ -128,7 +130,11 @@ class World:
             raise RuntimeError("the episode is over; call reset() to begin another")
 
     def _write_orders(self, chosen: Mapping[int, Action]) -> None:
-        self.orders[list(chosen)] = [to_order(action) + _NEW_ORDER for action in chosen.values()]
+        rows = b"".join([_ORDER_ROW.pack(*to_order(action), *_NEW_ORDER) for action in chosen.values()])
+        self.orders[self._rows_of(chosen)] = np.frombuffer(rows, np.int32).reshape(len(chosen), -1)
+
+    def _rows_of(self, seats: Collection[int]) -> Any:
+        return slice(None) if len(seats) == len(self.agents) else list(seats)
 
     def _advance(self, phases: int, messages: Mapping[int, str]) -> None:
         turn = 0 if phases == RESTART else self.turn
@@ -150,7 +156,13 @@ class World:
 
     # Looking, as an agent
 
-    def percept(self, seat: int, kind: type[P] = Percept) -> P:  # type: ignore[assignment]
+    @overload
+    def percept(self, seat: int) -> Percept: ...
+
+    @overload
+    def percept(self, seat: int, kind: type[P]) -> P: ...
+
+    def percept(self, seat: int, kind: type[Percept] = Percept) -> Percept:
         """All that the seat may know now. The dead see nothing."""
         self._require_seats(seat)
         own: Any = OwnRecord(*np.frombuffer(self._agent_bytes[seat].tobytes(), AGENT_RECORD).item())

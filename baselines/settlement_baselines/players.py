@@ -2,12 +2,13 @@
 
 import importlib
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
 from settlement_env import Agent
 from settlement_env.errors import unknown
+from settlement_wrappers import LLMPolicy, LLMSession, LLMSettings
 
 Player = Callable[..., Agent]  # makes the agent for a seat
 
@@ -20,6 +21,16 @@ NAMED = {
     "ppo": "ppo:PPOAgent",
     "human": "human:HumanAgent",
 }
+
+
+def players_named(names: Sequence[str], llm: LLMSettings) -> dict[str, Player]:
+    """Like `player_named`, with `llm:MODEL` too. All the models share one session, and so its limits."""
+    models = {name: name.strip().partition(":")[2] for name in names if name.strip().lower().partition(":")[0] == "llm"}
+    if "" in models.values():
+        raise ValueError("name the model, as in llm:MODEL")
+    others = {name: player_named(name) for name in names if name not in models}
+    session = LLMSession(llm) if models else None
+    return others | {name: partial(LLMPolicy, model, session=session) for name, model in models.items()}
 
 
 def player_named(name: str) -> Player:

@@ -4,6 +4,7 @@ from typing import Any
 
 from pettingzoo import AECEnv
 
+from ..percept import observation_of
 from .base import BaseEnv, Outcome
 
 
@@ -15,11 +16,14 @@ class SettlementAECEnv(BaseEnv, AECEnv):
 
     def observe(self, agent: str) -> dict[str, Any]:
         self._require_reset("observe")
-        return self._observation(self.seat_of(agent))
+        seat, (view, inventory, status, neighbors, masks) = self.seat_of(agent), self._shown
+        return observation_of(view[seat], inventory[seat], status[seat], neighbors[seat], masks[seat])
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         self._require_reset("last")
-        return super().last(observe)
+        agent = self.agent_selection
+        ended = self.terminations[agent], self.truncations[agent]
+        return self.observe(agent) if observe else None, self._cumulative_rewards[agent], *ended, self.infos[agent]
 
     def agent_iter(self, max_iter: int = 2**63) -> Any:
         self._require_reset("agent_iter")

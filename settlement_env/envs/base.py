@@ -11,14 +11,13 @@ from ..engine.shapes import VIEW_SIDE
 from ..engine.state import Array
 from ..errors import unknown
 from ..history import as_channels
-from ..percept import observation_of
 from ..scenarios import Scenario
 from ..simulation import checked_seed
-from ..spaces import INFO_KEYS, STATE_FIELDS
+from ..spaces import STATE_FIELDS
 from ..world import World
 from .dict_actions import DictActions
 from .flat_actions import FlatActions
-from .observations import info_columns, observation_space
+from .observations import infos_by_seat, observation_space
 
 _ACTION_MODES: dict[str, Any] = {"dict": DictActions, "flat": FlatActions}
 
@@ -138,21 +137,21 @@ class BaseEnv:
 
     def _show(self) -> Outcome:
         """Copy the engine's buffers, so that nothing handed out ever changes, and report on `self.agents`."""
-        views, *vectors, _ = self.world.simulation.observations
-        self._shown = (as_channels(views.copy(), VIEW_SIDE), *(each.copy() for each in vectors), self._actions.masks())
+        views, inventory, status, neighbors, _ = self.world.simulation.observations
+        view = as_channels(views.copy(), VIEW_SIDE)
+        self._shown = (view, inventory.copy(), status.copy(), neighbors.copy(), self._actions.masks())
         if self.render_mode == "human":
             self.render()
 
-        results, agents = self.world.simulation.results, self.agents
-        seats: Any = slice(None) if len(agents) == len(self._seats) else np.array([self._seats[a] for a in agents])
-        rewards, terminations, truncations = (
-            dict(zip(agents, column[seats].tolist(), strict=True))
-            for column in (results.reward, results.terminated, results.truncated)
+        results, names = self.world.simulation.results, self.possible_agents
+        outcome = (
+            dict(zip(names, results.reward.tolist(), strict=True)),
+            dict(zip(names, results.terminated.tolist(), strict=True)),
+            dict(zip(names, results.truncated.tolist(), strict=True)),
+            dict(zip(names, infos_by_seat(results), strict=True)),
         )
-        rows = zip(*(column[seats].tolist() for column in info_columns(results)), strict=True)
-        infos = {agent: dict(zip(INFO_KEYS, row, strict=False)) for agent, row in zip(agents, rows, strict=True)}
-        return rewards, terminations, truncations, infos
-
-    def _observation(self, seat: int) -> dict[str, Any]:
-        view, inventory, status, neighbors, masks = self._shown
-        return observation_of(view[seat], inventory[seat], status[seat], neighbors[seat], masks[seat])
+        if len(self.agents) < len(names):
+            for gone in self._seats.keys() - self.agents:
+                for table in outcome:
+                    del table[gone]
+        return outcome

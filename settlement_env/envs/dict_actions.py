@@ -1,6 +1,8 @@
 """`action_mode="dict"`: translating between the Dict space, whose targets are cells, and `Action`s."""
 
 from collections.abc import Mapping
+from itertools import pairwise, starmap
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -47,7 +49,8 @@ class DictActions:
     def __init__(self, world: World) -> None:
         self._world = world
         self._carry_limit = world.config.carry_limit
-        self._bounds = mask_bounds(self._carry_limit)
+        self._bounds = mask_bounds(self._carry_limit).tolist()
+        self._split = itemgetter(*starmap(slice, pairwise(self._bounds)))
 
     def space(self) -> spaces.Space[Any]:
         return ActionSpace.up_to(self._carry_limit)
@@ -60,13 +63,13 @@ class DictActions:
         """Every seat's mask for this turn."""
         rows = np.zeros((len(self._world.agents), self._bounds[-1]), np.int8)
         write_masks(self._world.simulation.batch, rows)
-        return Masks(rows, self._bounds)
+        return Masks(rows, self._split)
 
     def play(self, chosen: Mapping[int, Action]) -> None:
         self._world.step(chosen)
 
     def read(self, seat: int, action: Any) -> Action:
-        if not isinstance(action, dict | Mapping):
+        if not isinstance(action, (dict, Mapping)):
             raise ValueError(f"an action is a dict, not {action!r:.80}; action_mode='flat' takes numbers")
         if not _KEYS.issuperset(action):
             raise ValueError(unknown("action key", next(key for key in action if key not in _KEYS), sorted(_KEYS)))
@@ -166,8 +169,9 @@ class DictActions:
         return occupant if thing == AGENT else NOBODY
 
     def _bundle(self, action: Mapping[str, Any], key: str) -> Goods:
-        amounts = np.asarray(action.get(key, NO_GOODS), object).tolist()
-        if not isinstance(amounts, list) or len(amounts) != RESOURCE_COUNT:
+        amounts = action.get(key, NO_GOODS)
+        amounts = amounts.tolist() if hasattr(amounts, "tolist") else amounts
+        if not isinstance(amounts, (list, tuple)) or len(amounts) != RESOURCE_COUNT:
             raise ValueError(f"{key} must be {RESOURCE_COUNT} amounts, not {action[key]!r:.80}")
         return tuple([whole_number(key, amount, self._carry_limit + 1) for amount in amounts])
 

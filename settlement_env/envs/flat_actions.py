@@ -41,6 +41,8 @@ class FlatActions:
         return self._world.simulation.observations.mask.copy()
 
     def read(self, seat: int, action: Any) -> int:
+        if type(action) is int and 0 <= action < MENU_SIZE:  # the usual case, without a call
+            return action
         return whole_number("a flat action", action, MENU_SIZE)
 
     def play(self, chosen: Mapping[int, int]) -> None:

@@ -35,3 +35,28 @@ def info_columns(results: Results) -> list[Array]:
     """An array over the slots for each of `INFO_KEYS`."""
     scores = [results.scores[row] for row in range(len(results.scores))]
     return [*scores, results.alive, results.outcome, results.reason, results.achievements, results.won, results.seed]
+
+
+def infos_by_seat(results: Results) -> list[dict[str, Any]]:
+    """The same values for one world. Written out, because a literal is twice as quick as zipping `INFO_KEYS`."""
+    won, seed = results.won.item(0), results.seed.item(0)
+    codes = results.alive.tolist(), results.outcome.tolist(), results.reason.tolist(), results.achievements.tolist()
+    return [
+        {
+            "wealth": wealth,
+            "stability": stability,
+            "sustainability": sustainability,
+            "harmony": harmony,
+            "prosperity": own,
+            "settlement_prosperity": shared,
+            "alive": alive,
+            "outcome": outcome,
+            "reason": reason,
+            "achievements": achievements,
+            "won": won,
+            "seed": seed,
+        }
+        for wealth, stability, sustainability, harmony, own, shared, alive, outcome, reason, achievements in zip(
+            *results.scores.tolist(), *codes, strict=True
+        )
+    ]

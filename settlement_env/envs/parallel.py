@@ -5,6 +5,7 @@ from typing import Any
 
 from pettingzoo import ParallelEnv
 
+from ..percept import observation_of
 from .base import BaseEnv
 
 
@@ -24,17 +25,20 @@ class SettlementParallelEnv(BaseEnv, ParallelEnv):
     def _read(self, actions: Mapping[str, Any]) -> dict[int, Any]:
         if not isinstance(actions, Mapping):
             raise ValueError(f"step() takes a dict of actions by agent, not {actions!r:.80}")
-        for stranger in actions.keys() - self._seats.keys():
-            self.seat_of(stranger)
+        if len(actions) > len(self.agents):
+            for agent in actions:
+                self.seat_of(agent)
         seats, read, chosen = self._seats, self._actions.read, {}
         for agent in self.agents:
-            if agent not in actions:
-                raise ValueError(f"no action was given for {agent}")
+            seat = seats[agent]
             try:
-                chosen[seats[agent]] = read(seats[agent], actions[agent])
+                chosen[seat] = read(seat, actions[agent])
+            except KeyError:
+                raise ValueError(f"no action was given for {agent}") from None
             except ValueError as error:
                 raise ValueError(f"{agent}: {error}") from None
         return chosen
 
     def _observations(self) -> dict[str, Any]:
-        return {agent: self._observation(self._seats[agent]) for agent in self.agents}
+        everyone = dict(zip(self.possible_agents, map(observation_of, *self._shown), strict=True))
+        return everyone if len(everyone) == len(self.agents) else {agent: everyone[agent] for agent in self.agents}

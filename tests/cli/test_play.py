@@ -4,6 +4,7 @@ import pytest
 from PIL import Image
 
 from settlement_env.replay import load_replay, verify
+from tests.llm_server import LLMServer, first_valid
 
 SHORT = ("--scenario", "village", "--set", "max_cycles=6")
 
@@ -52,3 +53,12 @@ def test_a_mistake_is_one_line_and_a_failing_status(settlement, tmp_path, argume
     status, out, err = settlement("play", *arguments)
     assert status != 0 and out == "" and cause in err and len(err.splitlines()) == 1
     assert not (tmp_path / "runs").exists()
+
+
+def test_a_model_plays_beside_bots_and_a_stopped_run_resumes_without_paying_again(settlement, tmp_path):
+    with LLMServer(then=first_valid) as server:
+        mixed = ("play", *SHORT, "--players", "llm:org/model:7b,greedy", "--base-url", server.url, "--no-gif")
+        status, _, err = settlement(*mixed, "--max-calls", "4")
+        assert status == 1 and len(err.splitlines()) == 1 and (tmp_path / "runs/play/episode.html").exists()
+        status, out, _ = settlement(*mixed)
+    assert status == 0 and "llm:org/model:7b" in out and len(server.requests) == 6

@@ -11,14 +11,17 @@ from rich.table import Table
 from settlement_env import Result, load_scenario
 from settlement_env.match import Match
 from settlement_env.spaces import PILLARS
+from settlement_wrappers import LLMSettings
 
-from ..players import player_named
+from ..players import players_named
 from ._common import JsonOption, ScenarioOption, SetOption, console, overrides, print_json, progress
+from ._llm import llm_options
 
 _MOST_ROWS = 16
 _MOST_FRAMES = 250
 
 
+@llm_options()
 def command(
     players: Annotated[str, typer.Option(help="Names, seat by seat, with commas. The last fills the rest.")] = "greedy",
     scenario: ScenarioOption = "default",
@@ -29,6 +32,8 @@ def command(
     watch: Annotated[bool, typer.Option("--watch", help="Show the episode in a window as it is played.")] = False,
     timeout: Annotated[float | None, typer.Option(help="Seconds that a player has for each turn.")] = None,
     as_json: JsonOption = False,
+    *,
+    llm: LLMSettings,
 ) -> None:
     """Play one episode, print the scores, and save a replay page and a GIF."""
     from settlement_env import render, replay
@@ -39,7 +44,7 @@ def command(
     if len(names) > seats:
         raise ValueError(f"{len(names)} players are named, but there are {seats} seats; add --set num_agents=N")
     names += names[-1:] * (seats - len(names))
-    makers = {name: player_named(name) for name in names}
+    makers = players_named(names, llm.model_copy(update={"transcript": llm.transcript or out / "transcript.jsonl"}))
     agents = [makers[name](seat) for seat, name in enumerate(names)]
 
     out.mkdir(parents=True, exist_ok=True)
@@ -56,9 +61,11 @@ def command(
             if window and not window.closed:
                 window.show(render.frame(match.world))
 
-        result = match.run(after_turn)
-        recording = replay.load_replay(files["replay"])
-        replay.write_page(recording, files["html"])
+        try:
+            result = match.run(after_turn)
+        finally:  # a run that was stopped still gets its page
+            recording = replay.load_replay(files["replay"])
+            replay.write_page(recording, files["html"])
         if gif:
             every = -(-result.turns // _MOST_FRAMES)
             frames = replay.replay_frames(recording, every=every)
