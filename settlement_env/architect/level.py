@@ -1,0 +1,171 @@
+"""A level: rooms, the connections between them, and a theme."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, NamedTuple, Self
+
+import networkx as nx
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, field_validator, model_validator
+
+from ..config import Config
+from ..engine.kinds import BUILDINGS, RESOURCES
+from ..engine.shapes import MAX_AGENTS
+from ..errors import unknown
+from ..scenarios import TERRAIN_SYMBOLS
+from ..scenarios.drawing import Resource, one_of
+from .inputs import as_list, as_value, strays, validated
+from .styles import ABUNDANCES, CLIMATES, DIFFICULTIES, FOUNDERS, SETTINGS, SIZES
+from .vocabulary import PLACES, meanings
+
+MAX_ROOMS = 32
+MAX_CONNECTIONS = 128
+MAX_BUILDINGS = 8  # in one room
+MAX_WIDTH = 128
+MAX_DEPOSITS = 500  # of one resource, in one room
+MAX_WORDS = 10_000  # characters in a theme, a brief or a feature
+
+START, END = "start", "end"
+GROUNDS = tuple(TERRAIN_SYMBOLS.values())
+# For each terrain, how well each resource suits it.
+SUITS = {
+    ground: dict(zip(RESOURCES, weights, strict=True))
+    for ground, weights in zip(GROUNDS, Config().resource_weights, strict=True)
+}
+
+
+class Note(NamedTuple):
+    """Something that was asked for, and what became of it."""
+
+    asked: str
+    outcome: str
+
+
+def _word_or_count(what: str, words: Mapping[str, int], most: int) -> BeforeValidator:
+    def canonical(given: Any) -> str | int:
+        text = str(given).strip().lower()
+        if text in words:
+            return text
+        if not (text.isdecimal() and int(text) <= most):
+            raise ValueError(f"{what} is {', '.join(words)} or a whole number up to {most}, not {given!r:.60}")
+        return int(text)
+
+    return BeforeValidator(canonical)
+
+
+def _pair(given: Any) -> Any:
+    return (given["from"], given["to"]) if isinstance(given, Mapping) and set(given) == {"from", "to"} else given
+
+
+Name = Annotated[str, StringConstraints(strip_whitespace=True, max_length=64, pattern=r"^[^\x00-\x1f\x7f-\x9f]+$")]
+Words = Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_WORDS)]
+Pair = Annotated[tuple[Name, Name], BeforeValidator(_pair)]
+Abundance = Annotated[str | int, _word_or_count("an abundance", ABUNDANCES, MAX_DEPOSITS)]
+Building = Annotated[str, one_of("building type", BUILDINGS)]
+DifficultyName = Annotated[str, one_of("difficulty", tuple(DIFFICULTIES))]
+Founders = Annotated[int, Field(ge=1, le=MAX_AGENTS)]
+Seed = Annotated[int, Field(ge=0)]
+
+
+class Lenient(BaseModel):
+    """Levels come from other tools too, so a foreign key is kept and reported. A near miss is an error."""
+
+    model_config = ConfigDict(frozen=True, extra="allow", coerce_numbers_to_str=True, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_slips(cls, given: Any) -> Any:
+        if not isinstance(given, Mapping):
+            return given
+        fields = {str(key).lower() if str(key).lower() in cls.model_fields else key: given[key] for key in given}
+        strays(fields, cls.model_fields, "key")
+        return {key: value for key, value in fields.items() if value is not None}
+
+
+class Room(Lenient):
+    id: Name
+    type: Annotated[Name, StringConstraints(to_lower=True)] = "region"
+    terrain: Annotated[str, one_of("terrain", GROUNDS)] | None = None
+    size: Annotated[str | int, _word_or_count("size", SIZES, MAX_WIDTH)] = "medium"
+    resources: dict[Resource, Abundance] | None = None
+    buildings: Annotated[tuple[Building, ...], BeforeValidator(as_list), Field(max_length=MAX_BUILDINGS)] = ()
+
+    @field_validator("resources", mode="before")
+    @classmethod
+    def _listed_are_normal(cls, given: Any) -> Any:
+        listed = given if isinstance(given, Mapping) else as_list(given)
+        return dict.fromkeys(map(str, listed), "normal") if isinstance(listed, list | tuple) else listed
+
+    @property
+    def ground(self) -> str:
+        """Its terrain: as given, or as its type or id suggests."""
+        if self.terrain or self.type == START:
+            return self.terrain or "plains"
+        return next(iter(meanings(PLACES, re.sub(r"[^a-z]", " ", f"{self.type} {self.id.lower()}"))), "plains")
+
+
+class Level(Lenient):
+    format_version: Literal[1] = 1
+    theme: Words = ""
+    setting: Annotated[str, one_of("setting", tuple(SETTINGS))] = "mainland"
+    climate: Annotated[str, one_of("climate", tuple(CLIMATES))] = "temperate"
+    difficulty: DifficultyName = "medium"
+    num_agents: Founders = FOUNDERS
+    seed: Seed = 0
+    rooms: Annotated[list[Room], Field(min_length=1, max_length=MAX_ROOMS)]
+    connections: Annotated[list[Pair], Field(max_length=MAX_CONNECTIONS)] = Field(default_factory=list)
+    fords: Annotated[list[Pair], Field(max_length=MAX_CONNECTIONS)] = Field(default_factory=list)
+
+    @model_validator(mode="after")
+    def _is_a_graph(self) -> Self:
+        ids = Counter(room.id for room in self.rooms)
+        if repeated := [name for name, count in ids.items() if count > 1]:
+            raise ValueError(f"two rooms have the id {repeated[0]!r}")
+        for pair in self.connections:
+            if strangers := [name for name in pair if name not in ids]:
+                raise ValueError(f"connections: {unknown('room', strangers[0], ids)}")
+            if pair[0] == pair[1]:
+                raise ValueError(f"connections: {pair[0]!r} is connected to itself")
+        for pair in self.fords:
+            if pair not in self.connections and pair[::-1] not in self.connections:
+                raise ValueError(f"fords: {list(pair)} is not one of the connections")
+        return self
+
+    @property
+    def graph(self) -> nx.Graph:
+        graph: nx.Graph = nx.Graph()
+        graph.add_nodes_from(room.id for room in self.rooms)
+        graph.add_edges_from(self.connections)
+        return graph
+
+    @property
+    def homes(self) -> list[Room]:
+        """Where founders begin."""
+        return [room for room in self.rooms if room.type == START] or self.rooms[:1]
+
+    def resources_of(self, room: Room) -> dict[str, str | int]:
+        """As listed. If they are not, a home has all four, and another room what suits its terrain."""
+        if room.resources is not None:
+            return room.resources
+        return {name: "normal" for name in RESOURCES if room in self.homes or SUITS[room.ground][name]}
+
+    def numbered(self, pairs: list[tuple[str, str]]) -> list[tuple[int, int]]:
+        """The pairs as indices into `rooms`."""
+        index = {room.id: place for place, room in enumerate(self.rooms)}
+        return [(index[first], index[second]) for first, second in pairs]
+
+    def foreign_keys(self) -> list[Note]:
+        keys = [*(self.model_extra or ())]
+        keys += [f"{room.id}.{key}" for room in self.rooms for key in room.model_extra or ()]
+        return [Note(key, "is kept in the level, but the map does not use it") for key in keys]
+
+    def to_json(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude_none=True)
+
+
+def read_level(given: Any) -> Level:
+    """A level from a value, JSON or a Python literal."""
+    value = as_value(given)
+    if not isinstance(value, Mapping | Level):
+        raise ValueError(f"a level is an object with rooms and connections, not {value!r:.60}")
+    return validated(Level, value)

@@ -1,0 +1,93 @@
+"""The words that the architect knows without a model. Each value is a regular expression for the key's names."""
+
+import re
+from collections.abc import Mapping
+
+VILLAGE = r"villages?|towns?|settlements?|camps?|hamlets?|cit(?:y|ies)|colon(?:y|ies)|tribes?|outposts?"
+RIVER = r"rivers?|streams?|creeks?|canals?|straits?"
+POND = r"ponds?|oas[ie]s"
+ROOM = r"rooms?|regions?|areas?|chambers?|zones?"
+FOUNDER = r"agents?|founders?|players?|settlers?|villagers?|people"
+
+PLACES = {
+    "water": rf"lakes?|{POND}|lagoons?|lochs?",
+    "fertile": r"fields?|farmlands?|orchards?|gardens?|fertile(?: land)?|valleys?",
+    "plains": r"plains?|meadows?|grasslands?|prairies?|steppes?",
+    "forest": r"forest(?:s|ed)?|woods|woodlands?|groves?|trees",
+    "mountain": r"mountains?(?: ranges?)?|hills?|ridges?|peaks?|quarr(?:y|ies)|mines?|cliffs?",
+}
+ROOM_NAMES = {"water": "lake", "fertile": "fields", "plains": "meadow", "forest": "forest", "mountain": "hills"}
+RESOURCE_WORDS = {
+    "wood": r"wood|timber|lumber",
+    "stone": r"stones?|rocks?",
+    "food": r"food|berries|crops",
+    "water": r"water",
+}
+BUILDING_WORDS = {
+    "house": r"houses?|huts?|shelters?|cabins?",
+    "farm": r"farms?",
+    "well": r"wells?",
+    "storage": r"storages?|storehouses?|warehouses?|granar(?:y|ies)",
+    "market": r"markets?|marketplaces?|bazaars?|trading posts?",
+}
+SIZE_WORDS = {"small": r"small|tiny|little|narrow", "large": r"large|big|huge|great|wide|vast|dense"}
+ABUNDANCE_WORDS = {
+    "scarce": r"scarce|sparse|rare|(?:very )?little|few|limited|not much|hardly any|short of|poor in",
+    "rich": r"rich(?: in)?|abundant|plentiful|plenty of|lots of|ample",
+}
+CLIMATE_WORDS = {
+    "temperate": r"temperate|mild|pastoral|countryside",
+    "arid": r"arid|deserts?|dry|drought|dunes?|sand(?:s|y)?|wastelands?|savannah?",
+    "frozen": r"frozen|winter|wintry|snow(?:y)?|ic[ey]|arctic|tundra|cold|glaciers?|polar",
+    "tropical": r"tropic(?:al|s)|jungles?|rainforests?|lush",
+    "marsh": r"marsh(?:es|y|land)?|swamp(?:s|y)?|bogs?|wetlands?|fens?",
+    "highland": r"highlands?|alpine|mountainous|rocky|volcanic",
+}
+SETTING_WORDS = {"archipelago": r"archipelago|islands|isles", "island": r"island|isle", "mainland": r"mainland|inland"}
+SHAPE_WORDS = {
+    "open": r"open(?: world)?|outdoors?|overworld|sandbox",
+    "dungeon": r"dungeons?|mazes?|labyrinths?|caves?|caverns?|crypts?|catacombs?",
+    "chain": r"linear|chain|in a (?:row|line)",
+    "ring": r"ring|loop|circle|circular",
+}
+DIFFICULTY_WORDS = {"easy": r"easy|gentle", "medium": r"medium difficulty", "hard": r"hard|harsh|difficult"}
+CONSTRAINT_WORDS = {
+    "no_dead_ends": r"(?:no|without) dead ends?",
+    "single_entry_point": r"(?:single|one) (?:entry|entrance)(?: point)?",
+    "single_exit_point": r"(?:single|one) exit(?: point)?",
+    "fair_start": r"(?<!no )fair(?: starts?)?",
+}
+NUMBERS = {
+    1: r"an?|one|single|lone",
+    2: r"two|twin|pair of|couple of",
+    3: r"three|several|some",
+    4: r"four",
+    5: r"five",
+    6: r"six",
+    7: r"seven",
+    8: r"eight",
+    9: r"nine",
+    10: r"ten",
+    11: r"eleven",
+    12: r"twelve|dozen",
+}
+# Words that ask for nothing, and so are not reported as unused.
+FILLER = (
+    r"an?|the|and|with|of|in|on|at|by|to|for|but|is|are|has|have|it|its|that|which|where|there|their|them|"
+    r"please|make|create|i|want|me|map|level|world|scenario|land"
+)
+
+
+def any_of(words: Mapping[str, str] | Mapping[int, str]) -> str:
+    return "|".join(words.values())
+
+
+def meanings(words: Mapping[str, str], text: str) -> list[str]:
+    """The keys that the text names."""
+    return [key for key, names in words.items() if re.search(rf"\b(?:{names})\b", text)]
+
+
+def number(text: str | None, default: int) -> int:
+    if not text:
+        return default
+    return int(text) if text.isdigit() else next(n for n, names in NUMBERS.items() if re.fullmatch(names, text))
