@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..action import Position
-from .painter import Pane
+from .painter import SMALLEST_SPRITE, Pane
 
 SCREEN = 768  # pixels along each side of the part of a frame that shows the map
-_LARGEST_CELL, _CLOSEST, _CLOSE, _WIDE, _SMALLEST_CELL = 64, 32, 24, 16, 12  # in pixels
+_LARGEST_CELL, _CLOSEST, _CLOSE, _WIDE = 64, 32, 24, 16  # in pixels
 _MARGIN = 3  # cells kept between an agent and the side of its pane
 _STEP = 4  # panes move this many cells at a time, so that the ground mostly holds still
 
@@ -27,7 +27,7 @@ def aim(size: tuple[int, int], positions: Sequence[Position]) -> list[Pane]:
     if not positions:
         positions = [(size[0] // 2, size[1] // 2)]
     for across, pixels in ((1, _CLOSE), (1, _WIDE), (2, _CLOSE), (2, _WIDE), (3, _WIDE)):
-        if whole.pixels >= (pixels if across == 1 else _SMALLEST_CELL):
+        if whole.pixels >= (pixels if across == 1 else SMALLEST_SPRITE):
             return [whole]
         span = SCREEN // across // pixels
         if groups := _groups(positions, span - 2 * _MARGIN, across * across):
@@ -40,7 +40,7 @@ def steady(size: tuple[int, int], positions: Sequence[Position]) -> list[Pane]:
     if fits_whole(size) or not positions:
         return aim(size, positions)
     low, high = np.min(positions, axis=0), np.max(positions, axis=0)
-    for pixels in range(_CLOSEST, _SMALLEST_CELL - 1, -2):
+    for pixels in range(_CLOSEST, SMALLEST_SPRITE - 1, -2):
         spans = np.minimum(size, math.ceil(SCREEN / pixels))
         if (np.minimum(high - low + 1 + 2 * _MARGIN, size) <= spans).all():
             x, y = ((low + high + 1 - spans) // 2).clip(0, size - spans).tolist()

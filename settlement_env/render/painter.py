@@ -11,14 +11,15 @@ from ..engine.kinds import FIRST_BUILDING, FIRST_DEPOSIT, TERRAINS, THINGS
 from .ground import MARK_VARIANTS, SCATTER, ground, mark
 from .palette import INK, LAMP_TINT, NIGHT_TINT, WHITE, seat_colour
 from .pen import stamp
-from .scene import Stage
+from .scene import Stage, Structure
 from .sprites import SIGNS, settler, sprite
+from .symbols import symbol, tag
 
 DEPOSIT_SIZES = (0.6, 0.8, 0.92, 1.0)  # as a share of a cell, for each quarter of a full deposit
 WORN = 0.3  # a building in a worse condition than this shows cracks
 FIGURE_SIZE = 1.35  # in cells
 SMALLEST_FIGURE = 26  # in pixels; below this its number could not be read
-SMALLEST_MARKED_CELL = 12
+SMALLEST_SPRITE = 12  # smaller cells get flat symbols
 
 
 class Pane(NamedTuple):
@@ -45,12 +46,13 @@ def paint(stage: Stage, pane: Pane, *, grid: bool = False, figure_size: float = 
         image = _at_night(image, stage, pane)  # buildings and agents stay lit
     for structure in stage.structures:
         if pane.shows(structure.position):
-            layers = [structure.kind, *["cracks"] * (structure.condition < WORN)]
-            if structure.owner is not None and pane.pixels >= SMALLEST_MARKED_CELL:
-                layers.append(f"owner {seat_colour(structure.owner)}")
-            for name in layers:
-                stamp(image, sprite(name, pane.pixels), *pane.middle_of(structure.position))
-    _add_figures(image, stage, pane, max(round(pane.pixels * figure_size), SMALLEST_FIGURE))
+            for layer in _layers(structure, pane.pixels):
+                stamp(image, layer, *pane.middle_of(structure.position))
+    if pane.pixels < SMALLEST_SPRITE:
+        for figure in stage.figures:
+            stamp(image, tag(figure.seat), *pane.middle_of(figure.position))
+    else:
+        _add_figures(image, stage, pane, max(round(pane.pixels * figure_size), SMALLEST_FIGURE))
     return image
 
 
@@ -70,15 +72,33 @@ def _land(stage: Stage, pane: Pane, grid: bool) -> Image.Image:
         _add_grid(image, pixels)
     terrain, thing, amount = (around[1:-1, 1:-1, byte] for byte in range(3))
     is_deposit = (thing >= FIRST_DEPOSIT) & (thing < FIRST_BUILDING)
-    if pixels >= SMALLEST_MARKED_CELL:
+    if pixels >= SMALLEST_SPRITE:
         variants = SCATTER[np.ix_(ys[1:-1] % len(SCATTER), xs[1:-1] % len(SCATTER))]
         for y, x in np.argwhere((variants < MARK_VARIANTS) & ~is_deposit).tolist():
             texture = mark(TERRAINS[terrain[y, x]], int(variants[y, x]), pixels)
             image.paste(texture, (x * pixels, y * pixels), texture)
     for y, x in np.argwhere(is_deposit).tolist():
-        share = DEPOSIT_SIZES[min(int(amount[y, x]) * len(DEPOSIT_SIZES) // stage.full_deposit, len(DEPOSIT_SIZES) - 1)]
-        stamp(image, sprite(THINGS[thing[y, x]], max(round(pixels * share), 1)), (x + 0.5) * pixels, (y + 0.5) * pixels)
+        picture = _deposit(THINGS[thing[y, x]], int(amount[y, x]) / stage.full_deposit, pixels)
+        stamp(image, picture, (x + 0.5) * pixels, (y + 0.5) * pixels)
     return image
+
+
+def _deposit(resource: str, fullness: float, pixels: int) -> Image.Image:
+    if pixels < SMALLEST_SPRITE:
+        return symbol(resource, pixels)
+    step = min(int(fullness * len(DEPOSIT_SIZES)), len(DEPOSIT_SIZES) - 1)
+    return sprite(resource, round(pixels * DEPOSIT_SIZES[step]))
+
+
+def _layers(structure: Structure, pixels: int) -> list[Image.Image]:
+    if pixels < SMALLEST_SPRITE:
+        return [symbol(structure.kind, pixels)]
+    names = [structure.kind]
+    if structure.condition < WORN:
+        names.append("cracks")
+    if structure.owner is not None:
+        names.append(f"owner {seat_colour(structure.owner)}")
+    return [sprite(name, pixels) for name in names]
 
 
 def _add_grid(image: Image.Image, pixels: int) -> None:

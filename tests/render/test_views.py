@@ -2,10 +2,12 @@ import re
 
 import numpy as np
 import pytest
+from PIL import ImageColor
 
 from settlement_env import load_scenario
-from settlement_env.engine.kinds import THINGS
+from settlement_env.engine.kinds import BUILDINGS, THINGS
 from settlement_env.render import agent_view, ansi, overview
+from settlement_env.render.palette import THING_COLOURS
 from settlement_env.render.views import VIEW_SIZE
 from settlement_env.world import World
 from tests.helpers import agent, building, deposit, drawn, wait
@@ -50,6 +52,15 @@ def test_the_overview_of_the_default_world_is_4000_pixels_square():
 def test_the_overview_puts_each_thing_on_its_own_eight_pixels():
     bare, wooded = (np.array(overview(drawn(agent(2, 9), *more))) for more in ([], [deposit(11, 6, "wood")]))
     assert set(map(tuple, (np.argwhere((bare != wooded).any(axis=2)) // 8).tolist())) == {(6, 11)}
+
+
+def test_the_overview_gives_each_resource_and_building_a_colour_of_its_own():
+    for name in THINGS[1:-1]:
+        thing = (building if name in BUILDINGS else deposit)(11, 6, name)
+        rows = ["." * 11 + ("~" if name == "water" else ".")] * 12
+        middle = overview(drawn(agent(2, 9), thing, map=rows)).getpixel((11 * 8 + 4, 6 * 8 + 4))
+        assert middle == pytest.approx(ImageColor.getrgb(THING_COLOURS[name]), abs=2)
+    assert len(set(THING_COLOURS.values())) == len(THING_COLOURS)
 
 
 def test_an_overview_too_large_to_hold_is_refused():

@@ -4,10 +4,12 @@ import pickle
 import numpy as np
 import pytest
 
+from settlement_env.engine.kinds import RESOURCES, TERRAINS
 from settlement_env.render import frame
 from settlement_env.render.camera import SCREEN
 from settlement_env.replay import load_replay, reading, replay_frames, verify, write_page
-from tests.replay.episodes import record_random, record_story, rewrite
+from tests.helpers import ROOT
+from tests.replay.episodes import PLAYERS, record_random, record_story, rewrite
 
 
 @pytest.fixture
@@ -108,3 +110,14 @@ def test_frames_can_skip_turns_but_always_show_the_last(story):
     assert np.array_equal(list(replay_frames(story, every=2, until=3)), [frames[0], frames[2], frames[3]])
     with pytest.raises(ValueError, match="no seat 4"):
         replay_frames(story, follow=4)
+
+
+def test_the_sample_of_format_version_1_opens_shows_and_verifies(tmp_path):
+    replay = load_replay(ROOT / "tests/samples/replay-v1.replay")
+    assert replay.complete and replay.header.players == PLAYERS
+    assert replay.turns[3].notes[0]["prompt"] == "prompt 3"
+    # The painter takes these ids as they are, so a change to either list needs a new format version.
+    assert (replay.header.names.terrains, replay.header.names.resources) == (list(TERRAINS), list(RESOURCES))
+    assert len(list(replay_frames(replay))) == 5
+    assert write_page(replay, tmp_path / "page.html").exists()
+    verify(replay)
