@@ -3,8 +3,12 @@
 import os
 from collections import deque
 from typing import Any
+from weakref import WeakValueDictionary
 
 from .files import Picture, as_image
+
+# pygame has one queue of events for all windows, so each passes on those that are another's.
+_OPEN: "WeakValueDictionary[int, Window]" = WeakValueDictionary()
 
 
 class Window:
@@ -56,6 +60,7 @@ class Window:
     def close(self) -> None:
         self.closed = True
         if self._window is not None:
+            del _OPEN[self._window.id]
             self._window.destroy()
             self._window = None
 
@@ -65,6 +70,7 @@ class Window:
             pygame.display.init()
             scale = min(0.9 * pygame.display.get_desktop_sizes()[0][1] / size[1], 1)
             self._window = pygame.Window(self.title, [round(side * scale) for side in size], resizable=True)
+            _OPEN[self._window.id] = self
         except pygame.error as error:
             raise ValueError(f"cannot open a window: {error}") from None
 
@@ -76,10 +82,13 @@ class Window:
         self._window.flip()
 
     def _handle(self, event: Any) -> None:
-        pygame = self._pygame
-        if event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
+        pygame, source = self._pygame, getattr(event, "window", None)
+        owner = next((window for window in _OPEN.values() if window._window is source), None)
+        if event.type == pygame.QUIT:
             self.close()
         elif event.type == pygame.KEYDOWN:
-            self._keys.append(pygame.key.name(event.key))
-        elif event.type in (pygame.WINDOWEXPOSED, pygame.WINDOWSIZECHANGED) and self._window is not None:
-            self._redraw()
+            (owner or self)._keys.append(pygame.key.name(event.key))
+        elif owner and event.type == pygame.WINDOWCLOSE:
+            owner.close()
+        elif owner and event.type in (pygame.WINDOWEXPOSED, pygame.WINDOWSIZECHANGED):
+            owner._redraw()

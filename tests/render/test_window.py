@@ -36,6 +36,14 @@ def test_a_window_closed_by_its_user_stays_closed(window):
     assert window.closed and window.wait_for_key() is None
 
 
+def test_closing_one_window_leaves_another_open(window):
+    other = Window(fps=0)
+    other.show(RED)
+    pygame.event.post(pygame.event.Event(pygame.WINDOWCLOSE, window=other._window))
+    window.show(RED)
+    assert other.closed and not window.closed
+
+
 def test_a_copy_of_a_window_opens_and_closes_on_its_own(window):
     twin = pickle.loads(pickle.dumps(window))
     twin.show(RED)

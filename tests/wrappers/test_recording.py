@@ -1,4 +1,5 @@
 import pytest
+from pettingzoo.test import api_test, parallel_api_test
 
 import settlement_env
 from settlement_env.replay import load_replay, verify
@@ -52,6 +53,13 @@ def test_each_reset_begins_a_file_and_notes_go_with_the_next_turn(tmp_path):
     for seed, replay in enumerate(map(load_replay, env.replays), 1):
         assert (replay.header.seed, replay.header.players) == (seed, ["ppo"] * 8)
         assert [turn.notes for turn in replay.turns] == [{}, {2: {"reasoning": f"seed {seed}"}}, {}]
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_the_wrappers_pass_pettingzoos_api_tests(tmp_path):
+    api_test(record_replays(settlement_env.env(action_mode="flat", **OPTIONS), tmp_path), num_cycles=20)
+    parallel_api_test(record_replays(settlement_env.parallel_env(action_mode="flat", **OPTIONS), tmp_path), 20)
+    assert sum(load_replay(path).complete for path in tmp_path.iterdir()) >= 2
 
 
 def test_a_vector_env_is_refused(tmp_path):

@@ -1,6 +1,5 @@
 """Replays of the episodes played in a PettingZoo environment."""
 
-import itertools
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -31,7 +30,7 @@ class _Recorded:
         self.replays: list[Path] = []
         self.notes: dict[str, dict[str, Any]] = {}
         self._folder, self._players = folder, players
-        self._numbers = itertools.count()
+        self._number = 0
         self._recorder: Recorder | None = None
 
     def reset(self, seed: int | None = None, options: Any = None) -> Any:
@@ -67,7 +66,8 @@ class _Recorded:
         """Claims the next unused name, so that runs and processes that share a folder overwrite nothing."""
         self._folder.mkdir(parents=True, exist_ok=True)
         while True:
-            path = self._folder / f"episode-{next(self._numbers)}.replay"
+            path = self._folder / f"episode-{self._number}.replay"
+            self._number += 1
             try:
                 path.touch(exist_ok=False)
             except FileExistsError:
