@@ -44,7 +44,8 @@ class Art {
     return remembered(this.#settlers, `${seat} ${profession}`, () => {
       const { side } = this;
       const pen = newPen(side, side);
-      for (const layer of [`settler ${this.seatColour(seat)}`, profession]) this.stamper(pen)(layer, side / 2, side / 2, side);
+      for (const layer of [`settler ${this.seatColour(seat)}`, profession])
+        this.stamper(pen)(layer, side / 2, side / 2, side);
       const size = side * this.numberSizes[String(seat).length - 1];
       Object.assign(pen, { font: `bold ${size}px Arial, sans-serif`, fillStyle: "white", textAlign: "center" });
       pen.fillText(seat, side / 2, side * this.numberHeight + size * 0.36);

@@ -21,7 +21,10 @@ function drawChart(canvas, replay, art, scores) {
   colours.forEach((colour, series) => {
     const most = series ? 1 : replay.scales.max_prosperity;
     Object.assign(pen, { strokeStyle: colour, lineWidth: series ? 1.5 : 2.5, lineJoin: "round" });
-    for (const [from, to, opacity] of [[0, replay.at, 1], [replay.at, replay.last, 0.25]]) {
+    for (const [from, to, opacity] of [
+      [0, replay.at, 1],
+      [replay.at, replay.last, 0.25],
+    ]) {
       pen.globalAlpha = opacity;
       pen.beginPath();
       for (let turn = from; turn < to; turn += stride) pen.lineTo(xOf(turn), yOf(scores[turn][series] / most));

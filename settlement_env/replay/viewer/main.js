@@ -49,7 +49,11 @@ function drawFrame() {
   const placed = replay.agents.map((agent) => between(view.before?.[agent.number] ?? agent, agent, Math.max(slid, 0)));
   const chosen = placed[view.seat];
   if (chosen && view.tracking) map.moveTo(chosen.x + 0.5, chosen.y + 0.5);
-  map.draw(placed.filter((agent) => agent.alive && (!witness || sees(witness, agent))), chosen, witness);
+  map.draw(
+    placed.filter((agent) => agent.alive && (!witness || sees(witness, agent))),
+    chosen,
+    witness,
+  );
   if (panelsStale) {
     panels.show(view);
     byId("scrub").value = replay.at;

@@ -76,7 +76,8 @@ class MapView {
 
   #drawFlat(pen) {
     const { replay } = this;
-    if (this.#flat?.turn !== replay.at) this.#flat = { turn: replay.at, canvas: this.#pixelPerCell(replay.tables.deposits) };
+    if (this.#flat?.turn !== replay.at)
+      this.#flat = { turn: replay.at, canvas: this.#pixelPerCell(replay.tables.deposits) };
     pen.imageSmoothingEnabled = false;
     pen.drawImage(this.#flat.canvas, 0, 0);
     pen.imageSmoothingEnabled = true;
@@ -88,13 +89,17 @@ class MapView {
     const { terrain, depositStep } = replay;
     const pixels = replay.names.terrains.map((name) => {
       const ground = rgbOf(art.terrainColours[name] ?? art.fog);
-      const things = [ground, ...replay.names.resources.map((resource) => rgbOf(art.thingColours[resource] ?? art.fog))];
+      const things = [
+        ground,
+        ...replay.names.resources.map((resource) => rgbOf(art.thingColours[resource] ?? art.fog)),
+      ];
       const bytes = things.flatMap((thing) => [...thing.map((part, at) => (part + ground[at]) / 2), 255]);
       return new Uint32Array(Uint8Array.from(bytes).buffer);
     });
     const image = new ImageData(replay.width, replay.height);
     const cells = new Uint32Array(image.data.buffer);
-    for (let at = 0; at < cells.length; at++) cells[at] = pixels[terrain[at]][deposits ? deposits[at] % depositStep : 0];
+    for (let at = 0; at < cells.length; at++)
+      cells[at] = pixels[terrain[at]][deposits ? deposits[at] % depositStep : 0];
     const pen = newPen(replay.width, replay.height);
     pen.putImageData(image, 0, 0);
     return pen.canvas;
@@ -154,7 +159,12 @@ class MapView {
 
   // The tile centred on a cell's north-west corner.
   #tileAt(x, y) {
-    const corners = [[x - 1, y - 1], [x, y - 1], [x - 1, y], [x, y]];
+    const corners = [
+      [x - 1, y - 1],
+      [x, y - 1],
+      [x - 1, y],
+      [x, y],
+    ];
     const code = corners.reduce((sum, corner) => sum * this.art.terrainCount + this.replay.terrainAt(...corner), 0);
     return this.art.tiles.get(String(code));
   }

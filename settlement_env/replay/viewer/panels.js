@@ -41,7 +41,10 @@ class Panels {
     const { replay, art } = this;
     const { day, hour, night } = replay.now;
     const [prosperity, ...pillars] = scores[replay.at];
-    byId("clock").replaceChildren(art.icon(night ? "moon" : "sun", 22), `Day ${day}, ${String(hour).padStart(2, "0")}:00`);
+    byId("clock").replaceChildren(
+      art.icon(night ? "moon" : "sun", 22),
+      `Day ${day}, ${String(hour).padStart(2, "0")}:00`,
+    );
     byId("turn").textContent = `${replay.at} / ${replay.last}`;
     byId("whose").textContent = seat === null ? "Prosperity" : `Prosperity of agent ${seat}`;
     byId("prosperity").textContent = prosperity.toFixed(1);
@@ -80,7 +83,10 @@ class Panels {
   #newRow(name, seat, follow) {
     const { replay, art } = this;
     const amounts = replay.names.resources.map(() => new Text());
-    const goods = replay.names.resources.flatMap((resource, at) => [art.icon(resource, 16), element("span", {}, amounts[at])]);
+    const goods = replay.names.resources.flatMap((resource, at) => [
+      art.icon(resource, 16),
+      element("span", {}, amounts[at]),
+    ]);
     const [energy, score] = [element("span", { className: "energy", title: "Energy" }), new Text()];
     const button = element(
       "button",
@@ -105,7 +111,9 @@ class Panels {
     row.button.ariaPressed = agent.number === seat;
     if (row.profession !== agent.profession) {
       row.profession = agent.profession;
-      row.button.firstChild.replaceWith(art.icon(art.settler(agent.number, replay.names.professions[agent.profession]), 34));
+      row.button.firstChild.replaceWith(
+        art.icon(art.settler(agent.number, replay.names.professions[agent.profession]), 34),
+      );
     }
     const goodsHidden = stranger && distance(witness, agent) > replay.scales.trade_range;
     replay.names.resources.forEach((name, at) => rewrite(row.amounts[at], goodsHidden ? "?" : agent[name]));
@@ -130,8 +138,14 @@ class Panels {
     byId("agent-name").replaceChildren(this.#badge(seat), replay.players[seat]);
     byId("agent-facts").replaceChildren(
       element("p", {}, agent.alive ? `${job}, at [${agent.x}, ${agent.y}] with ${agent.energy} energy.` : "Dead."),
-      fact("Allies", allies.flatMap((ally) => [this.#badge(ally), " "])),
-      fact("Regard", regards.flatMap(([other, regard]) => [this.#badge(other), `\u00a0${regard} `])),
+      fact(
+        "Allies",
+        allies.flatMap((ally) => [this.#badge(ally), " "]),
+      ),
+      fact(
+        "Regard",
+        regards.flatMap(([other, regard]) => [this.#badge(other), `\u00a0${regard} `]),
+      ),
       fact("Outcome", act ? [act.told] : [], act?.outcome === "done" ? "" : "failed"),
     );
     this.#showNotes(replay.now.notes?.[seat] ?? {}, act?.told);
@@ -139,13 +153,17 @@ class Panels {
 
   // Text gets a section that folds; numbers and the like share a line.
   #showNotes(notes, shownAlready) {
-    const given = Object.entries(notes).filter(([, value]) => value !== null && value !== shownAlready && value.length !== 0);
+    const given = Object.entries(notes).filter(
+      ([, value]) => value !== null && value !== shownAlready && value.length !== 0,
+    );
     const isBrief = ([, value]) => ["number", "boolean"].includes(typeof value);
-    const sections = given.filter((note) => !isBrief(note)).map(([name, value]) => {
-      const text = typeof value === "string" ? value : JSON.stringify(value, null, 1);
-      const summary = element("summary", { onclick: () => this.#folded.set(name, summary.parentNode.open) }, name);
-      return element("details", { open: !this.#folded.get(name) }, summary, element("pre", {}, text));
-    });
+    const sections = given
+      .filter((note) => !isBrief(note))
+      .map(([name, value]) => {
+        const text = typeof value === "string" ? value : JSON.stringify(value, null, 1);
+        const summary = element("summary", { onclick: () => this.#folded.set(name, summary.parentNode.open) }, name);
+        return element("details", { open: !this.#folded.get(name) }, summary, element("pre", {}, text));
+      });
     const brief = given.filter(isBrief).map(([name, value]) => `${name} ${value}`);
     byId("notes").replaceChildren(...sections, element("p", { className: "muted" }, brief.join(", ")));
   }
@@ -153,7 +171,11 @@ class Panels {
   #showFeed(seat, group) {
     const { events, at } = this.replay;
     const items = [];
-    for (let index = events.findLastIndex((event) => event.turn <= at); index >= 0 && items.length < FEED_LENGTH; index--) {
+    for (
+      let index = events.findLastIndex((event) => event.turn <= at);
+      index >= 0 && items.length < FEED_LENGTH;
+      index--
+    ) {
       const event = events[index];
       if (group !== "All" && event.group !== group) continue;
       if (seat !== null && event.seat !== seat && event.other !== seat) continue;

@@ -76,7 +76,10 @@ class Replay {
   depositAt(x, y) {
     const cell = this.tables.deposits[y * this.width + x];
     if (!cell) return null;
-    return { resource: this.names.resources[(cell % this.depositStep) - 1], amount: Math.floor(cell / this.depositStep) };
+    return {
+      resource: this.names.resources[(cell % this.depositStep) - 1],
+      amount: Math.floor(cell / this.depositStep),
+    };
   }
 
   regard(seat, other) {
@@ -102,7 +105,10 @@ class Replay {
 
   // Two corners of the rectangle that the agents stay within.
   extent() {
-    const [low, high] = [{ x: Infinity, y: Infinity }, { x: 0, y: 0 }];
+    const [low, high] = [
+      { x: Infinity, y: Infinity },
+      { x: 0, y: 0 },
+    ];
     this.#atEveryTurn(() => {
       for (const seat of this.players.keys()) {
         for (const axis of ["x", "y"]) {
