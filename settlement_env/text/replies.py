@@ -13,6 +13,8 @@ from .actions import REMARKS, Json, canonical, fields_of, plain_name
 REPLY_LIMIT = 1_000_000  # bytes
 _REPAIR_LIMIT = 20_000  # characters; repair is slow, and no action is this long
 _MOST_OBJECTS = 32
+_DEEPEST = 1000  # braces open at once
+_TOO_DEEP = "the reply's JSON is nested too deeply"
 
 _THINKING = "(?:think|thinking|thought|reasoning)"
 _TAGS = rf"(?P<think><{_THINKING}>|\[think\])|(?P<answer></{_THINKING}>|\[/think\]|<\|channel\|>final)"
@@ -40,7 +42,7 @@ class _Object:
     last_key: str = ""
     keys: set[str] = field(default_factory=set)
     repeated: str = ""  # a key that it, or an object within it, has twice
-    sum: str = ""  # arithmetic or the like, which repair would quietly turn into some number
+    arithmetic: str = ""  # or the like, which repair would quietly turn into some number
 
 
 def parse_reply(text: str) -> Json:
@@ -101,7 +103,7 @@ def _scan(text: str, key: str) -> tuple[list[_Object], bool]:
         string = _STRING.match(text, token.start()) if word in "\"'“" and may_quote else None
         if string or word in "{}[](),:":
             if unclosed and not _PLAIN_VALUE.fullmatch("".join(bare)):
-                unclosed[-1].sum = "".join(bare)
+                unclosed[-1].arithmetic = "".join(bare)
             bare = []
         else:
             bare.append(" " * (token.lastgroup == "word" and previous.isalnum()) + word)
@@ -109,6 +111,8 @@ def _scan(text: str, key: str) -> tuple[list[_Object], bool]:
             at, word = string.end(), string[0]
         elif word == "{":
             unclosed.append(_Object(token.start()))
+            if len(unclosed) > _DEEPEST:
+                raise ValueError(_TOO_DEEP)
         elif word == ":":
             _note_key(unclosed[-1], plain_name(previous.strip("\"'“”")), key)
         elif word == "}":
@@ -140,7 +144,7 @@ def _close(unclosed: list[_Object], found: list[_Object], end: int) -> None:
     if unclosed:
         outer = unclosed[-1]
         outer.wanted |= closed.wanted and outer.last_key == "action"
-        outer.repeated, outer.sum = outer.repeated or closed.repeated, outer.sum or closed.sum
+        outer.repeated, outer.arithmetic = outer.repeated or closed.repeated, outer.arithmetic or closed.arithmetic
 
 
 def _load(source: str, found: _Object, key: str) -> Reading:
@@ -150,13 +154,13 @@ def _load(source: str, found: _Object, key: str) -> Reading:
         try:
             value, repairs = json.loads(source, strict=False), tuple[str, ...]()
         except ValueError as error:
-            if found.sum:
-                raise ValueError(f"{found.sum!r:.60} is not a plain number; write the result") from None
+            if found.arithmetic:
+                raise ValueError(f"{found.arithmetic!r:.60} is not a plain number; write the result") from None
             if len(source) > _REPAIR_LIMIT:
                 raise ValueError(f"the reply's object is not valid JSON: {error}") from None
             value, repairs = json_repair.loads(source, skip_json_loads=True), ("repaired the JSON",)
     except RecursionError:
-        raise ValueError("the reply's JSON is nested too deeply") from None
+        raise ValueError(_TOO_DEEP) from None
     fields = fields_of("the action", value)
     if key not in fields and isinstance(fields.get("action"), dict):
         inner = fields_of("the action", fields.pop("action"))

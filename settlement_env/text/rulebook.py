@@ -38,7 +38,8 @@ def _world(c: Config) -> str:
 A turn is an hour; a day has {c.day_length}, from dawn at {c.dawn_hour}:00. Night starts at {c.dusk_hour}:00. \
 All choose at once, then act in random order.
 Positions are [x, y]; north is smaller y, west smaller x. Distance is max(|dx|, |dy|); adjacent means 1. \
-You see {c.day_sight} cells by day and {c.night_sight} by night, and targets must be in sight.
+You see {c.day_sight} cells by day and {c.night_sight} by night, and targets must be in sight. \
+Landmarks are places that you saw or were told of.
 Water, deposits, buildings and agents block movement. Deposits of {", ".join(RESOURCES)} regrow \
 {c.regrowth_percent}% each dawn, but one emptied to 0 is gone for good."""
 
@@ -48,7 +49,8 @@ def _needs(c: Config) -> str:
 # Needs
 You have up to {c.max_energy} energy and carry up to {c.carry_limit} of each resource. Every {c.meal_interval} hours \
 you consume 1 food (+{c.meal_energy} energy) and 1 water, if carried. After {c.hunger_hours} hours without food, any \
-rest gives at most {c.hungry_rest_energy}. After {c.thirst_hours} hours without water you die."""
+rest gives at most {c.hungry_rest_energy}. After {c.thirst_hours} hours without water you die, and \
+your buildings become public."""
 
 
 def _actions(c: Config) -> str:

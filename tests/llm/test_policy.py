@@ -79,6 +79,15 @@ def test_a_message_reaches_the_listener_as_one_quoted_line_and_a_note_does_not()
     assert "secret" not in heard
 
 
+def test_each_call_has_its_own_seed_and_an_episode_repeats_them():
+    with LLMServer(then="no") as server:
+        for _ in range(2):
+            match_of(server, turns=2).run()
+    seeds = [request["seed"] for request in server.requests]
+    assert seeds[:4] == seeds[4:]
+    assert len(set(seeds)) == 4
+
+
 def test_the_prompt_can_be_replaced():
     with LLMServer('{"action_type": "wait", "note": "n"}') as server:
         match = match_of(server, turns=2, system_prompt="Rules.", prompt=lambda state, note: f"{state.turn} {note}")

@@ -73,6 +73,7 @@ def test_slips_of_form_are_forgiven(reply):
         ('{"action_type": "rest", "parameters": {"action": "scout"}}', "says otherwise"),
         ('{"action_type": "wait", "parameters": []}', "must be a JSON object"),
         ('{"action_type": "wait", "x": ' + "[" * 5000 + "]" * 5000 + "}", "nested too deeply"),
+        ("{" * 5000, "nested too deeply"),
         (None, "is text"),
     ],
     ids=lambda value: str(value)[:50],

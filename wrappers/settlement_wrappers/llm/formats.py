@@ -90,6 +90,11 @@ class Format(NamedTuple):
         return Decision(from_json(said, state), None, said, repairs)
 
 
+def why_it_waited(error: str) -> str:
+    """A remark for the prompt after a turn lost to a bad reply."""
+    return f"That was because your reply could not be used: {error}."
+
+
 def _canonical_or_go_to(action: Json) -> Json:
     if plain_name(action.get("action_type")) != "go_to":
         return canonical(action)

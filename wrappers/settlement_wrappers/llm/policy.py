@@ -2,6 +2,7 @@
 
 import math
 import os
+import random
 import threading
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -16,7 +17,7 @@ from settlement_env.text import to_json
 from settlement_env.text.actions import Json
 from settlement_env.text.words import intention, outcome
 
-from .formats import Decision, Format
+from .formats import Decision, Format, why_it_waited
 from .server import Completion
 from .session import Call, ChatModel, LLMSession
 from .settings import LLMSettings
@@ -105,7 +106,7 @@ class LLMPolicy(Agent):
 
     def reset(self, seed: int | None = None) -> None:
         super().reset(seed)
-        self._minds, self._seed = {}, None if seed is None else seed % 2**31
+        self._minds, self._seed = {}, seed
 
     def act(self, state: AgentState, legal_actions: Sequence[Action], *, timeout: float | None = None) -> Action:
         until = math.inf if timeout is None else time.monotonic() + timeout * _SHARE_OF_TIMEOUT
@@ -185,13 +186,13 @@ class LLMPolicy(Agent):
             {"role": "system", "content": self._system_prompt or self._format.system_prompt(state.config)},
             {"role": "user", "content": _with_picture(text, _picture(state) if self.session.settings.image else None)},
         ]
-        options = {"response_format": self._format.response_format(state), "seed": self._seed}
         mind.explanation = {"prompt": text}
         chosen: list[Action] = []
         judge = partial(self._judge, state, mind, check, chosen)
         chat = self._chat
         for attempt in range(1, _ATTEMPTS + 1):
             about = {"turn": state.turn, "seat": state.seat, "attempt": attempt}
+            options = {"response_format": self._format.response_format(state), "seed": self._seed_for(about)}
             call = Call(chat.model, messages, chat._meter, chat._transcript, about, options, until)
             mind.unsettled = self.session.complete(call, judge)
             if chosen:
@@ -205,8 +206,12 @@ class LLMPolicy(Agent):
                 {"role": "user", "content": f"That reply cannot be used: {error}. Reply again, with one JSON object."},
             ]
         chat._meter.add(Usage(forfeits=1))
-        mind.remark = f"That was because your reply could not be used: {error}."
+        mind.remark = why_it_waited(error)
         return WAIT
+
+    def _seed_for(self, call: Json) -> int | None:
+        """One for each call: given the same seed every turn, a model samples the same words every turn."""
+        return None if self._seed is None else random.Random(f"{self._seed} {call}").getrandbits(31)
 
     def _judge(self, state: AgentState, mind: _Mind, check: Check, chosen: list[Action], answer: Completion) -> Json:
         """Puts a usable action in `chosen`, and returns what the transcript says of the reply."""

@@ -11,7 +11,7 @@ from settlement_env.action import WAIT
 from settlement_env.errors import unknown
 from settlement_env.text.loop import percept_of
 
-from .formats import Format
+from .formats import Format, why_it_waited
 
 _FORMATS = ("plain", "menu")
 
@@ -67,7 +67,7 @@ class TextWrapper:
 
     def _prompt(self, agent: str) -> str:
         error = self._errors.get(agent)
-        remark = f"That was because your reply could not be used: {error}." if error else ""
+        remark = why_it_waited(error) if error else ""
         return self._preface + self._format.prompt(percept_of(self.env, agent), self._notes.get(agent, ""), remark)
 
     def _action(self, agent: str, reply: str | None) -> Any:
