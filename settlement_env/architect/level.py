@@ -43,7 +43,7 @@ class Note(NamedTuple):
 
 def _word_or_count(what: str, words: Mapping[str, int], most: int) -> BeforeValidator:
     def canonical(given: Any) -> str | int:
-        text = str(given).strip().lower()
+        text = str(given).strip().lower().removesuffix(".0")
         if text in words:
             return text
         if not (text.isdecimal() and int(text) <= most):
@@ -146,7 +146,8 @@ class Level(Lenient):
     def resources_of(self, room: Room) -> dict[str, str | int]:
         """As listed. If they are not, a home has all four, and another room what suits its terrain."""
         if room.resources is not None:
-            return room.resources
+            # In one order, so that the order of a file's keys cannot change the map.
+            return {name: room.resources[name] for name in RESOURCES if name in room.resources}
         return {name: "normal" for name in RESOURCES if room in self.homes or SUITS[room.ground][name]}
 
     def numbered(self, pairs: list[tuple[str, str]]) -> list[tuple[int, int]]:

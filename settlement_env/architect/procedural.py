@@ -214,7 +214,9 @@ def _stocked(resources: dict[str, Any], shifts: dict[str, int], wishes: Wishes) 
 
 
 def _add_buildings(wishes: Wishes, rooms: list[Plan]) -> None:
-    for kind, room in zip(wishes.buildings, itertools.cycle(rooms)):
+    villages = [room for room in rooms if room["type"] in (START, "village")] or rooms[:1]
+    everywhere = itertools.product(wishes.in_each_village, villages)
+    for kind, room in (*everywhere, *zip(wishes.buildings, itertools.cycle(rooms))):
         if len(room.setdefault("buildings", [])) == MAX_BUILDINGS:
             wishes.withdraw("building", f"a room holds at most {MAX_BUILDINGS} buildings, so some are left out")
             return

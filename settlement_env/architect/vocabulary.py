@@ -26,7 +26,7 @@ RESOURCE_WORDS = {
 BUILDING_WORDS = {
     "house": r"houses?|huts?|shelters?|cabins?",
     "farm": r"farms?",
-    "well": r"wells?",
+    "well": r"wells|(?<!as )well(?! \w+e[dn]\b)",
     "storage": r"storages?|storehouses?|warehouses?|granar(?:y|ies)",
     "market": r"markets?|marketplaces?|bazaars?|trading posts?",
 }
@@ -71,6 +71,7 @@ NUMBERS = {
     11: r"eleven",
     12: r"twelve|dozen",
 }
+LARGE_NUMBER = r"\w+teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundreds?|thousands?|dozens|[0-9]+\.[0-9]+"
 # Words that ask for nothing, and so are not reported as unused.
 FILLER = (
     r"an?|the|and|with|of|in|on|at|by|to|for|but|is|are|has|have|it|its|that|which|where|there|their|them|"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from . import vocabulary as words
 from .level import MAX_ROOMS, Note
@@ -28,6 +28,7 @@ class Wishes:
     abundance: dict[str, str] = field(default_factory=dict)
     sides: dict[str, int] = field(default_factory=dict)  # the one village whose side has each of these resources
     buildings: list[str] = field(default_factory=list)
+    in_each_village: list[str] = field(default_factory=list)  # more buildings
     constraints: list[str] = field(default_factory=list)
     granted: list[tuple[str, Note]] = field(default_factory=list)  # each with its kind
     unused: list[Note] = field(default_factory=list)
@@ -57,7 +58,8 @@ _RESOURCES = rf"(?P<resources>{_RESOURCE}(?: (?:and |or )?{_RESOURCE}){{0,3}}|re
 _PLACE = rf"(?P<place>{any_of(words.PLACES)}|{words.RIVER})"
 _ADJECTIVE = r"(?:(?P<skipped>\w+) )??"  # is left in the text, to be read or reported on its own
 _SIDE = rf"(?:side|bank|shore|half|island|{words.VILLAGE})"
-_LISTED = re.compile(rf"\b({_RESOURCE}),(?= {_RESOURCE},? (?:and|or) {_RESOURCE}\b)")  # the comma in a list of three
+# In a list of three resources, or in a number.
+_INNER_COMMA = re.compile(rf"(\b{_RESOURCE}(?=, {_RESOURCE},? (?:and|or) {_RESOURCE}\b)|[0-9](?=,[0-9]{{3}}\b)),")
 _REST = r"[^|]*?(?= with | and | *\|| *$)"
 _NO = r"(?:no|without(?: any| an?)?)"
 
@@ -66,8 +68,11 @@ def read_wishes(texts: Iterable[str], **choices: str) -> Wishes:
     """`choices` are already made, and outrank the texts."""
     wishes = Wishes(choices)
     for text in dict.fromkeys(texts):
-        for clause in re.split(r"[,;.!?\n]| but ", _LISTED.sub(r"\1", text.lower())):
+        for clause in re.split(r"[,;!?\n]|\.(?![0-9])| but ", _INNER_COMMA.sub(r"\1", text.lower())):
             _read_clause(wishes, " ".join(re.sub(r"[-_:()\"|]", " ", clause).split()))
+    if wishes.banned & {place.terrain for place in (*wishes.places, wishes.divider) if place}:
+        wishes.banned.clear()
+        wishes.withdraw("ban", "contradicts another wish")
     return wishes
 
 
@@ -118,14 +123,25 @@ def _how_many(match: re.Match[str], default: int) -> int:
     return count
 
 
+def _settle(settled: dict[str, Any], wanted: dict[str, Any]) -> None:
+    if any(settled.get(resource, value) != value for resource, value in wanted.items()):
+        raise _Unmet("contradicts another wish")
+    settled |= wanted
+
+
 def _choose(wishes: Wishes, kind: str, choice: str) -> None:
     if wishes.choices.setdefault(kind, choice) != choice:
         raise _Unmet(f"the {kind} is already {wishes.choices[kind]}")
 
 
-@_phrase(rf"(?:not(?! much)|never|neither|nor|except|avoid|less|fewer|\w+n['\u2019]t)\b{_REST}")
+@_phrase(rf"(?:not(?! much)|never|neither|nor|except|avoid|less|fewer|\w+n['\u2019]t)\b{_REST}", r"\w+ free")
 def _negation(wishes: Wishes, match: re.Match[str]) -> tuple[str, str]:
     raise _Unmet("is a negation that the procedural designer cannot follow")
+
+
+@_phrase(rf"{_COUNT}(?:{words.LARGE_NUMBER})(?: (?:{any_of(words.NUMBERS)}|of))? \w+")
+def _large_number(wishes: Wishes, match: re.Match[str]) -> tuple[str, str]:
+    raise _Unmet("write a count above twelve in digits, as a whole number")
 
 
 @_phrase(any_of(words.CONSTRAINT_WORDS))
@@ -144,7 +160,7 @@ def _constraint(wishes: Wishes, match: re.Match[str]) -> tuple[str, str]:
 )
 def _one_side(wishes: Wishes, match: re.Match[str]) -> tuple[str, str]:
     side = int("other" in match.groupdict())
-    wishes.sides |= dict.fromkeys(_resources(match), side)
+    _settle(wishes.sides, dict.fromkeys(_resources(match), side))
     return "sides", f"{' and '.join(_resources(match))} only around village_{side + 1}"
 
 
@@ -154,7 +170,7 @@ def _one_side(wishes: Wishes, match: re.Match[str]) -> tuple[str, str]:
 )
 def _abundance(wishes: Wishes, match: re.Match[str]) -> tuple[str, str]:
     how = meanings(words.ABUNDANCE_WORDS, match["how"])
-    wishes.abundance |= dict.fromkeys(_resources(match), how[0] if how else "scarce")
+    _settle(wishes.abundance, dict.fromkeys(_resources(match), how[0] if how else "scarce"))
     if not how:
         raise _Unmet("founders need all four resources, so it is scarce instead")
     return "abundance", f"{how[0]} {' and '.join(_resources(match))}"
@@ -182,6 +198,12 @@ def _divider(wishes: Wishes, match: re.Match[str]) -> tuple[str, str]:
     crossing = {"river": "with a ford", "water": "with a way around its shore"}
     name = words.ROOM_NAMES.get(wishes.divider.terrain, "river")
     return "divider", f"{name} in the middle, {crossing.get(wishes.divider.terrain, 'which can be walked over')}"
+
+
+@_phrase(rf"(?:an? |one )?(?:{any_of(words.BUILDING_WORDS)}) (?:(?:in|for) (?:each|every)|per) (?:{words.VILLAGE})")
+def _building_each(wishes: Wishes, match: re.Match[str]) -> tuple[str, str]:
+    wishes.in_each_village += meanings(words.BUILDING_WORDS, match[0])
+    return "building", f"a public {wishes.in_each_village[-1]} in each village"
 
 
 @_phrase(rf"{_NUMBER} (?:{words.FOUNDER})")
@@ -252,6 +274,6 @@ def _choice(wishes: Wishes, match: re.Match[str]) -> tuple[str, str]:
     return kind, _MEANT.get(choice, f"the {kind} {choice}")
 
 
-@_phrase(_RESOURCES)
+@_phrase(rf"{_RESOURCES}(?= and | with | *\|| *$)")
 def _resource(wishes: Wishes, match: re.Match[str]) -> tuple[str, str]:
     return "resource", "is in every level"

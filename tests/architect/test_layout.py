@@ -1,4 +1,5 @@
 import itertools
+import json
 import random
 import re
 
@@ -36,7 +37,7 @@ def test_a_format_1_level_puts_each_thing_in_its_room():
 
 
 def test_the_seed_alone_decides_the_map():
-    assert level_scenario(LEVEL) == level_scenario(LEVEL)
+    assert level_scenario(LEVEL) == level_scenario(json.dumps(LEVEL, sort_keys=True))
     assert level_scenario(LEVEL).drawing.map != level_scenario(LEVEL | {"seed": 4}).drawing.map
 
 
