@@ -1,0 +1,94 @@
+"""`settlement train`."""
+
+import importlib.util
+import shlex
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from pydantic import ValidationError
+from rich.table import Table
+
+from settlement_env import load_scenario
+from settlement_env.errors import in_one_line
+
+from ._common import JsonOption, ScenarioOption, SetOption, console, overrides, print_json, progress
+
+_NEEDS = {"fast": ("torch", "tensorboard"), "sb3": ("torch", "tensorboard", "sb3_contrib")}
+_INTERRUPTED = 130
+
+
+def command(
+    out: Annotated[Path, typer.Option(help="The run's folder. The same command resumes it.")] = Path("runs/ppo"),
+    trainer: Annotated[str, typer.Option(help="sb3 (MaskablePPO), or fast (our own PPO).")] = "sb3",
+    scenario: ScenarioOption = "village",
+    steps: Annotated[float | None, typer.Option(help="Agent-steps to train for.", show_default="1e7")] = None,
+    seed: int = 0,
+    device: Annotated[str, typer.Option(help="cpu or cuda.")] = "cpu",
+    worlds: Annotated[int | None, typer.Option(help="Worlds that each play one episode for an update.")] = None,
+    episodes: Annotated[int, typer.Option(min=1, help="Unseen seeds in each evaluation.")] = 100,
+    start_from: Annotated[Path | None, typer.Option(help="Begin from these weights, not random ones.")] = None,
+    hyper: Annotated[
+        list[str] | None, typer.Option(metavar="FIELD=VALUE", help="Set a hyperparameter. May be repeated.")
+    ] = None,
+    settings: SetOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Train a PPO policy that all agents share."""
+    from ..ppo.policy import load_policy
+    from ..ppo.settings import Settings
+
+    world = load_scenario(scenario, **overrides(settings))
+    flags = {"trainer": trainer.lower(), "steps": steps, "seed": seed, "device": device.lower(), "worlds": worlds}
+    flags = {name: value for name, value in flags.items() if value is not None}
+    start = load_policy(start_from) if start_from else None
+    try:
+        chosen = Settings(**({"hidden": start.hidden} if start else {}) | flags | overrides(hyper))
+    except ValidationError as error:
+        raise ValueError(in_one_line(error)) from None
+    for package in _NEEDS[chosen.trainer]:
+        if not importlib.util.find_spec(package):
+            raise ValueError(f"training needs {package}; install the rl extra: pip install 'settlement-env[rl]'")
+    from ..ppo.training import Run
+
+    words = [("scenario", scenario), *((name, getattr(chosen, name)) for name in flags)]
+    words += [("start-from", start_from)] * bool(start)
+    words += [(name, each) for name, given in (("hyper", hyper), ("set", settings)) for each in given or ()]
+    typed = shlex.join(["settlement", "train", *(word for name, value in words for word in (f"--{name}", str(value)))])
+    results = _train(Run(out, world, chosen, typed, episodes, start))
+    if json:
+        print_json(results)
+    else:
+        _print_summary(results, out)
+
+
+def _train(run: Any) -> dict[str, Any]:
+    try:
+        with progress() as bar:
+            task = bar.add_task("Starting", total=run.updates)
+
+            def show() -> None:
+                description = f"Prosperity {run.curve[-1]['prosperity']['mean']:.1f}"
+                bar.update(task, completed=run.done, description=description)
+
+            return run.train(show)
+    except KeyboardInterrupt:
+        console(stderr=True).print(f"Stopped at {run.steps:,} steps. The same command resumes the run.")
+        raise typer.Exit(_INTERRUPTED) from None
+
+
+def _print_summary(results: dict[str, Any], out: Path) -> None:
+    from ..stats import Estimate
+
+    first, last = results["curve"][0], results["curve"][-1]
+    table = Table("unseen seeds", "before", f"after {results['steps']:,} steps")
+    for name in [name for name in last if name != "steps"]:
+        table.add_row(name, *(f"{Estimate(**point[name]):.2f}" for point in (first, last)))
+    console().print(table)
+    console().print(
+        f"{results['steps_per_second']:,.0f} steps a second ({results['steps_per_cpu_second']:,.0f} a CPU second), "
+        f"with {results['env_share']:.1%} of the time in the environment.\n"
+        f"Learning curve: {out / 'curve.png'}\n"
+        f"Watch it: settlement play --players {shlex.quote(f'ppo:{out}')}",
+        soft_wrap=True,
+    )

@@ -1,0 +1,31 @@
+"""Scoring a policy among copies of itself."""
+
+import numpy as np
+
+from settlement_env import Scenario, vector_env
+from settlement_env.engine.state import Array
+from settlement_env.spaces import PILLARS
+
+from .policy import Policy
+
+# Training draws its worlds' seeds from a 63-bit hash, so it never plays these.
+FIRST_UNSEEN_SEED = 1_000_000
+
+
+def evaluate(policy: Policy, scenario: Scenario, episodes: int) -> dict[str, Array]:
+    """Each episode's final prosperity, pillars and share of survivors, as means over its founders."""
+    envs = vector_env(episodes, scenario=scenario, copy=False)
+    observations, infos = envs.reset(seed=range(FIRST_UNSEEN_SEED, FIRST_UNSEEN_SEED + episodes))
+    finals = {key: np.zeros(envs.num_envs) for key in ("prosperity", *PILLARS, "alive")}
+    playing, rng = np.ones(envs.num_envs, bool), np.random.default_rng(0)
+    while playing.any():
+        cumulative = policy.probabilities(observations).cumsum(axis=1)
+        actions = (cumulative < rng.random((envs.num_envs, 1)) * cumulative[:, -1:]).sum(axis=1)
+        observations, _, terminated, truncated, infos = envs.step(actions)
+        ended = playing & (terminated | truncated)
+        for key, values in finals.items():
+            values[ended] = infos[key][ended]
+        playing &= ~ended
+    envs.close()
+    finals["survival"] = finals.pop("alive")
+    return {key: values.reshape(episodes, -1).mean(axis=1) for key, values in finals.items()}

@@ -1,0 +1,108 @@
+"""Masked PPO that stays on the device: play one episode in every world, then learn from it."""
+
+import time
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from settlement_env import Scenario, vector_env
+
+from .features import FEATURE_COUNT, features, features_on_gpu
+from .muon import Muon
+from .network import Network
+from .settings import MAX_GRADIENT_NORM, REWARD_SCALE, Settings, Stage
+
+_MUON_BOOST = 6  # its learning rate, as a multiple of Adam's
+
+
+class FastTrainer:
+    def __init__(self, network: Network, scenario: Scenario, settings: Settings) -> None:
+        self.settings, self.device = settings, torch.device(settings.device)
+        self.envs = vector_env(settings.world_count(scenario.config), scenario=scenario, copy=False)
+        self.network = network.to(self.device)
+        matrices = [layer.get_parameter("weight") for layer in network.layers]
+        others = [parameter for parameter in network.parameters() if all(parameter is not m for m in matrices)]
+        self.optimizers = [torch.optim.Adam(others, eps=1e-6, fused=True), Muon(matrices)]
+
+        turns, slots = scenario.config.max_cycles, self.envs.num_envs
+        with self.device:
+            self.features = torch.zeros(turns, slots, FEATURE_COUNT)
+            self.actions = torch.zeros(turns, slots, 1, dtype=torch.int64)
+            self.chances, self.rewards = torch.zeros(2, turns, slots)
+            # A last row for after the limit, where the score is final and so nothing is to come.
+            self.values = torch.zeros(turns + 1, slots)
+            self.playing = torch.ones(turns + 1, slots, dtype=torch.bool)
+
+    def update(self, stage: Stage) -> dict[str, float]:
+        env_seconds = self._play(stage.seed)
+        advantages = self._advantages(self.rewards.clamp(min=-stage.worst_loss) * REWARD_SCALE)
+        entropy, value_loss = self._learn(advantages, stage).tolist()
+        mean_return = (self.rewards * self.playing[:-1]).sum(0).mean().item()
+        return {"return": mean_return, "entropy": entropy, "value_loss": value_loss, "env_seconds": env_seconds}
+
+    @torch.inference_mode()
+    def _play(self, seed: int) -> float:
+        """Fill the buffers. Returns the seconds spent in the environment."""
+        began = time.perf_counter()
+        observations, _ = self.envs.reset(seed=seed)
+        env_seconds = time.perf_counter() - began
+        for turn, draws in enumerate(torch.rand(self.actions.shape, device=self.device)):
+            if self.device.type == "cuda":
+                features_on_gpu(observations, self.features[turn])
+            else:
+                features(observations, self.features[turn].numpy())
+            logits, self.values[turn] = self.network(self.features[turn])
+            chances = logits.softmax(1)
+            cumulative = chances.cumsum(1)  # sampling by hand is several times faster than `multinomial`
+            self.actions[turn] = actions = torch.searchsorted(cumulative, draws * cumulative[:, -1:])
+            self.chances[turn] = chances.gather(1, actions)[:, 0]
+
+            began = time.perf_counter()
+            observations, rewards, terminated, truncated, _ = self.envs.step(actions[:, 0])
+            env_seconds += time.perf_counter() - began
+            self.rewards[turn] = self._tensor(rewards)
+            # A slot that has ended stays out, even if its world begins again.
+            self.playing[turn + 1] = self.playing[turn] & ~(self._tensor(terminated) | self._tensor(truncated))
+        return env_seconds
+
+    def _tensor(self, array: Any) -> Tensor:
+        return torch.as_tensor(array, device=self.device)
+
+    def _advantages(self, rewards: Tensor) -> Tensor:
+        discounts = self.settings.gamma * self.playing[1:]
+        advantages = rewards + discounts * self.values[1:] - self.values[:-1]
+        carried = self.settings.gae_lambda * discounts
+        for turn in reversed(range(len(advantages) - 1)):
+            advantages[turn].addcmul_(carried[turn], advantages[turn + 1])
+        return advantages
+
+    def _learn(self, advantages: Tensor, stage: Stage) -> Tensor:
+        """Take gradient steps on the turns of the living. Returns the mean entropy and value loss."""
+        settings = self.settings
+        for optimizer, boost in zip(self.optimizers, (1, _MUON_BOOST), strict=True):
+            optimizer.param_groups[0]["lr"] = stage.learning_rate * boost
+        lived = self.playing[:-1].flatten().nonzero()[:, 0]
+        targets, advantages = (advantages + self.values[:-1]).flatten(), advantages.flatten()
+        advantages = (advantages - advantages[lived].mean()) / (advantages[lived].std(correction=0) + 1e-8)
+        rows, actions, old_chances = (buffer.flatten(0, 1) for buffer in (self.features, self.actions, self.chances))
+
+        measures = []
+        for _ in range(settings.epochs):
+            shuffled = lived[torch.randperm(len(lived), device=self.device)]
+            for batch in shuffled.tensor_split(max(len(lived) // settings.minibatch, 1)):
+                logits, values = self.network(rows.index_select(0, batch))
+                chances = logits.softmax(1)
+                ratio, advantage = chances.gather(1, actions[batch])[:, 0] / old_chances[batch], advantages[batch]
+                gain = torch.min(ratio * advantage, ratio.clamp(1 - settings.clip, 1 + settings.clip) * advantage)
+                entropy = -(chances * logits.log_softmax(1)).sum() / len(batch)
+                value_loss = (values - targets[batch]).square().mean()
+                loss = -gain.mean() + settings.value_weight * value_loss - stage.entropy_bonus * entropy
+
+                self.network.zero_grad()
+                loss.backward()
+                torch.nn.utils.clip_grad_norm_(self.network.parameters(), MAX_GRADIENT_NORM, foreach=True)
+                for optimizer in self.optimizers:
+                    optimizer.step()
+                measures.append(torch.stack([entropy, value_loss]).detach())
+        return torch.stack(measures).mean(0)

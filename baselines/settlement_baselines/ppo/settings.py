@@ -1,0 +1,59 @@
+"""PPO's numbers, and how they change over a run. Both trainers read them from here."""
+
+from typing import Annotated, Literal, NamedTuple
+
+from pydantic import Field
+
+from settlement_env import Config
+from settlement_env.config import Fraction, Strict
+
+Count = Annotated[int, Field(ge=1)]
+Weight = Annotated[float, Field(ge=0)]
+
+REWARD_SCALE = 0.1
+MAX_GRADIENT_NORM = 0.5
+_STEPS_PER_UPDATE = {"cpu": 60_000, "cuda": 4_000_000}  # what the default number of worlds comes to
+_FIRST_WORST_LOSS = 2.0
+
+
+class Stage(NamedTuple):
+    """What one update is to use."""
+
+    seed: int
+    learning_rate: float
+    entropy_bonus: float
+    worst_loss: float  # the most that one turn's reward may take away
+
+
+class Settings(Strict):
+    trainer: Literal["sb3", "fast"] = Field("sb3", description="MaskablePPO, or our own PPO.")
+    device: Literal["cpu", "cuda"] = Field("cpu", description="Where the network is trained.")
+    steps: Count = Field(10_000_000, description="Agent-steps to train for.")
+    seed: int = Field(0, ge=0, description="Seed of the first weights, the worlds and the sampling.")
+    worlds: Count | None = Field(None, description="Worlds that each play one episode for an update.")
+    hidden: tuple[Annotated[int, Field(ge=1, le=2048)], ...] = Field(
+        (128, 128), min_length=1, max_length=8, description="Width of each hidden layer."
+    )
+    learning_rate: float = Field(3e-3, gt=0, le=1, description="Adam's first learning rate; it falls to 0.")
+    entropy_bonus: Weight = Field(0.01, description="First weight of the entropy; it falls to 0.")
+    value_weight: Weight = Field(0.5, description="Weight of the value loss.")
+    gamma: Fraction = Field(0.99, description="Discount.")
+    gae_lambda: Fraction = Field(0.9, description="Lambda of the advantage estimate.")
+    clip: float = Field(0.2, gt=0, description="How far from 1 the probability ratio may go.")
+    minibatch: int = Field(2048, ge=2, description="Agent-steps in each gradient step.")
+    epochs: Count = Field(1, description="Passes over each update's episodes.")
+    curriculum: Fraction = Field(0.5, description="Share of the run during which death costs less than it should.")
+
+    def world_count(self, config: Config) -> int:
+        """`worlds`, or as many as suit the device."""
+        per_world = config.num_agents * config.max_cycles
+        return self.worlds or -(-min(_STEPS_PER_UPDATE[self.device], self.steps) // per_world)
+
+    def stage(self, update: int, updates: int, config: Config) -> Stage:
+        # Death takes back all that an agent has gained, and a new policy always dies, so it would learn to gain
+        # nothing. So losses are capped at first, and the cap rises until it is the game's own reward.
+        progress = update / updates
+        grown = min(progress / self.curriculum, 1) if self.curriculum else 1
+        worst_loss = _FIRST_WORST_LOSS * (config.max_prosperity / _FIRST_WORST_LOSS) ** grown
+        seed = (self.seed * 1_000_003 + update) % 2**32
+        return Stage(seed, self.learning_rate * (1 - progress), self.entropy_bonus * (1 - progress), worst_loss)

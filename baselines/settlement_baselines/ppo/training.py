@@ -1,0 +1,210 @@
+"""A training run in its folder: updates, evaluations, logs, and a checkpoint that it resumes from."""
+
+import hashlib
+import json
+import os
+import pickle
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO, Protocol
+
+import psutil
+import torch
+from filelock import FileLock, Timeout
+from torch.utils.tensorboard import SummaryWriter
+
+from settlement_env import Scenario
+from settlement_env.scenarios import to_toml
+
+from ..stats import estimate
+from .curve import draw_curve
+from .evaluation import evaluate
+from .features import FEATURE_COUNT
+from .network import Network
+from .policy import WEIGHTS_FILE, Policy
+from .settings import Settings, Stage
+
+CHECKPOINT_VERSION = 1
+_EVALUATIONS = 20  # in a run, besides the one before it
+_BYTES_PER_STEP = {"fast": 4 * FEATURE_COUNT, "sb3": 12 * FEATURE_COUNT}  # SB3 keeps, and copies, whole observations
+
+
+class Trainer(Protocol):
+    optimizers: list[Any]
+
+    def update(self, stage: Stage) -> dict[str, float]: ...
+
+
+class Run:
+    """Each update depends only on the checkpoint before it, so a resumed run ends with the same weights."""
+
+    def __init__(
+        self,
+        folder: Path,
+        scenario: Scenario,
+        settings: Settings,
+        command: str,
+        episodes: int,
+        start: Policy | None = None,
+    ) -> None:
+        self.folder, self.scenario, self.settings, self.episodes = folder, scenario, settings, episodes
+        config = scenario.config
+        self.steps_per_update = settings.world_count(config) * config.num_agents * config.max_cycles
+        self.updates = -(-settings.steps // self.steps_per_update)
+        _refuse_the_impossible(settings, self.steps_per_update)
+        torch.manual_seed(settings.stage(0, self.updates, config).seed)
+        self.network = Network(settings.hidden)
+        self.about = {"rules_version": config.rules_version, "scenario": scenario.name, "command": command}
+        self._identity = settings.model_dump() | {"scenario": to_toml(scenario), "episodes": episodes, "start": None}
+        if start:
+            if start.hidden != settings.hidden:
+                raise ValueError(f"the weights to start from need --hyper hidden={list(start.hidden)}")
+            self.network.load_policy(start)
+            self.about["started_from"] = start.about
+            self._identity["start"] = hashlib.sha256(b"".join(weight.tobytes() for weight, _ in start.layers)).hexdigest()
+        self.trainer = _trainer(settings)(self.network, scenario, settings)
+        self.done = 0  # updates
+        self.seconds = {"wall": 0.0, "cpu": 0.0, "env": 0.0}  # in updates alone
+        self.curve: list[dict[str, Any]] = []
+
+    @property
+    def steps(self) -> int:
+        return self.done * self.steps_per_update
+
+    def train(self, after_update: Callable[[], object] = lambda: None) -> dict[str, Any]:
+        """Train to the end, from the folder's checkpoint if it has one. Returns what `results.json` holds."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with _alone_in(self.folder):
+            self._resume()
+            # Drops what a killed run logged after its last checkpoint.
+            with SummaryWriter(self.folder / "tensorboard", purge_step=self.steps + bool(self.done)) as board:
+                if not self.done:
+                    self._evaluate(board)
+                while self.done < self.updates:
+                    self._update(board)
+                    if self.done * _EVALUATIONS % self.updates < _EVALUATIONS:
+                        self._evaluate(board)
+                    board.flush()
+                    self._save_checkpoint()
+                    after_update()
+            self._publish()
+        return self.results()
+
+    def results(self) -> dict[str, Any]:
+        wall, cpu, env = (self.seconds[clock] for clock in ("wall", "cpu", "env"))
+        speeds = {"steps_per_second": self.steps / wall, "steps_per_cpu_second": self.steps / cpu} if self.done else {}
+        speeds |= {"env_share": env / wall} if self.done else {}
+        return self._about() | {"format_version": CHECKPOINT_VERSION, **speeds, "curve": self.curve}
+
+    def _about(self) -> dict[str, Any]:
+        return self.about | {"steps": self.steps, "settings": self.settings.model_dump(mode="json")}
+
+    def _update(self, board: SummaryWriter) -> None:
+        stage = self.settings.stage(self.done, self.updates, self.scenario.config)
+        torch.manual_seed(stage.seed)
+        wall, cpu = time.perf_counter(), time.process_time()
+        measures = self.trainer.update(stage)
+        if not all(parameter.isfinite().all() for parameter in self.network.parameters()):
+            raise ValueError("training diverged; begin again in a new folder with a lower learning_rate")
+        self.seconds["wall"] += time.perf_counter() - wall
+        self.seconds["cpu"] += time.process_time() - cpu
+        self.seconds["env"] += measures.pop("env_seconds")
+        self.done += 1
+        for name, value in measures.items():
+            board.add_scalar(f"train/{name}", value, self.steps)
+
+    def _evaluate(self, board: SummaryWriter) -> None:
+        scores = evaluate(self.network.to_policy({}), self.scenario, self.episodes)
+        estimates = {name: estimate(values) for name, values in scores.items()}
+        self.curve.append({"steps": self.steps} | {name: each._asdict() for name, each in estimates.items()})
+        for name, each in estimates.items():
+            board.add_scalar(f"unseen/{name}", each.mean, self.steps)
+        self._publish()
+
+    def _publish(self) -> None:
+        with _replacing(self.folder / WEIGHTS_FILE) as file:
+            self.network.to_policy(self._about()).save(file)
+        with _replacing(self.folder / "results.json") as file:
+            file.write(json.dumps(self.results(), indent=2).encode())
+        with _replacing(self.folder / "curve.png") as file:
+            draw_curve(self.curve, f"{self.scenario.name}, --trainer {self.settings.trainer}", file)
+
+    def _save_checkpoint(self) -> None:
+        checkpoint = {
+            "format_version": CHECKPOINT_VERSION,
+            "identity": self._identity,
+            "progress": {"done": self.done, "seconds": self.seconds, "curve": self.curve},
+            "states": [part.state_dict() for part in (self.network, *self.trainer.optimizers)],
+        }
+        with _replacing(self.folder / "checkpoint.pt") as file:
+            torch.save(checkpoint, file)
+
+    def _resume(self) -> None:
+        path = self.folder / "checkpoint.pt"
+        if not path.exists():
+            if (self.folder / WEIGHTS_FILE).exists() and not (self.folder / "tensorboard").exists():
+                raise ValueError(f"{self.folder} holds weights and no checkpoint; choose another --out")
+            return
+        try:
+            checkpoint = torch.load(path, map_location="cpu", weights_only=True)
+            version, identity = checkpoint["format_version"], checkpoint["identity"]
+        except (RuntimeError, EOFError, OSError, KeyError, IndexError, TypeError, pickle.UnpicklingError):
+            raise ValueError(f"{path} is damaged or is not a checkpoint; choose another --out") from None
+        if version != CHECKPOINT_VERSION:
+            raise ValueError(f"{path} has format_version {version!r}, and this Settlement reads {CHECKPOINT_VERSION}")
+        if changed := [name for name, value in self._identity.items() if identity.get(name) != value]:
+            raise ValueError(
+                f"{self.folder} holds a run with another {' and '.join(changed)}; "
+                "repeat its command to resume it, or choose another --out"
+            )
+        self.done, self.seconds, self.curve = (checkpoint["progress"][name] for name in ("done", "seconds", "curve"))
+        for part, state in zip((self.network, *self.trainer.optimizers), checkpoint["states"], strict=True):
+            part.load_state_dict(state)
+
+
+def _trainer(settings: Settings) -> Callable[[Network, Scenario, Settings], Trainer]:
+    if settings.trainer == "fast":
+        from .fast import FastTrainer
+
+        return FastTrainer
+    from .maskable import MaskableTrainer
+
+    return MaskableTrainer
+
+
+def _refuse_the_impossible(settings: Settings, steps_per_update: int) -> None:
+    if settings.device == "cuda" and not torch.cuda.is_available():
+        raise ValueError("--device cuda needs an NVIDIA GPU and a CUDA build of torch, and torch finds no GPU")
+    if steps_per_update < 2:
+        raise ValueError("an update needs at least two agent-steps; use more --worlds")
+    on_gpu = settings.device == "cuda" and settings.trainer == "fast"
+    limit = torch.cuda.mem_get_info()[1] if on_gpu else psutil.virtual_memory().total
+    needed = steps_per_update * _BYTES_PER_STEP[settings.trainer]
+    if needed > limit:
+        raise ValueError(
+            f"an update's episodes need {needed / 1e9:,.1f} GB, past the {limit / 1e9:,.1f} GB of memory; "
+            "use fewer --worlds, or a smaller max_cycles"
+        )
+
+
+@contextmanager
+def _alone_in(folder: Path) -> Iterator[None]:
+    try:
+        held = FileLock(folder / ".lock").acquire(timeout=0)
+    except Timeout:
+        raise ValueError(f"another `settlement train` is running in {folder}") from None
+    with held:
+        yield
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only once it is whole."""
+    draft = path.with_name(f".{path.name}.part")
+    with draft.open("wb") as file:
+        yield file
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(path)
