@@ -54,6 +54,7 @@ class Run:
         self.steps_per_update = settings.world_count(config) * config.num_agents * config.max_cycles
         self.updates = -(-settings.steps // self.steps_per_update)
         _refuse_the_impossible(settings, self.steps_per_update)
+        torch.set_flush_denormal(True)  # the tiny chances of ruled-out actions are otherwise slow
         torch.manual_seed(settings.stage(0, self.updates, config).seed)
         self.network = Network(settings.hidden)
         self.about = {"rules_version": config.rules_version, "scenario": scenario.name, "command": command}

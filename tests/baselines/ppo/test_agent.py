@@ -1,0 +1,79 @@
+import json
+import pickle
+import subprocess
+import sys
+import zipfile
+
+import numpy as np
+import pytest
+
+from settlement_baselines.ppo import PPOAgent
+from settlement_baselines.ppo.agent import SHIPPED
+from settlement_baselines.ppo.evaluation import evaluate
+from settlement_baselines.ppo.policy import load_policy
+from settlement_env import Config, load_scenario, play
+
+
+def altered(tmp_path, about=None, **arrays):
+    saved = dict(np.load(SHIPPED))
+    saved["about"] = json.dumps(json.loads(str(saved["about"])) | (about or {}))
+    np.savez(tmp_path / "weights.npz", **saved | arrays)
+    return tmp_path / "weights.npz"
+
+
+def test_the_shipped_weights_are_small_and_say_how_they_were_made():
+    about = load_policy(SHIPPED).about
+    assert SHIPPED.stat().st_size < 2_000_000
+    assert about["rules_version"] == Config().rules_version
+    assert about["command"].startswith("settlement train --scenario village")
+
+
+def test_it_plays_only_legal_actions_and_repeats_itself():
+    first, second = (play([PPOAgent(seat) for seat in range(4)], seed=1, max_cycles=48) for _ in range(2))
+    assert first == second
+    assert first.log == ()
+    assert first.prosperity > 2 * Config().base_prosperity
+
+
+def test_the_shipped_policy_still_thrives_under_todays_rules():
+    scores = evaluate(load_policy(SHIPPED), load_scenario("village"), 20)
+    assert scores["prosperity"].mean() > 55
+    assert scores["survival"].mean() > 0.9
+
+
+def test_it_needs_no_torch():
+    code = "import sys; from settlement_baselines.ppo import PPOAgent; PPOAgent(0); sys.exit('torch' in sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_runs_folder_stands_for_its_weights(tmp_path):
+    altered(tmp_path, {"steps": 7})
+    assert PPOAgent(0, weights=tmp_path).policy.about["steps"] == 7
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"about": {"rules_version": 2}}, "rules_version 2.*settlement train"),
+        ({"about": {"format_version": 2}}, "format_version 2.*settlement train"),
+        ({"about": {"spaces": "other"}}, "other observations or actions.*settlement train"),
+        ({"weight_0": np.zeros((3, 3))}, "another shape"),
+        ({"bias_0": load_policy(SHIPPED).layers[0][1] * np.nan}, "NaN"),
+        ({"bias_0": np.array([print], object)}, "damaged"),
+    ],
+)
+def test_weights_that_do_not_fit_are_refused_in_one_line(tmp_path, change, cause):
+    with pytest.raises(ValueError, match=cause) as error:
+        PPOAgent(0, weights=altered(tmp_path, **change))
+    assert "\n" not in str(error.value)
+
+
+def test_other_files_are_refused(tmp_path):
+    with pytest.raises(ValueError, match="no weights at"):
+        PPOAgent(0, weights=tmp_path)
+    with zipfile.ZipFile(tmp_path / "model.zip", "w") as archive:
+        archive.writestr("policy.pth", b"")
+    for content in (b"", SHIPPED.read_bytes()[:9999], pickle.dumps({}), (tmp_path / "model.zip").read_bytes()):
+        (tmp_path / "file").write_bytes(content)
+        with pytest.raises(ValueError, match=r"is not a weights\.npz"):
+            PPOAgent(0, weights=tmp_path / "file")

@@ -1,0 +1,194 @@
+import importlib.util
+import json
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+
+import settlement_env
+from settlement_baselines.cli import main
+from settlement_baselines.ppo import PPOAgent
+from settlement_baselines.ppo.agent import SHIPPED
+from settlement_baselines.ppo.policy import load_policy
+from settlement_baselines.ppo.settings import Settings
+from tests.helpers import ROOT, agent, drawn_scenario
+
+SMALL = ["--set", "size=32", "--set", "num_agents=4", "--set", "max_cycles=24", "--episodes", "16", "--worlds", "16"]
+PER_UPDATE = 16 * 4 * 24
+
+
+@pytest.fixture
+def train(tmp_path, monkeypatch, capsys):
+    """Runs the command in a temporary folder, and returns its exit status and what it printed."""
+    monkeypatch.chdir(tmp_path)
+
+    def train(*words):
+        monkeypatch.setattr(sys, "argv", ["settlement", "train", *map(str, words)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code or 0, *capsys.readouterr()
+
+    return train
+
+
+@pytest.fixture
+def training(monkeypatch):
+    pytest.importorskip("sb3_contrib")
+    from settlement_baselines.ppo import training
+
+    monkeypatch.setattr(training, "_EVALUATIONS", 1)
+    return training
+
+
+def layers(folder):
+    return load_policy(folder).layers
+
+
+def test_the_cap_on_losses_lifts_until_the_reward_is_the_games_own():
+    config = settlement_env.Config()
+    caps = [Settings(curriculum=0.5).stage(update, 10, config).worst_loss for update in range(10)]
+    assert caps == sorted(caps)
+    assert caps[0] < config.base_prosperity
+    assert caps[5] == pytest.approx(config.max_prosperity) == Settings(curriculum=0).stage(0, 10, config).worst_loss
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["--trainer", "slow"], "'sb3' or 'fast'"),
+        (["--steps", "0"], "steps"),
+        (["--steps", "nan"], "steps"),
+        (["--hyper", "gama=0.9"], "did you mean 'gamma'"),
+        (["--hyper", "gamma"], "FIELD=VALUE"),
+        (["--start-from", "nowhere"], "no weights at nowhere"),
+    ],
+)
+def test_a_mistake_is_one_line_and_leaves_no_folder(train, tmp_path, words, cause):
+    status, _, error = train(*words)
+    assert (status, error.count("\n"), cause in error) == (1, 1, True)
+    assert not list(tmp_path.iterdir())
+
+
+def test_without_the_extra_it_says_what_to_install(train, monkeypatch):
+    monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
+    assert train() == (1, "", "settlement: training needs torch; install the rl extra: pip install 'settlement-env[rl]'\n")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("trainer", ["fast", "sb3"])
+def test_a_brief_run_raises_the_return_and_leaves_weights_logs_and_a_plot(train, training, tmp_path, trainer):
+    from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+    words = ["--trainer", trainer, "--steps", 20 * PER_UPDATE, "--hyper", "minibatch=512", "--out", "run", *SMALL]
+    status, printed, _ = train(*words, "--json")
+    results = json.loads(printed)
+    assert (status, results) == (0, json.loads((tmp_path / "run/results.json").read_text()))
+    assert results["curve"][-1]["prosperity"]["low"] > results["curve"][0]["prosperity"]["high"] + 2
+    returns = [event.value for event in EventAccumulator("run/tensorboard").Reload().Scalars("train/return")]
+    assert len(returns) == 20
+    assert min(returns[-3:]) > max(returns[:3]) + 2
+    assert (tmp_path / "run/curve.png").read_bytes().startswith(b"\x89PNG")
+    assert PPOAgent(0, weights="run").policy.about["steps"] == 20 * PER_UPDATE
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("trainer", ["fast", "sb3"])
+def test_after_ctrl_c_in_mid_write_the_same_command_ends_with_the_same_weights(train, training, monkeypatch, trainer):
+    words = ["--trainer", trainer, "--steps", 4 * PER_UPDATE, *SMALL]
+    train(*words, "--out", "whole")
+    save = training.torch.save
+
+    def interrupted(checkpoint, file):
+        if checkpoint["progress"]["done"] == 3:
+            file.write(b"half a checkpoint")
+            raise KeyboardInterrupt
+        save(checkpoint, file)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(training.torch, "save", interrupted)
+        status, _, error = train(*words, "--out", "cut")
+    assert (status, "The same command resumes" in error) == (130, True)
+    assert "another seed" in train(*words, "--out", "cut", "--seed", 1)[2]
+    assert train(*words, "--out", "cut")[0] == 0
+    np.testing.assert_equal(layers("cut"), layers("whole"))
+
+
+@pytest.mark.slow
+def test_a_running_folder_is_refused_and_a_killed_run_resumes(train, training, tmp_path):
+    words = ["--trainer", "fast", "--steps", str(30 * PER_UPDATE), *SMALL]
+    with subprocess.Popen([sys.executable, "-m", "settlement_baselines.cli", "train", *words]) as process:
+        try:
+            while not (tmp_path / "runs/ppo/checkpoint.pt").exists():
+                assert process.poll() is None
+                time.sleep(0.02)
+            assert "is running in" in train(*words)[2]
+        finally:
+            process.kill()
+    assert load_policy("runs/ppo").about["steps"] < 30 * PER_UPDATE
+    assert train(*words)[0] == 0
+    assert load_policy("runs/ppo").about["steps"] == 30 * PER_UPDATE
+
+
+@pytest.mark.slow
+def test_the_recorded_command_makes_the_same_weights_and_names_those_it_began_from(train, training):
+    import shlex
+
+    train("--trainer", "fast", "--steps", PER_UPDATE, "--start-from", SHIPPED, "--hyper", "clip=0.1", *SMALL)
+    about = load_policy("runs/ppo").about
+    assert about["started_from"] == load_policy(SHIPPED).about
+    train(*shlex.split(about["command"])[2:], "--out", "again", "--episodes", 1)
+    np.testing.assert_equal(layers("again"), layers("runs/ppo"))
+
+
+@pytest.mark.slow
+def test_what_cannot_be_trained_or_resumed_is_refused_and_nothing_is_lost(train, training, tmp_path, monkeypatch):
+    monkeypatch.setattr(training.torch.cuda, "is_available", lambda: False)
+    assert "finds no GPU" in train("--device", "cuda")[2]
+    assert "use fewer --worlds" in train("--worlds", 10**8)[2]
+    for name, cause in (("weights.npz", "holds weights and no checkpoint"), ("checkpoint.pt", "is damaged")):
+        (tmp_path / name).write_bytes(b"precious")
+        assert cause in train("--out", ".", *SMALL)[2]
+        assert (tmp_path / name).read_bytes() == b"precious"
+
+
+@pytest.mark.slow
+def test_ppo_agent_agrees_with_the_sb3_policy(training):
+    from settlement_baselines.ppo.maskable import MaskableTrainer
+
+    shipped = load_policy(SHIPPED)
+    network = training.Network(shipped.hidden)
+    network.load_policy(shipped)
+    model = MaskableTrainer(network, settlement_env.load_scenario("village"), Settings(worlds=1)).model
+    envs, ours = model.get_env(), PPOAgent(0).policy
+    envs.seed(0)
+    observations = envs.reset()
+    for _ in range(100):
+        theirs = model.policy.get_distribution(model.policy.obs_to_tensor(observations)[0], envs.action_masks())
+        np.testing.assert_allclose(ours.probabilities(observations), theirs.distribution.probs.detach(), atol=1e-4)
+        observations, *_ = envs.step(theirs.sample().numpy())
+
+
+@pytest.mark.slow
+def test_the_fast_trainer_looks_past_neither_a_death_nor_the_limit(training):
+    from settlement_baselines.ppo.fast import FastTrainer
+
+    settings = Settings(worlds=1, gamma=1, gae_lambda=1)
+    for water, lives in ((9, [3, 8]), (0, [3, 3])):  # when all die, the world begins again within the rollout
+        scenario = drawn_scenario(
+            agent(0, 0), agent(14, 14, water=water), thirst_hours=3, meal_interval=1, max_cycles=8
+        )
+        trainer = FastTrainer(training.Network(settings.hidden), scenario, settings)
+        trainer.network.head.bias.data[-1] = 50  # a value that would show, were it borrowed
+        trainer._play(0)
+        assert trainer.playing.sum(0).tolist() == lives
+        returns = (trainer._advantages(trainer.rewards) + trainer.values[:-1])[0]
+        for slot, life in enumerate(lives):
+            assert returns[slot].item() == pytest.approx(trainer.rewards[:life, slot].sum().item(), abs=1e-3)
+
+
+def test_the_docs_list_every_hyperparameter_with_its_default():
+    page = (ROOT / "docs/training.md").read_text(encoding="utf-8")
+    for name, field in Settings.model_fields.items():
+        assert f"| `{name}` | {json.dumps(field.default)} | {field.description} |" in page

@@ -1,0 +1,69 @@
+import pickle
+
+import numpy as np
+import pytest
+from pettingzoo.test import api_test, parallel_api_test
+
+import settlement_env
+from settlement_env import Agent
+from settlement_wrappers.one_hot import ONE_HOT_CHANNELS, with_flat_observations, with_one_hot_view
+from settlement_wrappers.single_agent import SingleAgentEnv
+from tests.helpers import agent, building, deposit, drawn_scenario
+
+SMALL = {"scenario": "village", "num_agents": 3, "max_cycles": 12}
+WRAPPERS = [with_one_hot_view, with_flat_observations]
+
+
+def test_each_channel_is_set_where_its_name_says():
+    scenario = drawn_scenario(agent(7, 7), deposit(9, 6, "stone", 51), building(5, 7, "well"))
+    view = with_one_hot_view(settlement_env.parallel_env(scenario=scenario)).reset()[0]["agent_0"]["observation"]
+
+    def at(dx, dy):
+        return {name: value for name, value in zip(ONE_HOT_CHANNELS, view[5 + dy, 5 + dx], strict=True) if value}
+
+    assert at(2, -1) == {"terrain_plains": 1, "thing_stone": 1, "owner_none": 1, "level": pytest.approx(0.2)}
+    assert set(at(-2, 0)) == {"terrain_plains", "thing_well", "owner_mine", "level"}
+
+
+def test_the_vector_is_the_view_then_inventory_status_and_neighbours():
+    scenario = drawn_scenario(agent(7, 7, wood=5), agent(8, 8), carry_limit=20)
+    parts, flat = (wrap(settlement_env.parallel_env(scenario=scenario)).reset(0)[0]["agent_0"] for wrap in WRAPPERS)
+    expected = [parts["observation"].ravel(), [0.25, 0, 0, 0], parts["status"], parts["neighbors"].ravel()]
+    np.testing.assert_array_equal(flat["observation"], np.concatenate(expected))
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("wrap", WRAPPERS)
+@pytest.mark.parametrize("action_mode", ["flat", "dict"])
+def test_wrapped_pettingzoo_envs_keep_to_the_api(wrap, action_mode):
+    parallel_api_test(wrap(settlement_env.parallel_env(action_mode=action_mode, **SMALL)), 20)
+    if action_mode == "flat":
+        api_test(wrap(settlement_env.env(action_mode=action_mode, **SMALL)), 20)
+
+
+@pytest.mark.parametrize("wrap", [*WRAPPERS, lambda env: with_flat_observations(env, keep_mask=False)])
+def test_every_interface_gives_the_same_observation_inside_its_space(wrap):
+    aec, parallel = (wrap(make(action_mode="flat", **SMALL)) for make in (settlement_env.env, settlement_env.parallel_env))
+    vector, single = wrap(settlement_env.vector_env(2, **SMALL)), wrap(SingleAgentEnv(Agent, **SMALL))
+    aec.reset(seed=4)
+    batch, expected = vector.reset(seed=[4, 5])[0], parallel.reset(seed=4)[0]["agent_0"]
+    assert vector.observation_space.contains(batch)
+    assert parallel.observation_space("agent_0").contains(expected)
+    first = {key: rows[0] for key, rows in batch.items()} if isinstance(batch, dict) else batch[0]
+    for observation in (aec.last()[0], first, single.reset(seed=4)[0]):
+        np.testing.assert_equal(observation, expected)
+
+
+@pytest.mark.parametrize("wrap", WRAPPERS)
+def test_a_wrapped_env_can_be_pickled(wrap):
+    env = wrap(settlement_env.parallel_env(**SMALL))
+    np.testing.assert_equal(pickle.loads(pickle.dumps(env)).reset(seed=1), env.reset(seed=1))
+
+
+def test_what_cannot_be_wrapped_is_refused_with_the_reason():
+    with pytest.raises(ValueError, match="wrap the environment once"):
+        with_flat_observations(with_one_hot_view(settlement_env.env(**SMALL)))
+    with pytest.raises(ValueError, match="next_step"):
+        with_one_hot_view(settlement_env.vector_env(autoreset_mode="same_step", **SMALL))
+    with pytest.raises(ValueError, match="expected a PettingZoo or Gymnasium"):
+        with_one_hot_view("village")
