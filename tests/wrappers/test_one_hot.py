@@ -43,7 +43,9 @@ def test_wrapped_pettingzoo_envs_keep_to_the_api(wrap, action_mode):
 
 @pytest.mark.parametrize("wrap", [*WRAPPERS, lambda env: with_flat_observations(env, keep_mask=False)])
 def test_every_interface_gives_the_same_observation_inside_its_space(wrap):
-    aec, parallel = (wrap(make(action_mode="flat", **SMALL)) for make in (settlement_env.env, settlement_env.parallel_env))
+    aec, parallel = (
+        wrap(make(action_mode="flat", **SMALL)) for make in (settlement_env.env, settlement_env.parallel_env)
+    )
     vector, single = wrap(settlement_env.vector_env(2, **SMALL)), wrap(SingleAgentEnv(Agent, **SMALL))
     aec.reset(seed=4)
     batch, expected = vector.reset(seed=[4, 5])[0], parallel.reset(seed=4)[0]["agent_0"]

@@ -92,7 +92,9 @@ class SettlementVecEnv(VecEnv):
             raise ValueError("the slots share one environment, so an attribute cannot be set for only some")
         setattr(self, attr_name, value)
 
-    def env_method(self, method_name: str, *method_args: Any, indices: VecEnvIndices = None, **method_kwargs: Any) -> Any:
+    def env_method(
+        self, method_name: str, *method_args: Any, indices: VecEnvIndices = None, **method_kwargs: Any
+    ) -> Any:
         if method_name != "action_masks":
             raise AttributeError(f"a slot's only method is action_masks, not {method_name!r}")
         masks = self.action_masks()

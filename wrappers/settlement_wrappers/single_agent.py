@@ -55,7 +55,9 @@ class SingleAgentEnv(gymnasium.Env[dict[str, Any], Any]):
             raise ValueError(f"others is a list of agents, or a class that makes them, not {others!r:.80}")
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise ValueError(unknown("render_mode", render_mode, self.metadata["render_modes"]))
-        self.scenario = load_scenario(scenario, **({} if callable(others) else {"num_agents": len(others) + 1}) | overrides)
+        self.scenario = load_scenario(
+            scenario, **({} if callable(others) else {"num_agents": len(others) + 1}) | overrides
+        )
         seats = range(self.scenario.config.num_agents)
         if not isinstance(seat, int | np.integer) or seat not in seats:
             raise ValueError(f"there is no seat {seat!r}; seats run from 0 to {seats[-1]}")

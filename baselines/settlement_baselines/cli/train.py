@@ -43,9 +43,11 @@ def command(
     flags = {name: value for name, value in flags.items() if value is not None}
     start = load_policy(start_from) if start_from else None
     try:
-        chosen = Settings(**({"hidden": start.hidden} if start else {}) | flags | overrides(hyper))
+        chosen = Settings.model_validate(({"hidden": start.hidden} if start else {}) | flags | overrides(hyper))
     except ValidationError as error:
         raise ValueError(in_one_line(error)) from None
+    except ValueError as error:
+        raise ValueError(str(error).replace("--set", "--hyper").replace("max_cycles=48", "gamma=0.99")) from None
     for package in _NEEDS[chosen.trainer]:
         if not importlib.util.find_spec(package):
             raise ValueError(f"training needs {package}; install the rl extra: pip install 'settlement-env[rl]'")

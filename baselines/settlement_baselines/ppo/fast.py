@@ -8,7 +8,7 @@ from torch import Tensor
 
 from settlement_env import Scenario, vector_env
 
-from .features import FEATURE_COUNT, features, features_on_gpu
+from .features import FEATURE_COUNT, features
 from .muon import Muon
 from .network import Network
 from .settings import MAX_GRADIENT_NORM, REWARD_SCALE, Settings, Stage
@@ -48,10 +48,7 @@ class FastTrainer:
         observations, _ = self.envs.reset(seed=seed)
         env_seconds = time.perf_counter() - began
         for turn, draws in enumerate(torch.rand(self.actions.shape, device=self.device)):
-            if self.device.type == "cuda":
-                features_on_gpu(observations, self.features[turn])
-            else:
-                features(observations, self.features[turn].numpy())
+            self._describe(observations, self.features[turn])
             logits, self.values[turn] = self.network(self.features[turn])
             chances = logits.softmax(1)
             cumulative = chances.cumsum(1)  # sampling by hand is several times faster than `multinomial`
@@ -65,6 +62,14 @@ class FastTrainer:
             # A slot that has ended stays out, even if its world begins again.
             self.playing[turn + 1] = self.playing[turn] & ~(self._tensor(terminated) | self._tensor(truncated))
         return env_seconds
+
+    def _describe(self, observations: dict[str, Any], out: Tensor) -> None:
+        if out.is_cuda:
+            from .features.gpu import features_on_gpu
+
+            features_on_gpu(observations, out)
+        else:
+            features(observations, out.numpy())
 
     def _tensor(self, array: Any) -> Tensor:
         return torch.as_tensor(array, device=self.device)

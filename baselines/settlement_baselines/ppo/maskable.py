@@ -52,8 +52,8 @@ class _Body(nn.Module):
 
 
 class _Policy(MaskableActorCriticPolicy):
-    def __init__(self, *arguments: Any, network: Network) -> None:
-        super().__init__(*arguments, net_arch=[], features_extractor_class=_Features)
+    def __init__(self, observation_space: Any, action_space: Any, lr_schedule: Any, network: Network) -> None:
+        super().__init__(observation_space, action_space, lr_schedule, [], features_extractor_class=_Features)
         self.mlp_extractor = _Body(network)  # type: ignore[assignment]
         self.action_net = self.value_net = nn.Identity()  # type: ignore[assignment]
         self.optimizer = self.optimizer_class(self.parameters(), **self.optimizer_kwargs)

@@ -35,9 +35,9 @@ class Settings(Strict):
         (128, 128), min_length=1, max_length=8, description="Width of each hidden layer."
     )
     learning_rate: float = Field(3e-3, gt=0, le=1, description="Adam's first learning rate; it falls to 0.")
-    entropy_bonus: Weight = Field(0.01, description="First weight of the entropy; it falls to 0.")
-    value_weight: Weight = Field(0.5, description="Weight of the value loss.")
-    gamma: Fraction = Field(0.99, description="Discount.")
+    entropy_bonus: Weight = Field(0.02, description="First weight of the entropy; it falls to 0.")
+    value_weight: Weight = Field(0.25, description="Weight of the value loss.")
+    gamma: Fraction = Field(0.995, description="Discount.")
     gae_lambda: Fraction = Field(0.9, description="Lambda of the advantage estimate.")
     clip: float = Field(0.2, gt=0, description="How far from 1 the probability ratio may go.")
     minibatch: int = Field(2048, ge=2, description="Agent-steps in each gradient step.")

@@ -26,7 +26,7 @@ from .network import Network
 from .policy import WEIGHTS_FILE, Policy
 from .settings import Settings, Stage
 
-CHECKPOINT_VERSION = 1
+FORMAT_VERSION = 1  # of the checkpoint and of results.json
 _EVALUATIONS = 20  # in a run, besides the one before it
 _BYTES_PER_STEP = {"fast": 4 * FEATURE_COUNT, "sb3": 12 * FEATURE_COUNT}  # SB3 keeps, and copies, whole observations
 
@@ -64,7 +64,9 @@ class Run:
                 raise ValueError(f"the weights to start from need --hyper hidden={list(start.hidden)}")
             self.network.load_policy(start)
             self.about["started_from"] = start.about
-            self._identity["start"] = hashlib.sha256(b"".join(weight.tobytes() for weight, _ in start.layers)).hexdigest()
+            self._identity["start"] = hashlib.sha256(
+                b"".join(weight.tobytes() for weight, _ in start.layers)
+            ).hexdigest()
         self.trainer = _trainer(settings)(self.network, scenario, settings)
         self.done = 0  # updates
         self.seconds = {"wall": 0.0, "cpu": 0.0, "env": 0.0}  # in updates alone
@@ -80,24 +82,25 @@ class Run:
         with _alone_in(self.folder):
             self._resume()
             # Drops what a killed run logged after its last checkpoint.
-            with SummaryWriter(self.folder / "tensorboard", purge_step=self.steps + bool(self.done)) as board:
-                if not self.done:
+            with SummaryWriter(self.folder / "tensorboard", purge_step=self.steps + bool(self.curve)) as board:
+                if not self.curve:
                     self._evaluate(board)
+                    self._save(board)
                 while self.done < self.updates:
                     self._update(board)
                     if self.done * _EVALUATIONS % self.updates < _EVALUATIONS:
                         self._evaluate(board)
-                    board.flush()
-                    self._save_checkpoint()
+                    self._save(board)
                     after_update()
-            self._publish()
         return self.results()
 
     def results(self) -> dict[str, Any]:
         wall, cpu, env = (self.seconds[clock] for clock in ("wall", "cpu", "env"))
-        speeds = {"steps_per_second": self.steps / wall, "steps_per_cpu_second": self.steps / cpu} if self.done else {}
-        speeds |= {"env_share": env / wall} if self.done else {}
-        return self._about() | {"format_version": CHECKPOINT_VERSION, **speeds, "curve": self.curve}
+        results = self._about() | {"format_version": FORMAT_VERSION, "curve": self.curve}
+        if wall and cpu:
+            results |= {"steps_per_second": self.steps / wall, "steps_per_cpu_second": self.steps / cpu}
+            results["env_share"] = env / wall
+        return results
 
     def _about(self) -> dict[str, Any]:
         return self.about | {"steps": self.steps, "settings": self.settings.model_dump(mode="json")}
@@ -122,7 +125,6 @@ class Run:
         self.curve.append({"steps": self.steps} | {name: each._asdict() for name, each in estimates.items()})
         for name, each in estimates.items():
             board.add_scalar(f"unseen/{name}", each.mean, self.steps)
-        self._publish()
 
     def _publish(self) -> None:
         with _replacing(self.folder / WEIGHTS_FILE) as file:
@@ -132,20 +134,23 @@ class Run:
         with _replacing(self.folder / "curve.png") as file:
             draw_curve(self.curve, f"{self.scenario.name}, --trainer {self.settings.trainer}", file)
 
-    def _save_checkpoint(self) -> None:
+    def _save(self, board: SummaryWriter) -> None:
+        board.flush()
         checkpoint = {
-            "format_version": CHECKPOINT_VERSION,
+            "format_version": FORMAT_VERSION,
             "identity": self._identity,
             "progress": {"done": self.done, "seconds": self.seconds, "curve": self.curve},
             "states": [part.state_dict() for part in (self.network, *self.trainer.optimizers)],
         }
         with _replacing(self.folder / "checkpoint.pt") as file:
             torch.save(checkpoint, file)
+        if self.curve[-1]["steps"] == self.steps:
+            self._publish()
 
     def _resume(self) -> None:
         path = self.folder / "checkpoint.pt"
         if not path.exists():
-            if (self.folder / WEIGHTS_FILE).exists() and not (self.folder / "tensorboard").exists():
+            if (self.folder / WEIGHTS_FILE).exists():
                 raise ValueError(f"{self.folder} holds weights and no checkpoint; choose another --out")
             return
         try:
@@ -153,8 +158,8 @@ class Run:
             version, identity = checkpoint["format_version"], checkpoint["identity"]
         except (RuntimeError, EOFError, OSError, KeyError, IndexError, TypeError, pickle.UnpicklingError):
             raise ValueError(f"{path} is damaged or is not a checkpoint; choose another --out") from None
-        if version != CHECKPOINT_VERSION:
-            raise ValueError(f"{path} has format_version {version!r}, and this Settlement reads {CHECKPOINT_VERSION}")
+        if version != FORMAT_VERSION:
+            raise ValueError(f"{path} has format_version {version!r}, and this Settlement reads {FORMAT_VERSION}")
         if changed := [name for name, value in self._identity.items() if identity.get(name) != value]:
             raise ValueError(
                 f"{self.folder} holds a run with another {' and '.join(changed)}; "
@@ -163,6 +168,8 @@ class Run:
         self.done, self.seconds, self.curve = (checkpoint["progress"][name] for name in ("done", "seconds", "curve"))
         for part, state in zip((self.network, *self.trainer.optimizers), checkpoint["states"], strict=True):
             part.load_state_dict(state)
+        if self.done == self.updates:
+            self._publish()  # in case it was killed before it could
 
 
 def _trainer(settings: Settings) -> Callable[[Network, Scenario, Settings], Trainer]:

@@ -36,7 +36,7 @@ def test_nearly_empty_deposits_and_strangers_farms_are_no_goals():
 
 
 def test_a_landmark_out_of_sight_is_still_a_goal():
-    world = drawn(agent(5, 7), deposit(1, 7, "food"))
+    world = drawn(agent(5, 7), deposit(1, 7, "food"), map="\n".join(["." * 30] * 15))
     for _ in range(6):
         world.step({0: settlement_env.Action("move", "east")})
     assert not world.percept(0).deposits
@@ -77,7 +77,7 @@ def test_routes_agree_with_a_plain_search_on_generated_worlds():
 
 _ON_THE_SIMULATOR = """
 import sys, numpy as np
-from settlement_baselines.ppo.features import features_on_gpu
+from settlement_baselines.ppo.features.gpu import features_on_gpu
 saved = dict(np.load(sys.argv[1]))
 rows = np.full_like(saved["rows"], np.nan)
 features_on_gpu(saved, rows)

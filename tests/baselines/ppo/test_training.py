@@ -1,5 +1,6 @@
 import importlib.util
 import json
+import shlex
 import subprocess
 import sys
 import time
@@ -61,7 +62,7 @@ def test_the_cap_on_losses_lifts_until_the_reward_is_the_games_own():
         (["--steps", "0"], "steps"),
         (["--steps", "nan"], "steps"),
         (["--hyper", "gama=0.9"], "did you mean 'gamma'"),
-        (["--hyper", "gamma"], "FIELD=VALUE"),
+        (["--hyper", "gamma"], "--hyper takes FIELD=VALUE"),
         (["--start-from", "nowhere"], "no weights at nowhere"),
     ],
 )
@@ -73,7 +74,11 @@ def test_a_mistake_is_one_line_and_leaves_no_folder(train, tmp_path, words, caus
 
 def test_without_the_extra_it_says_what_to_install(train, monkeypatch):
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
-    assert train() == (1, "", "settlement: training needs torch; install the rl extra: pip install 'settlement-env[rl]'\n")
+    assert train() == (
+        1,
+        "",
+        "settlement: training needs torch; install the rl extra: pip install 'settlement-env[rl]'\n",
+    )
 
 
 @pytest.mark.slow
@@ -116,25 +121,23 @@ def test_after_ctrl_c_in_mid_write_the_same_command_ends_with_the_same_weights(t
 
 
 @pytest.mark.slow
-def test_a_running_folder_is_refused_and_a_killed_run_resumes(train, training, tmp_path):
-    words = ["--trainer", "fast", "--steps", str(30 * PER_UPDATE), *SMALL]
+def test_a_killed_run_resumes(train, training, tmp_path):
+    words = ["--trainer", "fast", "--steps", str(12 * PER_UPDATE), *SMALL]
     with subprocess.Popen([sys.executable, "-m", "settlement_baselines.cli", "train", *words]) as process:
         try:
-            while not (tmp_path / "runs/ppo/checkpoint.pt").exists():
+            results = tmp_path / "runs/ppo/results.json"
+            while not (results.exists() and json.loads(results.read_text())["steps"]):
                 assert process.poll() is None
                 time.sleep(0.02)
-            assert "is running in" in train(*words)[2]
         finally:
             process.kill()
-    assert load_policy("runs/ppo").about["steps"] < 30 * PER_UPDATE
+    assert 0 < training.torch.load("runs/ppo/checkpoint.pt")["progress"]["done"] < 12
     assert train(*words)[0] == 0
-    assert load_policy("runs/ppo").about["steps"] == 30 * PER_UPDATE
+    assert load_policy("runs/ppo").about["steps"] == 12 * PER_UPDATE
 
 
 @pytest.mark.slow
 def test_the_recorded_command_makes_the_same_weights_and_names_those_it_began_from(train, training):
-    import shlex
-
     train("--trainer", "fast", "--steps", PER_UPDATE, "--start-from", SHIPPED, "--hyper", "clip=0.1", *SMALL)
     about = load_policy("runs/ppo").about
     assert about["started_from"] == load_policy(SHIPPED).about
@@ -147,6 +150,8 @@ def test_what_cannot_be_trained_or_resumed_is_refused_and_nothing_is_lost(train,
     monkeypatch.setattr(training.torch.cuda, "is_available", lambda: False)
     assert "finds no GPU" in train("--device", "cuda")[2]
     assert "use fewer --worlds" in train("--worlds", 10**8)[2]
+    with training._alone_in(tmp_path):
+        assert "is running in" in train("--out", ".", *SMALL)[2]
     for name, cause in (("weights.npz", "holds weights and no checkpoint"), ("checkpoint.pt", "is damaged")):
         (tmp_path / name).write_bytes(b"precious")
         assert cause in train("--out", ".", *SMALL)[2]

@@ -13,6 +13,7 @@ from settlement_env.engine.kinds import (
     DIRECTION_X,
     DIRECTION_Y,
     FERTILE,
+    FIRST_DEPOSIT,
     HOME,
     LANDMARK_COUNT,
     LANDMARK_THINGS,
@@ -25,15 +26,18 @@ from settlement_env.engine.observe import LANDMARK_SCALE, NEIGHBOR_FIELDS, STATU
 from settlement_env.engine.shapes import MAX_SIGHT, MENU_SIZE, NEIGHBOR_COUNT, VIEW_RADIUS
 from settlement_env.engine.state import Array
 
-from .routes import AWAY_GOAL, GOAL_COUNT, HOME_GOAL, RIM, find_routes, lay_out, mark
+from .routes import AWAY_GOAL, GOAL_COUNT, HOME_GOAL, NEARLY_EMPTY, RIM, find_routes, lay_out, mark
 
+KEYS = {"observation": "u1", "inventory": "f4", "status": "f4", "neighbors": "f4", "action_mask": "i1"}
 _PLENTY = 30  # units of a resource
 _NEAR = 3  # cells
+_PARTS_OF_A_DAY = 24
 _LANDMARK_GOALS = (*LANDMARK_THINGS, HOME_GOAL)
 
 # Where things are in an observation.
 _STATUS_SIZE, _NEIGHBOR_SIZE = len(STATUS_FIELDS), len(NEIGHBOR_FIELDS)
 _LANDMARK_DX = tuple(STATUS_FIELDS.index(f"{landmark}_dx") for landmark in LANDMARKS)
+_TIME_OF_DAY = STATUS_FIELDS.index("time_of_day")
 _DX, _FIRST_TIE = NEIGHBOR_FIELDS.index("dx"), NEIGHBOR_FIELDS.index("my_regard")
 _FIRST_WORD = NEIGHBOR_FIELDS.index(RESOURCES[-1]) + 1
 _TIE_COUNT, _PLACE_COUNT = _FIRST_WORD - _FIRST_TIE, LANDMARK_COUNT + NEIGHBOR_COUNT
@@ -41,19 +45,33 @@ _TIE_COUNT, _PLACE_COUNT = _FIRST_WORD - _FIRST_TIE, LANDMARK_COUNT + NEIGHBOR_C
 _WIDTHS = (
     MENU_SIZE,  # the action mask
     _STATUS_SIZE,
+    _PARTS_OF_A_DAY,  # the time of day, one-hot
     RESOURCE_COUNT,  # goods carried
     NEIGHBOR_COUNT * _TIE_COUNT,  # each neighbour's regard, profession and goods
     _NEIGHBOR_SIZE - _FIRST_WORD,  # messages and offers, summed over neighbours
     AGENT,  # what is adjacent: the share of fertile land, and the fullest of each deposit and building
+    RESOURCE_COUNT,  # how soon the fullest adjacent deposit would be empty
     GOAL_COUNT,  # how near each goal is on foot
     GOAL_COUNT,  # the same, steep close by, where a step matters most
     _PLACE_COUNT,  # how near each landmark and neighbour is in a straight line
     GOAL_COUNT * DIRECTION_COUNT,  # cues on foot
     _PLACE_COUNT * DIRECTION_COUNT,  # cues in a straight line
 )
-_STATUS, _GOODS, _TIES, _WORDS, _ADJACENT, _WALKS, _CLOSE, _LINES, FACT_COUNT, _BEARINGS, FEATURE_COUNT = np.cumsum(
-    _WIDTHS
-).tolist()
+(
+    _STATUS,
+    _HOUR,
+    _GOODS,
+    _TIES,
+    _WORDS,
+    _ADJACENT,
+    _SCARCE,
+    _WALKS,
+    _CLOSE,
+    _LINES,
+    FACT_COUNT,
+    _BEARINGS,
+    FEATURE_COUNT,
+) = np.cumsum(_WIDTHS).tolist()
 CUE_COUNT = GOAL_COUNT + _PLACE_COUNT
 
 
@@ -91,7 +109,11 @@ def _describe_adjacent(view: Array, row: Array) -> None:
             if thing == NOTHING:
                 row[_ADJACENT] += (terrain == FERTILE) / 8
             elif thing != AGENT:
-                row[_ADJACENT + thing] = max(row[_ADJACENT + thing], level / (level + _PLENTY))
+                fullness = level / (level + _PLENTY)
+                if fullness > row[_ADJACENT + thing]:
+                    row[_ADJACENT + thing] = fullness
+                    if thing < FIRST_DEPOSIT + RESOURCE_COUNT:
+                        row[_SCARCE + thing - FIRST_DEPOSIT] = max(2 - (level - 1) // NEARLY_EMPTY, 0)
 
 
 @inline_rule
@@ -117,6 +139,7 @@ def describe(observations: tuple[Array, ...], slot: int, boards: Array, row: Arr
         row[entry] = masks[slot, entry]
     for field in range(_STATUS_SIZE):
         row[_STATUS + field] = statuses[slot, field]
+    row[_HOUR + round(statuses[slot, _TIME_OF_DAY] * _PARTS_OF_A_DAY) % _PARTS_OF_A_DAY] = 1
     for resource in range(RESOURCE_COUNT):
         row[_GOODS + resource] = inventories[slot, resource] / _PLENTY
     _describe_neighbors(neighbors[slot], row)

@@ -33,7 +33,7 @@ GOAL_COUNT = len(GOALS)
 HOME_GOAL, AWAY_GOAL = GOALS.index("home"), GOALS.index("far_from_home")
 RIM = VIEW_RADIUS + 1  # a rim of unseen cells around the view stands for the rest of the map
 LONGEST_WALK = 16
-_NEARLY_EMPTY = 10  # a deposit this small is not worth a walk
+NEARLY_EMPTY = 10  # a deposit this small is not worth a walk
 
 # Boards are flat, with blank cells all around, so that the flood is one loop with no branches.
 _ROW = 16
@@ -62,8 +62,8 @@ def lay_out(view: Array, boards: Array) -> None:
     for y in range(VIEW_SIDE):
         for x in range(VIEW_SIDE):
             terrain, thing, level, owner = view[y, x, 0], view[y, x, 1], view[y, x, 2], view[y, x, 3]
-            cell = np.uint64(_FIRST + (y + 1) * _ROW + x + 1)
-            spent = (thing != NOTHING) & (thing < FIRST_BUILDING) & (level <= _NEARLY_EMPTY)
+            cell = _FIRST + (y + 1) * _ROW + x + 1
+            spent = (thing != NOTHING) & (thing < FIRST_BUILDING) & (level <= NEARLY_EMPTY)
             boards[_WALKABLE, cell] = _WALKABLE_AT[terrain, thing]
             boards[_UNSEEN, cell] = -int(terrain == UNSEEN)
             boards[_GOALS, cell] = _GOAL_AT[terrain, owner, thing] * (not spent)
