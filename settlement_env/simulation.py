@@ -3,6 +3,8 @@
 import math
 import operator
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -53,13 +55,16 @@ class Simulation:
         self.scenario = scenario
         self.worlds = worlds
         layouts = (*_output_layouts(worlds * scenario.config.num_agents), _batch_layout(scenario, worlds, keep_events))
-        _refuse_if_too_large(worlds, sum(layouts, ()))
+        _refuse_if_too_large(worlds, sum(layouts, ()), self._memory_limit())
         observations, results, batch = ([np.zeros(*layout) for layout in group] for group in layouts)
         self.observations, self.results, self.batch = Observations(*observations), Results(*results), Batch(*batch)
         self.choices = np.zeros(len(self.results.reward), np.int32)
         self.batch.grids[:] = EDGE
         _fill_rules(self.batch.rules[0], scenario)
         self._prepare()
+
+    def _memory_limit(self) -> int:
+        return psutil.virtual_memory().total
 
     def _prepare(self) -> None:
         self.blueprint = _blueprint(self.scenario)
@@ -78,12 +83,16 @@ class Simulation:
 
     def schedule(self, seeds: Any, run_seeds: Any) -> None:
         """Have the next `RESTART` begin episode 0 of each world. A seed that is UNKNOWN follows from the run's."""
-        states = self.batch.states
-        states["next_seed"], states["run_seed"], states["episode"] = seeds, run_seeds, 0
-        self.end_episodes()
+        with self._editing_states() as states:
+            states["next_seed"], states["run_seed"], states["episode"], states["over"] = seeds, run_seeds, 0, True
 
     def end_episodes(self, worlds: Any = ...) -> None:
-        self.batch.states["over"][worlds] = True
+        with self._editing_states() as states:
+            states["over"][worlds] = True
+
+    @contextmanager
+    def _editing_states(self) -> Iterator[Array]:
+        yield self.batch.states
 
     def advance(self, phases: int = RESTART, first: int = 0, stop: int | None = None, scratch: Array = None) -> None:
         advance(
@@ -140,12 +149,11 @@ def _output_layouts(slots: int) -> tuple[tuple[Layout, ...], tuple[Layout, ...]]
     return observations, Results(*(((slots,), kind) for kind in kinds), ((SCORE_COUNT, slots), np.float32))
 
 
-def _refuse_if_too_large(worlds: int, layouts: tuple[Layout, ...]) -> None:
+def _refuse_if_too_large(worlds: int, layouts: tuple[Layout, ...], limit: int) -> None:
     needed = sum(math.prod(shape) * np.dtype(dtype).itemsize for shape, dtype in layouts)
-    limit = psutil.virtual_memory().total
     if needed > limit:
         raise ValueError(
-            f"{worlds} worlds need {needed / 1e9:,.1f} GB, past this machine's {limit / 1e9:,.1f} GB of memory"
+            f"{worlds} worlds need {needed / 1e9:,.1f} GB, past the limit of {limit / 1e9:,.1f} GB of memory"
         )
 
 

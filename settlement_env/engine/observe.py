@@ -63,7 +63,7 @@ _STENCILS = np.array(
         np.pad(np.full((2 * sight + 1,) * 2, _PLAIN_TO_SEE), VIEW_RADIUS - sight).ravel()
         for sight in range(VIEW_RADIUS + 1)
     ],
-    np.int32,
+    np.uint32,
 )
 
 

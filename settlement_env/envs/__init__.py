@@ -40,10 +40,11 @@ def vector_env(
     threads: int = 1,
     autoreset_mode: str | gymnasium.vector.AutoresetMode = "next_step",
     copy: bool = True,
+    device: str = "cpu",
     **overrides: Any,
 ) -> SettlementVectorEnv:
     """A Gymnasium `VectorEnv` with flat actions, and one slot for each agent of each world."""
-    return SettlementVectorEnv(load_scenario(scenario, **overrides), num_worlds, threads, autoreset_mode, copy)
+    return SettlementVectorEnv(load_scenario(scenario, **overrides), num_worlds, threads, autoreset_mode, copy, device)
 
 
 def _vector_env_of_slots(num_envs: int, scenario: ScenarioSource, **options: Any) -> SettlementVectorEnv:

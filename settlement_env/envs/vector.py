@@ -16,10 +16,10 @@ from ..errors import unknown
 from ..history import as_channels
 from ..percept import observation_of
 from ..scenarios import Scenario
-from ..simulation import Simulation, checked_seed
+from ..simulation import checked_seed
 from ..spaces import INFO_KEYS
 from .observations import info_columns, mask_space, observation_space
-from .workers import Workers
+from .on_cpu import OnCpu
 
 _AUTORESET_MODES = {"next_step": AutoresetMode.NEXT_STEP, "same_step": AutoresetMode.SAME_STEP}
 
@@ -39,7 +39,13 @@ def _count(name: str, value: Any) -> int:
 
 class SettlementVectorEnv(VectorEnv[Any, Any, Any]):
     def __init__(
-        self, scenario: Scenario, num_worlds: int, threads: int, autoreset_mode: str | AutoresetMode, copy: bool
+        self,
+        scenario: Scenario,
+        num_worlds: int,
+        threads: int,
+        autoreset_mode: str | AutoresetMode,
+        copy: bool,
+        device: str,
     ) -> None:
         self.scenario = scenario
         self.config = scenario.config
@@ -50,10 +56,21 @@ class SettlementVectorEnv(VectorEnv[Any, Any, Any]):
         self.copy = copy
         self.single_action_space = spaces.Discrete(MENU_SIZE)
         self.single_observation_space = observation_space(self.config, mask_space(MENU_SIZE))
-        self._simulation = Simulation(scenario, self.num_worlds)
-        self._workers = Workers(self._simulation, _count("threads", threads))
+        self.device = device
+        self._simulation = self._place_worlds(_count("threads", threads))
         self._started = self._seeded = False
         self._bind()
+
+    def _place_worlds(self, threads: int) -> Any:
+        if self.device == "cpu":
+            return OnCpu(self.scenario, self.num_worlds, threads)
+        if self.device != "cuda":
+            raise ValueError(unknown("device", self.device, ("cpu", "cuda")))
+        if self.autoreset_mode == AutoresetMode.SAME_STEP:
+            raise ValueError("device='cuda' needs autoreset_mode='next_step': final_obs would go through the host")
+        from .on_gpu import OnGpu  # loads CUDA
+
+        return OnGpu(self.scenario, self.num_worlds)
 
     def _bind(self) -> None:
         """Name the engine's buffers. Views do not survive pickling, so they are made again after it."""
@@ -97,34 +114,25 @@ class SettlementVectorEnv(VectorEnv[Any, Any, Any]):
         else:
             self._simulation.end_episodes()
         self._started, self._seeded = True, self._seeded or seed is not None
-        self._workers.advance(RESTART)
+        self._simulation.advance_all(RESTART)
         return self._handed_out(self._observations), self._handed_out(self._infos) | self._all_present
 
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
         if not self._started:
             raise RuntimeError("call reset() before step()")
-        self._choose(actions)
+        self._simulation.choose(actions)
         same_step = self.autoreset_mode == AutoresetMode.SAME_STEP
-        self._workers.advance(CHOOSE | TURN if same_step else RESTART | CHOOSE | TURN)
+        self._simulation.advance_all(CHOOSE | TURN if same_step else RESTART | CHOOSE | TURN)
         # A restart overwrites these, so in same-step mode they are always copies.
-        rewards, terminations, truncations = (each.copy() if self.copy or same_step else each for each in self._signals)
+        rewards, terminations, truncations = (
+            map(self._simulation.copy_of, self._signals) if self.copy or same_step else self._signals
+        )
         finals = self._restart(terminations | truncations) if same_step else {}
         infos = self._handed_out(self._infos) | self._all_present | finals
         return self._handed_out(self._observations), rewards, terminations, truncations, infos
 
     def close_extras(self, **options: Any) -> None:
-        self._workers.close()
-
-    def _choose(self, actions: Any) -> None:
-        choices = np.asarray(actions)
-        if choices.shape != (self.num_envs,) or choices.dtype.kind not in "iu":
-            raise ValueError(
-                f"step() takes {self.num_envs} whole numbers, not {choices.dtype} of shape {choices.shape}"
-            )
-        if choices.min() < 0 or choices.max() >= MENU_SIZE:
-            slot = np.flatnonzero((choices < 0) | (choices >= MENU_SIZE))[0]
-            raise ValueError(f"an action must be from 0 to {MENU_SIZE - 1}, but slot {slot} has {choices[slot]}")
-        self._simulation.choices[:] = choices
+        self._simulation.close()
 
     def _restart(self, ended: Array) -> dict[str, Any]:
         """Begin anew the worlds that are over. Returns the infos that tell how the `ended` slots finished."""
@@ -136,8 +144,10 @@ class SettlementVectorEnv(VectorEnv[Any, Any, Any]):
         final_info = {key: column.copy() for key, column in self._infos.items()} | dict.fromkeys(
             self._all_present, ended
         )
-        self._workers.advance(RESTART)
+        self._simulation.advance_all(RESTART)
         return {"final_obs": final_obs, "_final_obs": ended, "final_info": final_info, "_final_info": ended}
 
     def _handed_out(self, buffers: dict[str, Array]) -> dict[str, Array]:
-        return {key: buffer.copy() for key, buffer in buffers.items()} if self.copy else dict(buffers)
+        return (
+            {key: self._simulation.copy_of(buffer) for key, buffer in buffers.items()} if self.copy else dict(buffers)
+        )

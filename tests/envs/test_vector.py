@@ -162,6 +162,8 @@ def test_bad_actions_raise_and_change_nothing(actions, cause):
         ({"num_worlds": 0}, "num_worlds must be"),
         ({"threads": 1.5}, "threads must be"),
         ({"autoreset_mode": "disabled"}, "next_step, same_step"),
+        ({"device": "gpu"}, "unknown device"),
+        ({"device": "cuda", "autoreset_mode": "same_step"}, "needs autoreset_mode='next_step'"),
         ({"num_worlds": 10**7}, "GB of memory"),
     ],
 )

@@ -1,0 +1,77 @@
+"""A batch of worlds on an NVIDIA GPU. It is laid out on the host, moved once, and stays there."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from numba import cuda
+
+from ..engine import gpu
+from ..engine.state import UNKNOWN, Array
+from ..scenarios import Scenario
+from ..simulation import Simulation
+from .on_cpu import check_layout, out_of_range
+
+_BLOCK = 64  # threads; small, because a world's thread needs many registers
+_ARRAYS = ("batch", "observations", "results")
+
+
+def _launch(kernel: Any, threads: int, *arguments: Any) -> None:
+    kernel[-(-threads // _BLOCK), min(threads, _BLOCK)](*arguments)
+
+
+def _on_device(arrays: Any) -> Any:
+    return arrays._make(map(cuda.to_device, arrays))
+
+
+class OnGpu(Simulation):
+    def __init__(self, scenario: Scenario, worlds: int) -> None:
+        if not cuda.is_available():
+            raise ValueError("device='cuda' needs an NVIDIA GPU, its driver and the `cuda` extra, and none was found")
+        super().__init__(scenario, worlds)
+
+    def _memory_limit(self) -> int:
+        return min(super()._memory_limit(), cuda.current_context().get_memory_info().free)
+
+    def _prepare(self) -> None:
+        super()._prepare()
+        for name in (*_ARRAYS, "blueprint"):
+            setattr(self, name, _on_device(getattr(self, name)))
+        self.choices = cuda.to_device(self.choices)
+        self._scratch = cuda.device_array((self.worlds, len(self._scratch)), np.int32)
+        self._last_bad_slot = cuda.to_device(np.array([UNKNOWN], np.int32))
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = super().__getstate__() | {"choices": self.choices.copy_to_host(), "_last_bad_slot": None}
+        return state | {name: state[name]._make(array.copy_to_host() for array in state[name]) for name in _ARRAYS}
+
+    @contextmanager
+    def _editing_states(self) -> Iterator[Array]:
+        states = self.batch.states.copy_to_host()
+        yield states
+        self.batch.states.copy_to_device(states)
+
+    def choose(self, actions: Any) -> None:
+        on_device = hasattr(actions, "__cuda_array_interface__")
+        actions = cuda.as_cuda_array(actions) if on_device else np.ascontiguousarray(actions)
+        check_layout(actions, len(self.choices))
+        given = actions if on_device else cuda.to_device(actions)
+        _launch(gpu.take_choices, len(self.choices), given, self.choices, self._last_bad_slot)
+        # These four bytes are all that a step sends to the host.
+        slot = int(self._last_bad_slot.copy_to_host()[0])
+        if slot != UNKNOWN:
+            self._last_bad_slot[0] = UNKNOWN
+            raise out_of_range(actions, slot)
+
+    def advance_all(self, phases: int) -> None:
+        _launch(gpu.play_worlds, self.worlds, self.batch, phases, self.choices, self.blueprint, self._scratch)
+        _launch(gpu.perceive_all, len(self.choices), self.batch, self.observations, self.results)
+
+    def copy_of(self, buffer: Array) -> Array:
+        copy = cuda.device_array(buffer.shape, buffer.dtype)
+        copy.copy_to_device(buffer)
+        return copy
+
+    def close(self) -> None:
+        cuda.synchronize()

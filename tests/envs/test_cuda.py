@@ -1,0 +1,114 @@
+"""The GPU path. With no GPU, its kernels run under numba's simulator and are compiled for an H100 without being run."""
+
+import importlib.util
+import os
+import subprocess
+import sys
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from settlement_env import load_scenario, vector_env
+from settlement_env.simulation import Simulation
+from settlement_env.spaces import INFO_KEYS
+from tests.envs.episodes import repickled
+from tests.helpers import ROOT, agent, building, deposit, drawn_scenario, random_legal
+
+SIMULATOR = {"NUMBA_ENABLE_CUDASIM": "1", "NUMBA_DISABLE_JIT": "1"}
+RICH = {"wood": 25, "stone": 25, "food": 9}
+SCENARIOS = [
+    load_scenario(size=16, num_agents=3, max_cycles=26, density=0.1),
+    drawn_scenario(
+        agent(5, 5, **RICH),
+        agent(7, 5, water=9, **RICH),
+        deposit(6, 4, "wood", 12),
+        building(6, 6, "farm", owner=1, durability=3),
+        thirst_hours=14,
+        max_cycles=20,
+    ),
+]
+
+
+def on_host(array):
+    return array.copy_to_host() if hasattr(array, "copy_to_host") else array
+
+
+def episodes(device):
+    """Each step's exact part (state, observations, flags) and its rounded part (rewards and scores)."""
+    for scenario in SCENARIOS:
+        envs, rng = vector_env(2, scenario=scenario, device=device), np.random.default_rng(0)
+        observations, _ = envs.reset(seed=1)
+        for turn in range(30):
+            if turn == 9:
+                envs = repickled(envs)
+                with pytest.raises(ValueError, match="slot 1 has 54"):
+                    envs.step([0, 54] + [0] * (envs.num_envs - 2))
+            observations, rewards, *flags, infos = envs.step(random_legal(on_host(observations["action_mask"]), rng))
+            batch = envs._simulation.batch
+            tables = map(on_host, (batch.states, batch.agents, batch.orders, batch.buildings, batch.bonds))
+            state = [table[name] for table in tables for name in table.dtype.names]
+            arrays = [*state, *map(on_host, [batch.grids, *flags, rewards, *(infos[key] for key in INFO_KEYS)])]
+            exact = [array for array in arrays if array.dtype.kind != "f"] + [*map(on_host, observations.values())]
+            rounded = np.concatenate([array.ravel() for array in arrays if array.dtype.kind == "f"])
+            yield np.frombuffer(b"".join(array.tobytes() for array in exact), np.uint8), rounded
+
+
+def save_cuda_episodes(path):
+    np.savez(path, *(part for step in episodes("cuda") for part in step))
+
+
+def run(call, **variables):
+    script = f"from tests.envs.test_cuda import *; {call}"
+    subprocess.run([sys.executable, "-W", "ignore", "-c", script], cwd=ROOT, env=os.environ | variables, check=True)
+
+
+def has_gpu():
+    from numba import cuda
+
+    return cuda.is_available()
+
+
+@pytest.mark.parametrize("device", ["simulator", "gpu"])
+def test_cuda_plays_the_same_episodes_as_the_cpu(device, tmp_path):
+    if device == "gpu" and not has_gpu():
+        pytest.skip("no GPU")
+    expected = list(episodes("cpu"))
+    run(f"save_cuda_episodes({str(tmp_path / 'cuda.npz')!r})", **SIMULATOR if device == "simulator" else {})
+    parts = list(np.load(tmp_path / "cuda.npz").values())
+    for (exact, rounded), same, close in zip(expected, parts[::2], parts[1::2], strict=True):
+        np.testing.assert_array_equal(same, exact)
+        np.testing.assert_allclose(close, rounded, rtol=1e-6, atol=1e-6)
+
+
+def test_with_no_gpu_asking_for_one_is_a_clear_error():
+    if has_gpu():
+        pytest.skip("there is a GPU")
+    with pytest.raises(ValueError, match="needs an NVIDIA GPU"):
+        vector_env(2, device="cuda")
+
+
+def compile_kernels():
+    from numba import cuda
+    from numba.cuda import dispatcher
+    from numba.cuda.typing.typeof import typeof
+
+    from settlement_env.engine import gpu
+
+    h100 = (9, 0)
+    dispatcher.get_current_device = lambda: SimpleNamespace(compute_capability=h100)  # else it asks the driver
+    worlds = Simulation(SCENARIOS[0])
+    calls = {
+        gpu.take_choices: (np.zeros(1, np.int64), worlds.choices, worlds.choices),
+        gpu.play_worlds: (worlds.batch, 0, worlds.choices, worlds.blueprint, worlds.new_scratch()[None]),
+        gpu.perceive_all: (worlds.batch, worlds.observations, worlds.results),
+    }
+    for kernel, arguments in calls.items():
+        ptx, _ = cuda.compile_ptx(kernel.py_func, tuple(map(typeof, arguments)), cc=h100)
+        assert ".entry" in ptx and "NRT_" not in ptx
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not importlib.util.find_spec("numba_cuda"), reason="needs the cuda extra")
+def test_the_kernels_compile_for_an_h100():
+    run("compile_kernels()")
