@@ -12,32 +12,35 @@ import platformdirs
 from numba.core import caching
 from numba.extending import register_jitable
 
+from .linking import KernelPipeline, RulePipeline
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Rules allocate nothing, so numba's runtime is off, and with it the reference counts on every array.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_RULE_OPTIONS = _OPTIONS | {"pipeline_class": RulePipeline}
 
 
 def rule(function: F) -> F:
     """Compile a function into every kernel that calls it. Called from Python, it runs as Python."""
-    return cast(F, register_jitable(**_OPTIONS)(function))
+    return cast(F, register_jitable(**_RULE_OPTIONS)(function))
 
 
 def inline_rule(function: F) -> F:
     """A `rule` so small or so hot that calling it would cost more than its body."""
-    return cast(F, register_jitable(forceinline=True, **_OPTIONS)(function))
+    return cast(F, register_jitable(forceinline=True, **_RULE_OPTIONS)(function))
 
 
 def accessor(function: F) -> F:
     """A `rule` that returns records. It is pasted into its callers, since a compiled call would return copies."""
-    return cast(F, register_jitable(inline="always", **_OPTIONS)(function))
+    return cast(F, register_jitable(inline="always", **_RULE_OPTIONS)(function))
 
 
 def kernel(function: F) -> F:
     """Compile an entry point for Python to call. It releases the GIL and is cached on disk."""
     if numba.config.DISABLE_JIT:
         return function
-    compiled: Any = numba.njit(nogil=True, **_OPTIONS)(function)
+    compiled: Any = numba.njit(nogil=True, pipeline_class=KernelPipeline, **_OPTIONS)(function)
     compiled._cache = _Cache(function)
     return cast(F, compiled)
 

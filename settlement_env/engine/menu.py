@@ -108,15 +108,20 @@ def _offer(agent: Agent, entry: int, spot: int, reason: Reason) -> None:
 
 
 @inline_rule
+def _offer_here(agent: Agent, entry: int, reason: Reason) -> None:
+    agent.menu[entry] = _HERE if reason == Reason.OK else NO_SPOT
+
+
+@inline_rule
 def _offer_solitary(world: World, agent: Agent) -> None:
     agent.menu[_WAIT] = _HERE
     for direction in range(DIRECTION_COUNT):
-        _offer(agent, _MOVE + direction, _HERE, check_move(world, agent, direction))
+        _offer_here(agent, _MOVE + direction, check_move(world, agent, direction))
     for profession in range(PROFESSION_COUNT):
-        _offer(agent, _SPECIALIZE + profession, _HERE, check_specialize(world, agent, profession))
-    _offer(agent, _REST, _HERE, check_rest(world, agent))
-    _offer(agent, _PLAN, _HERE, check_plan(world, agent))
-    _offer(agent, _SCOUT, _HERE, check_scout(world, agent))
+        _offer_here(agent, _SPECIALIZE + profession, check_specialize(world, agent, profession))
+    _offer_here(agent, _REST, check_rest(world, agent))
+    _offer_here(agent, _PLAN, check_plan(world, agent))
+    _offer_here(agent, _SCOUT, check_scout(world, agent))
 
 
 @inline_rule

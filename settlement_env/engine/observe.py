@@ -233,29 +233,38 @@ def _write_neighbor(world: World, agent: Agent, other: Agent, row: Array) -> Non
             row[_ASKS + resource] = other.offer_ask[resource] * per_unit
 
 
-@rule
-def observe(world: World, agent: Agent, out: Observations, slot: int) -> None:
-    """The dead see zeros, and may only wait."""
-    view, status, neighbors, mask = out.views[slot], out.status[slot], out.neighbors[slot], out.mask[slot]
+@inline_rule
+def _blank_neighbors(out: Observations, slot: int) -> None:
     for place in range(NEIGHBOR_COUNT):
         for field in range(_NEIGHBOR_SIZE):
-            neighbors[place, field] = 0
+            out.neighbors[slot, place, field] = 0
+
+
+@rule
+def observe(world: World, agent: Agent, out: Observations, slot: int) -> None:
+    _write_view(world, agent, out.views[slot])
+    _write_status(world, agent, out.status[slot])
     for resource in range(RESOURCE_COUNT):
         out.inventory[slot, resource] = agent.inventory[resource]
-    if not agent.alive:
-        for number in range(VIEW_CELLS):
-            view[number] = 0
-        for field in range(_STATUS_SIZE):
-            status[field] = 0
-        for entry in range(MENU_SIZE):
-            mask[entry] = entry == 0
-        return
-
-    _write_view(world, agent, view)
-    _write_status(world, agent, status)
+    _blank_neighbors(out, slot)
     for place in range(NEIGHBOR_COUNT):
-        if agent.neighbors[place] != NO_SPOT:
-            other = world.agents[occupant_of(cell_on_spot(world, agent, agent.neighbors[place]))]
-            _write_neighbor(world, agent, other, neighbors[place])
+        if agent.neighbors[place] == NO_SPOT:
+            break
+        other = world.agents[occupant_of(cell_on_spot(world, agent, agent.neighbors[place]))]
+        _write_neighbor(world, agent, other, out.neighbors[slot, place])
     for entry in range(MENU_SIZE):
-        mask[entry] = agent.menu[entry] != NO_SPOT
+        out.mask[slot, entry] = agent.menu[entry] != NO_SPOT
+
+
+@rule
+def observe_nothing(out: Observations, slot: int) -> None:
+    """The dead see zeros, and may only wait."""
+    for number in range(VIEW_CELLS):
+        out.views[slot, number] = 0
+    for field in range(_STATUS_SIZE):
+        out.status[slot, field] = 0
+    for resource in range(RESOURCE_COUNT):
+        out.inventory[slot, resource] = 0
+    _blank_neighbors(out, slot)
+    for entry in range(MENU_SIZE):
+        out.mask[slot, entry] = entry == 0

@@ -6,7 +6,7 @@ from .jit import inline_rule, kernel, rule
 from .kinds import PILLAR_COUNT
 from .looking import look_around
 from .menu import draw_up_menu, order_from_menu
-from .observe import Observations, observe
+from .observe import Observations, observe, observe_nothing
 from .orders import carry_out_orders
 from .prosperity import judge, keep_score
 from .state import Array, Batch, World, world_of
@@ -98,7 +98,9 @@ def perceive(world: World, seat: int, observations: Observations, results: Resul
     if agent.alive:
         look_around(world, agent)
         draw_up_menu(world, agent)
-    observe(world, agent, observations, slot)
+        observe(world, agent, observations, slot)
+    elif agent.died_on == world.state.turn:
+        observe_nothing(observations, slot)
     _write_results(world, seat, results, slot)
 
 
