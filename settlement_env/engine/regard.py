@@ -6,7 +6,7 @@ from .kinds import FOUND_ALLY, NOBODY, Event
 from .state import Agent, World
 
 # Kinds of favour. Each counts once per pair per day.
-MESSAGE, TRADE, GIFT, COLLABORATION, REPAIR = (1 << bit for bit in range(5))
+MESSAGE, TRADE, GIFT, COLLABORATION, REPAIR, SMALL_TALK = (1 << bit for bit in range(6))
 
 
 @inline_rule

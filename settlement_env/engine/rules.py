@@ -77,6 +77,7 @@ class Rules:
     max_regard: int
     regard_fade: int
     message_regard: int
+    social_regard: int
     trade_regard: int
     gift_regard_limit: int
     collaboration_regard: int

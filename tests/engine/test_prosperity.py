@@ -34,7 +34,7 @@ def test_sustainability_counts_daily_output_times_the_health_of_the_land():
 
 
 def test_harmony_counts_the_regard_of_others():
-    world = drawn(agent(5, 5), agent(6, 5), agent(7, 5), message_regard=10, **SCALES)
+    world = drawn(agent(5, 5), agent(6, 5), agent(7, 5), message_regard=10, social_regard=0, **SCALES)
     for listener in (1, 2):
         do(world, Action("communicate", "social", partner=listener))
     assert pillars(world)["harmony"] == pytest.approx(20 / 80)

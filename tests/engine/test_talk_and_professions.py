@@ -48,7 +48,7 @@ def test_sharing_info_leaves_a_nearer_landmark_alone():
 
 
 def test_regard_counts_each_kind_of_favour_once_a_day_and_fades_at_dawn():
-    world = drawn(agent(5, 5), agent(6, 5), message_regard=2, regard_fade=1)
+    world = drawn(agent(5, 5), agent(6, 5), message_regard=2, social_regard=0, regard_fade=1)
     do(world, say())
     do(world, say())
     assert (world.regard[1, 0], world.regard[0, 1]) == (2, 0)
@@ -58,8 +58,17 @@ def test_regard_counts_each_kind_of_favour_once_a_day_and_fades_at_dawn():
     assert world.regard[1, 0] == 3
 
 
+def test_a_social_message_earns_extra_regard_once_a_day():
+    world = drawn(agent(5, 5), agent(6, 5), message_regard=2, social_regard=6)
+    do(world, Action("communicate", "share_info", partner=1))
+    assert world.regard[1, 0] == 2
+    for _ in range(2):
+        do(world, Action("communicate", "social", partner=1))
+        assert world.regard[1, 0] == 8
+
+
 def test_two_agents_who_both_hold_enough_regard_are_allies_until_it_fades():
-    world = drawn(agent(5, 5), agent(6, 5), message_regard=30, ally_regard=30)
+    world = drawn(agent(5, 5), agent(6, 5), message_regard=30, social_regard=0, ally_regard=30)
     do(world, say())
     assert not world.percept(0).agents[0].ally
     do(world, say(to=0), seat=1)

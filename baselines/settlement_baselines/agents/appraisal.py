@@ -1,5 +1,7 @@
 """What things are worth to an agent, in points of its own prosperity."""
 
+import math
+
 from settlement_env import Action, AgentState, Config
 from settlement_env.engine.kinds import (
     BUILDING_COUNT,
@@ -17,8 +19,8 @@ _WEALTH, _STABILITY, _OUTPUT, _PILLARS = map(
     STATUS_FIELDS.index, ("wealth_wood", "stability_house", "output_food", PILLARS[0])
 )
 _PRODUCTS = {"farm": FOOD, "well": WATER}
-_STAKES = {FOOD: 0.1, WATER: 0.8}  # the share of all prosperity that hunger, and death by thirst, would cost
-_ALARM_HOURS = 10  # with this long to go, a quarter of the stake is counted as lost
+_STAKES = {FOOD: 0.4, WATER: 0.8}  # the share of all prosperity that hunger, and death by thirst, would cost
+_ALARM_HOURS = {FOOD: 11, WATER: 15}  # each so many more hours of supply make the danger e times less
 
 
 def product_of(config: Config, building: str) -> tuple[int, float] | None:
@@ -30,7 +32,9 @@ def product_of(config: Config, building: str) -> tuple[int, float] | None:
 def favours_of(config: Config, action: Action) -> dict[str, int]:
     """The regard that an action earns from its partner, by kind of favour. Each kind counts once a day."""
     if action.verb == "communicate":
-        return {"message": config.message_regard}
+        return {"message": config.message_regard} | (
+            {"social": config.social_regard} if action.kind == "social" else {}
+        )
     if action.verb == "collaborate":
         return {"collaboration": config.collaboration_regard}
     if action.verb != "trade":
@@ -92,7 +96,7 @@ class Appraisal:
 
     def relief_to_another(self, need: int, held: int, units: int) -> float:
         """The same for someone who carries `held`, and is taken to have gone without for a while if that is none."""
-        grace = _ALARM_HOURS * 3
+        grace = 2 * _ALARM_HOURS[need]
         return self._danger(need, held, grace) - self._danger(need, held + units, grace)
 
     def durability(self, building: int, gain: float) -> float:
@@ -112,4 +116,4 @@ class Appraisal:
         hours = max(held, 0) * config.meal_interval + grace
         if hours > self.turns_left:
             return 0.0
-        return self._span * _STAKES[need] * (_ALARM_HOURS / (hours + _ALARM_HOURS)) ** 2
+        return self._span * _STAKES[need] * math.exp(-hours / _ALARM_HOURS[need])

@@ -55,7 +55,7 @@ class GreedyAgent(Agent):
             return gain + appraisal.goods(WOOD, -wood) + appraisal.goods(STONE, -stone)
         if verb == "retrieve":
             return max(appraisal.relief(need, action.take[need]) for need in (FOOD, WATER))
-        if action.partner is None:
+        if action.partner is None or action.kind in ("propose_trade", "request_help"):
             return 0.0
         favours = favours_of(config, action).items()
         worth = appraisal.regard(sum(gain for favour, gain in favours if (action.partner, favour) not in self._favours))
@@ -65,7 +65,7 @@ class GreedyAgent(Agent):
             if (action.partner, "trade") in self._favours and not accepting:
                 return 0.0
             worth += sum(appraisal.goods(each, action.take[each] - action.give[each]) for each in range(len(RESOURCES)))
-        return worth * (1.01 if action.kind == "share_info" else 1)
+        return worth
 
     def _walk(self, state: AgentState, appraisal: Appraisal, atlas: Atlas) -> Action:
         """Toward the landmark of the resource that it would gain most by, or into the unknown if it knows of none."""

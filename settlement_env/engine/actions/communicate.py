@@ -2,10 +2,10 @@ from ..abilities import can_reach, too_tired
 from ..events import achieve
 from ..grid import distance
 from ..jit import inline_rule, rule
-from ..kinds import HOME, SHARE_INFO, SHARED, Verb
+from ..kinds import HOME, SHARE_INFO, SHARED, SOCIAL, Verb
 from ..landmarks import knows, learn
 from ..reasons import Reason
-from ..regard import MESSAGE, credit
+from ..regard import MESSAGE, SMALL_TALK, credit
 from ..state import Agent, Order, World
 
 
@@ -33,6 +33,8 @@ def _share_landmarks(world: World, agent: Agent, listener: Agent) -> None:
 def communicate(world: World, agent: Agent, order: Order) -> None:
     listener = world.agents[order.partner]
     credit(world, listener, agent, MESSAGE, world.rules.message_regard)
-    if order.kind == SHARE_INFO:
+    if order.kind == SOCIAL:
+        credit(world, listener, agent, SMALL_TALK, world.rules.social_regard)
+    elif order.kind == SHARE_INFO:
         _share_landmarks(world, agent, listener)
         achieve(world, agent, SHARED)

@@ -23,6 +23,11 @@ def deposit_of(resource: int, least: int = 1) -> Goal:
     return DEPOSIT, FIRST_DEPOSIT + resource, least, 0
 
 
+def frontier(terrain: int, per_level: int, per_ten_cells: int) -> Goal:
+    """To reach unseen land, walking so much farther for some beside the right terrain, or near the middle."""
+    return UNSEEN_LAND, terrain, per_level, per_ten_cells
+
+
 def near(position: Position, reach: int = 1) -> Goal:
     return PLACE, position[0], position[1], reach
 

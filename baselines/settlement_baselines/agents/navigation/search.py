@@ -16,7 +16,17 @@ from settlement_env.engine.grid import (
     thing_of,
 )
 from settlement_env.engine.jit import inline_rule, kernel, rule
-from settlement_env.engine.kinds import AGENT, DIRECTION_COUNT, DIRECTION_X, DIRECTION_Y, FERTILE, NOTHING, UNSEEN
+from settlement_env.engine.kinds import (
+    AGENT,
+    DIRECTION_COUNT,
+    DIRECTION_X,
+    DIRECTION_Y,
+    EDGE,
+    FERTILE,
+    NOTHING,
+    TERRAIN_COUNT,
+    UNSEEN,
+)
 from settlement_env.engine.reasons import Reason
 from settlement_env.engine.shapes import AROUND_COUNT, AROUND_X, AROUND_Y, MAX_SIGHT, SPOT_X, SPOT_Y
 from settlement_env.engine.state import Array
@@ -25,6 +35,7 @@ DEPOSIT, PLACE, SITE, UNSEEN_LAND = range(4)  # kinds of goal; atlas.py gives ea
 NOT_FOUND = -1
 _VISITED = 1 << 31
 _NOWHERE = (NOT_FOUND, NOT_FOUND)
+_PROBE = 4  # how far around an unseen cell it looks for more
 _AGENTS_BLOCK_WITHIN = 2  # steps; those farther off will have moved on
 
 
@@ -89,6 +100,25 @@ def _target_from(chart: Any, x: int, y: int, steps: int, goal: tuple[int, int, i
 
 
 @inline_rule
+def _doubt(chart: Any, x: int, y: int, goal: tuple[int, int, int, int]) -> int:
+    """Steps added to an unseen cell for having little unseen around it, the wrong terrain, or no centre near."""
+    kind, terrain, per_level, per_ten_cells = goal
+    if kind != UNSEEN_LAND:
+        return 0
+    levels = TERRAIN_COUNT
+    for side in range(DIRECTION_COUNT):
+        beside = terrain_of(cell_at(chart, x + DIRECTION_X[side], y + DIRECTION_Y[side]))
+        if UNSEEN < beside < EDGE:
+            levels = min(levels, abs(beside - terrain))
+    known = 0
+    for turn in range(AROUND_COUNT):
+        probe_x, probe_y = x + _PROBE * AROUND_X[turn], y + _PROBE * AROUND_Y[turn]
+        known += not on_map(chart.rules, probe_x, probe_y) or terrain_of(cell_at(chart, probe_x, probe_y)) != UNSEEN
+    from_the_middle = abs(x - chart.rules.width // 2) + abs(y - chart.rules.height // 2)
+    return 2 * known + levels * per_level + from_the_middle * per_ten_cells // 10
+
+
+@inline_rule
 def _may_enter(cell: int, steps: int) -> bool:
     if cell & _VISITED:
         return False
@@ -110,14 +140,18 @@ def search(
     chart: Any = _Chart(grid, _Frame(width, height, width + 2 * MAX_SIGHT))
     queue[0, 0], queue[0, 1], queue[0, 2], queue[0, 3] = x, y, 0, heading
     grid[index_at(chart.rules, x, y)] |= _VISITED
-    route, done, length = (NOT_FOUND, 0, 0, 0), 0, 1
+    route, least_cost, done, length = (NOT_FOUND, 0, 0, 0), _VISITED, 0, 1
     while done < length:
         x, y, steps, first_step = int(queue[done, 0]), int(queue[done, 1]), int(queue[done, 2]), int(queue[done, 3])
         done += 1
+        if steps >= least_cost:
+            break
         target_x, target_y = _target_from(chart, x, y, steps, goal)
         if target_x != NOT_FOUND:
-            route = (steps, first_step, target_x, target_y)
-            break
+            cost = steps + _doubt(chart, x, y, goal)
+            if cost < least_cost:
+                route, least_cost = (steps, first_step, target_x, target_y), cost
+            continue
         if steps >= most_steps or length + DIRECTION_COUNT > len(queue):
             continue
         for turn in range(DIRECTION_COUNT):

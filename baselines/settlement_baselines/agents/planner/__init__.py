@@ -1,6 +1,6 @@
 """The strongest scripted player."""
 
-from .agent import BEHAVIOURS, PlannerAgent
+from .agent import BEHAVIOURS, SOCIAL, PlannerAgent
 from .labels import SUB_ACTIONS
 
-__all__ = ["BEHAVIOURS", "SUB_ACTIONS", "PlannerAgent"]
+__all__ = ["BEHAVIOURS", "SOCIAL", "SUB_ACTIONS", "PlannerAgent"]

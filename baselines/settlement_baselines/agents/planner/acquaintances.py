@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from settlement_env import AgentState
-from settlement_env.action import Goods, Position
+from settlement_env.action import Position
 from settlement_env.percept import NearbyAgent
 
 
@@ -14,7 +14,8 @@ def distance(here: Position, there: Position) -> int:
 class Acquaintances:
     def __init__(self) -> None:
         self.last_seen: dict[int, tuple[NearbyAgent, int]] = {}  # with the turn
-        self.goods: dict[int, Goods] = {}
+        self.calls: dict[int, tuple[str, int]] = {}  # who asked it over, by what kind of message, and when
+        self.alone_since = 0
         self.today: set[tuple[int | None, str]] = set()  # what it has done for whom since dawn
 
     def look(self, state: AgentState) -> None:
@@ -22,8 +23,9 @@ class Acquaintances:
             self.today.clear()
         for other in state.agents:
             self.last_seen[other.seat] = other, state.turn
-            if other.inventory:
-                self.goods[other.seat] = other.inventory
+            self.alone_since = state.turn
+            if other.said in ("request_help", "propose_trade"):
+                self.calls[other.seat] = other.said, state.turn
 
     def count(self, seat: int | None, deeds: Iterable[str]) -> None:
         self.today.update((seat, deed) for deed in deeds)
@@ -34,10 +36,7 @@ class Acquaintances:
         for other, turn in list(self.last_seen.values()):
             if turn == state.turn:
                 continue
-            if (
-                distance(state.position, other.position) < state.sight - 1
-                or state.turn - turn > state.config.day_length
-            ):
+            if distance(state.position, other.position) < state.sight - 1:
                 del self.last_seen[other.seat]
             else:
                 absent.append((other, state.turn - turn))

@@ -6,9 +6,9 @@ from typing import ClassVar
 
 from settlement_env import Action, Agent, AgentState
 from settlement_env.action import WAIT
+from settlement_env.engine.kinds import RESOURCES
 from settlement_env.errors import unknown
 
-from ..navigation import FRONTIER
 from . import company, habits, work
 from .labels import SUB_ACTIONS, sub_actions_of
 from .mind import Errand, Mind
@@ -19,10 +19,22 @@ Pursuit = Callable[[Mind], Iterator[Errand]]
 
 HABITS: tuple[Habit, ...] = (habits.sleep, habits.plan_ahead, habits.specialise, habits.study, habits.scout)
 PURSUITS: tuple[Pursuit, ...] = (
-    *(work.gather, work.build, work.harvest, work.stockpile, work.maintain),
-    *(company.talk, company.give, company.swap, company.collaborate, company.lend_a_hand, company.visit),
+    *(work.gather, work.drink, work.build, work.harvest, work.stockpile, work.maintain),
+    *(
+        company.talk,
+        company.give,
+        company.swap,
+        company.collaborate,
+        company.lend_a_hand,
+        company.visit,
+        company.answer,
+        company.rejoin,
+    ),
 )
-BEHAVIOURS = (*(behaviour.__name__ for behaviour in (*HABITS, *PURSUITS)), "explore", "restraint")
+DISPOSITIONS = ("explore", "restraint", "share")  # which other behaviours consult
+BEHAVIOURS = (*(behaviour.__name__ for behaviour in (*HABITS, *PURSUITS)), *DISPOSITIONS)
+
+SOCIAL = ("study", "share", *(pursuit.__name__ for pursuit in PURSUITS if pursuit.__module__ == company.__name__))
 
 _PACE_MEMORY = 0.9
 _LOST_FOR = 6  # turns before it looks again for a goal that it found no way to
@@ -52,7 +64,7 @@ class PlannerAgent(Agent):
                 raise ValueError(unknown("behaviour", name, BEHAVIOURS))
         self._habits = [habit for habit in self.habits if habit.__name__ not in without]
         self._pursuits = [pursuit for pursuit in self.pursuits if pursuit.__name__ not in without]
-        self._allowed = frozenset(SUB_ACTIONS) - sub_actions_of(forbid) | {"explore", "restraint"} - set(without)
+        self._allowed = frozenset(SUB_ACTIONS) - sub_actions_of(forbid) | set(DISPOSITIONS) - set(without)
         self._mind: Mind | None = None
 
     def reset(self, seed: int | None = None) -> None:
@@ -64,40 +76,57 @@ class PlannerAgent(Agent):
             self._mind = Mind(state, self.rng, self._allowed, self.temper)
         mind = self._mind
         mind.look(state)
-        mind.last_action = self._by_habit(mind) or self._by_weighing(mind)
+        mind.last_action = self._by_habit(mind) or _carry_on(mind) or self._by_weighing(mind)
         return mind.last_action
 
     def _by_habit(self, mind: Mind) -> Action | None:
-        for habit in self._habits:
+        for habit in () if mind.parched else self._habits:
             if action := habit(mind):
                 return action
         return None
 
     def _by_weighing(self, mind: Mind) -> Action:
+        mind.appraise()
         errands = [errand for pursuit in self._pursuits for errand in pursuit(mind) if errand.worth > 0]
         errands.sort(key=lambda errand: errand.worth / errand.turns, reverse=True)
-        action, rate = _best_step(mind, errands)
+        action, mind.errand, rate = _best_step(mind, errands)
+        mind.weighed_on = mind.state.turn
         mind.pace += (1 - _PACE_MEMORY) * (rate - mind.pace)
         if action is not WAIT and mind.can(action.verb):
             return action
         if recovery := habits.recover(mind):
             return recovery
-        light = [errand for errand in errands if errand.goal is None and errand.action and mind.can(errand.action.verb)]
+        light = [errand for errand in errands if errand.goal is None and mind.can(errand.action.verb)]
         return _best_step(mind, light)[0]
 
 
-def _best_step(mind: Mind, errands: list[Errand]) -> tuple[Action, float]:
+def _carry_on(mind: Mind) -> Action | None:
+    """The next step of a walk or the next load from a deposit, for a few turns between second thoughts."""
+    state, errand, last = mind.state, mind.errand, mind.last_action
+    if not errand or not errand.goal or state.turn - mind.weighed_on >= mind.temper.resolve or not mind.can(last.verb):
+        return None
+    route = mind.atlas.route(errand.goal, mind.config.day_length) if last.verb in ("move", "gather") else None
+    if route and route.steps:
+        return route.move if last.verb == "move" else None
+    if route and errand.action.verb == "gather" and mind.can("gather"):
+        resource = RESOURCES.index(str(errand.action.kind))
+        if state.inventory[resource] + mind.yields[resource] <= mind.config.carry_limit:
+            return errand.action._replace(position=route.target)
+    return None
+
+
+def _best_step(mind: Mind, errands: list[Errand]) -> tuple[Action, Errand | None, float]:
     """The next action of the errand with the best worth per turn, walking included, and that rate.
 
     The errands come best first as if no walk were needed, so each is searched only as far as it could still win.
     """
-    best, best_rate, step_turns = WAIT, 0.0, mind.temper.step_turns
-    mind.exploring = False
-    for worth, turns, action, goal in errands:
+    best, chosen, best_rate, step_turns = WAIT, None, 0.0, mind.temper.step_turns
+    for errand in errands:
+        worth, turns, action, goal = errand
         if worth <= best_rate * turns:
             break
         if goal is not None:
-            in_time = mind.prices.turns_left - 1 if "move" in mind.allowed else 0
+            in_time = mind.turns_left - 1 if "move" in mind.allowed else 0
             most_steps = min(in_time, int((worth / best_rate - turns) / step_turns)) if best_rate else in_time
             route = mind.atlas.route(goal, most_steps)
             if route is None:
@@ -106,8 +135,10 @@ def _best_step(mind: Mind, errands: list[Errand]) -> tuple[Action, float]:
                 continue
             if route.steps:
                 action, turns = route.move, turns + route.steps * step_turns
-            elif action and action.position is None and action.partner is None:
+            elif action.verb == "wait":
+                continue
+            elif action.position is None and action.partner is None:
                 action = action._replace(position=route.target)
-        if action and worth > best_rate * turns:
-            best, best_rate, mind.exploring = action, worth / turns, goal == FRONTIER
-    return best, best_rate
+        if worth > best_rate * turns:
+            best, chosen, best_rate = action, errand, worth / turns
+    return best, chosen, best_rate

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from settlement_env import Action
 from settlement_env.action import Goods
-from settlement_env.engine.kinds import BUILDINGS, RESOURCE_COUNT, RESOURCES, STONE, WOOD
+from settlement_env.engine.kinds import BUILDINGS, FOOD, PLAINS, RESOURCE_COUNT, RESOURCES, STONE, WATER, WOOD
 from settlement_env.engine.shapes import AROUND_X, AROUND_Y
 from settlement_env.percept import NearbyAgent
 
-from ..navigation import near
+from ..navigation import frontier, near
 from .acquaintances import distance
-from .mind import Errand, Mind
+from .mind import MEET, Errand, Mind
 from .work import _bundle
 
 _NEIGHBOURS = 4  # that it weighs in one turn
@@ -34,19 +34,52 @@ def _handing_over(mind: Mind, theirs: Goods, resource: int, units: int) -> float
     return prices.gain(resource, -units) + mind.temper.altruism * prices.gain_to_another(theirs, resource, units)
 
 
+def _lopsided(inventory: Goods, lot: int) -> bool:
+    return abs(inventory[WOOD] - inventory[STONE]) >= 3 * lot
+
+
 def talk(mind: Mind) -> Iterator[Errand]:
-    """Greet each neighbour once a day, and tell a stranger where things are."""
-    state, config = mind.state, mind.config
-    kind = next((kind for kind in ("share_info", "social") if kind in mind.allowed), None)
-    if kind is None:
+    """Tell strangers where things are, call for help or for a trade, and otherwise be sociable."""
+    state, config, prices, today = mind.state, mind.config, mind.prices, mind.acquaintances.today
+    if not (listeners := _within(mind, config.talk_range)):
         return
-    for other in _within(mind, config.talk_range):
-        worth = _regard(mind, other, message=config.message_regard)
-        if kind == "share_info" and (other.seat, kind) not in mind.acquaintances.today:
-            known = sum(name in state.landmarks for name in RESOURCES)
-            worth += mind.temper.altruism * mind.temper.news * mind.pace * known * (state.turn < config.day_length)
-        if worth:
-            yield Errand(worth, 1, Action("communicate", kind, partner=other.seat))
+    purposes = {}  # what each kind of message is worth beyond the regard that it earns
+    if state.turn < 2 * config.day_length:
+        known = sum(name in state.landmarks for name in RESOURCES)
+        purposes["share_info"] = mind.temper.altruism * mind.temper.news * mind.pace * known
+    needs = {
+        FOOD: state.hours_without_food >= config.hunger_hours,
+        WATER: state.hours_without_water >= config.thirst_hours * 2 // 3,
+    }
+    if lacking := [need for need, pressing in needs.items() if pressing and not state.inventory[need]]:
+        purposes["request_help"] = mind.temper.hope * sum(prices.relief(need, config.trade_lot) for need in lacking)
+    if _lopsided(state.inventory, config.trade_lot) and prices.best_project and config.unskilled_gather_amount:
+        purposes["propose_trade"] = mind.temper.hope * prices.best_project.worth
+    for other in listeners:
+        greeting = _regard(mind, other, message=config.message_regard)
+        worths = {"social": greeting + _regard(mind, other, social=config.social_regard)}
+        for kind, purpose in purposes.items():
+            # Within trade range each can see what the other needs.
+            worths[kind] = greeting + purpose * (kind == "share_info" or not other.inventory)
+        for kind, worth in worths.items():
+            if worth and kind in mind.allowed and (other.seat, kind) not in today:
+                yield Errand(worth, 1, Action("communicate", kind, partner=other.seat))
+
+
+def answer(mind: Mind) -> Iterator[Errand]:
+    """Go to whoever has just called for help that it can give, or for a trade that it could use."""
+    state, config, prices, calls = mind.state, mind.config, mind.prices, mind.acquaintances.calls
+    for other in state.agents if calls else ():
+        kind, turn = calls.get(other.seat, ("", 0))
+        if not kind or other.inventory or state.turn - turn > config.offer_turns:
+            continue
+        worth = 0.0
+        if kind == "request_help" and "gift" in mind.allowed:
+            spare = [need for need in (FOOD, WATER) if state.inventory[need] > config.trade_lot]
+            worth = mind.temper.altruism * sum(prices.relief_to_another(need, 0, config.trade_lot) for need in spare)
+        elif kind == "propose_trade" and _lopsided(state.inventory, config.trade_lot) and prices.best_project:
+            worth = prices.best_project.worth
+        yield Errand(worth, 1, MEET, near(other.position, mind.reach(config.trade_range)))
 
 
 def give(mind: Mind) -> Iterator[Errand]:
@@ -134,10 +167,14 @@ def lend_a_hand(mind: Mind) -> Iterator[Errand]:
             continue
         building = known[x + dx, y + dy][0]
         owner = mind.acquaintances.last_seen.get(building.owner or 0)
-        if owner and owner[0].seat == building.owner and building.durability < config.max_durability:
+        if (
+            owner
+            and owner[0].seat == building.owner
+            and mind.atlas.amount_at(building.position) < config.max_durability
+        ):
             worth = _regard(mind, owner[0], repair=config.repair_regard)
             if worth:
-                repaired = min(config.repair_amount, config.max_durability - building.durability)
+                repaired = min(config.repair_amount, config.max_durability - mind.atlas.amount_at(building.position))
                 worth += mind.temper.altruism * mind.prices.durability(BUILDINGS.index(building.kind), repaired)
                 yield Errand(worth, 1, Action("maintain", position=building.position))
 
@@ -154,4 +191,26 @@ def visit(mind: Mind) -> Iterator[Errand]:
         if worth:
             steps = distance(state.position, other.position) - reach
             if steps > 0:
-                yield Errand(worth * (mind.temper.visit_share if age else 1), 1, None, near(other.position, reach))
+                yield Errand(
+                    worth * (mind.temper.visit_share if age else mind.temper.approach_share),
+                    1,
+                    MEET,
+                    near(other.position, reach),
+                )
+
+
+def rejoin(mind: Mind) -> Iterator[Errand]:
+    """After a while alone, look for the others: where it left them, at their buildings, or near the middle."""
+    state, config = mind.state, mind.config
+    if state.turn - mind.acquaintances.alone_since < config.day_length // 2 or config.num_agents == 1:
+        return
+    days = mind.temper.loneliness * mind.turns_left / config.day_length
+    daily = ("gift" in mind.allowed) * (config.trade_regard + config.gift_regard_limit)
+    daily += ("social" in mind.allowed) * (config.message_regard + config.social_regard)
+    worth, turns = mind.prices.regard(daily * (1 + days)), 2 * (1 + days)
+    places = [other.position for other, _ in mind.acquaintances.out_of_sight(state)]
+    if places:
+        nearest = min(places, key=lambda place: distance(state.position, place))
+        yield Errand(worth, turns, MEET, near(nearest, max(state.sight - 2, 1)))
+    else:
+        yield Errand(worth, turns + mind.temper.search_turns, MEET, frontier(PLAINS, 0, 4 * mind.temper.homing))

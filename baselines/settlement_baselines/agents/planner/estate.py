@@ -10,26 +10,32 @@ from .acquaintances import distance
 
 _CHANGES_BUILDINGS = {"build", "store", "retrieve", "maintain", "house_rest"}
 _SURVEY_INTERVAL = 6  # turns; reading every building on every turn would take longer than all else
+_AT_HAND = 3
 _LONGEST_FORESIGHT = 0.8  # of a building's life, so that building still pays early in a long episode
 
 
 class Estate:
-    def __init__(self) -> None:
+    def __init__(self, sharing: bool) -> None:
+        self._sharing = sharing
         self.known: dict[Position, tuple[NearbyBuilding, int]] = {}  # with the turn when it was seen
         self.own: dict[str, list[NearbyBuilding]] = {kind: [] for kind in BUILDINGS}
+        self.shared = dict(self.own)  # those of others, lately in sight, that it may use
         self.wear = 0.0  # the durability that a building will lose between now and the end
         self.final_durability = [0.0] * len(BUILDINGS)
         self.final_stock = [0.0] * RESOURCE_COUNT
         self._surveyed = -_SURVEY_INTERVAL
 
-    def look(self, state: AgentState, last_action: Action) -> None:
-        if last_action.verb in _CHANGES_BUILDINGS or state.turn - self._surveyed >= _SURVEY_INTERVAL:
-            self.survey(state)
+    def note(self, action: Action) -> None:
+        if action.verb in _CHANGES_BUILDINGS:
+            self._surveyed = -_SURVEY_INTERVAL
 
-    def survey(self, state: AgentState) -> None:
+    def look(self, state: AgentState) -> None:
+        if state.turn - self._surveyed >= _SURVEY_INTERVAL:
+            self._survey(state)
+        self.storage_at_hand = any(distance(state.position, each.position) <= _AT_HAND for each in self.own["storage"])
+
+    def _survey(self, state: AgentState) -> None:
         turn, here, sight = state.turn, state.position, state.sight
-        if self._surveyed == turn:
-            return
         self._surveyed = turn
         self.known |= {building.position: (building, turn) for building in state.buildings}
         self.own = {kind: [] for kind in BUILDINGS}
@@ -41,6 +47,10 @@ class Estate:
                 self.own[building.kind].append(building)
             else:
                 del self.known[position]
+        self.shared = {kind: [] for kind in BUILDINGS}
+        for building in state.buildings if self._sharing else ():
+            if building.stock and building.owner != state.seat:
+                self.shared[building.kind].append(building)
         self._project(state)
 
     def owner_at(self, position: Position | None) -> int | None:

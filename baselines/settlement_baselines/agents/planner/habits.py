@@ -4,7 +4,7 @@ from settlement_env import Action
 from settlement_env.engine.kinds import RESOURCES
 
 from .acquaintances import distance
-from .mind import Mind
+from .mind import SEARCH, Mind
 
 
 def _hours_to_dawn(mind: Mind) -> int:
@@ -18,7 +18,7 @@ def _is_searching(mind: Mind) -> bool:
 def sleep(mind: Mind) -> Action | None:
     """Begin each day rested."""
     state, config = mind.state, mind.config
-    last_chance = state.night and _hours_to_dawn(mind) == 1 and mind.prices.turns_left > config.day_length // 4
+    last_chance = state.night and _hours_to_dawn(mind) == 1 and mind.turns_left > config.day_length // 4
     if last_chance and "rest" in mind.allowed and state.energy < config.max_energy - config.house_rest_gain:
         return Action("rest")
     return None
@@ -27,20 +27,20 @@ def sleep(mind: Mind) -> Action | None:
 def plan_ahead(mind: Mind) -> Action | None:
     """Plan tomorrow late in the night, unless an idle moment has served already."""
     state = mind.state
-    if "plan" in mind.allowed and _hours_to_dawn(mind) == 2 and mind.prices.turns_left > mind.config.day_length // 2:
+    if "plan" in mind.allowed and _hours_to_dawn(mind) == 2 and mind.turns_left > mind.config.day_length // 2:
         return None if "planned_tomorrow" in state.effects else Action("plan")
     return None
 
 
 def specialise(mind: Mind) -> Action | None:
-    """Be an explorer until there is something to build with, and then settle on a calling."""
+    """Where deposits are sparse, be an explorer until there is something to build with; then settle on a calling."""
     state = mind.state
-    if state.profession not in (None, "explorer") or mind.prices.turns_left < mind.config.day_length:
+    if state.profession not in (None, "explorer") or mind.turns_left < mind.config.day_length:
         return None
     callings = ["builder", "farmer", "trader", "explorer"]
     if mind.calling > mind.temper.builders:
         callings[:2] = "farmer", "builder"
-    if _is_searching(mind) and state.turn < mind.config.day_length:
+    if _is_searching(mind) and mind.config.density < mind.temper.sparse:
         callings.insert(0, "explorer")
     calling = next((name for name in callings if name in mind.allowed), state.profession)
     if calling == state.profession or "specialized_today" in state.effects or not mind.can("specialize"):
@@ -53,7 +53,7 @@ def study(mind: Mind) -> Action | None:
     state, config = mind.state, mind.config
     if state.profession != "builder" or state.level == config.max_level or "train" not in mind.allowed:
         return None
-    if mind.prices.turns_left < config.day_length or "trained_today" in state.effects or not mind.can("train"):
+    if mind.turns_left < config.day_length or "trained_today" in state.effects or not mind.can("train"):
         return None
     for other in state.agents:
         if other.profession == state.profession and distance(state.position, other.position) <= config.profession_range:
@@ -66,7 +66,7 @@ def scout(mind: Mind) -> Action | None:
     state = mind.state
     if not state.night or "scout" not in mind.allowed or _hours_to_dawn(mind) < mind.config.day_length // 4:
         return None
-    if mind.exploring and "scouting" not in state.effects and mind.can("scout"):
+    if mind.errand and mind.errand.action is SEARCH and "scouting" not in state.effects and mind.can("scout"):
         return Action("scout")
     return None
 

@@ -12,13 +12,16 @@ from .acquaintances import Acquaintances
 from .estate import Estate
 from .prices import Prices, Temper
 
+# Stand in for the action of an errand that is only to get somewhere.
+SEARCH, MEET = Action("wait", "search"), Action("wait", "meet")
+
 
 class Errand(NamedTuple):
     """Something to walk to and do."""
 
     worth: float  # in points of prosperity
     turns: float  # that it takes on arrival
-    action: Action | None  # aimed at the goal's target if it needs a position and has none; None only to get there
+    action: Action  # aimed at the goal's target if it needs a position and has none
     goal: Goal | None = None  # None if it can be done from here
 
 
@@ -28,13 +31,14 @@ class Mind:
         self.temper = temper
         self.allowed = allowed  # the sub-actions and behaviours that it may use
         self.atlas = Atlas(state, rng.randrange(DIRECTION_COUNT))
-        self.estate = Estate()
+        self.estate = Estate("share" in allowed)
         self.acquaintances = Acquaintances()
         self.calling = rng.random()  # settles its profession, so that copies of one planner differ
         self.lost_until: dict[Goal, int] = {}  # goals that it found no way to, and when to look again
         self.last_action = Action()
         self.pace = 0.0  # what its turns have been worth of late
-        self.exploring = False
+        self.errand: Errand | None = None  # the one in hand
+        self.weighed_on = 0  # the turn when it chose that
         self._skills: object = None
 
     def look(self, state: AgentState) -> None:
@@ -42,7 +46,7 @@ class Mind:
         self.atlas.look(state)
         if state.turn == 0 or any(other.said for other in state.agents):
             self.atlas.note_landmarks(state)
-        self.estate.look(state, self.last_action)
+        self.estate.note(self.last_action)
         self.acquaintances.look(state)
         action = self.last_action
         if (action.partner is not None or action.verb == "maintain") and state.last and state.last.success:
@@ -50,12 +54,22 @@ class Mind:
                 self.acquaintances.count(self.estate.owner_at(action.position), ["repair"])
             elif state.hour != self.config.dawn_hour:
                 self.acquaintances.count(action.partner, [*favours_of(self.config, action), action.kind or action.verb])
-        skills = state.profession, state.level, state.borrowed_profession, action.verb == "collaborate"
-        if skills != self._skills or state.hour == self.config.dawn_hour:
+        self.turns_left = self.config.max_cycles - state.turn
+
+    def appraise(self) -> None:
+        """Set prices for this turn. It is the dear part of thinking, so is skipped in the middle of an errand."""
+        state = self.state
+        skills = state.profession, state.level, state.borrowed_profession, state.turn // self.config.day_length
+        if skills != self._skills:
             self._skills = skills
             self.yields = [state.gather_yield(name) for name in RESOURCES]
             self._costs = {kind: state.building_cost(kind) for kind in BUILDINGS if kind in self.allowed}
+        self.estate.look(state)
         self.prices = Prices(state, self.estate, self._costs, self.allowed, self.temper)
+
+    @property
+    def parched(self) -> bool:
+        return self.config.thirst_hours - self.state.hours_without_water < self.config.day_length // 3
 
     def can(self, verb: str) -> bool:
         """Whether it has the energy now."""

@@ -16,19 +16,29 @@ class Temper:
     """The planner's rules of thumb, found by trial."""
 
     # How many of each pillar's scale it expects to add yet, at the start. Prices are set at those levels.
-    wealth_outlook: float = 1.0
-    stability_outlook: float = 1.0
-    harmony_outlook: float = 2.0
+    wealth_outlook: float = 1.3
+    stability_outlook: float = 1.2
+    harmony_outlook: float = 2.5
+    unsettled_outlook: float = 8.0  # more harmony, while it has no farm or no well
+    output_outlook: float = 1.0
+    patience: float = 1.2  # how many times over it counts the wear to come on a building
     material_share: float = 0.3  # of the best building's worth that its wood and stone have, in hand
     balance_share: float = 0.3  # more for those matched by the other material
-    store_share: float = 0.6  # of their worth, for making room to gather as many again
-    storage_share: float = 0.5  # of a load's worth, for having somewhere to put it
-    step_turns: float = 1.0  # what a step costs, in turns
+    store_share: float = 0.8  # of their worth, for making room to gather as many again
+    storage_share: float = 0.65  # of a load's worth, for having somewhere to put it
+    step_turns: float = 1.15  # what a step costs, in turns
+    resolve: int = 3  # turns for which it keeps to an errand without a second thought
     search_turns: float = 12.0  # expected until a resource is found
+    terrain_sense: int = 8  # steps that it will walk for unseen land one level nearer the right terrain
+    homing: int = 2  # steps that it will walk for unseen land ten cells nearer the middle
+    loneliness: float = 0.5  # of the days left, that it expects to spend with whomever it finds
     altruism: float = 1.0  # the weight of another's gain beside its own
+    approach_share: float = 1.0  # of a gift's worth, for someone in sight but out of range
     visit_share: float = 0.5  # of a meeting's worth, for someone out of sight
-    news: float = 0.5  # turns that each landmark saves a stranger
-    builders: float = 0.75  # the share of planners that become builders
+    hope: float = 0.2  # the chance that a call is answered
+    news: float = 1.0  # turns that each landmark saves a stranger
+    sparse: float = 0.015  # the density below which it begins as an explorer
+    builders: float = 1.0  # the share of planners that become builders
 
 
 class Project(NamedTuple):
@@ -57,6 +67,11 @@ class Prices(Appraisal):
             held + kept + more_wealth for held, kept in zip(state.inventory, estate.final_stock, strict=True)
         ]
         self.stability = [durability + more_durability for durability in estate.final_durability]
+        for need, kind in ((FOOD, "farm"), (WATER, "well")):
+            self.daily_output[need] += temper.output_outlook * config.output_scale * to_come * bool(estate.own[kind])
+        # Regard can wait; a farm and a well cannot.
+        if not all(estate.own[kind] or kind not in costs for kind in ("farm", "well")):
+            self.esteem += temper.unsettled_outlook * config.harmony_scale * to_come
         self.esteem += temper.harmony_outlook * config.harmony_scale * to_come
 
         wood_price, stone_price = self.holdings(WOOD, 1), self.holdings(STONE, 1)
@@ -72,16 +87,21 @@ class Prices(Appraisal):
 
     def _building(self, estate: Estate, kind: str, allowed: frozenset[str]) -> float:
         config = self.config
-        worth = self.durability(BUILDINGS.index(kind), config.max_durability - estate.wear)
+        # What it would lose to wear counts against it again: the same building could be put up later.
+        worth = self.durability(BUILDINGS.index(kind), config.max_durability - estate.wear * self._temper.patience)
         if product := product_of(config, kind):
             need, hourly = product
             stock = min(hourly * self.turns_left, getattr(config, f"{kind}_capacity"))
             worth += self.output(need, hourly) + self.holdings(need, stock)
             if not estate.own[kind] and "retrieve" in allowed:
-                worth += self.relief(need, int(stock)) / 2
-        elif kind == "storage" and not estate.own[kind] and "store" in allowed:
+                worth += self.relief(need, int(stock))
+        elif kind == "storage" and not estate.storage_at_hand and "store" in allowed:
             load = min(config.storage_capacity, self.turns_left)
-            worth += self._temper.storage_share * (self.holdings(WOOD, load) + self.holdings(STONE, load))
+            worth += (
+                self._temper.storage_share
+                / (1 + len(estate.own[kind]))
+                * (self.holdings(WOOD, load) + self.holdings(STONE, load))
+            )
         return worth
 
     def gain(self, resource: int, units: int) -> float:

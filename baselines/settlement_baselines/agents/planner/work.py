@@ -4,19 +4,33 @@ from collections.abc import Iterator
 
 from settlement_env import Action
 from settlement_env.action import Goods
-from settlement_env.engine.kinds import BUILDINGS, FOOD, RESOURCE_COUNT, RESOURCES, STONE, WATER, WOOD
+from settlement_env.engine.kinds import (
+    BUILDINGS,
+    FERTILE,
+    FOOD,
+    FOREST,
+    MOUNTAIN,
+    RESOURCE_COUNT,
+    RESOURCES,
+    STONE,
+    WATER,
+    WOOD,
+)
 from settlement_env.percept import NearbyBuilding
 
-from ..navigation import FRONTIER, deposit_of, near, site
+from ..navigation import deposit_of, frontier, near, site
 from .acquaintances import distance
-from .mind import Errand, Mind
+from .mind import SEARCH, Errand, Mind
 
 _GATHER = tuple(Action("gather", name) for name in RESOURCES)
 _BUILD = {kind: Action("build", kind) for kind in BUILDINGS}
 # How much it wants each building beside it, and on fertile land.
 _SITING = {"house": (3, -1), "farm": (1, 10), "well": (1, -1), "storage": (4, -1), "market": (-1, -1)}
 _PRODUCERS = {FOOD: "farm", WATER: "well"}
-_KEPT_MEALS = 12  # of food and of water, that it does not store
+_LIES_NEAR = (FOREST, MOUNTAIN, FERTILE, FERTILE)
+_DETOUR = 1.5  # hours that a step may take, with rests
+_SHARED = 3  # the nearest so many of its neighbours' buildings of a kind are weighed
+_KEPT_MEALS = 8  # of food and of water, that it does not store
 
 
 def _bundle(resource: int, units: int) -> Goods:
@@ -44,7 +58,26 @@ def gather(mind: Mind) -> Iterator[Errand]:
         if mind.lost_until.get(goal, 0) <= mind.state.turn and name in mind.state.landmarks:
             yield Errand(worth, turns, _GATHER[resource], goal)
         elif "explore" in mind.allowed:
-            yield Errand(worth, turns + mind.temper.search_turns - mind.state.sight, None, FRONTIER)
+            goal = frontier(_LIES_NEAR[resource], mind.temper.terrain_sense, mind.temper.homing)
+            yield Errand(worth, turns + mind.temper.search_turns - mind.state.sight, SEARCH, goal)
+
+
+def drink(mind: Mind) -> Iterator[Errand]:
+    """Make for water while there is still time to reach it, whatever else is afoot."""
+    state, config = mind.state, mind.config
+    hours = config.thirst_hours - state.hours_without_water
+    if state.inventory[WATER] or hours > min(mind.turns_left, config.thirst_hours * 2 // 3):
+        return
+    sources = []
+    if "water" in mind.allowed and "water" in state.landmarks:
+        sources.append((_GATHER[WATER], deposit_of(WATER)))
+    if "retrieve" in mind.allowed and (well := state.landmarks.get("well")):
+        wells = [each for each in state.buildings if each.kind == "well" and each.stock and each.stock[WATER]]
+        well = wells[0].position if wells else well
+        sources.append((Action("retrieve", position=well, take=_bundle(WATER, config.carry_limit)), near(well)))
+    walks = [route.steps for _, goal in sources if (route := mind.atlas.route(goal))]
+    if walks and hours < _DETOUR * min(walks) + config.day_length // 2:
+        yield from (Errand(config.max_prosperity, 1, action, goal) for action, goal in sources)
 
 
 def build(mind: Mind) -> Iterator[Errand]:
@@ -65,7 +98,11 @@ def harvest(mind: Mind) -> Iterator[Errand]:
         room = prices.room[need]
         if room < mind.config.carry_limit // 2:
             continue
-        sources = estate.own[kind] + estate.own["storage"]
+        sources = (
+            estate.own[kind]
+            + estate.shared[kind][:_SHARED]
+            + estate.own["storage"] * (state.inventory[need] < _KEPT_MEALS // 2)
+        )
         if need == WATER and not state.inventory[WATER]:
             sources += [well for well, _ in estate.known.values() if well.kind == kind and well.owner != state.seat]
         best, best_rate = None, 0.0
@@ -76,8 +113,8 @@ def harvest(mind: Mind) -> Iterator[Errand]:
         if best:
             building, units = best
             worth = prices.relief(need, units)
-            if building.owner == state.seat and building.kind == kind:
-                regrown = mind.config.production_amount * prices.turns_left / mind.config.production_interval
+            if building.kind == kind:  # what grows back is a gain to someone, whoever owns it
+                regrown = mind.config.production_amount * mind.turns_left / mind.config.production_interval
                 worth += prices.holdings(need, min(units, regrown))
             action = Action("retrieve", position=building.position, take=_bundle(need, room))
             yield Errand(worth, 1, action, near(building.position))
@@ -86,12 +123,12 @@ def harvest(mind: Mind) -> Iterator[Errand]:
 def stockpile(mind: Mind) -> Iterator[Errand]:
     """Store what the next building does not need, to make room for more; or fetch what it lacks."""
     state, prices, config = mind.state, mind.prices, mind.config
-    if not (storages := mind.estate.own["storage"]):
+    if not (storages := mind.estate.own["storage"] + mind.estate.shared["storage"][:_SHARED]):
         return
     storage, project = _nearest(mind, storages), prices.best_project
     needed = (project.wood, project.stone) if project else (0, 0)
     stock = storage.stock or ()
-    if "store" in mind.allowed and prices.turns_left > config.day_length // 4:
+    if "store" in mind.allowed and mind.turns_left > config.day_length // 4:
         kept = (*needed, _KEPT_MEALS, _KEPT_MEALS)
         spare = tuple(
             max(min(held - keep, config.storage_capacity - stored), 0)
