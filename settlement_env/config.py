@@ -162,7 +162,7 @@ class Config(Strict):
     ally_regard: Positive = _field(30, "Regard that two agents must both hold to be allies.")
 
     wealth_scale: Scale = _field(50.0, "Units of a resource that are worth half the most.")
-    stability_scale: Scale = _field(100.0, "Summed durability of a building type that is worth half the most.")
+    stability_scale: Scale = _field(150.0, "Summed durability of a building type that is worth half the most.")
     output_scale: Scale = _field(12.0, "Daily output of food, or of water, that is worth half the most.")
     harmony_scale: Scale = _field(25.0, "Summed regard that is worth half the most.")
     land_scale: Scale = _field(1.0, "Exhausted deposits per founder that halve the land's health.")

@@ -9,9 +9,10 @@ from settlement_env.action import WAIT
 from settlement_env.engine.kinds import RESOURCES
 from settlement_env.errors import unknown
 
+from ..navigation import near
 from . import company, habits, work
 from .labels import SUB_ACTIONS, sub_actions_of
-from .mind import Errand, Mind
+from .mind import SEARCH, Errand, Mind
 from .prices import Temper
 
 Habit = Callable[[Mind], Action | None]
@@ -88,9 +89,12 @@ class PlannerAgent(Agent):
     def _by_weighing(self, mind: Mind) -> Action:
         mind.appraise()
         errands = [errand for pursuit in self._pursuits for errand in pursuit(mind) if errand.worth > 0]
+        if mind.errand and mind.errand.goal and mind.walking:
+            errands = [_favoured(mind, errand) if errand.action == mind.errand.action else errand for errand in errands]
         errands.sort(key=lambda errand: errand.worth / errand.turns, reverse=True)
         action, mind.errand, rate = _best_step(mind, errands)
-        mind.weighed_on = mind.state.turn
+        mind.weighed_on, mind.landmarks_known = mind.state.turn, len(mind.state.landmarks)
+        mind.walking = action.verb == "move"
         mind.pace += (1 - _PACE_MEMORY) * (rate - mind.pace)
         if action is not WAIT and mind.can(action.verb):
             return action
@@ -100,10 +104,19 @@ class PlannerAgent(Agent):
         return _best_step(mind, light)[0]
 
 
+def _favoured(mind: Mind, errand: Errand) -> Errand:
+    """A walk that it has begun counts for more, or it would dither between two goals."""
+    same = mind.errand and errand.goal == mind.errand.goal
+    return errand._replace(worth=errand.worth * mind.temper.persistence) if same else errand
+
+
 def _carry_on(mind: Mind) -> Action | None:
     """The next step of a walk or the next load from a deposit, for a few turns between second thoughts."""
     state, errand, last = mind.state, mind.errand, mind.last_action
-    if not errand or not errand.goal or state.turn - mind.weighed_on >= mind.temper.resolve or not mind.can(last.verb):
+    if not errand or not errand.goal or not mind.can(last.verb):
+        return None
+    searching = errand.action is SEARCH and len(state.landmarks) == mind.landmarks_known
+    if state.turn - mind.weighed_on >= (mind.temper.search_resolve if searching else mind.temper.resolve):
         return None
     route = mind.atlas.route(errand.goal, mind.config.day_length) if last.verb in ("move", "gather") else None
     if route and route.steps:
@@ -134,6 +147,8 @@ def _best_step(mind: Mind, errands: list[Errand]) -> tuple[Action, Errand | None
                     mind.lost_until[goal] = mind.state.turn + _LOST_FOR
                 continue
             if route.steps:
+                if action is SEARCH:
+                    errand = errand._replace(goal=near(route.target, mind.config.night_sight // 2))
                 action, turns = route.move, turns + route.steps * step_turns
             elif action.verb == "wait":
                 continue

@@ -25,8 +25,9 @@ class Estate:
         self.final_stock = [0.0] * RESOURCE_COUNT
         self._surveyed = -_SURVEY_INTERVAL
 
-    def note(self, action: Action) -> None:
-        if action.verb in _CHANGES_BUILDINGS:
+    def note(self, state: AgentState, action: Action) -> None:
+        """After its own work, and at dawn when alliances lapse, what it knows is out of date."""
+        if action.verb in _CHANGES_BUILDINGS or state.hour == state.config.dawn_hour:
             self._surveyed = -_SURVEY_INTERVAL
 
     def look(self, state: AgentState) -> None:

@@ -39,6 +39,8 @@ class Mind:
         self.pace = 0.0  # what its turns have been worth of late
         self.errand: Errand | None = None  # the one in hand
         self.weighed_on = 0  # the turn when it chose that
+        self.landmarks_known = 0  # on that turn
+        self.walking = False
         self._skills: object = None
 
     def look(self, state: AgentState) -> None:
@@ -46,7 +48,7 @@ class Mind:
         self.atlas.look(state)
         if state.turn == 0 or any(other.said for other in state.agents):
             self.atlas.note_landmarks(state)
-        self.estate.note(self.last_action)
+        self.estate.note(state, self.last_action)
         self.acquaintances.look(state)
         action = self.last_action
         if (action.partner is not None or action.verb == "maintain") and state.last and state.last.success:

@@ -28,6 +28,8 @@ class Temper:
     storage_share: float = 0.65  # of a load's worth, for having somewhere to put it
     step_turns: float = 1.15  # what a step costs, in turns
     resolve: int = 3  # turns for which it keeps to an errand without a second thought
+    search_resolve: int = 8  # the same for a search that has found nothing
+    persistence: float = 1.4
     search_turns: float = 12.0  # expected until a resource is found
     terrain_sense: int = 8  # steps that it will walk for unseen land one level nearer the right terrain
     homing: int = 2  # steps that it will walk for unseen land ten cells nearer the middle

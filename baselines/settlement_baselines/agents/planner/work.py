@@ -129,7 +129,8 @@ def stockpile(mind: Mind) -> Iterator[Errand]:
     needed = (project.wood, project.stone) if project else (0, 0)
     stock = storage.stock or ()
     if "store" in mind.allowed and mind.turns_left > config.day_length // 4:
-        kept = (*needed, _KEPT_MEALS, _KEPT_MEALS)
+        worthwhile = [(each.wood, each.stone) for each in prices.projects if each.worth > mind.pace]
+        kept = (*map(max, needed, needed, *worthwhile), _KEPT_MEALS, _KEPT_MEALS)
         spare = tuple(
             max(min(held - keep, config.storage_capacity - stored), 0)
             for held, keep, stored in zip(state.inventory, kept, stock, strict=True)
@@ -141,7 +142,7 @@ def stockpile(mind: Mind) -> Iterator[Errand]:
     if project and "retrieve" in mind.allowed:
         short = [cost - held for cost, held in zip(needed, state.inventory, strict=False)]
         if max(short) > 0 and short[WOOD] <= stock[WOOD] and short[STONE] <= stock[STONE]:
-            take = (prices.room[WOOD], prices.room[STONE], 0, 0)
+            take = (*(max(3 * cost - held, 0) for cost, held in zip(needed, state.inventory, strict=False)), 0, 0)
             action = Action("retrieve", position=storage.position, take=take)
             yield Errand(project.worth, 2, action, near(storage.position))
 
