@@ -80,6 +80,9 @@ class SettlementVectorEnv(VectorEnv[Any, Any, Any]):
         self._infos = dict(zip(INFO_KEYS, info_columns(results), strict=True))
         self._all_present = dict.fromkeys((f"_{key}" for key in INFO_KEYS), np.broadcast_to(True, self.num_envs))
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | dict.fromkeys(("_observations", "_signals", "_infos"))
+
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         self._bind()

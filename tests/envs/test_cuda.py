@@ -13,7 +13,8 @@ from settlement_env import load_scenario, vector_env
 from settlement_env.simulation import Simulation
 from settlement_env.spaces import INFO_KEYS
 from tests.envs.episodes import repickled
-from tests.helpers import ROOT, agent, building, deposit, drawn_scenario, random_legal
+from tests.helpers import ROOT, agent, building, deposit, drawn_scenario, random_legal, run_doc
+from settlement_baselines.speed import workloads
 
 SIMULATOR = {"NUMBA_ENABLE_CUDASIM": "1", "NUMBA_DISABLE_JIT": "1"}
 RICH = {"wood": 25, "stone": 25, "food": 9}
@@ -79,6 +80,17 @@ def test_cuda_plays_the_same_episodes_as_the_cpu(device, tmp_path):
     for (exact, rounded), same, close in zip(expected, parts[::2], parts[1::2], strict=True):
         np.testing.assert_array_equal(same, exact)
         np.testing.assert_allclose(close, rounded, rtol=1e-6, atol=1e-6)
+
+
+def use_it_as_documented():
+    page = run_doc("docs/gpu.md", {"4096": "1", '"village"': '"village", size=16, num_agents=2'})
+    assert page["masks"].shape == (2, 54)
+    assert next(workloads.vector(page["envs"], turns=3)).agent_steps == 6
+    assert next(workloads.buffer_copies(page["envs"])).rate > 0
+
+
+def test_the_docs_and_the_benchmark_run_under_the_simulator():
+    run("use_it_as_documented()", **SIMULATOR)
 
 
 def test_with_no_gpu_asking_for_one_is_a_clear_error():

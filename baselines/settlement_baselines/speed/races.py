@@ -92,6 +92,18 @@ RACES = {
 }
 
 
+def _gpu_villages(workload: Callable[[Any], Workload] = workloads.vector) -> Workload:
+    return workload(vector_env(32_768, scenario="village", copy=False, device="cuda"))
+
+
+GPU_RACES = {
+    "gpu": Race("vector_env, 32,768 villages on a GPU", _gpu_villages, _ONE_THREAD, 50),
+    "gpu-copy": Race(
+        "copying its output buffers", partial(_gpu_villages, workloads.buffer_copies), Rival("the GPU", _gpu_villages), None
+    ),
+}
+
+
 def run_race(race: Race, rounds: int) -> Standing:
     runners = [race.start(), *([race.rival.start()] if importlib.util.find_spec(race.rival.needs) else [])]
     _warm_up, *laps = [[next(runner).rate for runner in runners] for _ in range(rounds + 1)]

@@ -1,7 +1,9 @@
 """Workloads. Each is an endless generator that plays a stretch of random legal actions, and yields what it took."""
 
+import importlib
 import itertools
 from collections.abc import Iterator
+from functools import partial
 from time import perf_counter
 from typing import Any, NamedTuple
 
@@ -26,17 +28,33 @@ def random_legal(masks: Any, rng: np.random.Generator) -> Any:
     return (rng.random(masks.shape, np.float32) + masks).argmax(axis=-1)
 
 
+def _cuda() -> Any:
+    return importlib.import_module("numba.cuda")
+
+
+def _on_host(array: Any) -> Any:
+    return array if isinstance(array, np.ndarray) else array.copy_to_host()
+
+
+def _finish(envs: Any) -> None:
+    """A GPU's calls return before their work is done."""
+    if envs.device == "cuda":
+        _cuda().synchronize()
+
+
 def vector(envs: Any, turns: int = _STRETCH) -> Workload:
     rng = np.random.default_rng(0)
     observations, infos = envs.reset(seed=0)
     while True:
         steps, seconds = 0, 0.0
         for _ in range(turns):
-            actions = random_legal(observations["action_mask"], rng)
+            actions = random_legal(_on_host(observations["action_mask"]), rng)
+            actions = _cuda().to_device(actions) if envs.device == "cuda" else actions
             start = perf_counter()
             observations, *_, infos = envs.step(actions)
+            _finish(envs)
             seconds += perf_counter() - start
-            steps += np.count_nonzero(infos["outcome"])  # the dead, and a world that restarts, have none
+            steps += np.count_nonzero(_on_host(infos["outcome"]))  # the dead, and a world that restarts, have none
         yield Stretch(int(steps), seconds)
 
 
@@ -49,11 +67,15 @@ def steps_alone(envs: Any) -> Workload:
 def buffer_copies(envs: Any) -> Workload:
     """Only copying a step's output, which no engine that writes it could beat by much."""
     observations, _ = envs.reset(seed=0)
-    pairs = [(buffer.copy(), buffer) for buffer in observations.values()]
+    if envs.device == "cuda":
+        copies = [partial(_cuda().device_array_like(each).copy_to_device, each) for each in observations.values()]
+    else:
+        copies = [partial(np.copyto, np.empty_like(each), each) for each in observations.values()]
     while True:
         start = perf_counter()
-        for target, source in pairs * _STRETCH:
-            np.copyto(target, source)
+        for copy in copies * _STRETCH:
+            copy()
+        _finish(envs)
         yield Stretch(envs.num_envs * _STRETCH, perf_counter() - start)
 
 

@@ -9,7 +9,7 @@ from rich.table import Column, Table
 from settlement_env.errors import unknown
 
 from ...speed import costs
-from ...speed.races import RACES, Standing, run_race
+from ...speed.races import GPU_RACES, RACES, Standing, run_race
 from .._common import JsonOption, console, print_json, progress
 
 command = typer.Typer()
@@ -22,7 +22,8 @@ _COSTS = {
         zip(("memory with 4,096 villages, MB", "ten million agent-steps later, MB"), costs.memory_mb(), strict=True)
     ),
 }
-_PARTS = (*RACES, *_COSTS)
+_USUAL_PARTS = (*RACES, *_COSTS)
+_PARTS = (*_USUAL_PARTS, *GPU_RACES)
 
 
 @command.callback(invoke_without_command=True)
@@ -39,9 +40,9 @@ def speed(
         raise ValueError(unknown("part of the benchmark", part, _PARTS))
     standings, figures = list[Standing](), dict[str, float]()
     with progress() as bar:
-        for part in bar.track(only or _PARTS, description="Timing"):
-            if part in RACES:
-                standings.append(run_race(RACES[part], rounds))
+        for part in bar.track(only or _USUAL_PARTS, description="Timing"):
+            if race := (RACES | GPU_RACES).get(part):
+                standings.append(run_race(race, rounds))
             else:
                 figures |= _COSTS[part]()
     if as_json:

@@ -1,0 +1,45 @@
+"""Writes the pages whose numbers and tables come from the code. Run it after changing a template or a default."""
+
+import re
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from settlement_env import Config, env, spaces
+
+TEMPLATES = Path(__file__).parent
+DOCS = TEMPLATES.parent
+
+
+def public_names():
+    """The names in the first column of the API table of each page that has one."""
+    for page in sorted(DOCS.glob("*.md")):
+        text = page.read_text(encoding="utf-8")
+        if "\n## API\n" in text and page.name != "api.md":
+            cells = re.findall(r"^\| (`.*?) \|", text.partition("\n## API\n")[2], re.M)
+            names = (name for cell in cells for name in re.findall(r"`([\w.]+)[^`]*`", cell))
+            yield page.name, re.findall(r"^# (.*)", text, re.M)[0], list(dict.fromkeys(names))
+
+
+def pages():
+    jinja = Environment(loader=FileSystemLoader(TEMPLATES), undefined=StrictUndefined, trim_blocks=True)
+    jinja.filters["code"] = lambda names: ", ".join(f"`{name}`" for name in names)
+    jinja.filters["numbered"] = lambda names: ", ".join(f"{number} `{name}`" for number, name in enumerate(names))
+    jinja.filters["plain"] = lambda number: f"{number:g}"
+    game = env(scenario="village")
+    facts = {
+        "c": Config(),
+        "fields": Config.model_fields,
+        "names": spaces,
+        "observation": game.observation_space("agent_0"),
+        "action": game.action_space("agent_0"),
+        "public_names": list(public_names()),
+    }
+    for template in sorted(TEMPLATES.glob("*.md")):
+        notice = f"<!-- Written by docs/templates/build.py from docs/templates/{template.name}. -->"
+        yield DOCS / template.name, f"{notice}\n{jinja.get_template(template.name).render(facts)}\n"
+
+
+if __name__ == "__main__":
+    for path, text in pages():
+        path.write_text(text, encoding="utf-8")
