@@ -9,12 +9,12 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from settlement_baselines.speed import workloads
 from settlement_env import load_scenario, vector_env
 from settlement_env.simulation import Simulation
 from settlement_env.spaces import INFO_KEYS
 from tests.envs.episodes import repickled
 from tests.helpers import ROOT, agent, building, deposit, drawn_scenario, random_legal, run_doc
-from settlement_baselines.speed import workloads
 
 SIMULATOR = {"NUMBA_ENABLE_CUDASIM": "1", "NUMBA_DISABLE_JIT": "1"}
 RICH = {"wood": 25, "stone": 25, "food": 9}

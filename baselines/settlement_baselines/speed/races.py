@@ -99,7 +99,10 @@ def _gpu_villages(workload: Callable[[Any], Workload] = workloads.vector) -> Wor
 GPU_RACES = {
     "gpu": Race("vector_env, 32,768 villages on a GPU", _gpu_villages, _ONE_THREAD, 50),
     "gpu-copy": Race(
-        "copying its output buffers", partial(_gpu_villages, workloads.buffer_copies), Rival("the GPU", _gpu_villages), None
+        "copying its output buffers",
+        partial(_gpu_villages, workloads.buffer_copies),
+        Rival("the GPU", _gpu_villages),
+        None,
     ),
 }
 
