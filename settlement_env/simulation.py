@@ -11,7 +11,6 @@ import numpy as np
 import psutil
 
 from .config import Config
-from .engine.abilities import PERCENT
 from .engine.events import EVENTS_PER_AGENT
 from .engine.grid import pack
 from .engine.kinds import (
@@ -167,7 +166,7 @@ def _fill_rules(rules: Any, scenario: Scenario) -> None:
     rules.energy_cost = list(config.energy_costs.values())
     rules.building_cost[:, : STONE + 1] = list(config.building_costs.values())
     rules.building_capacity = list(config.building_capacities.values())
-    rules.terrain_ceiling[LAKE:EDGE] = np.cumsum(config.terrain_percent) / PERCENT
+    rules.terrain_ceiling[LAKE:EDGE] = np.cumsum(config.terrain_percent)
     rules.resource_weight[LAKE:EDGE] = config.resource_weights
     rules.lot = config.trade_lot * np.eye(RESOURCE_COUNT + 1, RESOURCE_COUNT)
     rules.land_tolerance = config.land_scale * config.num_agents

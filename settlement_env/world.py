@@ -2,7 +2,7 @@
 
 import struct
 from collections import deque
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar, overload
 
 import numpy as np
@@ -24,9 +24,14 @@ from .scenarios import Scenario
 from .simulation import Simulation, checked_seed, unpadded
 
 P = TypeVar("P", bound=Percept)
+Choice = tuple[Sequence[int], str]  # the leading fields of an order, as from `to_order`, and its message
 
 _NEW_ORDER = [1, 0, 0, 0, 0, 0, 0]  # the fields after an action's own: pending, and no result yet
 _ORDER_ROW = struct.Struct(f"={ORDER.itemsize // 4}i")
+
+
+def _as_choice(action: Action) -> Choice:
+    return to_order(action), action.message
 
 
 def as_rows(records: Array) -> Array:
@@ -54,6 +59,7 @@ class World:
         self.agents = batch.agents[0]  # the engine's `Agent` records, by seat
         self._agent_bytes = self.agents[:, None].view(np.uint8)  # NumPy copies records field by field, slowly
         self.orders = as_rows(batch.orders[0])
+        self._order_bytes = memoryview(self.orders).cast("B")
         self._state = batch.states.view(np.dtype((np.void, batch.states.dtype)))[0]
         self._events = as_rows(batch.events[0])
         self.positions = structured_to_unstructured(self.agents[["x", "y"]])  # a live view
@@ -90,22 +96,25 @@ class World:
     def step(self, actions: Mapping[int, Action]) -> None:
         """Play a turn. Living seats that are left out wait. A malformed action raises, and changes nothing."""
         self._require_play(*actions)
-        chosen = {seat: actions.get(seat, WAIT) for seat in self.living}
-        self._write_orders(chosen)
-        self._advance(TURN, {seat: action.message for seat, action in chosen.items()})
+        self.step_orders({seat: _as_choice(actions.get(seat, WAIT)) for seat in self.living})
+
+    def step_orders(self, chosen: Mapping[int, Choice]) -> None:
+        """Play a turn from a well-formed choice for each living seat in order."""
+        self._require_play()
+        self._carry_out(TURN, chosen)
 
     def step_menu(self, choices: Mapping[int, int]) -> None:
         """Play a turn from a flat action, known to be in range, for each living seat in order."""
         self._require_play()
-        self.simulation.choices[self._rows_of(choices)] = np.fromiter(choices.values(), np.int32, len(choices))
+        seats = slice(None) if len(choices) == len(self.agents) else list(choices)
+        self.simulation.choices[seats] = np.fromiter(choices.values(), np.int32, len(choices))
         self._messages = {}
         self._advance(CHOOSE | TURN, {})
 
     def act(self, seat: int, action: Action) -> Report:
         """Carry out one action at once, without passing time."""
         self._require_play(seat)
-        self._write_orders({seat: action})
-        self._advance(ACT, {seat: action.message})
+        self._carry_out(ACT, {seat: _as_choice(action)})
         return self.history[-1].report(seat)
 
     def pass_time(self) -> None:
@@ -129,12 +138,12 @@ class World:
         if self.over:
             raise RuntimeError("the episode is over; call reset() to begin another")
 
-    def _write_orders(self, chosen: Mapping[int, Action]) -> None:
-        rows = b"".join([_ORDER_ROW.pack(*to_order(action), *_NEW_ORDER) for action in chosen.values()])
-        self.orders[self._rows_of(chosen)] = np.frombuffer(rows, np.int32).reshape(len(chosen), -1)
-
-    def _rows_of(self, seats: Collection[int]) -> Any:
-        return slice(None) if len(seats) == len(self.agents) else list(seats)
+    def _carry_out(self, phases: int, chosen: Mapping[int, Choice]) -> None:
+        messages = {}
+        for seat, (order, message) in chosen.items():
+            messages[seat] = message
+            _ORDER_ROW.pack_into(self._order_bytes, seat * _ORDER_ROW.size, *order, *_NEW_ORDER)
+        self._advance(phases, messages)
 
     def _advance(self, phases: int, messages: Mapping[int, str]) -> None:
         turn = 0 if phases == RESTART else self.turn

@@ -18,10 +18,9 @@ def ceil_div(amount: int, divisor: int) -> int:
 @inline_rule
 def skill(rules: Rules, agent: Agent, profession: int) -> int:
     """How much of a profession's bonus the agent has, in percent."""
-    level = agent.level if agent.profession == profession else 0
-    if agent.borrowed_profession == profession:
-        level = max(level, agent.borrowed_level)
-    return PERCENT + (level - 1) * rules.level_bonus if level else 0
+    own, borrowed = agent.profession == profession, agent.borrowed_profession == profession
+    level = max(agent.level * own, agent.borrowed_level * borrowed)  # products, since branches here are hard to predict
+    return (PERCENT + (level - 1) * rules.level_bonus) * (level > 0)
 
 
 @inline_rule
@@ -31,14 +30,18 @@ def sight(rules: Rules, agent: Agent, night: bool) -> int:
 
 
 @inline_rule
+def _hundredths_of_energy(rules: Rules, agent: Agent, verb: int) -> int:
+    return int(rules.energy_cost[verb]) * (PERCENT - rules.plan_discount * agent.planned_today)
+
+
+@inline_rule
 def energy_cost(rules: Rules, agent: Agent, verb: int) -> int:
-    cost = int(rules.energy_cost[verb])
-    return ceil_div(cost * (PERCENT - rules.plan_discount), PERCENT) if agent.planned_today else cost
+    return ceil_div(_hundredths_of_energy(rules, agent, verb), PERCENT)
 
 
 @inline_rule
 def too_tired(rules: Rules, agent: Agent, verb: Verb) -> bool:
-    return agent.energy < energy_cost(rules, agent, verb.value)
+    return agent.energy * PERCENT < _hundredths_of_energy(rules, agent, verb.value)
 
 
 @inline_rule

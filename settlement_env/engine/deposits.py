@@ -40,11 +40,10 @@ def resource_drawn(rules: Rules, terrain: int, draw: float) -> int:
 def can_hold(world: World, index: int, resource: int) -> bool:
     """Water lies on water beside land, where it can be reached; the rest lie on land."""
     cell = cell_in(world, index)
-    if thing_of(cell) != NOTHING:
-        return False
+    empty = thing_of(cell) == NOTHING
     if resource != WATER:
-        return is_land(cell)
-    if terrain_of(cell) == LAKE:
+        return empty & is_land(cell)
+    if empty and terrain_of(cell) == LAKE:
         for spot in range(1, AROUND_COUNT + 1):
             if is_land(cell_in(world, index + world.rules.spot_step[spot])):
                 return True

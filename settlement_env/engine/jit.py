@@ -32,7 +32,10 @@ def inline_rule(function: F) -> F:
 
 
 def accessor(function: F) -> F:
-    """A `rule` that returns records. It is pasted into its callers, since a compiled call would return copies."""
+    """A `rule` that returns records. It is pasted into its callers, since a compiled call would return copies.
+
+    Numba then takes the caller's own writes to a record's arrays for dead code, so a caller must hand the records on.
+    """
     return cast(F, register_jitable(inline="always", **_RULE_OPTIONS)(function))
 
 

@@ -1,9 +1,12 @@
 """Generating a map's terrain and deposits."""
 
+import numpy as np
+
+from .abilities import PERCENT
 from .deposits import NO_RESOURCE, can_hold, resource_drawn
-from .grid import cell_in, index_at, put_deposit, spots_within, terrain_of
+from .grid import cell_in, index_at, pack, spots_within, terrain_of
 from .jit import inline_rule, rule
-from .kinds import LAKE, MOUNTAIN
+from .kinds import FIRST_DEPOSIT, LAKE, MOUNTAIN
 from .noise import HEIGHT_LEVELS
 from .rng import CLUSTER, SHEET_X, SHEET_Y, below, derive, fraction, stream
 from .state import Array, World
@@ -41,7 +44,7 @@ def shape_terrain(world: World, sheets: Array, levels: Array, seed: int) -> None
 
     height = cells_below = 0
     for terrain in range(LAKE, MOUNTAIN + 1):
-        quota = int(rules.terrain_ceiling[terrain] * width * rules.height + 0.5)
+        quota = (rules.terrain_ceiling[terrain] * width * rules.height + PERCENT // 2) // PERCENT
         while cells_below < quota:
             cells_below += int(levels[height])
             levels[height] = terrain
@@ -62,9 +65,10 @@ def _grow_cluster(world: World, centre: int, resource: int, seed: int) -> None:
             index = centre + rules.spot_step[spot]
             draw = fraction(seed, spot)
             # Given that it joins, the draw is uniform below `richness`, so it also sets the amount.
-            if draw < richness and can_hold(world, index, resource):
-                amount = rules.deposit_min + int((rules.deposit_max - rules.deposit_min + 1) * draw)
-                put_deposit(world, index, resource, amount, amount)
+            joins = (draw < richness) & can_hold(world, index, resource)
+            amount = rules.deposit_min + int((rules.deposit_max - rules.deposit_min + 1) * draw)
+            deposit = pack(0, FIRST_DEPOSIT + resource, amount, amount)
+            world.grid[np.uint64(index)] = cell_in(world, index) | deposit * joins  # a branch would be a coin toss
 
 
 @rule

@@ -157,7 +157,7 @@ def _nearest_site(world: World, agent: Agent) -> int:
 def _offer_uses(world: World, agent: Agent, spot: int) -> None:
     """Store in its own building before another's, retrieve from the first that has any, repair the most worn."""
     rules, x, y = world.rules, agent.x + SPOT_X[spot], agent.y + SPOT_Y[spot]
-    building = building_at(world, x, y)
+    building = world.buildings[building_at(world, x, y)]
     may_store, may_retrieve = check_store(world, agent, x, y), check_retrieve(world, agent, x, y)
     for resource in range(RESOURCE_COUNT):
         preferred = building.owner == agent.seat or agent.menu[_STORE + resource] == NO_SPOT

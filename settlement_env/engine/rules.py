@@ -17,7 +17,7 @@ class Rules:
     energy_cost: Annotated[Ints, len(Verb)]
     building_cost: Annotated[Ints, BUILDING_COUNT, RESOURCE_COUNT]
     building_capacity: Annotated[Ints, BUILDING_COUNT, RESOURCE_COUNT]
-    terrain_ceiling: Annotated[Floats, TERRAIN_COUNT]  # the share of the map at or below each terrain
+    terrain_ceiling: Annotated[Ints, TERRAIN_COUNT]  # the percentage of the map at or below each terrain
     resource_weight: Annotated[Floats, TERRAIN_COUNT, RESOURCE_COUNT]
     lot: Annotated[Ints, RESOURCE_COUNT + 1, RESOURCE_COUNT]  # the menu's bundle of each resource, then of nothing
     land_tolerance: float

@@ -16,21 +16,32 @@ class SettlementAECEnv(BaseEnv, AECEnv):
 
     def observe(self, agent: str) -> dict[str, Any]:
         self._require_reset("observe")
-        seat, (view, inventory, status, neighbors, masks) = self.seat_of(agent), self._shown
+        return self._observation(self.seat_of(agent))
+
+    def _observation(self, seat: int) -> dict[str, Any]:
+        view, inventory, status, neighbors, masks = self._shown
         return observation_of(view[seat], inventory[seat], status[seat], neighbors[seat], masks[seat])
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        self._require_reset("last")
+        if not self._shown:
+            self._require_reset("last")
         agent = self.agent_selection
-        ended = self.terminations[agent], self.truncations[agent]
-        return self.observe(agent) if observe else None, self._cumulative_rewards[agent], *ended, self.infos[agent]
+        seen = self._observation(self._seats[agent]) if observe else None
+        return (
+            seen,
+            self._cumulative_rewards[agent],
+            self.terminations[agent],
+            self.truncations[agent],
+            self.infos[agent],
+        )
 
     def agent_iter(self, max_iter: int = 2**63) -> Any:
         self._require_reset("agent_iter")
         return super().agent_iter(max_iter)
 
     def step(self, action: Any) -> None:
-        self._require_play()
+        if not self.agents:
+            self._require_play()
         agent = self.agent_selection
         if self._leaving:
             self._retire(agent, action)

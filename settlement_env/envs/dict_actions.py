@@ -13,22 +13,18 @@ from ..engine.grid import cell_number
 from ..engine.kinds import (
     ACTION_TYPES,
     AGENT,
-    BUILDINGS,
-    DIRECTIONS,
     FIRST_DEPOSIT,
-    MESSAGE_TYPES,
     NOBODY,
     PROFESSION_COUNT,
-    PROFESSIONS,
     RESOURCE_COUNT,
-    RESOURCES,
     VERBS,
+    Verb,
 )
 from ..engine.masks import CHOICES, NEAR_CELLS, write_masks
 from ..engine.reasons import Reason
 from ..engine.shapes import AROUND_COUNT, AROUND_X, AROUND_Y, NEAR_RADIUS, VIEW_RADIUS
 from ..errors import unknown
-from ..world import World
+from ..world import Choice, World
 from .dict_space import BUNDLES, ActionSpace, Masks, by_key, mask_bounds
 from .flat_actions import whole_number
 from .observations import mask_space
@@ -65,45 +61,47 @@ class DictActions:
         write_masks(self._world.simulation.batch, rows)
         return Masks(rows, self._split)
 
-    def play(self, chosen: Mapping[int, Action]) -> None:
-        self._world.step(chosen)
+    def play(self, chosen: Mapping[int, Choice]) -> None:
+        self._world.step_orders(chosen)
 
-    def read(self, seat: int, action: Any) -> Action:
+    def read(self, seat: int, action: Any) -> Choice:
+        """Straight to the engine's order: going through an `Action` would check everything twice."""
         if not isinstance(action, (dict, Mapping)):
             raise ValueError(f"an action is a dict, not {action!r:.80}; action_mode='flat' takes numbers")
         if not _KEYS.issuperset(action):
             raise ValueError(unknown("action key", next(key for key in action if key not in _KEYS), sorted(_KEYS)))
         action_type = _TYPES[_choice(action, "action_type")]
-        verbs = _VERBS[action_type]
+        verbs, use, kind, place, partner = ACTION_TYPES[action_type], 0, 0, (0, 0), NOBODY
+        give, take, message = NO_GOODS, NO_GOODS, ""
         match action_type:
+            case "time_action":
+                use = _choice(action, "time_action")
             case "move":
-                return Action("move", DIRECTIONS[_choice(action, "move")])
+                kind = _choice(action, "move")
             case "gather":
-                position = self._adjacent(seat, _choice(action, "gather"))
-                resource = self._world.thing_at(position)[0] - FIRST_DEPOSIT
-                return Action("gather", RESOURCES[resource if 0 <= resource < RESOURCE_COUNT else 0], position)
+                place = self._adjacent(seat, _choice(action, "gather"))
+                resource = self._world.thing_at(place)[0] - FIRST_DEPOSIT
+                kind = resource if 0 <= resource < RESOURCE_COUNT else 0
             case "build":
-                site = self._cell(seat, _choice(action, "build_at"), NEAR_RADIUS)
-                return Action("build", BUILDINGS[_choice(action, "building_type")], site)
+                kind = _choice(action, "building_type")
+                place = self._cell(seat, _choice(action, "build_at"), NEAR_RADIUS)
             case "trade":
                 partner = self._seat_on(seat, _choice(action, "trade_with"), NEAR_RADIUS)
-                return Action("trade", None, None, partner, self._bundle(action, "give"), self._bundle(action, "take"))
+                give, take = self._bundle(action, "give"), self._bundle(action, "take")
             case "communicate":
-                listener = self._seat_on(seat, _choice(action, "talk_to"), VIEW_RADIUS)
-                kind = MESSAGE_TYPES[_choice(action, "message_type")]
-                return Action("communicate", kind, partner=listener, message=_message(action))
+                partner = self._seat_on(seat, _choice(action, "talk_to"), VIEW_RADIUS)
+                kind, message = _choice(action, "message_type"), _message(action)
             case "interact_building":
                 use, turn = divmod(_choice(action, "interact"), AROUND_COUNT)
-                give = self._bundle(action, "give") if verbs[use] == "store" else NO_GOODS
-                take = self._bundle(action, "take") if verbs[use] == "retrieve" else NO_GOODS
-                return Action(verbs[use], None, self._adjacent(seat, turn), None, give, take)
+                place = self._adjacent(seat, turn)
+                give = self._bundle(action, "give") if verbs[use] == Verb.STORE else NO_GOODS
+                take = self._bundle(action, "take") if verbs[use] == Verb.RETRIEVE else NO_GOODS
             case "profession":
-                value = _choice(action, "profession")
-                if value < PROFESSION_COUNT:
-                    return Action("specialize", PROFESSIONS[value])
-                use, cell = divmod(value - PROFESSION_COUNT, NEAR_CELLS)
-                return Action(verbs[1 + use], partner=self._seat_on(seat, cell, NEAR_RADIUS))
-        return Action(verbs[_choice(action, "time_action")])
+                kind = _choice(action, "profession")
+                if kind >= PROFESSION_COUNT:
+                    collaborating, cell = divmod(kind - PROFESSION_COUNT, NEAR_CELLS)
+                    use, kind, partner = 1 + collaborating, 0, self._seat_on(seat, cell, NEAR_RADIUS)
+        return (verbs[use], kind, *place, partner, *give, *take, len(message)), message
 
     def encode(self, seat: int, action: Action) -> ActionWithMessage:
         """Raises `ValueError` if the space cannot say it; an illegal action that it can say is returned."""
@@ -177,9 +175,10 @@ class DictActions:
 
 
 def _choice(action: Mapping[str, Any], key: str) -> int:
-    if key not in action:
-        raise ValueError(f"the action needs the key {key!r}")
-    return whole_number(key, action[key], CHOICES[key])
+    try:
+        return whole_number(key, action[key], CHOICES[key])
+    except KeyError:
+        raise ValueError(f"the action needs the key {key!r}") from None
 
 
 def _message(action: Mapping[str, Any]) -> str:

@@ -81,5 +81,7 @@ class ActionSpace(spaces.Dict):
         row = np.concatenate((*_choices_of(mask), *mask["give"], *mask["take"]))
         picks = np.empty(_PARTS, np.int64)
         if len(row) == self._row_length and _pick(row, self._bounds, self.np_random.random(_PARTS), picks):
-            return by_key(picks)
+            action = by_key(picks.tolist())
+            action["give"], action["take"] = picks[_GIVE:_TAKE], picks[_TAKE:]
+            return action
         return super().sample(dict(mask))  # which says what is wrong with the mask

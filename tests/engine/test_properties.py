@@ -9,6 +9,7 @@ import pytest
 from scipy import ndimage
 
 from settlement_env import parallel_env
+from settlement_env.action import from_order
 from settlement_env.engine.kinds import AGENT, FIRST_BUILDING, LAKE, MOUNTAIN, VERBS, Event
 from settlement_env.engine.masks import CHOICES
 from settlement_env.engine.reasons import Reason
@@ -53,6 +54,10 @@ def random_play(mode, seed=0, masked=True, **config):
         after, rewards, _, _, infos = env.step(actions)
         yield Turn(env, before, actions, after, rewards, infos)
         before = after
+
+
+def as_action(env, seat, action):
+    return from_order(*env._actions.read(seat, action))
 
 
 def all_goods(world):
@@ -121,7 +126,7 @@ def test_each_value_of_the_dict_masks_is_legal_exactly_when_the_step_would_say_s
                 for value in range(CHOICES[key]):
                     action = {"action_type": action_type, key: value, "building_type": kind, "message_type": 0}
                     used = ("action_type", key, *["building_type"] * (key == "build_at"))
-                    legal = env.world.check(seat, env._actions.read(seat, action)) == Reason.OK
+                    legal = env.world.check(seat, as_action(env, seat, action)) == Reason.OK
                     assert all(mask[each][action[each]] for each in used) == legal, action
                     legal_types |= {action_type} if legal else set()
     assert len(legal_types) == len(ACTION_TYPES)
@@ -135,7 +140,7 @@ def test_a_failed_action_changes_nothing():
         world = copy.deepcopy(env.world)
         for seat in world.living:  # what was legal last turn often fails now
             before = fingerprint(world)
-            report = world.act(seat, env._actions.read(seat, actions[f"agent_{seat}"]))
+            report = world.act(seat, as_action(env, seat, actions[f"agent_{seat}"]))
             failures[report.outcome] += 1
             assert report.success or fingerprint(world) == before
     assert failures["refused"] > 10 and failures["illegal"] > 10

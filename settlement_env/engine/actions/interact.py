@@ -1,7 +1,7 @@
 from ..abilities import room_for, take_rest, too_tired
 from ..events import achieve, report
 from ..grid import cell_at, distance, is_building, occupant_of
-from ..jit import accessor, inline_rule, rule
+from ..jit import inline_rule, rule
 from ..kinds import HOUSE, MAINTAINED, MARKET, NOBODY, RESOURCE_COUNT, RETRIEVED, STORED, WELL, Event, Verb
 from ..reasons import Reason
 from ..regard import REPAIR, are_allies, credit
@@ -10,14 +10,9 @@ from ..state import Agent, Building, Order, World
 
 
 @inline_rule
-def _index_of_building(world: World, x: int, y: int) -> int:
+def building_at(world: World, x: int, y: int) -> int:
+    """Its index: a compiled function would return a copy of the record."""
     return occupant_of(cell_at(world, x, y))
-
-
-@accessor
-def building_at(world: World, x: int, y: int) -> Building:
-    """For reading only. In a function that calls an accessor, numba may drop writes to a record's arrays as dead."""
-    return world.buildings[_index_of_building(world, x, y)]
 
 
 @inline_rule
@@ -44,9 +39,9 @@ def _check_access(world: World, agent: Agent, verb: Verb, x: int, y: int) -> Rea
         return Reason.TIRED
     if distance(agent, x, y) != 1 or not is_building(cell_at(world, x, y)):
         return Reason.NO_BUILDING
-    if verb != Verb.MAINTAIN and not may_use(world, agent, building_at(world, x, y)):
+    if verb != Verb.MAINTAIN and not may_use(world, agent, world.buildings[building_at(world, x, y)]):
         return Reason.NO_PERMISSION
-    if (verb == Verb.STORE or verb == Verb.RETRIEVE) and building_at(world, x, y).kind == MARKET:
+    if (verb == Verb.STORE or verb == Verb.RETRIEVE) and world.buildings[building_at(world, x, y)].kind == MARKET:
         return Reason.HOLDS_NOTHING
     return Reason.OK
 
@@ -64,7 +59,7 @@ def check_retrieve(world: World, agent: Agent, x: int, y: int) -> Reason:
 @inline_rule
 def check_house_rest(world: World, agent: Agent, x: int, y: int) -> Reason:
     reason = _check_access(world, agent, Verb.HOUSE_REST, x, y)
-    if reason == Reason.OK and building_at(world, x, y).kind != HOUSE:
+    if reason == Reason.OK and world.buildings[building_at(world, x, y)].kind != HOUSE:
         return Reason.NOT_A_HOUSE
     return reason
 
@@ -72,14 +67,14 @@ def check_house_rest(world: World, agent: Agent, x: int, y: int) -> Reason:
 @inline_rule
 def check_maintain(world: World, agent: Agent, x: int, y: int) -> Reason:
     reason = _check_access(world, agent, Verb.MAINTAIN, x, y)
-    if reason == Reason.OK and building_at(world, x, y).durability == world.rules.max_durability:
+    if reason == Reason.OK and world.buildings[building_at(world, x, y)].durability == world.rules.max_durability:
         return Reason.UNDAMAGED
     return reason
 
 
 @rule
 def store(world: World, agent: Agent, order: Order) -> Reason:
-    building = world.buildings[_index_of_building(world, order.x, order.y)]
+    building = world.buildings[building_at(world, order.x, order.y)]
     reason = Reason.NOTHING_TO_STORE
     for resource in range(RESOURCE_COUNT):
         amount = min(order.give[resource], storable(world.rules, agent, building, resource))
@@ -93,7 +88,7 @@ def store(world: World, agent: Agent, order: Order) -> Reason:
 
 @rule
 def retrieve(world: World, agent: Agent, order: Order) -> Reason:
-    building = world.buildings[_index_of_building(world, order.x, order.y)]
+    building = world.buildings[building_at(world, order.x, order.y)]
     reason = Reason.NOTHING_TO_RETRIEVE
     for resource in range(RESOURCE_COUNT):
         amount = min(order.ask[resource], retrievable(world.rules, agent, building, resource))
@@ -112,7 +107,7 @@ def house_rest(world: World, agent: Agent) -> None:
 
 @rule
 def maintain(world: World, agent: Agent, order: Order) -> None:
-    rules, building = world.rules, world.buildings[_index_of_building(world, order.x, order.y)]
+    rules, building = world.rules, world.buildings[building_at(world, order.x, order.y)]
     building.durability = min(building.durability + rules.repair_amount, rules.max_durability)
     achieve(world, agent, MAINTAINED)
     if building.owner != NOBODY and building.owner != agent.seat:
