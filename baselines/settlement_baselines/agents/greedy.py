@@ -8,8 +8,9 @@ from settlement_env.action import WAIT
 from settlement_env.engine.kinds import BUILDINGS, DIRECTION_COUNT, FOOD, RESOURCES, STONE, WATER, WOOD
 
 from .appraisal import Appraisal, favours_of, product_of
-from .navigation import FRONTIER, Atlas, near
+from .navigation import FRONTIER, Atlas, Goal, distance, near
 
+_STEPS_TO_THE_UNKNOWN = 30
 _WORTH_A_TURN = 0.1  # points of prosperity; for less, it would rather walk on
 
 
@@ -47,7 +48,13 @@ class GreedyAgent(Agent):
         if verb == "gather" and action.kind:
             resource = RESOURCES.index(action.kind)
             return appraisal.goods(resource, min(state.gather_yield(action.kind), appraisal.room[resource]))
-        if verb == "build" and action.kind:
+        # At the rim of sight the menu cannot know whether a site is fit.
+        if (
+            verb == "build"
+            and action.kind
+            and action.position
+            and distance(state.position, action.position) < state.sight
+        ):
             wood, stone = state.building_cost(action.kind)
             gain = appraisal.durability(BUILDINGS.index(action.kind), config.max_durability)
             if product := product_of(config, action.kind):
@@ -68,12 +75,19 @@ class GreedyAgent(Agent):
         return worth
 
     def _walk(self, state: AgentState, appraisal: Appraisal, atlas: Atlas) -> Action:
-        """Toward the landmark of the resource that it would gain most by, or into the unknown if it knows of none."""
-        gains = {
-            name: appraisal.goods(resource, min(state.gather_yield(name), appraisal.room[resource]))
-            for resource, name in enumerate(RESOURCES)
-        }
-        wanted = max(gains, key=gains.__getitem__)
-        place = state.landmarks.get(wanted)
-        route = (atlas.route(near(place)) if place else None) or atlas.route(FRONTIER)
-        return route.move if route and route.steps else WAIT
+        """Toward the landmark that offers most for the walk. Where it knows of none, it guesses the way."""
+        rates: dict[Goal, float] = {}
+        for resource, name in enumerate(RESOURCES):
+            if appraisal.room[resource] < state.config.carry_limit // 3:
+                continue
+            gain = appraisal.goods(resource, min(state.gather_yield(name), appraisal.room[resource]))
+            for landmark in (name, "well") if resource == WATER else (name,):
+                place = state.landmarks.get(landmark)
+                steps = distance(state.position, place) if place else _STEPS_TO_THE_UNKNOWN
+                if steps > 1:
+                    goal = near(place) if place else FRONTIER
+                    rates[goal] = max(rates.get(goal, 0.0), gain / (steps + state.config.day_length // 2))
+        for goal in (*sorted(rates, key=rates.__getitem__, reverse=True), FRONTIER):
+            if route := atlas.route(goal):
+                return route.move
+        return WAIT

@@ -18,6 +18,10 @@ _LONGEST_WALK = 100
 _MOVES = tuple(Action("move", direction) for direction in DIRECTIONS)
 
 
+def distance(here: Position, there: Position) -> int:
+    return max(abs(here[0] - there[0]), abs(here[1] - there[1]))
+
+
 def deposit_of(resource: int, least: int = 1) -> Goal:
     """To stand beside a deposit of at least so many units."""
     return DEPOSIT, FIRST_DEPOSIT + resource, least, 0

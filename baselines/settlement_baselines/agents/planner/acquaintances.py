@@ -3,12 +3,9 @@
 from collections.abc import Iterable
 
 from settlement_env import AgentState
-from settlement_env.action import Position
 from settlement_env.percept import NearbyAgent
 
-
-def distance(here: Position, there: Position) -> int:
-    return max(abs(here[0] - there[0]), abs(here[1] - there[1]))
+from ..navigation import distance
 
 
 class Acquaintances:

@@ -8,8 +8,7 @@ from settlement_env.engine.kinds import BUILDINGS, FOOD, PLAINS, RESOURCE_COUNT,
 from settlement_env.engine.shapes import AROUND_X, AROUND_Y
 from settlement_env.percept import NearbyAgent
 
-from ..navigation import frontier, near
-from .acquaintances import distance
+from ..navigation import distance, frontier, near
 from .mind import MEET, Errand, Mind
 from .work import _bundle
 

@@ -6,7 +6,7 @@ from settlement_env.engine.kinds import BUILDINGS, RESOURCE_COUNT
 from settlement_env.percept import NearbyBuilding
 
 from ..appraisal import product_of
-from .acquaintances import distance
+from ..navigation import distance
 
 _CHANGES_BUILDINGS = {"build", "store", "retrieve", "maintain", "house_rest"}
 _SURVEY_INTERVAL = 6  # turns; reading every building on every turn would take longer than all else

@@ -3,7 +3,7 @@
 from settlement_env import Action
 from settlement_env.engine.kinds import RESOURCES
 
-from .acquaintances import distance
+from ..navigation import distance
 from .mind import SEARCH, Mind
 
 

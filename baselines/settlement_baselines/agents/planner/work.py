@@ -18,8 +18,7 @@ from settlement_env.engine.kinds import (
 )
 from settlement_env.percept import NearbyBuilding
 
-from ..navigation import deposit_of, frontier, near, site
-from .acquaintances import distance
+from ..navigation import deposit_of, distance, frontier, near, site
 from .mind import SEARCH, Errand, Mind
 
 _GATHER = tuple(Action("gather", name) for name in RESOURCES)
