@@ -1,5 +1,6 @@
 """How the engine is compiled, and where the compiled code is kept."""
 
+import contextlib
 import hashlib
 import sys
 from collections.abc import Callable
@@ -88,10 +89,11 @@ class _Cache(caching.FunctionCache):
     _impl_class = _CacheImpl
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        found = super().load_overload(sig, target_context)
-        if found is None:
-            _announce_compiling()
-        return found
+        with contextlib.suppress(OSError):
+            if found := super().load_overload(sig, target_context):
+                return found
+        _announce_compiling()
+        return None
 
     def save_overload(self, sig: Any, data: Any) -> None:
         try:

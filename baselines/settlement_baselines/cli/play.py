@@ -23,7 +23,7 @@ _MOST_FRAMES = 250
 
 @llm_options()
 def command(
-    players: Annotated[str, typer.Option(help="Names, seat by seat, with commas. The last fills the rest.")] = "greedy",
+    players: Annotated[str, typer.Option(help="Names, seat by seat, with commas. The last fills the rest.")] = "ppo",
     scenario: ScenarioOption = "default",
     seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same episode.")] = 0,
     settings: SetOption = None,

@@ -1,0 +1,40 @@
+"""The cache of compiled code, tried on a small kernel of two files."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+KERNEL = "from settlement_env.engine.jit import kernel\nfrom callee import answer\n@kernel\ndef ask(): return answer()"
+CALLEE = "from settlement_env.engine.jit import rule\n@rule\ndef answer(): return {}"
+
+
+@pytest.fixture
+def start(tmp_path):
+    source = tmp_path / "source"
+    source.mkdir()
+    (source / "caller.py").write_text(KERNEL)
+
+    def start(answer, cache=tmp_path / "cache"):
+        (source / "callee.py").write_text(CALLEE.format(answer))
+        variables = os.environ | {"NUMBA_CACHE_DIR": str(cache), "NUMBA_DISABLE_JIT": "0"}
+        command = [sys.executable, "-B", "-c", "import caller; print(caller.ask())"]
+        return lambda: subprocess.Popen(command, cwd=source, env=variables, text=True, stdout=-1, stderr=-1)
+
+    return start
+
+
+def test_processes_may_compile_at_once_and_then_reuse_the_result_until_a_callee_changes(start, tmp_path):
+    launch = start(1)
+    first, second = (process.communicate() for process in [launch(), launch()])
+    assert first[0] == second[0] == "1\n" and "Compiling" in first[1] + second[1]
+    assert launch().communicate() == ("1\n", "")
+    assert start(2)().communicate()[0] == "2\n"
+    assert sorted(path.name for path in (tmp_path / "source").iterdir()) == ["callee.py", "caller.py"]
+
+
+def test_a_cache_that_cannot_be_written_only_slows_the_start(start, tmp_path):
+    (tmp_path / "a file").touch()
+    out, err = start(3, cache=tmp_path / "a file")().communicate()
+    assert out == "3\n" and "set NUMBA_CACHE_DIR" in err
