@@ -57,7 +57,7 @@ class Simulation:
         _refuse_if_too_large(worlds, sum(layouts, ()), self._memory_limit())
         observations, results, batch = ([np.zeros(*layout) for layout in group] for group in layouts)
         self.observations, self.results, self.batch = Observations(*observations), Results(*results), Batch(*batch)
-        self.choices = np.zeros(len(self.results.reward), np.int32)
+        self.choices: Array = np.zeros(len(self.results.reward), np.int32)
         self.batch.grids[:] = EDGE
         _fill_rules(self.batch.rules[0], scenario)
         self._prepare()
@@ -144,8 +144,20 @@ def _output_layouts(slots: int) -> tuple[tuple[Layout, ...], tuple[Layout, ...]]
         neighbors=((slots, NEIGHBOR_COUNT, len(NEIGHBOR_FIELDS)), np.float32),
         mask=((slots, MENU_SIZE), np.int8),
     )
-    kinds = (np.float32, *[np.bool_] * 4, np.int64, *[np.int32] * 3)
-    return observations, Results(*(((slots,), kind) for kind in kinds), ((SCORE_COUNT, slots), np.float32))
+    flags, codes = ((slots,), np.bool_), ((slots,), np.int32)
+    results = Results(
+        reward=((slots,), np.float32),
+        terminated=flags,
+        truncated=flags,
+        alive=flags,
+        won=flags,
+        seed=((slots,), np.int64),
+        outcome=codes,
+        reason=codes,
+        achievements=codes,
+        scores=((SCORE_COUNT, slots), np.float32),
+    )
+    return observations, results
 
 
 def _refuse_if_too_large(worlds: int, layouts: tuple[Layout, ...], limit: int) -> None:

@@ -64,7 +64,7 @@ class World:
         self._events = as_rows(batch.events[0])
         self.positions = structured_to_unstructured(self.agents[["x", "y"]])  # a live view
         self._regard = self.core.bonds["regard"]
-        self._rules = RulesRecord(*batch.rules[0].item())
+        self._rules: Any = RulesRecord(*batch.rules[0].item())
         self._survey = Survey(
             np.zeros(SPOT_COUNT, np.uint32),
             np.zeros(SPOT_COUNT, SEEN_AGENT),

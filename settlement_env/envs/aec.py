@@ -11,6 +11,12 @@ from .base import BaseEnv, Outcome
 class SettlementAECEnv(BaseEnv, AECEnv):
     """Does the checks of PettingZoo's usual wrappers itself, since they would cost many times a step."""
 
+    agent_selection: str
+    _cumulative_rewards: dict[str, float]
+    _chosen: dict[int, Any]  # by seat, so far in this cycle
+    _leaving: list[str]  # those whose episode has ended, the next one last
+    _rewards_showing: bool  # `rewards` holds the turn's only until the next step
+
     def reset(self, seed: int | None = None, options: Any = None) -> None:
         self._open_cycle(self._begin(seed))
 
@@ -60,8 +66,8 @@ class SettlementAECEnv(BaseEnv, AECEnv):
     def _open_cycle(self, outcome: Outcome) -> None:
         self.rewards, self.terminations, self.truncations, self.infos = outcome
         self._cumulative_rewards = dict(self.rewards)
-        self._rewards_showing = True  # `rewards` holds the turn's only until the next step
-        self._chosen: dict[int, Any] = {}
+        self._rewards_showing = True
+        self._chosen = {}
         self._leaving = [agent for agent in self.agents[::-1] if self.terminations[agent] or self.truncations[agent]]
         self._select()
 

@@ -25,6 +25,10 @@ def _on_device(arrays: Any) -> Any:
     return arrays._make(map(cuda.to_device, arrays))
 
 
+def _on_host(arrays: Any) -> Any:
+    return arrays._make(array.copy_to_host() for array in arrays)
+
+
 class OnGpu(Simulation):
     def __init__(self, scenario: Scenario, worlds: int) -> None:
         if not cuda.is_available():
@@ -43,8 +47,8 @@ class OnGpu(Simulation):
         self._last_bad_slot = cuda.to_device(np.array([UNKNOWN], np.int32))
 
     def __getstate__(self) -> dict[str, Any]:
-        state = super().__getstate__() | {"choices": self.choices.copy_to_host(), "_last_bad_slot": None}
-        return state | {name: state[name]._make(array.copy_to_host() for array in state[name]) for name in _ARRAYS}
+        on_host = {name: _on_host(getattr(self, name)) for name in _ARRAYS}
+        return super().__getstate__() | on_host | {"choices": self.choices.copy_to_host(), "_last_bad_slot": None}
 
     @contextmanager
     def _editing_states(self) -> Iterator[Array]:

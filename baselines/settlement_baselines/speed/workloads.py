@@ -54,8 +54,8 @@ def vector(envs: Any, turns: int = _STRETCH) -> Workload:
             observations, *_, infos = envs.step(actions)
             _finish(envs)
             seconds += perf_counter() - start
-            steps += np.count_nonzero(_on_host(infos["outcome"]))  # the dead, and a world that restarts, have none
-        yield Stretch(int(steps), seconds)
+            steps += int(np.count_nonzero(_on_host(infos["outcome"])))  # the dead and restarting worlds have none
+        yield Stretch(steps, seconds)
 
 
 def steps_alone(envs: Any) -> Workload:
