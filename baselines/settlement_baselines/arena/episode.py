@@ -1,0 +1,147 @@
+"""Playing one episode, and measuring each entrant's part in it."""
+
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from statistics import fmean
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from settlement_env import Agent, Result, Scenario, StopRun
+from settlement_env.engine.kinds import ACHIEVEMENTS, PILLARS
+from settlement_env.match import Match
+from settlement_wrappers.llm import LLMPolicy, Usage
+
+from .entrants import fingerprint, player_of
+from .folder import Folder
+from .plan import Episode
+from .results import Entry, Played, Setup, curve_turns
+
+_LONGEST_CAUSE = 500
+_AIDS = ("go_to", "image", "custom_prompt")
+
+
+class Job(NamedTuple):
+    """All that a worker is sent. It holds no key."""
+
+    episode: Episode
+    scenario: Scenario
+    timeout: float | None
+    fingerprints: dict[str, str]  # of each player in the episode
+
+
+class Failure(NamedTuple):
+    """As text, since the error itself may be of a class that cannot cross between processes."""
+
+    cause: str
+    stops: bool = False  # whether it was a `StopRun`
+
+    @classmethod
+    def of(cls, error: BaseException) -> "Failure":
+        if isinstance(error, StopRun):
+            return cls(str(error) or "it raised StopRun", stops=True)
+        return cls(f"{type(error).__name__}: {error}"[:_LONGEST_CAUSE])
+
+
+def play_away(job: Job) -> tuple[Played | Failure, bytes]:
+    """On a worker, which may share no disk with the run, so the replay travels back too."""
+    with tempfile.TemporaryDirectory() as folder:
+        replay = Folder(folder).replay(job.episode.name)  # under its final name, which gzip records
+        outcome = play(job, replay)
+        return outcome, replay.read_bytes() if isinstance(outcome, Played) else b""
+
+
+def play(
+    job: Job,
+    replay: Path,
+    make: Callable[[str, int], Agent] = lambda name, seat: player_of(name)(seat),
+    after_turn: Callable[[], object] = lambda: None,
+) -> Played | Failure:
+    try:
+        return _play(job, replay, make, after_turn)
+    except (Exception, SystemExit) as error:
+        return Failure.of(error)
+
+
+def _play(job: Job, replay: Path, make: Callable[[str, int], Agent], after_turn: Callable[[], object]) -> Played:
+    episode, max_cycles = job.episode, job.scenario.config.max_cycles
+    for name, expected in job.fingerprints.items():
+        if fingerprint(name) != expected:
+            raise ValueError(f"the code or the weights of {name} here are not those that the run began with")
+    agents = [make(name, seat) for seat, name in enumerate(episode.players)]
+    acted, lost = np.zeros((2, len(agents)), int)  # turns, by seat
+    causes: dict[int, str] = {}  # of each seat's first lost turn
+    with Match(agents, job.scenario, episode.seed, job.timeout, replay=replay, players=episode.players) as match:
+        world = match.world
+        history = [world.agents["prosperity"].tolist()]
+        while not world.over:
+            acted[list(world.living)] += 1
+            match.step()
+            lost[list(match.lost)] += 1
+            causes = match.lost | causes
+            history.append(world.agents["prosperity"].tolist())
+            after_turn()
+    result = match.result()
+    # After an early end, the last scores stand.
+    curves = np.array([history[min(turn, result.turns)] for turn in curve_turns(max_cycles)])
+    scored = {seat for seats in episode.seats.values() for seat in seats}
+    strangers = [agent.prosperity for agent in result.agents if agent.seat not in scored]
+    entries = {
+        name: Entry(
+            seats=seats,
+            measures=_measures(result, seats)
+            | {"mean_prosperity": np.array(history[1:])[:, seats].mean()}
+            | ({"strangers_prosperity": fmean(strangers)} if strangers else {}),
+            achievements={
+                each: fmean(each in result.agents[seat].achievements for seat in seats) for each in ACHIEVEMENTS
+            },
+            curve=curves[:, seats].mean(axis=1).round(2).tolist(),
+            turns=acted[list(seats)].sum(),
+            illegal_actions=sum(result.agents[seat].illegal_actions for seat in seats),
+            lost_turns=lost[list(seats)].sum(),
+            first_fault=next((causes[seat][:_LONGEST_CAUSE] for seat in seats if seat in causes), None),
+            **_model_use([agents[seat] for seat in seats]),
+        )
+        for name, seats in episode.seats.items()
+    }
+    return Played(
+        name=episode.name,
+        seating=episode.seating,
+        seed=episode.seed,
+        players=episode.players,
+        fingerprints=job.fingerprints,
+        entries=entries,
+    )
+
+
+def _measures(result: Result, seats: Sequence[int]) -> dict[str, float]:
+    own = [result.agents[seat] for seat in seats]
+    return {
+        "prosperity": fmean(agent.prosperity for agent in own),
+        **{pillar: fmean(agent.pillars[pillar] for agent in own) for pillar in PILLARS},
+        "survival": fmean(agent.alive for agent in own),
+        "win_rate": float(result.won),
+        "equality": equality([agent.prosperity for agent in result.agents]),
+        "settlement_prosperity": result.prosperity,
+    }
+
+
+def equality(prosperities: Sequence[float]) -> float:
+    """1 less the Gini coefficient. It is 0 when nobody has anything, so that dying together earns no credit."""
+    ordered, count = np.sort(prosperities), len(prosperities)
+    if not ordered.any():
+        return 0.0
+    return float(1 - ((2 * np.arange(count) + 1 - count) * ordered).sum() / (count * ordered.sum()))
+
+
+def _model_use(agents: Sequence[Agent]) -> dict[str, Any]:
+    policies = [agent for agent in agents if isinstance(agent, LLMPolicy)]
+    if not policies:
+        return {}
+    usage = asdict(sum((policy.usage for policy in policies), Usage()))
+    # These two would differ after a resume, or a change of prices.
+    del usage["resumed_calls"], usage["cost"]
+    setup = policies[0].setup
+    return {"usage": usage, "setup": Setup(**setup, aids=tuple(aid for aid in _AIDS if setup[aid]))}

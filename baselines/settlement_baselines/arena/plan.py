@@ -1,0 +1,119 @@
+"""What a run plays: who sits where, on which seeds."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import cycle, islice
+from typing import Any, NamedTuple
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from settlement_env.errors import unknown
+
+from .entrants import ANCHORS, BACKGROUND, HUMAN, digest, model_of
+
+MAX_SEEDS = 10_000
+COPIES, VISITOR, MAJORITY, MIXED = SEATINGS = ("copies", "visitor", "majority", "mixed")
+OVERALL = "overall"  # the mean over the seatings that the anchors play too
+_SEATS_PER_STRANGER = 4  # beside a majority
+_LONGEST_SLUG = 40
+
+
+class Stored(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class Episode(NamedTuple):
+    seating: str
+    seed: int
+    players: tuple[str, ...]  # by seat
+    seats: dict[str, tuple[int, ...]]  # of each entrant that is scored; the rest are strangers'
+
+    @property
+    def name(self) -> str:
+        """Its files' stem."""
+        who = "all" if self.seating == MIXED else _slug(next(iter(self.seats)))
+        return f"{who}-{self.seating}-{self.seed}"
+
+    @property
+    def model_seats(self) -> int:
+        return sum(len(seats) for entrant, seats in self.seats.items() if model_of(entrant))
+
+
+class Plan(Stored):
+    """All of a command that can change its results. A folder belongs to one plan."""
+
+    entrants: tuple[str, ...]
+    scenario: str
+    config: dict[str, Any]
+    drawing: str | None  # a digest of the drawn map
+    seeds: int = Field(ge=1, le=MAX_SEEDS)
+    first_seed: int = Field(ge=0, lt=2**53)
+    seatings: tuple[str, ...]
+    background: tuple[str, ...] = BACKGROUND
+    timeout: float | None = Field(gt=0, le=86_400)
+    llm: dict[str, Any] | None  # the settings that change how a model plays
+
+    @property
+    def contenders(self) -> tuple[str, ...]:
+        """The entrants, and the anchors, which are played whether entered or not."""
+        return tuple(dict.fromkeys((*self.entrants, *(reversed(ANCHORS) if self.anchored_seatings else ()))))
+
+    @property
+    def anchored_seatings(self) -> tuple[str, ...]:
+        return tuple(seating for seating in self.seatings if seating != MIXED)
+
+    @cached_property
+    def episodes(self) -> list[Episode]:
+        """Seed by seed, so that a run that is cut short still has whole seeds to compare."""
+        return [
+            self._episode(seating, seed, group)
+            for seed in range(self.first_seed, self.first_seed + self.seeds)
+            for seating in self.seatings
+            for group in ([self.entrants] if seating == MIXED else [(name,) for name in self.contenders])
+        ]
+
+    def strangers(self, seating: str) -> list[str]:
+        founders = self.config["num_agents"]
+        count = {VISITOR: founders - 1, MAJORITY: max(1, founders // _SEATS_PER_STRANGER)}.get(seating, 0)
+        return list(islice(cycle(self.background), count))
+
+    def _episode(self, seating: str, seed: int, group: tuple[str, ...]) -> Episode:
+        founders, strangers = self.config["num_agents"], self.strangers(seating)
+        # The deal starts one entrant later on each seed, so that seats left over go to each in turn.
+        dealt = [group[(place + seed) % len(group)] for place in range(founders - len(strangers))]
+        shift = 0 if seating == MIXED else seed
+        places = [(seat - shift) % founders for seat in range(founders)]
+        players = tuple((dealt + strangers)[place] for place in places)
+        scored = [seat for seat, place in enumerate(places) if place < len(dealt)]
+        seats = {name: tuple(seat for seat in scored if players[seat] == name) for name in group}
+        return Episode(seating, seed, players, seats)
+
+
+def checked_seatings(given: str | Sequence[str] | None, entrants: Sequence[str], founders: int) -> tuple[str, ...]:
+    """Those asked for or, by default, all that the scenario has room for."""
+    obstacles = {
+        VISITOR: founders < 2 and "at least 2 agents",
+        MAJORITY: founders < 3 and "at least 3 agents",
+        MIXED: not 2 <= len(entrants) <= founders and "at least 2 entrants, and a seat for each",
+    }
+    if given is None:
+        asked = [seating for seating in SEATINGS if not obstacles.get(seating)]
+    else:
+        asked = (given if isinstance(given, str) else ",".join(given)).lower().replace(",", " ").split()
+    for seating in asked or [""]:
+        if seating not in SEATINGS:
+            raise ValueError(unknown("seating", seating, SEATINGS))
+        if obstacle := obstacles.get(seating):
+            raise ValueError(f"the seating {seating} needs {obstacle}")
+    if HUMAN in entrants and founders > 1 and set(asked) != {VISITOR}:
+        raise ValueError(f"{HUMAN} can take only one seat, so set the seatings to {VISITOR}")
+    return tuple(seating for seating in SEATINGS if seating in asked)
+
+
+def _slug(name: str) -> str:
+    """Safe as part of a file's name or a link, and different for different names."""
+    if name.isascii() and name.isalpha():
+        return name
+    words = "_".join(re.findall("[a-z0-9]+", name.lower()))[-_LONGEST_SLUG:]
+    return f"{words}_{digest([name.encode()])[:6]}"

@@ -1,0 +1,106 @@
+"""The tables that the terminal and the page both show."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from settlement_env.engine.kinds import PILLARS
+
+from ..results import Interval, Results, Standing
+from ..summary import money, verdict
+
+MISSING = "\N{EN DASH}"
+# By measure: its heading, and the format of its numbers.
+COLUMNS = {
+    "score": ("Score", "z.2f"),
+    "prosperity": ("Prosperity", ".1f"),
+    **{pillar: (pillar.capitalize(), ".2f") for pillar in PILLARS},
+    "survival": ("Survival", ".0%"),
+    "win_rate": ("Wins", ".0%"),
+    "equality": ("Equality", ".2f"),
+    "strangers_prosperity": ("Strangers", ".1f"),
+}
+
+
+class Figure(NamedTuple):
+    """A cell that holds a mean and its interval."""
+
+    mean: str
+    spread: str = ""
+
+    @classmethod
+    def of(cls, interval: Interval | None, spec: str) -> "Figure":
+        if interval is None:
+            return cls(MISSING)
+        mean, _, spread = f"{interval:{spec}}".partition(" ")
+        return cls(mean, "" if interval.low == interval.high else spread)
+
+
+class Table(NamedTuple):
+    headings: Sequence[str]
+    rows: Sequence[Sequence[str | Figure]]
+
+
+def measured(standing: Standing | None, measure: str) -> Interval | None:
+    if standing is None:
+        return None
+    return standing.score if measure == "score" else standing.measures.get(measure)
+
+
+def standings(results: Results, seating: str, measures: Sequence[str] = tuple(COLUMNS)) -> Table:
+    ranked = results.ranked(seating)
+    shown = [measure for measure in measures if any(measured(standing, measure) for standing in ranked)]
+    rows = [
+        [standing.entrant, *(Figure.of(measured(standing, measure), COLUMNS[measure][1]) for measure in shown)]
+        for standing in ranked
+    ]
+    return Table(["Entrant", *(COLUMNS[measure][0] for measure in shown)], rows)  # type: ignore[arg-type]
+
+
+def ranking(results: Results) -> list[str]:
+    """Everyone with any result, best first."""
+    return list(dict.fromkeys(standing.entrant for standing in results.standings))
+
+
+def by_seating(results: Results) -> Table:
+    """Prosperity in each."""
+    found = {(each.entrant, each.seating): each for each in results.standings}
+    seatings, spec = results.plan.seatings, COLUMNS["prosperity"][1]
+    rows = [
+        [name, *(Figure.of(measured(found.get((name, seating)), "prosperity"), spec) for seating in seatings)]
+        for name in ranking(results)
+    ]
+    return Table(["Entrant", *map(str.capitalize, seatings)], rows)  # type: ignore[arg-type]
+
+
+def differences(results: Results, seating: str) -> Table:
+    found = [each for each in results.differences if each.seating == seating]
+    measures = dict.fromkeys(each.measure for each in found)
+    rows: list[list[str | Figure]] = [
+        [
+            f"{each.first} vs {each.second}" + (f" ({each.measure})" if len(measures) > 1 else ""),
+            Figure.of(each.difference, f"+{COLUMNS[each.measure][1]}"),
+            verdict(each),
+        ]
+        for each in found
+    ]
+    return Table(["Pair", f"Lead in {' or '.join(measures)}", "Verdict"], rows)
+
+
+def models(results: Results) -> Table:
+    """A column for each, since there are few models and many facts."""
+    facts = [
+        {
+            "Reply format": model.reply_format,
+            "Aids": ", ".join(model.aids) or "none",
+            "Calls": f"{model.calls:,}",
+            "Invalid replies": f"{model.invalid_replies:,} ({model.invalid_replies / max(model.calls, 1):.1%})",
+            "Turns forfeited": f"{model.forfeits:,}",
+            "Outages": f"{model.outages:,}",
+            "Tokens in": f"{model.input_tokens:,}",
+            "Tokens out": f"{model.output_tokens:,}",
+            "Cost": "no prices given" if model.cost is None else money(model.cost),
+        }
+        for model in results.models
+    ]
+    rows = [[name, *(each[name] for each in facts)] for name in (facts[0] if facts else ())]
+    return Table(["", *(model.entrant for model in results.models)], rows)

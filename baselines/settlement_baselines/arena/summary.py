@@ -1,0 +1,121 @@
+"""Gathering a run's results, with the notes that a reader needs in order to trust them."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from settlement_wrappers.llm import LLMSettings, Usage
+
+from .entrants import CEILING, FLOOR
+from .plan import MIXED, OVERALL, Plan
+from .results import Difference, Entry, ModelUse, Played, Problem, Results, Standing
+from .scoring import FEWEST_SEEDS, Scoreboard
+
+
+def summarise(plan: Plan, played: list[Played], problems: list[Problem], llm: LLMSettings, spent: Usage) -> Results:
+    """`spent` is all that the models were asked, in unfinished episodes too."""
+    board = Scoreboard(plan, played)
+    ranked = {seating: board.standings(seating) for seating in (OVERALL, *plan.seatings)}
+    standings = [standing for each in ranked.values() for standing in each]
+    differences = [difference for seating in ranked for difference in board.differences(seating, ranked[seating])]
+    entries = {name: [each.entries[name] for each in played if name in each.entries] for name in plan.contenders}
+    models = [_model_use(name, own, llm) for name, own in entries.items() if any(entry.usage for entry in own)]
+    notes = [
+        *map(_problem_note, problems),
+        *(note for name, own in entries.items() for note in _fault_notes(name, own)),
+        *_seed_notes(plan, standings, differences),
+        *_model_notes(models),
+    ]
+    if problems and spent.calls:
+        cost = "" if llm.input_price is None else f", which cost {money(spent.cost)}"
+        calls, tokens = counted(spent.calls, "model call"), counted(spent.tokens, "token")
+        notes.append(f"With its unfinished episodes, the run has used {calls} and {tokens}{cost}.")
+    return Results(
+        complete=len(played) == len(plan.episodes),
+        plan=plan,
+        standings=standings,
+        differences=differences,
+        models=models,
+        problems=problems,
+        notes=notes,
+        episodes=played,
+    )
+
+
+def headline(plan: Plan) -> str:
+    """The seating by which entrants are ranked."""
+    return OVERALL if plan.anchored_seatings else MIXED
+
+
+def verdict(difference: Difference) -> str:
+    if difference.told_apart:
+        return f"{difference.first} is ahead"
+    if difference.difference.low == difference.difference.high == 0:
+        return "tied on every seed"
+    return "too few seeds to tell" + (f"; try {difference.seeds_needed}" if difference.seeds_needed else "")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def money(amount: float) -> str:
+    return f"{amount:,.{2 if amount >= 1 else 4}f}"
+
+
+def _model_use(entrant: str, entries: Sequence[Entry], llm: LLMSettings) -> ModelUse:
+    totals = Counter[str]()
+    for entry in entries:
+        totals.update(entry.usage)
+    setups = [entry.setup for entry in entries if entry.setup]
+    return ModelUse(
+        entrant=entrant,
+        reply_format=setups[0].reply_format,
+        aids=setups[0].aids,
+        dropped=tuple(sorted({name for setup in setups for name in setup.dropped})),
+        cost=None if llm.input_price is None else llm.cost(totals["input_tokens"], totals["output_tokens"]),
+        **totals,
+    )
+
+
+def _problem_note(problem: Problem) -> str:
+    who = problem.entrants[0] if len(problem.entrants) == 1 else f"The {MIXED} seating"
+    what = "stopped with {} left" if problem.stopped else "failed in {}"
+    return f"{who} {what.format(counted(problem.episodes, 'episode'))}: {problem.cause}"
+
+
+def _fault_notes(entrant: str, entries: Sequence[Entry]) -> Iterator[str]:
+    if lost := sum(entry.lost_turns for entry in entries):
+        turns, first = sum(entry.turns for entry in entries), next(filter(None, (each.first_fault for each in entries)))
+        yield f"{entrant} lost {lost:,} of its {counted(turns, 'turn')}, and waited instead. The first cause: {first}"
+
+
+def _seed_notes(plan: Plan, standings: Sequence[Standing], differences: Sequence[Difference]) -> Iterator[str]:
+    leading = [standing for standing in standings if standing.seating == headline(plan)]
+    for standing in leading:
+        if standing.seeds < plan.seeds:
+            yield f"{standing.entrant} is measured on only {standing.seeds} of the {plan.seeds} seeds."
+    unscaled = [each.seating for each in standings if each.entrant == CEILING and not each.score]
+    if unscaled := [seating for seating in unscaled if seating in plan.anchored_seatings]:
+        yield f"There is no score overall or in {', '.join(unscaled)}, where {CEILING} did not clearly beat {FLOOR}."
+    if plan.seeds < FEWEST_SEEDS:
+        yield (
+            f"Too few seeds to tell any two entrants apart: that takes at least {FEWEST_SEEDS}, and this run has "
+            f"{plan.seeds}. Intervals from so few are too narrow."
+        )
+        return
+    for each in differences:
+        if each.seating == headline(plan) and not each.told_apart:
+            advice = f" About {each.seeds_needed:,} might, if the difference is real." if each.seeds_needed else ""
+            yield f"Too few seeds ({each.seeds}) to tell {each.first} from {each.second}.{advice}"
+
+
+def _model_notes(models: Sequence[ModelUse]) -> Iterator[str]:
+    for model in models:
+        if model.forfeits:
+            yield f"{model.entrant} waited on {counted(model.forfeits, 'turn')} after two invalid replies."
+        if model.dropped:
+            yield f"The server of {model.entrant} rejected {', '.join(model.dropped)}, so it played without."
+        if model.estimated_calls:
+            yield f"{model.entrant}'s tokens are estimates for {counted(model.estimated_calls, 'call')}."
+    if sum(model.cost is not None for model in models) > 1:
+        yield "Every model's cost is at the same two prices."

@@ -1,0 +1,97 @@
+"""`settlement arena`: entrants compared on the same seeds."""
+
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from settlement_env import load_scenario
+from settlement_wrappers.llm import LLMSettings
+
+from ._common import JsonOption, ScenarioOption, SetOption, console, overrides, print_json, progress
+from ._llm import llm_options
+
+if TYPE_CHECKING:
+    from ..arena.run import Forecast
+
+_INTERRUPTED = 130  # as a shell reports Ctrl-C
+_RESUME = "What was finished is saved, and the same command plays the rest."
+
+
+@llm_options(without=["transcript"])
+def command(
+    entrants: Annotated[
+        list[str], typer.Argument(help="idle, random, greedy, planner, ppo, ppo:PATH, llm:MODEL or module:Class.")
+    ],
+    out: Annotated[Path, typer.Option(help="The run's folder. The same command resumes in it.")] = Path("runs/arena"),
+    scenario: ScenarioOption = "village",
+    settings: SetOption = None,
+    seeds: Annotated[int, typer.Option(help="How many worlds each entrant plays in each seating.")] = 20,
+    first_seed: Annotated[int, typer.Option(help="The seeds count up from this one.")] = 0,
+    seatings: Annotated[
+        str | None, typer.Option(help="Some of copies,visitor,majority,mixed; unset, all that fit.")
+    ] = None,
+    timeout: Annotated[float | None, typer.Option(help="Seconds that an agent has for a turn.")] = None,
+    workers: Annotated[int | None, typer.Option(help="Processes; unset, one a core. 0 plays in this one.")] = None,
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask cluster.")] = None,
+    extend: Annotated[bool, typer.Option("--extend", help="Carry on the folder of a run with fewer seeds.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what is left to play and pay, and stop.")] = False,
+    as_json: JsonOption = False,
+    *,
+    llm: LLMSettings,
+) -> None:
+    """Compare players on the same seeds, among copies of themselves and among strangers."""
+    from ..arena import Arena
+    from ..arena.folder import REPORT_FILE
+    from ..arena.report.terminal import print_results
+    from ..arena.run import Stopped
+
+    notes, out = console(stderr=True), out.expanduser()
+    with redirect_stdout(sys.stderr):  # what an entrant prints must not mix with the results
+        arena = Arena(
+            entrants,
+            out,
+            scenario=load_scenario(scenario, **overrides(settings)),
+            seeds=seeds,
+            first_seed=first_seed,
+            seatings=seatings,
+            timeout=timeout,
+            llm=llm,
+            extend=extend,
+        )
+        forecast = arena.forecast()
+        notes.print(_expected(forecast, llm), soft_wrap=True)
+    if dry_run:
+        return print_json(forecast._asdict()) if as_json else None
+
+    with progress() as bar, redirect_stdout(sys.stderr):
+        task = bar.add_task("Playing", total=forecast.episodes)
+        try:
+            results = arena.run(workers=workers, scheduler=scheduler, on_episode=lambda: bar.advance(task))
+        except Stopped as stop:
+            results = stop.results
+        except KeyboardInterrupt:
+            notes.print(f"Interrupted. {_RESUME}", soft_wrap=True)
+            raise typer.Exit(_INTERRUPTED) from None
+    if as_json:
+        print_json(results.model_dump(mode="json"))
+    else:
+        print_results(results, console())
+    notes.print(f"Wrote {out / REPORT_FILE}", soft_wrap=True)
+    if results.problems:
+        first = results.problems[0]
+        raise ValueError(f"{', '.join(first.entrants)} did not finish: {first.cause.rstrip('.')}. {_RESUME}")
+
+
+def _expected(forecast: "Forecast", llm: LLMSettings) -> str:
+    saved = f", and {forecast.finished:,} already saved" if forecast.finished else ""
+    lines = [f"Episodes to play: {forecast.episodes:,}{saved}."]
+    if forecast.calls:
+        cost = "" if llm.input_price is None else f", or {llm.cost(forecast.input_tokens, 0):,.2f} in money"
+        lines.append(
+            f"Expecting {forecast.calls:,} model calls: one a seat a turn, fewer with deaths or --go-to, and at most "
+            f"twice as many with retries. That is upwards of {forecast.input_tokens:,} input tokens{cost}."
+        )
+    return "\n".join(lines)

@@ -1,0 +1,210 @@
+import json
+import sys
+from functools import partial
+
+import pytest
+
+from settlement_baselines import GreedyAgent, PlannerAgent
+from settlement_baselines.arena import Arena, load_results
+from settlement_baselines.arena.entrants import player_of
+from settlement_baselines.ppo import PPOAgent
+from settlement_env import StopRun, load_scenario, play
+from settlement_env.replay import load_replay, verify
+from tests.arena.entrants import TINY, FailsInSeatOne, Hangs, Quits, Raises, Unbuildable, named
+from tests.helpers import ROOT, agent, drawn_scenario
+
+SAMPLE = ROOT / "tests/samples/arena-results-v1.json"
+
+
+def test_an_episodes_figures_are_those_of_playing_it_by_hand(arena, out):
+    results = arena("greedy", seatings="visitor", max_cycles=30).run(workers=0)
+    episode = next(each for each in results.episodes if each.name == "greedy-visitor-1")
+    agents = [PlannerAgent(0), GreedyAgent(1), player_of("selfish")(2)]
+    by_hand = play(agents, seed=1, scenario="village", **TINY | {"max_cycles": 30})
+    entry, (first, own, last) = episode.entries["greedy"], by_hand.agents
+    expected = own.pillars | {
+        "prosperity": own.prosperity,
+        "settlement_prosperity": by_hand.prosperity,
+        "strangers_prosperity": (first.prosperity + last.prosperity) / 2,
+    }
+    assert {name: entry.measures[name] for name in expected} == pytest.approx(expected, abs=1e-5)
+    assert own.achievements and tuple(name for name, rate in entry.achievements.items() if rate) == own.achievements
+    assert entry.curve[-1] == pytest.approx(own.prosperity, abs=0.01) and entry.turns == 30
+    assert results.complete and results == load_results(out)
+    verify(out / "replays/greedy-visitor-1.replay")
+    assert load_replay(out / "replays/greedy-visitor-1.replay").header.players == ["planner", "greedy", "selfish"]
+
+
+def test_an_episode_that_ends_early_keeps_its_last_figures(arena):
+    results = arena("idle", seatings="copies", seeds=1, thirst_hours=2, max_cycles=24).run(workers=0)
+    entry = results.episodes[0].entries["idle"]
+    assert entry.measures["survival"] == entry.measures["equality"] == entry.curve[-1] == 0 < entry.curve[0]
+    assert len(entry.curve) == 25 and entry.turns < 24
+
+
+def test_a_second_run_plays_only_what_is_missing_or_damaged(arena, out):
+    arena("idle").run(workers=0)
+    before, played = (out / "results.json").read_bytes(), []
+    (out / "episodes/idle-copies-0.json").write_text('{"name": "idle-co')
+    (out / "episodes/random-visitor-1.json").unlink()
+    (out / "replays/planner-majority-1.replay").unlink()
+    assert arena("Idle").forecast()[:2] == (3, 15)
+    arena("idle").run(workers=0, on_episode=partial(played.append, 1))
+    assert len(played) == 3 and (out / "results.json").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("entrants", "options", "cause"),
+    [
+        (["greedy"], {}, r'entrants was \["idle"\], not \["greedy"\]'),
+        (["idle"], {"seeds": 2}, "seeds was 1, not 2; add --extend"),
+        (["idle"], {"seeds": 2, "extend": True, "first_seed": 1}, "first_seed was 0, not 1"),
+        (["idle"], {"max_cycles": 5}, "max_cycles was 4, not 5"),
+        (["idle"], {"seatings": "visitor"}, "seatings was"),
+        (["idle"], {"timeout": 5}, "timeout was null"),
+    ],
+)
+def test_a_different_command_on_the_same_folder_is_refused(arena, entrants, options, cause):
+    usual = {"seeds": 1, "seatings": "copies"}
+    arena("idle", **usual).run(workers=0)
+    with pytest.raises(ValueError, match=f"holds a different run: .*{cause}"):
+        arena(*entrants, **usual | options)
+
+
+def test_a_redrawn_map_is_a_different_command(out, arena):
+    Arena("idle", out, scenario=drawn_scenario(agent(1, 1), max_cycles=2), seeds=1).run(workers=0)
+    assert load_scenario(out / "scenario.toml").founders[0].position == (1, 1)
+    with pytest.raises(ValueError, match="drawing was"):
+        Arena("idle", out, scenario=drawn_scenario(agent(2, 1), max_cycles=2), seeds=1)
+
+
+def test_extending_a_run_gives_what_a_longer_run_gives(arena, tmp_path):
+    arena("idle", seeds=1).run(workers=0)
+    longer = arena("idle", extend=True)
+    assert longer.forecast()[:2] == (9, 9)
+    assert longer.run(workers=0) == arena("idle", out=tmp_path / "other").run(workers=0)
+
+
+def test_a_broken_entrant_may_be_mended_but_one_with_results_may_not_change(arena, tmp_path, monkeypatch):
+    def run(body):
+        (tmp_path / "mine.py").write_text(f"import settlement_baselines\nclass Mine(settlement_baselines.{body}")
+        monkeypatch.delitem(sys.modules, "mine", raising=False)
+        return arena("mine:Mine", seatings="copies").run(workers=0)
+
+    monkeypatch.syspath_prepend(tmp_path)
+    assert not run("IdleAgent): __init__ = None").complete
+    assert run("IdleAgent): pass").complete
+    with pytest.raises(ValueError, match="the code or the weights of mine:Mine have changed"):
+        run("RandomAgent): pass")
+    del sys.modules["mine"]
+
+
+def test_files_that_are_not_the_arenas_are_never_overwritten(arena, out):
+    out.mkdir()
+    (out / "notes.txt").write_text("mine")
+    arena("idle")
+    (out / "results.json").write_text("mine")
+    with pytest.raises(ValueError, match=r"already has results\.json"):
+        arena("idle")
+
+
+@pytest.mark.parametrize(
+    ("entrants", "options", "cause"),
+    [
+        ([], {}, "at least one entrant"),
+        (["planer"], {}, "did you mean 'planner'"),
+        (["idle", "IDLE"], {}, "entered twice"),
+        (["llm:"], {}, "name the model"),
+        (["llm:a\x1b[2J"], {}, "printable"),
+        (["no_such_module:Agent"], {}, "cannot load"),
+        ([GreedyAgent], {}, "given by name"),
+        (["idle"], {"seeds": 0}, "seeds: input should be greater"),
+        (["idle"], {"seeds": 10**9}, "seeds: .* 10000"),
+        (["idle"], {"timeout": 0}, "timeout"),
+        (["idle"], {"seatings": "visiter"}, "did you mean 'visitor'"),
+        (["idle"], {"seatings": "mixed"}, "at least 2 entrants"),
+        (["idle"], {"seatings": "majority", "num_agents": 2}, "at least 3 agents"),
+        (["idle"], {"max_cycle": 2}, "did you mean 'max_cycles'"),
+        (["ppo:no/such/folder"], {}, "there are no weights"),
+        (["human"], {}, "only one seat"),
+    ],
+)
+def test_a_mistake_is_refused_before_anything_is_written(arena, out, entrants, options, cause):
+    with pytest.raises(ValueError, match=cause):
+        arena(*entrants, **options).run(workers=0)
+    assert not out.exists()
+
+
+def test_an_entrant_that_cannot_be_made_leaves_the_others_results_as_they_are(arena, tmp_path):
+    results = arena(named(Unbuildable), "greedy").run(workers=0)
+    alone = arena("greedy", out=tmp_path / "alone").run(workers=0)
+    assert results.standings == alone.standings and not results.complete
+    assert [(each.entrants, each.episodes) for each in results.problems] == [
+        ((named(Unbuildable),), 6),
+        ((named(Unbuildable), "greedy"), 2),
+    ]
+    assert "failed in 6 episodes: RuntimeError" in results.notes[0]
+
+
+def test_an_entrant_that_fails_on_some_seeds_is_compared_on_the_rest_and_flagged(arena):
+    results = arena(named(FailsInSeatOne), seatings="visitor", seeds=3).run(workers=0)
+    assert results.standing(named(FailsInSeatOne)).seeds == 2 and results.standing("planner").seeds == 3
+    assert {each.seeds for each in results.differences} == {2}
+    assert f"{named(FailsInSeatOne)} is measured on only 2 of the 3 seeds." in results.notes
+
+
+@pytest.mark.parametrize(("entrant", "timeout", "cause"), [(Raises, None, "RuntimeError"), (Hangs, 0.5, "overran")])
+def test_lost_turns_are_counted_and_explained(arena, entrant, timeout, cause):
+    results = arena(named(entrant), seatings="visitor", seeds=1, max_cycles=1, timeout=timeout).run(workers=0)
+    assert results.complete and "lost 1 of its 1 turn" in results.notes[0] and cause in results.notes[0]
+
+
+def test_a_stop_ends_its_entrants_part_and_is_raised_once_the_rest_is_saved(arena, out):
+    with pytest.raises(StopRun, match="it has had enough"):
+        arena(named(Quits), "idle").run(workers=0)
+    results = load_results(out)
+    assert results.standing("idle").seeds == 2 and sum(each.episodes for each in results.problems) == 8
+
+
+def test_a_class_in_a_script_or_notebook_is_played_in_its_own_process(arena, monkeypatch):
+    monkeypatch.setattr(sys.modules["__main__"], "Mine", GreedyAgent, raising=False)
+    assert arena("__main__:Mine", "idle", seatings="mixed").run(workers=1).complete
+
+
+def test_the_sample_of_version_1_opens():
+    results = load_results(SAMPLE)
+    assert results.complete and results.standing("planner").score.mean == 1
+    assert results.models[0].calls == sum(
+        each.entries["llm:stand-in"].usage["calls"] for each in results.episodes if "llm:stand-in" in each.entries
+    )
+    assert results.model_dump(mode="json") == json.loads(SAMPLE.read_bytes())
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("[1]", "is not the results"),
+        ('{"format": "settlement-arena", "ver', "damaged"),
+        ('{"format": "settlement-arena", "version": 2}', "has version 2"),
+        ('{"format": "settlement-arena", "version": 1}', "complete: is required"),
+    ],
+)
+def test_other_files_are_refused_with_the_cause(tmp_path, text, cause):
+    (tmp_path / "results.json").write_text(text)
+    with pytest.raises(ValueError, match=cause):
+        load_results(tmp_path)
+
+
+def test_retrained_weights_are_a_different_command(arena, tmp_path):
+    def save(policy):
+        with (tmp_path / "weights.npz").open("wb") as file:
+            policy.save(file)
+
+    policy, entrant = PPOAgent(0).policy, f"ppo:{tmp_path}"
+    save(policy)
+    results = arena(entrant, "ppo", seatings="copies", seeds=1).run(workers=0)
+    assert results.standing(entrant).measures == results.standing("ppo").measures
+    policy.layers[0][1][0] += 1
+    save(policy)
+    with pytest.raises(ValueError, match=r"the weights of ppo:.* have changed"):
+        arena(entrant, "ppo", seatings="copies", seeds=1).run(workers=0)
