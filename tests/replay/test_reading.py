@@ -112,7 +112,7 @@ def test_frames_can_skip_turns_but_always_show_the_last(story):
         replay_frames(story, follow=4)
 
 
-def test_the_sample_of_format_version_1_opens_and_shows(tmp_path):
+def test_the_sample_of_format_version_1_opens_shows_and_verifies(tmp_path):
     replay = load_replay(ROOT / "tests/samples/replay-v1.replay")
     assert replay.complete and replay.header.players == PLAYERS
     assert replay.turns[3].notes[0]["prompt"] == "prompt 3"
@@ -120,3 +120,4 @@ def test_the_sample_of_format_version_1_opens_and_shows(tmp_path):
     assert (replay.header.names.terrains, replay.header.names.resources) == (list(TERRAINS), list(RESOURCES))
     assert len(list(replay_frames(replay))) == 5
     assert write_page(replay, tmp_path / "page.html").exists()
+    verify(replay)
