@@ -1,12 +1,16 @@
 import json
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from functools import partial
 
 import pytest
 
 from settlement_baselines import GreedyAgent, PlannerAgent
-from settlement_baselines.arena import Arena, load_results
+from settlement_baselines.arena import Arena, load_results, run
 from settlement_baselines.arena.entrants import player_of
+from settlement_baselines.human import HumanAgent
 from settlement_baselines.ppo import PPOAgent
 from settlement_env import StopRun, load_scenario, play
 from settlement_env.replay import load_replay, verify
@@ -86,16 +90,16 @@ def test_extending_a_run_gives_what_a_longer_run_gives(arena, tmp_path):
 
 
 def test_a_broken_entrant_may_be_mended_but_one_with_results_may_not_change(arena, tmp_path, monkeypatch):
-    def run(body):
+    def play_as(body):
         (tmp_path / "mine.py").write_text(f"import settlement_baselines\nclass Mine(settlement_baselines.{body}")
         monkeypatch.delitem(sys.modules, "mine", raising=False)
         return arena("mine:Mine", seatings="copies").run(workers=0)
 
     monkeypatch.syspath_prepend(tmp_path)
-    assert not run("IdleAgent): __init__ = None").complete
-    assert run("IdleAgent): pass").complete
+    assert not play_as("IdleAgent): __init__ = None").complete
+    assert play_as("IdleAgent): pass").complete
     with pytest.raises(ValueError, match="the code or the weights of mine:Mine have changed"):
-        run("RandomAgent): pass")
+        play_as("RandomAgent): pass")
     del sys.modules["mine"]
 
 
@@ -208,3 +212,18 @@ def test_retrained_weights_are_a_different_command(arena, tmp_path):
     save(policy)
     with pytest.raises(ValueError, match=r"the weights of ppo:.* have changed"):
         arena(entrant, "ppo", seatings="copies", seeds=1).run(workers=0)
+
+
+def test_a_person_is_scored_like_anyone_else_and_plays_on_the_main_thread(arena, monkeypatch):
+    def press_space(self, picture):
+        assert threading.current_thread() is threading.main_thread()
+        return "space"
+
+    pytest.importorskip("pygame")
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    monkeypatch.setattr(HumanAgent, "_next_key", press_space)
+    with ThreadPoolExecutor(1) as elsewhere:
+        monkeypatch.setattr(run, "on_this_machine", lambda workers: nullcontext(elsewhere.submit))
+        results = arena("human", "idle", seatings="visitor", seeds=1).run()
+    assert results.standing("human").measures == results.standing("idle").measures
+    assert results.episodes[0].entries["human"].lost_turns == 0

@@ -98,7 +98,7 @@ class Schedule:
         try:
             outcome, replay = future.result()
         except CancelledError:
-            outcome, replay = self._stop_of(job) or Failure("the cluster dropped it"), b""
+            outcome, replay = self._stop_of(job) or Failure("the Dask scheduler went away, or cancelled the work"), b""
         except Exception as error:
             outcome, replay = Failure.of(error), b""
         self._settle(job, outcome, replay)
