@@ -19,7 +19,8 @@ _MUON_BOOST = 6  # its learning rate, as a multiple of Adam's
 class FastTrainer:
     def __init__(self, network: Network, scenario: Scenario, settings: Settings) -> None:
         self.settings, self.device = settings, torch.device(settings.device)
-        self.envs = vector_env(settings.world_count(scenario.config), scenario=scenario, copy=False)
+        worlds = settings.world_count(scenario.config)
+        self.envs = vector_env(worlds, scenario=scenario, copy=False, device=settings.device)
         self.network = network.to(self.device)
         matrices = [layer.get_parameter("weight") for layer in network.layers]
         others = [parameter for parameter in network.parameters() if all(parameter is not m for m in matrices)]
