@@ -89,28 +89,24 @@ def _wrapped(env: Any, transform: Transform, space: spaces.Space[Any]) -> Any:
     return gymnasium.wrappers.TransformObservation(env, transform, space)
 
 
-class _AECObservations(BaseWrapper):
+class _Transformed:
+    """What both PettingZoo wrappers share."""
+
     def __init__(self, env: Any, transform: Transform, space: spaces.Space[Any]) -> None:
-        super().__init__(env)
-        self._transform, self._space = transform, space
-        self.observation_spaces = dict.fromkeys(self.possible_agents, space)
+        super().__init__(env)  # type: ignore[call-arg]
+        self._transform = transform
+        self.observation_spaces = dict.fromkeys(env.possible_agents, space)
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
-        return self._space
+        return self.observation_spaces[agent]
 
+
+class _AECObservations(_Transformed, BaseWrapper):
     def observe(self, agent: str) -> Any:
         return self._transform(self.env.observe(agent))
 
 
-class _ParallelObservations(BaseParallelWrapper):
-    def __init__(self, env: Any, transform: Transform, space: spaces.Space[Any]) -> None:
-        super().__init__(env)
-        self._transform, self._space = transform, space
-        self.observation_spaces = dict.fromkeys(self.possible_agents, space)
-
-    def observation_space(self, agent: str) -> spaces.Space[Any]:
-        return self._space
-
+class _ParallelObservations(_Transformed, BaseParallelWrapper):
     def reset(self, seed: int | None = None, options: Any = None) -> tuple[Any, ...]:
         return self._transformed(*self.env.reset(seed=seed, options=options))
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from settlement_env import Action, Agent, AgentState
 
+from .features import compile_features
 from .policy import load_policy
 
 SHIPPED = Path(__file__).with_name("village.npz")
@@ -20,6 +21,7 @@ class PPOAgent(Agent):
     ) -> None:
         super().__init__(seat_id, rng)
         self.policy = load_policy(SHIPPED if weights is None else weights)
+        compile_features()  # now, so that it takes none of a turn's time
 
     def act(self, state: AgentState, legal_actions: Sequence[Action], *, timeout: float | None = None) -> Action:
         observation = state.observation

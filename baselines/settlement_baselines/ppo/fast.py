@@ -19,7 +19,7 @@ _MUON_BOOST = 6  # its learning rate, as a multiple of Adam's
 class FastTrainer:
     def __init__(self, network: Network, scenario: Scenario, settings: Settings) -> None:
         self.settings, self.device = settings, torch.device(settings.device)
-        worlds = settings.world_count(scenario.config)
+        worlds, self.minibatch = settings.world_count(scenario.config), settings.minibatch_size(scenario.config)
         self.envs = vector_env(worlds, scenario=scenario, copy=False, device=settings.device)
         self.network = network.to(self.device)
         matrices = [layer.get_parameter("weight") for layer in network.layers]
@@ -96,7 +96,7 @@ class FastTrainer:
         measures = []
         for _ in range(settings.epochs):
             shuffled = lived[torch.randperm(len(lived), device=self.device)]
-            for batch in shuffled.tensor_split(max(len(lived) // settings.minibatch, 1)):
+            for batch in shuffled.tensor_split(max(len(lived) // self.minibatch, 1)):
                 logits, values = self.network(rows.index_select(0, batch))
                 chances = logits.softmax(1)
                 ratio, advantage = chances.gather(1, actions[batch])[:, 0] / old_chances[batch], advantages[batch]

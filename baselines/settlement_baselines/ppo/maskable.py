@@ -87,12 +87,13 @@ class _Lesson(VecEnvWrapper):
 
 class MaskableTrainer:
     def __init__(self, network: Network, scenario: Scenario, settings: Settings) -> None:
-        self._lesson = _Lesson(SettlementVecEnv(settings.world_count(scenario.config), scenario=scenario))
+        config = scenario.config
+        self._lesson = _Lesson(SettlementVecEnv(settings.world_count(config), scenario=scenario))
         self.model = MaskablePPO(
             _Policy,
             self._lesson,
-            n_steps=scenario.config.max_cycles,
-            batch_size=_even_minibatch(self._lesson.num_envs * scenario.config.max_cycles, settings.minibatch),
+            n_steps=config.max_cycles,
+            batch_size=_even_minibatch(settings.steps_per_update(config), settings.minibatch_size(config)),
             n_epochs=settings.epochs,
             gamma=settings.gamma,
             gae_lambda=settings.gae_lambda,

@@ -1,5 +1,6 @@
 """PPO's numbers, and how they change over a run. Both trainers read them from here."""
 
+import math
 from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
@@ -12,7 +13,9 @@ Weight = Annotated[float, Field(ge=0)]
 
 REWARD_SCALE = 0.1
 MAX_GRADIENT_NORM = 0.5
-_STEPS_PER_UPDATE = {"cpu": 60_000, "cuda": 4_000_000}  # what the default number of worlds comes to
+_STEPS_PER_UPDATE = {"cpu": 60_000, "cuda": 1_000_000}  # what the default number of worlds comes to
+_LEAST_UPDATES = 160  # a short run has fewer worlds, so as to have this many
+_MINIBATCHES = 30
 _FIRST_WORST_LOSS = 2.0
 
 
@@ -40,14 +43,22 @@ class Settings(Strict):
     gamma: Fraction = Field(0.99, description="Discount.")
     gae_lambda: Fraction = Field(0.93, description="Lambda of the advantage estimate.")
     clip: float = Field(0.2, gt=0, description="How far from 1 the probability ratio may go.")
-    minibatch: int = Field(2048, ge=2, description="Agent-steps in each gradient step.")
+    minibatch: int | None = Field(
+        None, ge=2, description=f"Agent-steps in each gradient step; unset, 1/{_MINIBATCHES} of an update."
+    )
     epochs: Count = Field(1, description="Passes over each update's episodes.")
     curriculum: Fraction = Field(0.5, description="Share of the run during which death costs less than it should.")
 
     def world_count(self, config: Config) -> int:
         """`worlds`, or as many as suit the device."""
-        per_world = config.num_agents * config.max_cycles
-        return self.worlds or -(-min(_STEPS_PER_UPDATE[self.device], self.steps) // per_world)
+        steps = min(_STEPS_PER_UPDATE[self.device], self.steps / _LEAST_UPDATES)
+        return self.worlds or math.ceil(steps / (config.num_agents * config.max_cycles))
+
+    def steps_per_update(self, config: Config) -> int:
+        return self.world_count(config) * config.num_agents * config.max_cycles
+
+    def minibatch_size(self, config: Config) -> int:
+        return self.minibatch or max(self.steps_per_update(config) // _MINIBATCHES, 2)
 
     def stage(self, update: int, updates: int, config: Config) -> Stage:
         # Death takes back all that an agent has gained, and a new policy always dies, so it would learn to gain

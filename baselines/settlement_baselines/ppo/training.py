@@ -2,13 +2,12 @@
 
 import hashlib
 import json
-import os
 import pickle
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO, Protocol
+from typing import Any, Protocol
 
 import psutil
 import torch
@@ -18,6 +17,7 @@ from torch.utils.tensorboard import SummaryWriter
 from settlement_env import Scenario
 from settlement_env.scenarios import to_toml
 
+from ..files import replacing
 from ..stats import estimate
 from .curve import draw_curve
 from .evaluation import evaluate
@@ -51,7 +51,7 @@ class Run:
     ) -> None:
         self.folder, self.scenario, self.settings, self.episodes = folder, scenario, settings, episodes
         config = scenario.config
-        self.steps_per_update = settings.world_count(config) * config.num_agents * config.max_cycles
+        self.steps_per_update = settings.steps_per_update(config)
         self.updates = -(-settings.steps // self.steps_per_update)
         _refuse_the_impossible(settings, self.steps_per_update)
         torch.set_flush_denormal(True)  # the tiny chances of ruled-out actions are otherwise slow
@@ -127,11 +127,11 @@ class Run:
             board.add_scalar(f"unseen/{name}", each.mean, self.steps)
 
     def _publish(self) -> None:
-        with _replacing(self.folder / WEIGHTS_FILE) as file:
+        with replacing(self.folder / WEIGHTS_FILE) as file:
             self.network.to_policy(self._about()).save(file)
-        with _replacing(self.folder / "results.json") as file:
+        with replacing(self.folder / "results.json") as file:
             file.write(json.dumps(self.results(), indent=2).encode())
-        with _replacing(self.folder / "curve.png") as file:
+        with replacing(self.folder / "curve.png") as file:
             draw_curve(self.curve, f"{self.scenario.name}, --trainer {self.settings.trainer}", file)
 
     def _save(self, board: SummaryWriter) -> None:
@@ -142,7 +142,7 @@ class Run:
             "progress": {"done": self.done, "seconds": self.seconds, "curve": self.curve},
             "states": [part.state_dict() for part in (self.network, *self.trainer.optimizers)],
         }
-        with _replacing(self.folder / "checkpoint.pt") as file:
+        with replacing(self.folder / "checkpoint.pt") as file:
             torch.save(checkpoint, file)
         if self.curve[-1]["steps"] == self.steps:
             self._publish()
@@ -205,14 +205,3 @@ def _alone_in(folder: Path) -> Iterator[None]:
         raise ValueError(f"another `settlement train` is running in {folder}") from None
     with held:
         yield
-
-
-@contextmanager
-def _replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` only once it is whole."""
-    draft = path.with_name(f".{path.name}.part")
-    with draft.open("wb") as file:
-        yield file
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)

@@ -12,6 +12,7 @@ from settlement_baselines.ppo.agent import SHIPPED
 from settlement_baselines.ppo.evaluation import evaluate
 from settlement_baselines.ppo.policy import load_policy
 from settlement_env import Config, load_scenario, play
+from tests.helpers import ROOT
 
 
 def altered(tmp_path, about=None, **arrays):
@@ -77,3 +78,9 @@ def test_other_files_are_refused(tmp_path):
         (tmp_path / "file").write_bytes(content)
         with pytest.raises(ValueError, match=r"is not a weights\.npz"):
             PPOAgent(0, weights=tmp_path / "file")
+
+
+def test_version_1_weights_still_give_the_probabilities_that_they_gave():
+    recorded = np.load(ROOT / "tests/samples/run-v1/probabilities.npz")
+    policy = load_policy(ROOT / "tests/samples/run-v1")
+    np.testing.assert_allclose(policy.probabilities(recorded), recorded["probabilities"], atol=1e-5)

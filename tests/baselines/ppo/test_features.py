@@ -1,3 +1,4 @@
+import importlib.util
 import os
 import subprocess
 import sys
@@ -11,7 +12,7 @@ from settlement_baselines.ppo.features import CUE_COUNT, FACT_COUNT, features
 from settlement_baselines.ppo.features.routes import GOALS
 from settlement_env.engine.kinds import DIRECTION_X, DIRECTION_Y
 from settlement_env.spaces import DIRECTIONS, TERRAINS, THINGS
-from tests.helpers import ROOT, agent, building, deposit, drawn
+from tests.helpers import agent, building, deposit, drawn
 
 
 def cues_of(rows):
@@ -89,6 +90,26 @@ np.testing.assert_allclose(rows, saved["rows"], atol=1e-6)
 def test_the_gpu_kernel_gives_the_cpus_rows_under_the_cuda_simulator(tmp_path):
     observations, _ = settlement_env.vector_env(2, scenario="village").reset(seed=0)
     np.savez(tmp_path / "batch.npz", rows=features(observations), **observations)
-    paths = os.pathsep.join(str(ROOT / folder) for folder in (".", "baselines", "wrappers"))
-    simulated = os.environ | {"NUMBA_ENABLE_CUDASIM": "1", "NUMBA_DISABLE_JIT": "1", "PYTHONPATH": paths}
+    simulated = os.environ | {"NUMBA_ENABLE_CUDASIM": "1", "NUMBA_DISABLE_JIT": "1"}
     subprocess.run([sys.executable, "-c", _ON_THE_SIMULATOR, tmp_path / "batch.npz"], env=simulated, check=True)
+
+
+_FOR_AN_H100 = """
+from types import SimpleNamespace
+from numba import cuda
+from numba.cuda import dispatcher
+from numba.cuda.typing.typeof import typeof
+dispatcher.get_current_device = lambda: SimpleNamespace(compute_capability=(9, 0))  # else it asks the driver
+from settlement_env import vector_env
+from settlement_baselines.ppo.features import KEYS, features, gpu
+observations, _ = vector_env(scenario="village").reset(seed=0)
+arrays = [*(observations[key] for key in KEYS), features(observations)]
+ptx, _ = cuda.compile_ptx(gpu._describe_each.py_func, tuple(map(typeof, arrays)), cc=(9, 0))
+assert ".entry" in ptx and "NRT_" not in ptx
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not importlib.util.find_spec("numba_cuda"), reason="needs the cuda extra")
+def test_the_gpu_kernel_compiles_for_an_h100():
+    subprocess.run([sys.executable, "-c", _FOR_AN_H100], check=True)

@@ -1,6 +1,7 @@
 import importlib.util
 import json
 import shlex
+import shutil
 import subprocess
 import sys
 import time
@@ -17,6 +18,7 @@ from settlement_baselines.ppo.settings import Settings
 from tests.helpers import ROOT, agent, drawn_scenario
 
 SMALL = ["--set", "size=32", "--set", "num_agents=4", "--set", "max_cycles=24", "--episodes", "16", "--worlds", "16"]
+SMALL += ["--hyper", "minibatch=512"]
 PER_UPDATE = 16 * 4 * 24
 
 
@@ -86,7 +88,7 @@ def test_without_the_extra_it_says_what_to_install(train, monkeypatch):
 def test_a_brief_run_raises_the_return_and_leaves_weights_logs_and_a_plot(train, training, tmp_path, trainer):
     from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-    words = ["--trainer", trainer, "--steps", 20 * PER_UPDATE, "--hyper", "minibatch=512", "--out", "run", *SMALL]
+    words = ["--trainer", trainer, "--steps", 20 * PER_UPDATE, "--out", "run", *SMALL]
     status, printed, _ = train(*words, "--json")
     results = json.loads(printed)
     assert (status, results) == (0, json.loads((tmp_path / "run/results.json").read_text()))
@@ -134,6 +136,16 @@ def test_a_killed_run_resumes(train, training, tmp_path):
     assert 0 < training.torch.load("runs/ppo/checkpoint.pt")["progress"]["done"] < 12
     assert train(*words)[0] == 0
     assert load_policy("runs/ppo").about["steps"] == 12 * PER_UPDATE
+
+
+@pytest.mark.slow
+def test_a_version_1_run_resumes(training, tmp_path):
+    folder = shutil.copytree(ROOT / "tests/samples/run-v1", tmp_path / "run")
+    earlier = json.loads((folder / "results.json").read_text())
+    scenario = settlement_env.load_scenario("village", max_cycles=24)
+    results = training.Run(folder, scenario, Settings(**earlier["settings"]), earlier["command"], 2).train()
+    assert results["curve"][:-1] == earlier["curve"]
+    assert results["steps"] == earlier["settings"]["steps"] > earlier["steps"] > 0
 
 
 @pytest.mark.slow

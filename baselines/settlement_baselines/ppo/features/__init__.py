@@ -1,16 +1,20 @@
 """What the network is given: a fixed function of one observation, compiled like the engine for a CPU or a GPU."""
 
 from collections.abc import Mapping
+from functools import cache
 
 import numpy as np
 
+from settlement_env import Config
 from settlement_env.engine.menu import MENU_NAMES
+from settlement_env.engine.shapes import MENU_SIZE
 from settlement_env.engine.state import Array
+from settlement_env.envs.observations import mask_space, observation_space
 
 from .describe import CUE_COUNT, FACT_COUNT, FEATURE_COUNT, KEYS, describe_all
 from .routes import BOARDS
 
-__all__ = ["CUE_COUNT", "FACT_COUNT", "FEATURE_COUNT", "MOVES", "features"]
+__all__ = ["CUE_COUNT", "FACT_COUNT", "FEATURE_COUNT", "MOVES", "compile_features", "features"]
 
 MOVES = slice(MENU_NAMES.index("move_north"), MENU_NAMES.index("move_west") + 1)
 
@@ -22,3 +26,10 @@ def features(observations: Mapping[str, Array], out: Array = None) -> Array:
     rows = np.empty((len(arrays[0]), FEATURE_COUNT), np.float32) if out is None else out
     describe_all(arrays, np.empty(BOARDS, np.int16), rows)
     return rows
+
+
+@cache
+def compile_features() -> None:
+    """Compile the kernel, or load it from the cache, by giving it an empty batch."""
+    space = observation_space(Config(), mask_space(MENU_SIZE))
+    features({key: np.empty((0, *(space[key].shape or ()))) for key in KEYS})
