@@ -8,7 +8,7 @@ from settlement_env.action import WAIT
 from settlement_env.engine.kinds import BUILDINGS, DIRECTION_COUNT, FOOD, RESOURCES, STONE, WATER, WOOD
 
 from .appraisal import Appraisal, favours_of, product_of
-from .navigation import FRONTIER, Atlas, Goal, distance, near
+from .navigation import FRONTIER, Atlas, Goal, distance, land_for, near
 
 _STEPS_TO_THE_UNKNOWN = 30
 _WORTH_A_TURN = 0.1  # points of prosperity; for less, it would rather walk on
@@ -85,7 +85,7 @@ class GreedyAgent(Agent):
                 place = state.landmarks.get(landmark)
                 steps = distance(state.position, place) if place else _STEPS_TO_THE_UNKNOWN
                 if steps > 1:
-                    goal = near(place) if place else FRONTIER
+                    goal = near(place) if place else land_for(resource)
                     rates[goal] = max(rates.get(goal, 0.0), gain / (steps + state.config.day_length // 2))
         for goal in (*sorted(rates, key=rates.__getitem__, reverse=True), FRONTIER):
             if route := atlas.route(goal):

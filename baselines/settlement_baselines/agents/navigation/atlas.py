@@ -4,16 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from settlement_env import Action, AgentState
+from settlement_env import Action, AgentState, Config
 from settlement_env.action import Position
-from settlement_env.engine.grid import amount_of, pack, terrain_of
-from settlement_env.engine.kinds import DIRECTIONS, FIRST_DEPOSIT, RESOURCES, UNSEEN
+from settlement_env.engine.grid import amount_of, is_building, pack, terrain_of
+from settlement_env.engine.kinds import DIRECTIONS, FERTILE, FIRST_DEPOSIT, FOREST, MOUNTAIN, RESOURCES, UNSEEN
 from settlement_env.engine.shapes import MAX_SIGHT
 
 from .search import DEPOSIT, NOT_FOUND, PLACE, SITE, UNSEEN_LAND, search
 
 Goal = tuple[int, int, int, int]
 FRONTIER: Goal = (UNSEEN_LAND, 0, 0, 0)
+_LIES_NEAR = (FOREST, MOUNTAIN, FERTILE, FERTILE)
 _LONGEST_WALK = 100
 _MOVES = tuple(Action("move", direction) for direction in DIRECTIONS)
 
@@ -30,6 +31,11 @@ def deposit_of(resource: int, least: int = 1) -> Goal:
 def frontier(terrain: int, per_level: int, per_ten_cells: int) -> Goal:
     """To reach unseen land, walking so much farther for some beside the right terrain, or near the middle."""
     return UNSEEN_LAND, terrain, per_level, per_ten_cells
+
+
+def land_for(resource: int, per_level: int = 8, per_ten_cells: int = 2) -> Goal:
+    """To reach unseen land where the resource is likely."""
+    return frontier(_LIES_NEAR[resource], per_level, per_ten_cells)
 
 
 def near(position: Position, reach: int = 1) -> Goal:
@@ -75,8 +81,10 @@ class Atlas:
     def cell(self, position: Position) -> int:
         return self._cells.item(position[1] + MAX_SIGHT, position[0] + MAX_SIGHT)
 
-    def amount_at(self, position: Position) -> int:
-        return amount_of(self.cell(position))
+    def damage_at(self, position: Position, config: Config) -> int:
+        """The durability that a building there has lost, or 0 if there is none."""
+        cell = self.cell(position)
+        return config.max_durability - amount_of(cell) if is_building(cell) else 0
 
     def route(self, goal: Goal, most_steps: int = _LONGEST_WALK) -> Route | None:
         """A shortest walk to where the goal is met."""

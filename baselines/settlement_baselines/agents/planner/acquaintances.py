@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from settlement_env import AgentState
+from settlement_env.action import Goods
 from settlement_env.percept import NearbyAgent
 
 from ..navigation import distance
@@ -11,6 +12,7 @@ from ..navigation import distance
 class Acquaintances:
     def __init__(self) -> None:
         self.last_seen: dict[int, tuple[NearbyAgent, int]] = {}  # with the turn
+        self.goods: dict[int, Goods] = {}
         self.calls: dict[int, tuple[str, int]] = {}  # who asked it over, by what kind of message, and when
         self.alone_since = 0
         self.today: set[tuple[int | None, str]] = set()  # what it has done for whom since dawn
@@ -21,6 +23,8 @@ class Acquaintances:
         for other in state.agents:
             self.last_seen[other.seat] = other, state.turn
             self.alone_since = state.turn
+            if other.inventory:
+                self.goods[other.seat] = other.inventory
             if other.said in ("request_help", "propose_trade"):
                 self.calls[other.seat] = other.said, state.turn
 

@@ -4,14 +4,16 @@ from collections.abc import Iterator
 
 from settlement_env import Action
 from settlement_env.action import Goods
+from settlement_env.engine.abilities import PERCENT, WHOLE
 from settlement_env.engine.kinds import BUILDINGS, FOOD, PLAINS, RESOURCE_COUNT, RESOURCES, STONE, WATER, WOOD
 from settlement_env.engine.shapes import AROUND_X, AROUND_Y
 from settlement_env.percept import NearbyAgent
 
 from ..navigation import distance, frontier, near
 from .mind import MEET, Errand, Mind
-from .work import _bundle
+from .work import bundle
 
+_HOMING = 8  # steps that it will walk, when lonely, for land ten cells nearer the middle
 _NEIGHBOURS = 4  # that it weighs in one turn
 
 
@@ -98,7 +100,7 @@ def give(mind: Mind) -> Iterator[Errand]:
                 worth = _regard(mind, other, trade=config.trade_regard, gift=min(units, config.gift_regard_limit))
                 worth += _handing_over(mind, theirs, resource, units)
                 if worth > 0:
-                    yield Errand(worth, 1, Action("trade", partner=other.seat, give=_bundle(resource, units)))
+                    yield Errand(worth, 1, Action("trade", partner=other.seat, give=bundle(resource, units)))
 
 
 def swap(mind: Mind) -> Iterator[Errand]:
@@ -119,83 +121,74 @@ def swap(mind: Mind) -> Iterator[Errand]:
                 worth = sum(_handing_over(mind, theirs, each, -change) for each, change in enumerate(changes) if change)
                 worth += 2 * _regard(mind, other, trade=config.trade_regard)
                 yield Errand(worth, 0.5, Action("trade", partner=other.seat, give=asked, take=offered))
-        elif (state.turn + (state.seat < other.seat)) % 2:
-            continue  # they take turns to propose, or each would undo the other's swap
-        elif not state.offer and (deal := _best_swap(mind, other, theirs)):
-            yield deal
+        elif not state.offer and mind.my_turn_with(other) and other.their_regard >= 0:
+            yield from _proposals(mind, other, theirs)
 
 
-def _best_swap(mind: Mind, other: NearbyAgent, theirs: Goods) -> Errand | None:
-    config, mine = mind.config, mind.state.inventory
+def _proposals(mind: Mind, other: NearbyAgent, theirs: Goods) -> Iterator[Errand]:
+    """An even swap and, for a trader, one at its discount."""
+    state, config, mine = mind.state, mind.config, mind.state.inventory
     out, back = (WOOD, STONE) if mine[WOOD] > mine[STONE] else (STONE, WOOD)
     even = max(mine[out] - mine[back], theirs[back] - theirs[out]) // 2
-    units = min(even, mine[out], theirs[back], mind.prices.room[back], config.carry_limit - theirs[out])
-    if units < config.trade_lot or other.their_regard < 0:
-        return None
-    worth = _handing_over(mind, theirs, out, units) + _handing_over(mind, theirs, back, -units)
-    worth += (1 + mind.temper.altruism) * _regard(mind, other, trade=config.trade_regard)
-    action = Action("trade", partner=other.seat, give=_bundle(out, units), take=_bundle(back, units))
-    return Errand(worth, 1 + config.trade_consent, action)
+    asked = min(even, theirs[back], mind.prices.room[back])
+    if asked < config.trade_lot:
+        return
+    terms = [(min(asked, mine[out], config.carry_limit - theirs[out]),) * 2]
+    if state.profession == "trader" and not config.trade_consent:
+        discount = config.trader_discount * (PERCENT + (state.level - 1) * config.level_bonus)
+        terms.append((asked - asked * discount // WHOLE, asked))
+    for offered, asked in terms:
+        if asked >= config.trade_lot and offered <= min(mine[out], config.carry_limit - theirs[out]):
+            worth = _handing_over(mind, theirs, out, offered) + _handing_over(mind, theirs, back, -asked)
+            worth += (1 + mind.temper.altruism) * _regard(mind, other, trade=config.trade_regard)
+            worth -= mind.prices.regard(config.bad_trade_regard) * (offered < asked)
+            action = Action("trade", partner=other.seat, give=bundle(out, offered), take=bundle(back, asked))
+            yield Errand(worth, 1 + config.trade_consent, action)
 
 
 def collaborate(mind: Mind) -> Iterator[Errand]:
-    """Borrow a builder's skill, and earn regard both ways."""
+    """Exchange skills for a day, and earn regard both ways."""
     state, config = mind.state, mind.config
-    if "collaborate" not in mind.allowed or not state.profession:
+    if "collaborate" not in mind.allowed or not state.profession or state.borrowed_profession:
         return
     for other in _within(mind, config.profession_range):
-        if other.profession in (None, state.profession) or state.profession == "builder":
-            continue
-        worth = (1 + mind.temper.altruism) * _regard(mind, other, collaboration=config.collaboration_regard)
-        if other.profession == "builder" and state.borrowed_profession != "builder":
-            worth += mind.pace * other.level
-        elif state.borrowed_profession == "builder" and other.profession != "builder":
-            continue
-        if worth:
-            yield Errand(worth, 1, Action("collaborate", partner=other.seat))
+        if other.profession not in (None, state.profession) and mind.my_turn_with(other):
+            worth = (1 + mind.temper.altruism) * _regard(mind, other, collaboration=config.collaboration_regard)
+            yield Errand(worth + mind.pace * (state.level + other.level), 1, Action("collaborate", partner=other.seat))
 
 
 def lend_a_hand(mind: Mind) -> Iterator[Errand]:
     """Repair a neighbour's building in passing."""
-    state, config, known = mind.state, mind.config, mind.estate.known
+    config, known, (x, y) = mind.config, mind.estate.known, mind.state.position
     if "maintain" not in mind.allowed:
         return
-    x, y = state.position
-    for dx, dy in zip(AROUND_X, AROUND_Y, strict=True):
-        if (x + dx, y + dy) not in known:
+    for place in [(x + dx, y + dy) for dx, dy in zip(AROUND_X, AROUND_Y, strict=True)]:
+        if place not in known or known[place][0].owner not in mind.acquaintances.last_seen:
             continue
-        building = known[x + dx, y + dy][0]
-        owner = mind.acquaintances.last_seen.get(building.owner or 0)
-        if (
-            owner
-            and owner[0].seat == building.owner
-            and mind.atlas.amount_at(building.position) < config.max_durability
-        ):
-            worth = _regard(mind, owner[0], repair=config.repair_regard)
-            if worth:
-                repaired = min(config.repair_amount, config.max_durability - mind.atlas.amount_at(building.position))
-                worth += mind.temper.altruism * mind.prices.durability(BUILDINGS.index(building.kind), repaired)
-                yield Errand(worth, 1, Action("maintain", position=building.position))
+        building, repaired = known[place][0], min(config.repair_amount, mind.atlas.damage_at(place, config))
+        owner, _ = mind.acquaintances.last_seen[building.owner or 0]
+        if repaired and (worth := _regard(mind, owner, repair=config.repair_regard)):
+            worth += mind.temper.altruism * mind.prices.durability(BUILDINGS.index(building.kind), repaired)
+            yield Errand(worth, 1, Action("maintain", position=place))
 
 
 def visit(mind: Mind) -> Iterator[Errand]:
-    """Walk over to someone whom it has not yet done a favour today."""
-    state, config = mind.state, mind.config
-    if "gift" not in mind.allowed or max(state.inventory) < config.gift_regard_limit:
-        return
-    reach = mind.reach(config.trade_range)
+    """Walk over to someone whom it has not done a favour today, or who had the material that it lacks."""
+    state, config, temper, mine = mind.state, mind.config, mind.temper, mind.state.inventory
+    reach, project = mind.reach(config.trade_range), mind.prices.best_project
+    giving = "gift" in mind.allowed and max(mine) >= config.gift_regard_limit
+    lacking = WOOD if mine[WOOD] < mine[STONE] else STONE
+    needy = mind.yields[lacking] < config.gather_amount and _lopsided(mine, config.trade_lot)
     others = [(other, 0) for other in state.agents[:_NEIGHBOURS] if not other.inventory]
     for other, age in others + mind.acquaintances.out_of_sight(state):
-        worth = _regard(mind, other, trade=config.trade_regard, gift=config.gift_regard_limit)
-        if worth:
-            steps = distance(state.position, other.position) - reach
-            if steps > 0:
-                yield Errand(
-                    worth * (mind.temper.visit_share if age else mind.temper.approach_share),
-                    1,
-                    MEET,
-                    near(other.position, reach),
-                )
+        worth = giving * _regard(mind, other, trade=config.trade_regard, gift=config.gift_regard_limit)
+        if needy and project and ("gift" in mind.allowed or "swap" in mind.allowed):
+            theirs = mind.acquaintances.goods.get(other.seat)
+            chance = 0.5 if theirs is None else theirs[lacking] > theirs[WOOD + STONE - lacking]
+            worth += chance * mind.prices.gain(lacking, config.carry_limit // 2)
+        if worth and distance(state.position, other.position) > reach:
+            worth *= temper.visit_share if age else 1
+            yield Errand(worth, 1, MEET, near(other.position, reach))
 
 
 def rejoin(mind: Mind) -> Iterator[Errand]:
@@ -212,4 +205,4 @@ def rejoin(mind: Mind) -> Iterator[Errand]:
         nearest = min(places, key=lambda place: distance(state.position, place))
         yield Errand(worth, turns, MEET, near(nearest, max(state.sight - 2, 1)))
     else:
-        yield Errand(worth, turns + mind.temper.search_turns, MEET, frontier(PLAINS, 0, 4 * mind.temper.homing))
+        yield Errand(worth, turns + mind.temper.search_turns, MEET, frontier(PLAINS, 0, _HOMING))

@@ -3,7 +3,7 @@
 from settlement_env import Action
 from settlement_env.engine.kinds import RESOURCES
 
-from ..navigation import distance
+from ..navigation import distance, near
 from .mind import SEARCH, Mind
 
 
@@ -32,18 +32,20 @@ def plan_ahead(mind: Mind) -> Action | None:
     return None
 
 
+def _calling(mind: Mind) -> str | None:
+    """A builder; but where deposits are sparse, an explorer until there is something to build with, or for good."""
+    callings = ["builder", "farmer", "trader", "explorer"]
+    if mind.config.density < mind.temper.sparse and (_is_searching(mind) or mind.wanderlust < mind.temper.explorers):
+        callings.reverse()
+    return next((name for name in callings if name in mind.allowed), None)
+
+
 def specialise(mind: Mind) -> Action | None:
-    """Where deposits are sparse, be an explorer until there is something to build with; then settle on a calling."""
     state = mind.state
     if state.profession not in (None, "explorer") or mind.turns_left < mind.config.day_length:
         return None
-    callings = ["builder", "farmer", "trader", "explorer"]
-    if mind.calling > mind.temper.builders:
-        callings[:2] = "farmer", "builder"
-    if _is_searching(mind) and mind.config.density < mind.temper.sparse:
-        callings.insert(0, "explorer")
-    calling = next((name for name in callings if name in mind.allowed), state.profession)
-    if calling == state.profession or "specialized_today" in state.effects or not mind.can("specialize"):
+    calling = _calling(mind)
+    if calling in (None, state.profession) or "specialized_today" in state.effects or not mind.can("specialize"):
         return None
     return Action("specialize", calling)
 
@@ -51,7 +53,7 @@ def specialise(mind: Mind) -> Action | None:
 def study(mind: Mind) -> Action | None:
     """Train whenever a mentor is near."""
     state, config = mind.state, mind.config
-    if state.profession != "builder" or state.level == config.max_level or "train" not in mind.allowed:
+    if not state.profession or state.level == config.max_level or "train" not in mind.allowed:
         return None
     if mind.turns_left < config.day_length or "trained_today" in state.effects or not mind.can("train"):
         return None
@@ -62,13 +64,12 @@ def study(mind: Mind) -> Action | None:
 
 
 def scout(mind: Mind) -> Action | None:
-    """Keep day sight through a night of searching."""
-    state = mind.state
-    if not state.night or "scout" not in mind.allowed or _hours_to_dawn(mind) < mind.config.day_length // 4:
+    """Keep day sight through a night of searching, or one too dark to work in."""
+    state, config = mind.state, mind.config
+    if not state.night or "scout" not in mind.allowed or _hours_to_dawn(mind) < config.day_length // 4:
         return None
-    if mind.errand and mind.errand.action is SEARCH and "scouting" not in state.effects and mind.can("scout"):
-        return Action("scout")
-    return None
+    wanted = state.sight < config.build_range or (mind.errand and mind.errand.action is SEARCH)
+    return Action("scout") if wanted and "scouting" not in state.effects and mind.can("scout") else None
 
 
 def recover(mind: Mind) -> Action | None:
@@ -78,8 +79,9 @@ def recover(mind: Mind) -> Action | None:
         return Action("rest")
     if "plan" in mind.allowed and "planned_tomorrow" not in state.effects and mind.can("plan"):
         return Action("plan")
-    if "house_rest" in mind.allowed:
-        for building in state.buildings:
-            if building.kind == "house" and building.stock and distance(state.position, building.position) == 1:
-                return Action("house_rest", position=building.position)
+    houses = [each for each in state.buildings if each.kind == "house" and each.stock]
+    if houses and "house_rest" in mind.allowed:
+        affordable = state.energy // max(state.energy_cost("move"), 1) if "move" in mind.allowed else 0
+        if route := mind.atlas.route(near(houses[0].position), affordable):
+            return route.move if route.steps else Action("house_rest", position=route.target)
     return None

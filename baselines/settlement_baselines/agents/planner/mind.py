@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from settlement_env import Action, AgentState
 from settlement_env.engine.kinds import BUILDINGS, DIRECTION_COUNT, RESOURCES
+from settlement_env.percept import NearbyAgent
 
 from ..appraisal import favours_of
 from ..navigation import Atlas, Goal
@@ -33,7 +34,7 @@ class Mind:
         self.atlas = Atlas(state, rng.randrange(DIRECTION_COUNT))
         self.estate = Estate("share" in allowed)
         self.acquaintances = Acquaintances()
-        self.calling = rng.random()  # settles its profession, so that copies of one planner differ
+        self.wanderlust = rng.random()  # settles its profession, so that copies of one planner differ
         self.lost_until: dict[Goal, int] = {}  # goals that it found no way to, and when to look again
         self.last_action = Action()
         self.pace = 0.0  # what its turns have been worth of late
@@ -76,6 +77,10 @@ class Mind:
     def can(self, verb: str) -> bool:
         """Whether it has the energy now."""
         return self.state.energy >= self.state.energy_cost(verb)
+
+    def my_turn_with(self, other: NearbyAgent) -> bool:
+        """Two planners take turns to start a thing that both want, or each would repeat or undo the other's."""
+        return (self.state.turn + (self.state.seat < other.seat)) % 2 == 0
 
     def reach(self, distance: int) -> int:
         return min(distance, self.state.sight)

@@ -31,16 +31,13 @@ class Temper:
     search_resolve: int = 8  # the same for a search that has found nothing
     persistence: float = 1.4
     search_turns: float = 12.0  # expected until a resource is found
-    terrain_sense: int = 8  # steps that it will walk for unseen land one level nearer the right terrain
-    homing: int = 2  # steps that it will walk for unseen land ten cells nearer the middle
     loneliness: float = 0.5  # of the days left, that it expects to spend with whomever it finds
     altruism: float = 1.0  # the weight of another's gain beside its own
-    approach_share: float = 1.0  # of a gift's worth, for someone in sight but out of range
     visit_share: float = 0.5  # of a meeting's worth, for someone out of sight
     hope: float = 0.2  # the chance that a call is answered
     news: float = 1.0  # turns that each landmark saves a stranger
     sparse: float = 0.015  # the density below which it begins as an explorer
-    builders: float = 1.0  # the share of planners that become builders
+    explorers: float = 0.4  # the share of planners that stay explorers there
 
 
 class Project(NamedTuple):

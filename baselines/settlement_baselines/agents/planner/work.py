@@ -6,10 +6,7 @@ from settlement_env import Action
 from settlement_env.action import Goods
 from settlement_env.engine.kinds import (
     BUILDINGS,
-    FERTILE,
     FOOD,
-    FOREST,
-    MOUNTAIN,
     RESOURCE_COUNT,
     RESOURCES,
     STONE,
@@ -18,7 +15,7 @@ from settlement_env.engine.kinds import (
 )
 from settlement_env.percept import NearbyBuilding
 
-from ..navigation import deposit_of, distance, frontier, near, site
+from ..navigation import deposit_of, distance, land_for, near, site
 from .mind import SEARCH, Errand, Mind
 
 _GATHER = tuple(Action("gather", name) for name in RESOURCES)
@@ -26,13 +23,12 @@ _BUILD = {kind: Action("build", kind) for kind in BUILDINGS}
 # How much it wants each building beside it, and on fertile land.
 _SITING = {"house": (3, -1), "farm": (1, 10), "well": (1, -1), "storage": (4, -1), "market": (-1, -1)}
 _PRODUCERS = {FOOD: "farm", WATER: "well"}
-_LIES_NEAR = (FOREST, MOUNTAIN, FERTILE, FERTILE)
 _DETOUR = 1.5  # hours that a step may take, with rests
 _SHARED = 3  # the nearest so many of its neighbours' buildings of a kind are weighed
 _KEPT_MEALS = 8  # of food and of water, that it does not store
 
 
-def _bundle(resource: int, units: int) -> Goods:
+def bundle(resource: int, units: int) -> Goods:
     return tuple(units * (each == resource) for each in range(RESOURCE_COUNT))
 
 
@@ -57,7 +53,7 @@ def gather(mind: Mind) -> Iterator[Errand]:
         if mind.lost_until.get(goal, 0) <= mind.state.turn and name in mind.state.landmarks:
             yield Errand(worth, turns, _GATHER[resource], goal)
         elif "explore" in mind.allowed:
-            goal = frontier(_LIES_NEAR[resource], mind.temper.terrain_sense, mind.temper.homing)
+            goal = land_for(resource)
             yield Errand(worth, turns + mind.temper.search_turns - mind.state.sight, SEARCH, goal)
 
 
@@ -65,6 +61,9 @@ def drink(mind: Mind) -> Iterator[Errand]:
     """Make for water while there is still time to reach it, whatever else is afoot."""
     state, config = mind.state, mind.config
     hours = config.thirst_hours - state.hours_without_water
+    no_way_to_water = "well" not in mind.allowed and "water" not in state.landmarks
+    if no_way_to_water and hours <= mind.turns_left and {"water", "explore"} <= mind.allowed:
+        yield Errand(config.max_prosperity / 10, 1, SEARCH, land_for(WATER))
     if state.inventory[WATER] or hours > min(mind.turns_left, config.thirst_hours * 2 // 3):
         return
     sources = []
@@ -73,7 +72,7 @@ def drink(mind: Mind) -> Iterator[Errand]:
     if "retrieve" in mind.allowed and (well := state.landmarks.get("well")):
         wells = [each for each in state.buildings if each.kind == "well" and each.stock and each.stock[WATER]]
         well = wells[0].position if wells else well
-        sources.append((Action("retrieve", position=well, take=_bundle(WATER, config.carry_limit)), near(well)))
+        sources.append((Action("retrieve", position=well, take=bundle(WATER, config.carry_limit)), near(well)))
     walks = [route.steps for _, goal in sources if (route := mind.atlas.route(goal))]
     if walks and hours < _DETOUR * min(walks) + config.day_length // 2:
         yield from (Errand(config.max_prosperity, 1, action, goal) for action, goal in sources)
@@ -115,7 +114,7 @@ def harvest(mind: Mind) -> Iterator[Errand]:
             if building.kind == kind:  # what grows back is a gain to someone, whoever owns it
                 regrown = mind.config.production_amount * mind.turns_left / mind.config.production_interval
                 worth += prices.holdings(need, min(units, regrown))
-            action = Action("retrieve", position=building.position, take=_bundle(need, room))
+            action = Action("retrieve", position=building.position, take=bundle(need, room))
             yield Errand(worth, 1, action, near(building.position))
 
 

@@ -1,0 +1,1 @@
+"""Evidence that the game is worth playing: `settlement bench balance`."""
