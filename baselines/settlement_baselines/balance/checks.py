@@ -47,6 +47,14 @@ class Finding(NamedTuple):
         bounds = {">": self.above, "<": self.below, "spans": self.around}
         return ", ".join(f"{sign} {bound:.3g}" for sign, bound in bounds.items() if bound is not None)
 
+    @property
+    def decimals(self) -> int:
+        return 1 if abs(self.value.mean) >= 10 else 2 if abs(self.value.mean) >= 0.1 else 3
+
+    def to_json(self) -> dict[str, object]:
+        verdict = {"target": self.target, "holds": self.holds} if self.target else {}
+        return {"scenario": self.scenario, "measure": self.measure, **self.value._asdict(), **verdict}
+
 
 def _rung(scenario: str, player: str = "planner") -> Condition:
     return Condition(scenario, player, LADDER[player])

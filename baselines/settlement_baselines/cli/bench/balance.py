@@ -1,0 +1,72 @@
+"""`settlement bench balance`: measure whether the game is worth playing."""
+
+from collections.abc import Callable, Iterable
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import nullcontext
+from multiprocessing import get_context
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from rich.table import Column, Table
+
+from settlement_env.errors import unknown
+
+from .._common import JsonOption, SetOption, console, overrides, print_json, progress
+
+_FIRST_SEED = 1_000_000  # far from those that the rules and the bots were tuned on
+
+
+def command(
+    only: Annotated[
+        list[str] | None, typer.Option(help="A check's number, or a built-in scenario for its ladder. May be repeated.")
+    ] = None,
+    seeds: Annotated[int, typer.Option(min=2, max=1_000_000, help="Episodes for each condition.")] = 200,
+    first_seed: Annotated[int, typer.Option(min=0, help="Where the seeds begin.")] = _FIRST_SEED,
+    out: Annotated[Path | None, typer.Option(help="A folder to keep episodes in, and to resume from.")] = None,
+    plot: Annotated[Path | None, typer.Option(help="Draw the ladders that were measured to this picture.")] = None,
+    workers: Annotated[int, typer.Option(min=1, help="Processes to play in.")] = 1,
+    settings: SetOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Check that skill, cooperation and every action pay, and that no trick or seat does."""
+    from ...balance.checks import CHECKS
+    from ...balance.plot import check_picture_path, plot_ladders
+    from ...balance.runs import Condition, Mapper, Runs
+
+    names = [name.lower() for name in only or filter(str.isdigit, CHECKS)]
+    for name in set(names) - set(CHECKS):
+        raise ValueError(unknown("check", name, CHECKS))
+    ladders = [name for name in dict.fromkeys(names) if not name.isdigit()]
+    if plot:
+        check_picture_path(plot)
+        if not ladders:
+            raise ValueError("--plot draws ladders, so name a scenario too, as in --only village")
+
+    pool = ProcessPoolExecutor(workers, get_context("spawn")) if workers > 1 else None
+    with pool or nullcontext(), progress() as bar:
+
+        def mapper(condition: Condition) -> Mapper:
+            def tracked(play: Callable[[int], Any], missing: list[int]) -> Iterable[Any]:
+                task = bar.add_task(f"{condition.scenario}: {condition.name}")
+                yield from bar.track((pool.map if pool else map)(play, missing), len(missing), task_id=task)
+                bar.remove_task(task)
+
+            return tracked
+
+        runs = Runs(range(first_seed, first_seed + seeds), out, overrides(settings), mapper)
+        findings = {name: list(CHECKS[name][1](runs)) for name in names}
+
+    if as_json:
+        checks = {name: [finding.to_json() for finding in found] for name, found in findings.items()}
+        print_json({"first_seed": first_seed, "seeds": seeds, "checks": checks})
+    else:
+        table = Table("scenario", "measure", Column("mean [95% interval]", justify="right"), "target", "", box=None)
+        for name, found in findings.items():
+            table.add_row(name if name.isdigit() else "", CHECKS[name][0], style="bold")
+            for each in found:
+                verdict = ("holds" if each.holds else "FAILS") if each.target else ""
+                table.add_row(each.scenario, each.measure, f"{each.value:.{each.decimals}f}", each.target, verdict)
+        console().print(table)
+    if plot:
+        plot_ladders({name: {each.measure: each.value for each in findings[name]} for name in ladders}, plot)
