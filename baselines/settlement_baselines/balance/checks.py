@@ -19,7 +19,7 @@ _OVER_HARVESTER = partial(PlannerAgent, without=["restraint"])
 PROVING_GROUNDS = {
     **dict.fromkeys(("swap", "propose_trade"), "barter"),
     **dict.fromkeys(("food", "water", "share_info", "request_help", "house_rest", "collaborate"), "frontier"),
-    **dict.fromkeys(("plan", "scout", "farmer", "explorer"), "frontier"),
+    **dict.fromkeys(("plan", "scout", "farmer", "explorer", "trader"), "frontier"),
 }
 
 

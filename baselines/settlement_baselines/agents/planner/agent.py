@@ -18,24 +18,24 @@ from .prices import Temper
 Habit = Callable[[Mind], Action | None]
 Pursuit = Callable[[Mind], Iterator[Errand]]
 
-HABITS: tuple[Habit, ...] = (habits.sleep, habits.plan_ahead, habits.specialise, habits.study, habits.scout)
-PURSUITS: tuple[Pursuit, ...] = (
-    *(work.gather, work.drink, work.build, work.harvest, work.stockpile, work.maintain),
-    *(
-        company.talk,
-        company.give,
-        company.swap,
-        company.collaborate,
-        company.lend_a_hand,
-        company.visit,
-        company.answer,
-        company.rejoin,
-    ),
+HABITS: tuple[Habit, ...] = (habits.sleep, habits.plan_ahead, habits.specialise, habits.study, habits.scout, habits.nap)
+_ALONE = (work.gather, work.drink, work.build, work.harvest, work.stockpile, work.maintain)
+_TOGETHER = (
+    company.talk,
+    company.give,
+    company.swap,
+    company.collaborate,
+    company.lend_a_hand,
+    company.visit,
+    company.answer,
+    company.rejoin,
 )
-DISPOSITIONS = ("explore", "restraint", "share")  # which other behaviours consult
-BEHAVIOURS = (*(behaviour.__name__ for behaviour in (*HABITS, *PURSUITS)), *DISPOSITIONS)
+PURSUITS: tuple[Pursuit, ...] = (*_ALONE, *_TOGETHER)
+# Consulted by the other behaviours: to search, to spare a deposit's last units, and to use allies' buildings.
+_DISPOSITIONS = ("explore", "restraint", "share")
 
-SOCIAL = ("study", "share", *(pursuit.__name__ for pursuit in PURSUITS if pursuit.__module__ == company.__name__))
+BEHAVIOURS = (*(behaviour.__name__ for behaviour in (*HABITS, *PURSUITS)), *_DISPOSITIONS)
+SOCIAL = ("study", "share", *(pursuit.__name__ for pursuit in _TOGETHER))
 
 _PACE_MEMORY = 0.9
 _LOST_FOR = 6  # turns before it looks again for a goal that it found no way to
@@ -47,8 +47,6 @@ class PlannerAgent(Agent):
     `without` names behaviours to switch off, and `forbid` action types or sub-actions that it may not use.
     """
 
-    habits: ClassVar[tuple[Habit, ...]] = HABITS
-    pursuits: ClassVar[tuple[Pursuit, ...]] = PURSUITS
     temper: ClassVar[Temper] = Temper()
 
     def __init__(
@@ -60,12 +58,13 @@ class PlannerAgent(Agent):
         forbid: Collection[str] = (),
     ) -> None:
         super().__init__(seat_id, rng)
+        without, forbid = ([names] if isinstance(names, str) else list(names) for names in (without, forbid))
         for name in without:
             if name not in BEHAVIOURS:
                 raise ValueError(unknown("behaviour", name, BEHAVIOURS))
-        self._habits = [habit for habit in self.habits if habit.__name__ not in without]
-        self._pursuits = [pursuit for pursuit in self.pursuits if pursuit.__name__ not in without]
-        self._allowed = frozenset(SUB_ACTIONS) - sub_actions_of(forbid) | set(DISPOSITIONS) - set(without)
+        self._habits = [habit for habit in HABITS if habit.__name__ not in without]
+        self._pursuits = [pursuit for pursuit in PURSUITS if pursuit.__name__ not in without]
+        self._allowed = frozenset((*SUB_ACTIONS, *_DISPOSITIONS)) - sub_actions_of(forbid) - set(without)
         self._mind: Mind | None = None
 
     def reset(self, seed: int | None = None) -> None:

@@ -47,7 +47,8 @@ def talk(mind: Mind) -> Iterator[Errand]:
     purposes = {}  # what each kind of message is worth beyond the regard that it earns
     if state.turn < 2 * config.day_length:
         known = sum(name in state.landmarks for name in RESOURCES)
-        purposes["share_info"] = mind.temper.altruism * mind.temper.news * mind.pace * known
+        each = mind.temper.rare_news if config.density < mind.temper.sparse else mind.temper.news * mind.pace
+        purposes["share_info"] = mind.temper.altruism * each * known
     needs = {
         FOOD: state.hours_without_food >= config.hunger_hours,
         WATER: state.hours_without_water >= config.thirst_hours * 2 // 3,

@@ -33,7 +33,11 @@ class Estate:
     def look(self, state: AgentState) -> None:
         if state.turn - self._surveyed >= _SURVEY_INTERVAL:
             self._survey(state)
-        self.storage_at_hand = any(distance(state.position, each.position) <= _AT_HAND for each in self.own["storage"])
+        self._here = state.position
+
+    def at_hand(self, kind: str) -> bool:
+        """Whether one of its own stands within a few steps."""
+        return any(distance(self._here, building.position) <= _AT_HAND for building in self.own[kind])
 
     def _survey(self, state: AgentState) -> None:
         turn, here, sight = state.turn, state.position, state.sight
@@ -41,12 +45,11 @@ class Estate:
         self.known |= {building.position: (building, turn) for building in state.buildings}
         self.own = {kind: [] for kind in BUILDINGS}
         for position, (building, seen) in list(self.known.items()):
-            if building.owner != state.seat:
-                if turn - seen > state.config.day_length and building.kind != "well":
-                    del self.known[position]
-            elif seen == turn or distance(here, position) > sight:
+            gone = seen < turn and distance(here, position) <= sight
+            stale = turn - seen > state.config.day_length and building.kind != "well"
+            if building.owner == state.seat and not gone:
                 self.own[building.kind].append(building)
-            else:
+            elif gone or stale:
                 del self.known[position]
         self.shared = {kind: [] for kind in BUILDINGS}
         for building in state.buildings if self._sharing else ():

@@ -5,6 +5,7 @@ from settlement_env.engine.kinds import RESOURCES
 
 from ..navigation import distance, near
 from .mind import SEARCH, Mind
+from .prices import days_are_tiring
 
 
 def _hours_to_dawn(mind: Mind) -> int:
@@ -72,6 +73,25 @@ def scout(mind: Mind) -> Action | None:
     return Action("scout") if wanted and "scouting" not in state.effects and mind.can("scout") else None
 
 
+def nap(mind: Mind) -> Action | None:
+    """Where days are tiring, go and rest in a house while it has the energy to get there."""
+    state, config = mind.state, mind.config
+    hours = config.dusk_hour - state.hour
+    if state.night or state.energy > config.max_energy // 3 or not days_are_tiring(config) or "hungry" in state.effects:
+        return None
+    return _rest_in_a_house(mind, hours // 2 - 1) if state.energy < hours * state.energy_cost("move") * 2 else None
+
+
+def _rest_in_a_house(mind: Mind, most_steps: int) -> Action | None:
+    state = mind.state
+    houses = [each for each in state.buildings if each.kind == "house" and each.stock]
+    if not houses or "house_rest" not in mind.allowed:
+        return None
+    affordable = state.energy // max(state.energy_cost("move"), 1) if "move" in mind.allowed else 0
+    route = mind.atlas.route(near(houses[0].position), min(affordable, most_steps))
+    return route and (route.move if route.steps else Action("house_rest", position=route.target))
+
+
 def recover(mind: Mind) -> Action | None:
     """Get back the energy for the best errand, or put the wait to use."""
     state = mind.state
@@ -79,9 +99,4 @@ def recover(mind: Mind) -> Action | None:
         return Action("rest")
     if "plan" in mind.allowed and "planned_tomorrow" not in state.effects and mind.can("plan"):
         return Action("plan")
-    houses = [each for each in state.buildings if each.kind == "house" and each.stock]
-    if houses and "house_rest" in mind.allowed:
-        affordable = state.energy // max(state.energy_cost("move"), 1) if "move" in mind.allowed else 0
-        if route := mind.atlas.route(near(houses[0].position), affordable):
-            return route.move if route.steps else Action("house_rest", position=route.target)
-    return None
+    return _rest_in_a_house(mind, mind.config.day_length)

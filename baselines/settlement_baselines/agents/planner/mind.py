@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from settlement_env import Action, AgentState
 from settlement_env.engine.kinds import BUILDINGS, DIRECTION_COUNT, RESOURCES
+from settlement_env.engine.observe import STATUS_FIELDS
 from settlement_env.percept import NearbyAgent
 
 from ..appraisal import favours_of
@@ -12,6 +13,8 @@ from ..navigation import Atlas, Goal
 from .acquaintances import Acquaintances
 from .estate import Estate
 from .prices import Prices, Temper
+
+_SKILLS = slice(STATUS_FIELDS.index("skill_builder"), STATUS_FIELDS.index("skill_explorer") + 1)
 
 # Stand in for the action of an errand that is only to get somewhere.
 SEARCH, MEET = Action("wait", "search"), Action("wait", "meet")
@@ -34,7 +37,7 @@ class Mind:
         self.atlas = Atlas(state, rng.randrange(DIRECTION_COUNT))
         self.estate = Estate("share" in allowed)
         self.acquaintances = Acquaintances()
-        self.wanderlust = rng.random()  # settles its profession, so that copies of one planner differ
+        self.wanderlust = rng.random()  # settles whether it stays an explorer, so that copies of one planner differ
         self.lost_until: dict[Goal, int] = {}  # goals that it found no way to, and when to look again
         self.last_action = Action()
         self.pace = 0.0  # what its turns have been worth of late
@@ -42,7 +45,7 @@ class Mind:
         self.weighed_on = 0  # the turn when it chose that
         self.landmarks_known = 0  # on that turn
         self.walking = False
-        self._skills: object = None
+        self._skills = b""
 
     def look(self, state: AgentState) -> None:
         self.state = state
@@ -62,7 +65,7 @@ class Mind:
     def appraise(self) -> None:
         """Set prices for this turn. It is the dear part of thinking, so is skipped in the middle of an errand."""
         state = self.state
-        skills = state.profession, state.level, state.borrowed_profession, state.turn // self.config.day_length
+        skills = state.observation["status"][_SKILLS].tobytes()
         if skills != self._skills:
             self._skills = skills
             self.yields = [state.gather_yield(name) for name in RESOURCES]

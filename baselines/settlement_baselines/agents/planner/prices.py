@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from settlement_env import AgentState
+from settlement_env import AgentState, Config
 from settlement_env.action import Goods
 from settlement_env.engine.kinds import BUILDINGS, FOOD, STONE, WATER, WOOD
 
@@ -21,21 +21,26 @@ class Temper:
     harmony_outlook: float = 2.5
     unsettled_outlook: float = 8.0  # more harmony, while it has no farm or no well
     output_outlook: float = 1.0
-    patience: float = 1.2  # how many times over it counts the wear to come on a building
+
+    patience: float = 1.2  # how many times over it counts the wear to come, since it could build later
     material_share: float = 0.3  # of the best building's worth that its wood and stone have, in hand
     balance_share: float = 0.3  # more for those matched by the other material
     store_share: float = 0.8  # of their worth, for making room to gather as many again
     storage_share: float = 0.65  # of a load's worth, for having somewhere to put it
+    shelter: float = 1.5  # points for a house at hand to rest in, where days are tiring
+
     step_turns: float = 1.15  # what a step costs, in turns
     resolve: int = 3  # turns for which it keeps to an errand without a second thought
     search_resolve: int = 8  # the same for a search that has found nothing
-    persistence: float = 1.4
+    persistence: float = 1.4  # how many times as much a walk is worth once begun
     search_turns: float = 12.0  # expected until a resource is found
+
     loneliness: float = 0.5  # of the days left, that it expects to spend with whomever it finds
     altruism: float = 1.0  # the weight of another's gain beside its own
     visit_share: float = 0.5  # of a meeting's worth, for someone out of sight
     hope: float = 0.2  # the chance that a call is answered
     news: float = 1.0  # turns that each landmark saves a stranger
+    rare_news: float = 1.5  # points for each, where deposits are sparse
     sparse: float = 0.015  # the density below which it begins as an explorer
     explorers: float = 0.4  # the share of planners that stay explorers there
 
@@ -45,6 +50,13 @@ class Project(NamedTuple):
     worth: float  # net of its materials
     wood: int
     stone: int
+
+
+def days_are_tiring(config: Config) -> bool:
+    """Whether a day of walking and gathering takes more energy than a night's rest and the day's meals give."""
+    hours = config.dusk_hour - config.dawn_hour
+    spent = hours * (config.move_energy + config.gather_energy) / 2
+    return spent > config.max_energy + hours // config.meal_interval * config.meal_energy
 
 
 class Prices(Appraisal):
@@ -86,7 +98,6 @@ class Prices(Appraisal):
 
     def _building(self, estate: Estate, kind: str, allowed: frozenset[str]) -> float:
         config = self.config
-        # What it would lose to wear counts against it again: the same building could be put up later.
         worth = self.durability(BUILDINGS.index(kind), config.max_durability - estate.wear * self._temper.patience)
         if product := product_of(config, kind):
             need, hourly = product
@@ -94,13 +105,12 @@ class Prices(Appraisal):
             worth += self.output(need, hourly) + self.holdings(need, stock)
             if not estate.own[kind] and "retrieve" in allowed:
                 worth += self.relief(need, int(stock))
-        elif kind == "storage" and not estate.storage_at_hand and "store" in allowed:
+        elif kind == "storage" and "store" in allowed and not estate.at_hand(kind):
             load = min(config.storage_capacity, self.turns_left)
-            worth += (
-                self._temper.storage_share
-                / (1 + len(estate.own[kind]))
-                * (self.holdings(WOOD, load) + self.holdings(STONE, load))
-            )
+            share = self._temper.storage_share / (1 + len(estate.own[kind]))
+            worth += share * (self.holdings(WOOD, load) + self.holdings(STONE, load))
+        elif kind == "house" and "house_rest" in allowed and days_are_tiring(config) and not estate.at_hand(kind):
+            worth += self._temper.shelter * self.turns_left / config.max_cycles
         return worth
 
     def gain(self, resource: int, units: int) -> float:

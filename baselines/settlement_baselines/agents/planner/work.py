@@ -4,15 +4,7 @@ from collections.abc import Iterator
 
 from settlement_env import Action
 from settlement_env.action import Goods
-from settlement_env.engine.kinds import (
-    BUILDINGS,
-    FOOD,
-    RESOURCE_COUNT,
-    RESOURCES,
-    STONE,
-    WATER,
-    WOOD,
-)
+from settlement_env.engine.kinds import BUILDINGS, FOOD, RESOURCE_COUNT, RESOURCES, STONE, WATER, WOOD
 from settlement_env.percept import NearbyBuilding
 
 from ..navigation import deposit_of, distance, land_for, near, site
@@ -53,8 +45,8 @@ def gather(mind: Mind) -> Iterator[Errand]:
         if mind.lost_until.get(goal, 0) <= mind.state.turn and name in mind.state.landmarks:
             yield Errand(worth, turns, _GATHER[resource], goal)
         elif "explore" in mind.allowed:
-            goal = land_for(resource)
-            yield Errand(worth, turns + mind.temper.search_turns - mind.state.sight, SEARCH, goal)
+            searching = max(mind.temper.search_turns - mind.state.sight, 0)
+            yield Errand(worth, turns + searching, SEARCH, land_for(resource))
 
 
 def drink(mind: Mind) -> Iterator[Errand]:
@@ -88,7 +80,7 @@ def build(mind: Mind) -> Iterator[Errand]:
 
 
 def harvest(mind: Mind) -> Iterator[Errand]:
-    """Collect from its own farms and wells, and from anyone's well when thirsty."""
+    """Collect from the farms and wells that it may use, and from its storage when it runs low."""
     state, prices, estate = mind.state, mind.prices, mind.estate
     if "retrieve" not in mind.allowed:
         return

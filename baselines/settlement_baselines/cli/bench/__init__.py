@@ -11,8 +11,10 @@ from settlement_env.errors import unknown
 from ...speed import costs
 from ...speed.races import GPU_RACES, RACES, Standing, run_race
 from .._common import JsonOption, console, print_json, progress
+from . import balance
 
 command = typer.Typer()
+command.command("balance")(balance.command)
 
 _COSTS = {
     "reset": lambda: {"reset of 500 x 500, ms": costs.reset_ms()},
