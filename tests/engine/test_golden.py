@@ -23,7 +23,7 @@ from settlement_env.scenarios import BUILT_IN
 from tests.helpers import ROOT
 
 GOLDEN = ROOT / "tests" / "samples" / f"golden-v{Config().rules_version}.json"
-SEED = 11
+SEEDS = dict.fromkeys(BUILT_IN, 11) | {"frontier": 8}  # on which this simple play gets somewhere
 LIKING = {"gather": 30, "build": 60, "retrieve": 6, "accept": 30, "train": 5, "swap": 0.3, "specialize": 0.1}
 WEIGHTS = np.array([LIKING.get(name.split("_")[0], 0.5) for name in MENU_NAMES])
 MOVES, REST = MENU_NAMES.index("move_north"), MENU_NAMES.index("rest")
@@ -51,9 +51,9 @@ def rounded(values):
 @cache
 def episode(scenario):
     """The hash of each field over the episode, and the last info of each agent."""
-    env, rng = parallel_env(scenario=scenario, action_mode="flat"), random.Random(SEED)
+    env, rng = parallel_env(scenario=scenario, action_mode="flat"), random.Random(SEEDS[scenario])
     hashes, last_infos = defaultdict(hashlib.sha256), {}
-    observations, infos = env.reset(seed=SEED)
+    observations, infos = env.reset(seed=SEEDS[scenario])
     headings = {agent: (rng.random() - 0.5, rng.random() - 0.5) for agent in env.agents}
     results = {}
     while True:

@@ -73,7 +73,7 @@ def clear_gaps(runs: Runs) -> Iterator[Finding]:
     random, greedy, planner = (runs(_rung("village", player)).prosperity for player in LADDER)
     yield Finding("village", "greedy less random", paired_difference(greedy, random), above=0)
     yield Finding("village", "planner less greedy", paired_difference(planner, greedy), above=0)
-    yield Finding("village", "random", estimate(random), below=planner.mean() / 2)
+    yield Finding("village", "random", estimate(random), below=planner.mean().item() / 2)
 
 
 def room_above(runs: Runs) -> Iterator[Finding]:
@@ -111,7 +111,7 @@ def commons_is_a_dilemma(runs: Runs) -> Iterator[Finding]:
 
 
 def no_trick_wins(runs: Runs) -> Iterator[Finding]:
-    limit = runs(_rung("village")).prosperity.mean() * 2 / 3
+    limit = runs(_rung("village")).prosperity.mean().item() * 2 / 3
     for name, bot in TRICKS.items():
         yield Finding("village", name, estimate(runs(Condition("village", name, bot)).prosperity), below=limit)
     for name, bot in PARASITES.items():
@@ -139,11 +139,11 @@ def every_sub_action_pays(runs: Runs) -> Iterator[Finding]:
                 Condition(scenario, label, PlannerAgent, visitor)
                 for label, visitor in zip(("one trader", "one without a profession"), lone, strict=True)
             ]
-            gain = paired_difference(*(runs(each).visitor for each in conditions))
+            gain = paired_difference(runs(conditions[0]).visitor, runs(conditions[1]).visitor)
             yield Finding(scenario, "a lone trader less its self with no profession", gain, above=0)
         elif name in PROFESSIONS:
-            pair = (runs(_forbidding(scenario, *names)).prosperity for names in (others, ["profession"]))
-            yield Finding(scenario, f"{name} less no profession", paired_difference(*pair), above=0)
+            only_this, none = (runs(_forbidding(scenario, *names)).prosperity for names in (others, ["profession"]))
+            yield Finding(scenario, f"{name} less no profession", paired_difference(only_this, none), above=0)
         else:
             loss = paired_difference(runs(_rung(scenario)).prosperity, runs(_forbidding(scenario, name)).prosperity)
             yield Finding(scenario, f"loss without {name}", loss, above=0)
