@@ -1,8 +1,12 @@
+import signal
 import sys
 
 import pytest
 
 from settlement_baselines.cli import main
+
+# A shell's background job ignores Ctrl-C, and so would the commands that the tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

@@ -9,6 +9,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from ..files import replacing
 from .plan import Plan
 from .results import FORMAT, RESULTS_FILE, VERSION, Played
 
@@ -90,12 +91,8 @@ class Folder:
     def write(self, name: str | Path, content: str | bytes) -> None:
         path = self.path / name
         path.parent.mkdir(exist_ok=True)
-        unfinished = path.with_name(f".{path.name}.part")
-        with unfinished.open("wb") as file:
+        with replacing(path) as file:
             file.write(content.encode() if isinstance(content, str) else content)
-            file.flush()
-            os.fsync(file.fileno())
-        unfinished.replace(path)
 
     def _earlier_plan(self) -> dict[str, Any]:
         try:
