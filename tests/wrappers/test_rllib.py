@@ -21,7 +21,7 @@ def rllib(monkeypatch):
 
 
 def test_the_example_rolls_out_legal_actions_and_updates(rllib):
-    example = runpy.run_path(ROOT / "examples/train_rllib.py")
+    example = runpy.run_path(str(ROOT / "examples/train_rllib.py"))
     lives = [life for episode in example["episodes"] for life in episode.agent_episodes.values()]
     assert len(lives) == 16
     for life in lives:

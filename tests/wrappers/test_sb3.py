@@ -99,7 +99,7 @@ def test_the_extractor_tells_every_channel_of_the_view_apart(sb3, envs):
 
 
 def test_the_example_learns(sb3):
-    example = runpy.run_path(ROOT / "examples/train_sb3.py")
+    example = runpy.run_path(str(ROOT / "examples/train_sb3.py"))
     assert example["after"] > example["before"] + 1
 
 
