@@ -36,7 +36,7 @@ def command(
 
     names = [name.lower() for name in only or filter(str.isdigit, CHECKS)]
     for name in set(names) - set(CHECKS):
-        raise ValueError(unknown("check", name, CHECKS))
+        raise ValueError(unknown("check", name, (each for each in CHECKS if each.isdigit() == name.isdigit())))
     ladders = [name for name in dict.fromkeys(names) if not name.isdigit()]
     if plot:
         check_picture_path(plot)
