@@ -38,7 +38,7 @@ def test_it_plays_only_legal_actions_and_repeats_itself():
 
 def test_the_shipped_policy_still_thrives_under_todays_rules():
     scores = evaluate(load_policy(SHIPPED), load_scenario("village"), 20)
-    assert scores["prosperity"].mean() > 55
+    assert scores["prosperity"].mean() > 68
     assert scores["survival"].mean() > 0.9
 
 
@@ -84,3 +84,7 @@ def test_version_1_weights_still_give_the_probabilities_that_they_gave():
     recorded = np.load(ROOT / "tests/samples/run-v1/probabilities.npz")
     policy = load_policy(ROOT / "tests/samples/run-v1")
     np.testing.assert_allclose(policy.probabilities(recorded), recorded["probabilities"], atol=1e-5)
+
+
+def test_the_docs_give_the_command_of_the_shipped_weights():
+    assert load_policy(SHIPPED).about["command"] in (ROOT / "docs/training.md").read_text(encoding="utf-8")

@@ -88,16 +88,16 @@ def test_without_the_extra_it_says_what_to_install(train, monkeypatch):
 def test_a_brief_run_raises_the_return_and_leaves_weights_logs_and_a_plot(train, training, tmp_path, trainer):
     from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-    words = ["--trainer", trainer, "--steps", 40 * PER_UPDATE, "--out", "run", *SMALL]
+    words = ["--trainer", trainer, "--steps", 60 * PER_UPDATE, "--out", "run", *SMALL]
     status, printed, _ = train(*words, "--json")
     results = json.loads(printed)
     assert (status, results) == (0, json.loads((tmp_path / "run/results.json").read_text()))
     assert results["curve"][-1]["prosperity"]["low"] > results["curve"][0]["prosperity"]["high"] + 1
     returns = [event.value for event in EventAccumulator("run/tensorboard").Reload().Scalars("train/return")]
-    assert len(returns) == 40
+    assert len(returns) == 60
     assert min(returns[-3:]) > max(returns[:3]) + 1
     assert (tmp_path / "run/curve.png").read_bytes().startswith(b"\x89PNG")
-    assert PPOAgent(0, weights="run").policy.about["steps"] == 40 * PER_UPDATE
+    assert PPOAgent(0, weights="run").policy.about["steps"] == 60 * PER_UPDATE
 
 
 @pytest.mark.slow
