@@ -4,6 +4,7 @@ import runpy
 import numpy as np
 import pytest
 
+from settlement_env.spaces import OUTCOMES
 from tests.helpers import ROOT, agent, drawn_scenario
 
 pytestmark = pytest.mark.slow
@@ -26,7 +27,9 @@ def test_the_example_rolls_out_legal_actions_and_updates(rllib):
     assert len(lives) == 16
     for life in lives:
         assert life.is_terminated
-        assert life.get_observations()["action_mask"][np.arange(len(life)), life.get_actions()[: len(life)]].all()
+        outcomes = {OUTCOMES[info["outcome"]] for info in life.get_infos()}
+        assert "done" in outcomes
+        assert "illegal" not in outcomes
     assert math.isfinite(example["results"]["shared"]["total_loss"].peek())
     before, after = (example[part].module["shared"].get_state() for part in ("runner", "learner"))
     assert any(not np.array_equal(before[name], after[name]) for name in before)
