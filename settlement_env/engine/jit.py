@@ -104,4 +104,4 @@ class _Cache(caching.FunctionCache):
 
 @cache
 def _announce_compiling() -> None:
-    print("Compiling the Settlement engine; this happens once and takes about half a minute.", file=sys.stderr)
+    print("Compiling part of Settlement; this happens once, and takes up to a minute.", file=sys.stderr)
