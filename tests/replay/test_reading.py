@@ -29,8 +29,10 @@ def test_a_file_cut_at_any_byte_opens_up_to_its_last_whole_turn(tmp_path):
     verify(path)
 
 
+# Without a fixed time in the gzip header, parallel workers could collect tests of different names.
 @pytest.mark.parametrize(
-    "content", [b"", b"size = 64", pickle.dumps([1]), gzip.compress(b"[1]\n"), gzip.compress(b"\xff\xfe\xfd")]
+    "content",
+    [b"", b"size = 64", pickle.dumps([1]), gzip.compress(b"[1]\n", mtime=0), gzip.compress(b"\xff\xfe\xfd", mtime=0)],
 )
 def test_other_files_are_not_replays(story, content):
     story.write_bytes(content)
