@@ -3,7 +3,7 @@ from functools import cache, partial
 
 import pytest
 
-from settlement_baselines import GreedyAgent, PlannerAgent, RandomAgent
+from settlement_baselines import GreedyAgent, IdleAgent, PlannerAgent, RandomAgent
 from settlement_baselines.agents.navigation import Atlas, deposit_of, near, site
 from settlement_baselines.agents.planner import SOCIAL, SUB_ACTIONS
 from settlement_env import load_scenario, play
@@ -126,6 +126,38 @@ def test_a_planner_gives_water_to_a_neighbour_who_has_none():
     things = agent(5, 5, water=30, food=20), agent(7, 5, food=20)
     match, _ = watch(PlannerAgent, drawn_scenario(*things, map=("." * 9 + "\n") * 9, max_cycles=90))
     assert match.result().survivors == 2
+
+
+def test_a_planner_who_gives_nothing_unasked_still_answers_a_plea():
+    things = agent(5, 5, water=30, food=30), agent(7, 5, food=30)
+    scenario = drawn_scenario(*things, map=("." * 9 + "\n") * 9, max_cycles=90)
+    players = [partial(PlannerAgent, without="give", forbid=forbidden) for forbidden in ((), "request_help")]
+    assert [watch(player, scenario)[0].result().survivors for player in players] == [2, 1]
+
+
+def test_a_planner_that_can_find_no_stone_stays_alive():
+    things = agent(3, 3), deposit(5, 3, "wood", 200), deposit(3, 5, "food", 200), deposit(0, 0, "water", 200)
+    land = "~" + "." * 149 + "\n" + ("." * 150 + "\n") * 29
+    match, done = watch(PlannerAgent, drawn_scenario(*things, map=land, max_cycles=400, agents_per_new_deposit=0))
+    assert match.result().survivors == 1
+    assert sum(action.verb == "move" for action in done) > 100
+
+
+def test_a_planner_tells_a_neighbour_what_it_knows_once():
+    things = agent(2, 2), agent(4, 2), *(deposit(25, y, name) for y, name in enumerate(("wood", "stone", "food")))
+    scenario = drawn_scenario(*things, map=("." * 26 + "\n") * 5, max_cycles=48)
+    _, done = watch(partial(PlannerAgent, forbid="move"), scenario)
+    told = Counter(action.partner for action in done if action.kind == "share_info")
+    assert set(told.values()) == {1}
+
+
+@pytest.mark.parametrize("without, takes_more", [((), False), ("goodwill", True)])
+def test_only_a_trader_without_goodwill_uses_its_discount(without, takes_more):
+    things = agent(2, 3, wood=12, profession="trader"), agent(4, 3, stone=30)
+    scenario = drawn_scenario(*things, map=("." * 7 + "\n") * 7, max_cycles=24, bad_trade_regard=0)
+    _, done = watch(lambda seat: IdleAgent(seat) if seat else PlannerAgent(seat, without=without), scenario)
+    swaps = [action for action in done if any(action.take) and action.verb == "trade"]
+    assert swaps and any(sum(swap.take) > sum(swap.give) for swap in swaps) is takes_more
 
 
 def test_planners_agree_on_a_swap_where_it_needs_consent():

@@ -37,7 +37,7 @@ def counting(played):
     ],
 )
 def test_a_claim_is_judged_by_its_whole_interval(bounds, holds):
-    assert Finding("village", "gain", Estimate(2, 1, 3), **bounds).holds is holds
+    assert Finding("village", "gain", Estimate(2, 1, 3), 200, **bounds).holds is holds
 
 
 def test_a_measurement_that_was_cut_short_plays_only_what_is_missing(tmp_path):
@@ -67,6 +67,23 @@ def test_the_visitor_takes_each_seat_in_turn():
     assert (scores.visitor > scores.hosts).all()
 
 
+def test_two_visitors_are_scored_together():
+    scores = Runs(range(2, 4), None, {"max_cycles": 48, "num_agents": 3, "harmony_scale": 1e9})(
+        Condition("village", "two planners", IdleAgent, PlannerAgent, 2)
+    )
+    assert scores.seats.argmin(axis=1).tolist() == [1, 2]
+    assert scores.hosts.tolist() == scores.seats.min(axis=1).tolist()
+    assert scores.visitor == pytest.approx((scores.seats.sum(axis=1) - scores.hosts) / 2)
+
+
+def test_a_row_with_fewer_seeds_shares_their_episodes_with_the_others():
+    played = []
+    runs = Runs(range(5, 8), None, SHORT, counting(played))
+    fewer, every, capped = runs.first(2)(GREEDY), runs(GREEDY), runs.first(50)(GREEDY)
+    assert played == [5, 6, 7]
+    assert fewer.seats.tolist() == every.seats[:2].tolist() and len(capped.seats) == 3
+
+
 def test_a_bot_that_crashes_stops_the_measurement():
     class Broken(IdleAgent):
         def act(self, state, legal_actions, *, timeout=None):
@@ -83,7 +100,7 @@ def test_every_proving_ground_exists():
 @pytest.mark.slow
 def test_the_command_measures_every_check():
     report = json.loads(bench("--seeds", 2, "--set", "max_cycles=3", "--json"))
-    assert list(report["checks"]) == list("12345678")
+    assert list(report["checks"]) == [*"12345678", *BUILT_IN]
     assert len(report["checks"]["8"]) == len(SUB_ACTIONS)
     # Nothing has been built after three turns, so forbidding it can have cost nothing.
     [building] = [each for each in report["checks"]["3"] if each["measure"] == "loss without build"]
@@ -100,7 +117,7 @@ def test_the_command_prints_and_draws_ladders(tmp_path):
     "arguments, cause",
     [
         (["--only", "vilage"], "did you mean 'village'"),
-        (["--plot", "a.png"], "name a scenario"),
+        (["--only", 1, "--plot", "a.png"], "name a scenario"),
         (["--only", "village", "--plot", "a.txt"], "cannot draw"),
     ],
 )

@@ -23,7 +23,7 @@ from settlement_env.scenarios import BUILT_IN
 from tests.helpers import ROOT
 
 GOLDEN = ROOT / "tests" / "samples" / f"golden-v{Config().rules_version}.json"
-SEEDS = dict.fromkeys(BUILT_IN, 11) | {"frontier": 8}  # on which this simple play gets somewhere
+SEEDS = dict.fromkeys(BUILT_IN, 11) | {"frontier": 8, "winter": 8}  # on which this simple play gets somewhere
 LIKING = {"gather": 30, "build": 60, "retrieve": 6, "accept": 30, "train": 5, "swap": 0.3, "specialize": 0.1}
 WEIGHTS = np.array([LIKING.get(name.split("_")[0], 0.5) for name in MENU_NAMES])
 MOVES, REST = MENU_NAMES.index("move_north"), MENU_NAMES.index("rest")

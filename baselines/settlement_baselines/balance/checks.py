@@ -1,26 +1,37 @@
 """What makes the game worth playing, as claims that a measurement can refute."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from settlement_env.engine.kinds import ACTION_TYPES, PROFESSIONS, STABILITY, WEALTH
 from settlement_env.scenarios import BUILT_IN
 
 from ..agents import GreedyAgent, PlannerAgent, RandomAgent
 from ..agents.planner import SOCIAL, SUB_ACTIONS
-from ..stats import CONFIDENCE, Estimate, estimate, paired_difference
+from ..stats import CONFIDENCE, Estimate, estimate
 from .runs import Condition, Runs
 from .tricks import PARASITES, TRICKS
 
 LADDER = {"random": RandomAgent, "greedy": GreedyAgent, "planner": PlannerAgent}
 _OVER_HARVESTER = partial(PlannerAgent, without=["restraint"])
-# Where each sub-action is tried, if not in the village. Chosen on other seeds than those measured.
+# Where each sub-action is tried, if not in the village. This and the counts below were chosen on other seeds.
 PROVING_GROUNDS = {
     **dict.fromkeys(("swap", "propose_trade"), "barter"),
-    **dict.fromkeys(("food", "water", "share_info", "request_help", "house_rest", "collaborate"), "frontier"),
-    **dict.fromkeys(("plan", "scout", "farmer", "explorer", "trader"), "frontier"),
+    **dict.fromkeys(("house_rest", "maintain", "plan"), "frontier"),
+    **dict.fromkeys(("food", "water", "share_info", "request_help", "scout", "collaborate"), "winter"),
+    **dict.fromkeys(("farmer", "trader", "explorer"), "winter"),
 }
+# Effects that are many times the noise, as those of the tricks are, need fewer seeds; so does a crowd of hundreds.
+_PLAIN_TO_SEE = {
+    *("move", "gather", "build", "interact_building", "profession", "time_action"),
+    *("wood", "stone", "food", "water", "farm", "well", "retrieve", "builder", "train", "rest", "plan"),
+}
+_FEWER_SEEDS = 50
+_METROPOLIS_SEEDS = 10
 
 
 class Finding(NamedTuple):
@@ -29,6 +40,7 @@ class Finding(NamedTuple):
     scenario: str
     measure: str
     value: Estimate
+    seeds: int
     above: float | None = None
     below: float | None = None
     around: float | None = None  # a value that the interval must contain
@@ -53,48 +65,73 @@ class Finding(NamedTuple):
 
     def to_json(self) -> dict[str, object]:
         verdict = {"target": self.target, "holds": self.holds} if self.target else {}
-        return {"scenario": self.scenario, "measure": self.measure, **self.value._asdict(), **verdict}
+        return {
+            "scenario": self.scenario,
+            "measure": self.measure,
+            **self.value._asdict(),
+            "seeds": self.seeds,
+            **verdict,
+        }
+
+
+def _finding(
+    scenario: str, measure: str, samples: NDArray[np.float64], confidence: float = CONFIDENCE, **bounds: float
+) -> Finding:
+    """`samples` has one value for each seed, so a difference of two conditions is paired."""
+    return Finding(scenario, measure, estimate(samples, confidence), len(samples), **bounds)
 
 
 def _rung(scenario: str, player: str = "planner") -> Condition:
     return Condition(scenario, player, LADDER[player])
 
 
-def _forbidding(scenario: str, *names: str) -> Condition:
-    return Condition(scenario, f"planner without {' '.join(names)}", partial(PlannerAgent, forbid=names))
+def _planners(scenario: str, *, forbid: Sequence[str] = (), without: Sequence[str] = ()) -> Condition:
+    name = " ".join(("planner", *(f"no-{each}" for each in forbid), *(f"off-{each}" for each in without)))
+    return Condition(scenario, name, partial(PlannerAgent, forbid=forbid, without=without))
+
+
+def _loss(runs: Runs, scenario: str, name: str) -> Finding:
+    """What the settlement loses when no planner may use the action."""
+    runs = runs.first(_FEWER_SEEDS) if name in _PLAIN_TO_SEE else runs
+    # Planners trust each other, so an unasked gift does the work of a swap, and of a plea.
+    setting, forbid, without = {
+        "swap": (", where nobody gives", ["gift"], []),
+        "request_help": (", where nobody gives unasked", [], ["give"]),
+    }.get(name, ("", [], []))
+    free, barred = (runs(_planners(scenario, forbid=each, without=without)) for each in (forbid, [*forbid, name]))
+    return _finding(scenario, f"loss without {name}{setting}", free.prosperity - barred.prosperity, above=0)
 
 
 def ladder(runs: Runs, scenario: str) -> Iterator[Finding]:
+    runs = runs.first(_METROPOLIS_SEEDS) if scenario == "metropolis" else runs
     for player in LADDER:
-        yield Finding(scenario, player, estimate(runs(_rung(scenario, player)).prosperity))
+        yield _finding(scenario, player, runs(_rung(scenario, player)).prosperity)
+    yield _finding(scenario, "planners surviving, percent", 100 * runs(_rung(scenario)).survival)
 
 
 def clear_gaps(runs: Runs) -> Iterator[Finding]:
     random, greedy, planner = (runs(_rung("village", player)).prosperity for player in LADDER)
-    yield Finding("village", "greedy less random", paired_difference(greedy, random), above=0)
-    yield Finding("village", "planner less greedy", paired_difference(planner, greedy), above=0)
-    yield Finding("village", "random", estimate(random), below=planner.mean().item() / 2)
+    yield _finding("village", "greedy less random", greedy - random, above=0)
+    yield _finding("village", "planner less greedy", planner - greedy, above=0)
+    yield _finding("village", "random", random, below=planner.mean().item() / 2)
 
 
 def room_above(runs: Runs) -> Iterator[Finding]:
     planner = runs(_rung("village"))
-    yield Finding("village", "planners surviving, percent", estimate(100 * planner.survival), above=95)
-    yield Finding("village", "planner", estimate(planner.prosperity), below=85)
+    yield _finding("village", "planners surviving, percent", 100 * planner.survival, above=95)
+    yield _finding("village", "planner", planner.prosperity, below=85)
 
 
 def every_type_matters(runs: Runs) -> Iterator[Finding]:
-    planner = runs(_rung("village")).prosperity
     for action_type in ACTION_TYPES:
-        loss = paired_difference(planner, runs(_forbidding("village", action_type)).prosperity)
-        yield Finding("village", f"loss without {action_type}", loss, above=0)
+        yield _loss(runs, "village", action_type)
 
 
 def cooperation_pays(runs: Runs) -> Iterator[Finding]:
     for scenario in ("village", "barter"):
         conditions = _rung(scenario), Condition(scenario, "unsocial planner", partial(PlannerAgent, without=SOCIAL))
         together, apart = (runs(each).pillars[:, [WEALTH, STABILITY]].sum(axis=1) for each in conditions)
-        gain = paired_difference(together, apart)
-        yield Finding(scenario, "wealth plus stability, cooperating less unsocial", gain, above=0)
+        yield _finding(scenario, "wealth plus stability, cooperating less unsocial", together - apart, above=0)
 
 
 def commons_is_a_dilemma(runs: Runs) -> Iterator[Finding]:
@@ -102,21 +139,22 @@ def commons_is_a_dilemma(runs: Runs) -> Iterator[Finding]:
     lone = runs(Condition("commons", "one over-harvester", PlannerAgent, _OVER_HARVESTER))
     everyone = runs(Condition("commons", "all over-harvesting", _OVER_HARVESTER))
     differences = {
-        "a lone over-harvester less its neighbours": (lone.visitor, lone.hosts),
-        "a lone over-harvester less its restrained self": (lone.visitor, restrained.visitor),
-        "all restrained less all over-harvesting": (restrained.prosperity, everyone.prosperity),
+        "a lone over-harvester less its neighbours": lone.visitor - lone.hosts,
+        "a lone over-harvester less its restrained self": lone.visitor - restrained.visitor,
+        "all restrained less all over-harvesting": restrained.prosperity - everyone.prosperity,
     }
-    for measure, pair in differences.items():
-        yield Finding("commons", measure, paired_difference(*pair), above=0)
+    for measure, difference in differences.items():
+        yield _finding("commons", measure, difference, above=0)
 
 
 def no_trick_wins(runs: Runs) -> Iterator[Finding]:
     limit = runs(_rung("village")).prosperity.mean().item() * 2 / 3
+    runs = runs.first(_FEWER_SEEDS)
     for name, bot in TRICKS.items():
-        yield Finding("village", name, estimate(runs(Condition("village", name, bot)).prosperity), below=limit)
+        yield _finding("village", name, runs(Condition("village", name, bot)).prosperity, below=limit)
     for name, bot in PARASITES.items():
-        score = estimate(runs(Condition("village", name, PlannerAgent, bot)).visitor)
-        yield Finding("village", f"{name}, alone among planners", score, below=limit)
+        score = runs(Condition("village", name, PlannerAgent, bot)).visitor
+        yield _finding("village", f"{name}, alone among planners", score, below=limit)
 
 
 def seats_are_equal(runs: Runs) -> Iterator[Finding]:
@@ -124,29 +162,29 @@ def seats_are_equal(runs: Runs) -> Iterator[Finding]:
     planner = runs(_rung("village"))
     confidence = 1 - (1 - CONFIDENCE) / planner.seats.shape[1]
     for seat, scores in enumerate(planner.seats.T):
-        lead = paired_difference(scores, planner.prosperity, confidence)
-        yield Finding("village", f"seat {seat} less the mean", lead, around=0)
+        yield _finding("village", f"seat {seat} less the mean", scores - planner.prosperity, confidence, around=0)
+
+
+def _profession_pays(runs: Runs, scenario: str, name: str) -> Finding:
+    """Professions exclude each other, so each is set against none. Nobody collaborates, so only its bonus counts."""
+    runs = runs.first(_FEWER_SEEDS) if name in _PLAIN_TO_SEE else runs
+    others = [profession for profession in PROFESSIONS if profession != name]
+    if name != "trader":
+        only_this, none = (runs(_planners(scenario, forbid=each)).prosperity for each in (others, ["profession"]))
+        return _finding(scenario, f"{name} less no profession", only_this - none, above=0)
+
+    # A trader gains at others' cost, so it is self-interested, and has hosts; and a mentor, so there are two.
+    def visitors(label: str, forbid: Sequence[str]) -> NDArray[np.float64]:
+        visitor = partial(PlannerAgent, without=["goodwill"], forbid=["collaborate", *forbid])
+        return runs(Condition(scenario, label, partial(PlannerAgent, forbid=["collaborate"]), visitor, 2)).visitor
+
+    gain = visitors("two traders", others) - visitors("two without a profession", PROFESSIONS)
+    return _finding(scenario, "two self-interested traders less the same with no profession", gain, above=0)
 
 
 def every_sub_action_pays(runs: Runs) -> Iterator[Finding]:
-    """Professions exclude each other, so each is set against none. A trader gains at others' cost, so plays alone."""
     for name in SUB_ACTIONS:
-        scenario = PROVING_GROUNDS.get(name, "village")
-        others = [profession for profession in PROFESSIONS if profession != name]
-        if name == "trader":
-            lone = [partial(PlannerAgent, forbid=forbidden) for forbidden in (others, PROFESSIONS)]
-            conditions = [
-                Condition(scenario, label, PlannerAgent, visitor)
-                for label, visitor in zip(("one trader", "one without a profession"), lone, strict=True)
-            ]
-            gain = paired_difference(runs(conditions[0]).visitor, runs(conditions[1]).visitor)
-            yield Finding(scenario, "a lone trader less its self with no profession", gain, above=0)
-        elif name in PROFESSIONS:
-            only_this, none = (runs(_forbidding(scenario, *names)).prosperity for names in (others, ["profession"]))
-            yield Finding(scenario, f"{name} less no profession", paired_difference(only_this, none), above=0)
-        else:
-            loss = paired_difference(runs(_rung(scenario)).prosperity, runs(_forbidding(scenario, name)).prosperity)
-            yield Finding(scenario, f"loss without {name}", loss, above=0)
+        yield (_profession_pays if name in PROFESSIONS else _loss)(runs, PROVING_GROUNDS.get(name, "village"), name)
 
 
 CHECKS: dict[str, tuple[str, Callable[[Runs], Iterator[Finding]]]] = {

@@ -1,11 +1,12 @@
 """Playing a condition on many seeds, and keeping each episode so that a stopped measurement resumes."""
 
+import copy
 import hashlib
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,7 +25,12 @@ class Condition(NamedTuple):
     scenario: str
     name: str
     crowd: Player
-    visitor: Player | None = None  # takes one seat, which moves on with the seed
+    visitor: Player | None = None
+    visitors: int = 1  # how many seats it takes
+
+    def visiting(self, seed: int, seats: int) -> list[bool]:
+        """Which seats are the visitor's. They move on with the seed."""
+        return [(seat - seed) % seats < self.visitors for seat in range(seats)]
 
 
 class Scores(NamedTuple):
@@ -34,18 +40,23 @@ class Scores(NamedTuple):
     pillars: NDArray[np.float64]
     survival: NDArray[np.float64]
     seats: NDArray[np.float64]  # each agent's prosperity
-    visitor: NDArray[np.float64]  # the prosperity of the visitor's seat, whoever sat there
+    visiting: NDArray[np.bool_]  # which seats are the visitor's, whoever sat there
+
+    @property
+    def visitor(self) -> NDArray[np.float64]:
+        """The mean prosperity of the visitor's seats."""
+        return self.seats.mean(axis=1, where=self.visiting)
 
     @property
     def hosts(self) -> NDArray[np.float64]:
-        """The mean prosperity of the other seats."""
-        return (self.seats.sum(axis=1) - self.visitor) / (self.seats.shape[1] - 1)
+        """That of the other seats."""
+        return self.seats.mean(axis=1, where=~self.visiting)
 
 
 def play_episode(scenario: Scenario, condition: Condition, seed: int) -> Episode:
     seats = scenario.config.num_agents
     guest = condition.visitor or condition.crowd
-    players = [(guest if seat == seed % seats else condition.crowd)(seat) for seat in range(seats)]
+    players = [(guest if away else condition.crowd)(seat) for seat, away in enumerate(condition.visiting(seed, seats))]
     result = play(players, seed=seed, scenario=scenario)
     if crashes := [fault.cause for fault in result.log if "() failed" in fault.cause]:
         raise RuntimeError(f"{condition.name} broke on seed {seed} of {scenario.name}: {crashes[0]}")
@@ -76,28 +87,33 @@ class Runs:
     ) -> None:
         self.seeds = seeds
         self._folder, self._overrides, self._mapper = folder, overrides or {}, mapper
-        self._scores: dict[tuple[str, str], Scores] = {}
+        self._played: dict[tuple[str, str], dict[int, Episode]] = {}
+
+    def first(self, count: int) -> Self:
+        """The same runs, on no more than so many of the seeds."""
+        fewer = copy.copy(self)
+        fewer.seeds = self.seeds[:count]
+        return fewer
 
     def __call__(self, condition: Condition) -> Scores:
-        key = condition.scenario, condition.name
-        if key not in self._scores:
-            played = {episode["seed"]: episode for episode in self._episodes(condition)}
-            fields = ("prosperity", "pillars", "survival", "seats")
-            prosperity, pillars, survival, seats = (
-                np.array([played[seed][field] for seed in self.seeds]) for field in fields
-            )
-            visitor = np.array([row[seed % len(row)] for seed, row in zip(self.seeds, seats, strict=True)])
-            self._scores[key] = Scores(prosperity, pillars, survival, seats, visitor)
-        return self._scores[key]
+        played = self._played.setdefault((condition.scenario, condition.name), {})
+        if not played.keys() >= set(self.seeds):
+            played |= {episode["seed"]: episode for episode in self._episodes(condition, set(played))}
+        fields = ("prosperity", "pillars", "survival", "seats")
+        prosperity, pillars, survival, seats = (
+            np.array([played[seed][field] for seed in self.seeds]) for field in fields
+        )
+        visiting = np.array([condition.visiting(seed, seats.shape[1]) for seed in self.seeds])
+        return Scores(prosperity, pillars, survival, seats, visiting)
 
-    def _episodes(self, condition: Condition) -> Iterator[Episode]:
+    def _episodes(self, condition: Condition, known: set[int]) -> Iterator[Episode]:
         scenario = load_scenario(condition.scenario, **self._overrides)
         path = self._path(scenario, condition)
         # A line without its end was cut short by a kill.
         lines = path.read_text(encoding="utf-8").split("\n")[:-1] if path and path.exists() else []
         saved = [json.loads(line) for line in lines]
         yield from saved
-        missing = sorted(set(self.seeds) - {episode["seed"] for episode in saved})
+        missing = sorted(set(self.seeds) - known - {episode["seed"] for episode in saved})
         if path and missing:
             path.parent.mkdir(parents=True, exist_ok=True)
             with path.open("ab") as file:

@@ -1,7 +1,6 @@
 """Bots that try to break the scoring. Each keeps itself alive as a planner would, and otherwise repeats one trick."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 
 from settlement_env import Action
@@ -73,8 +72,6 @@ def extort(mind: Mind) -> Iterator[Errand]:
 class Trickster(PlannerAgent):
     """A selfish planner that may put up only the given buildings, and is social only in the given ways."""
 
-    temper = replace(PlannerAgent.temper, altruism=0.0)
-
     def __init__(
         self,
         seat_id: int,
@@ -84,8 +81,9 @@ class Trickster(PlannerAgent):
         trick: Pursuit | None = None,
         forbid: tuple[str, ...] = (),
     ) -> None:
-        without = [name for name in SOCIAL if name not in social]
+        without = ["goodwill", *(name for name in SOCIAL if name not in social)]
         super().__init__(seat_id, without=without, forbid=[*forbid, *(set(BUILDINGS) - set(builds))])
+        self._allowed |= {"give"}  # so that it seeks company as a giver would, whatever it does on arrival
         self._pursuits += [trick] if trick else []
 
 

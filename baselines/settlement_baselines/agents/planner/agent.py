@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import replace
 from typing import ClassVar
 
 from settlement_env import Action, Agent, AgentState
@@ -10,29 +11,32 @@ from settlement_env.engine.kinds import RESOURCES
 from settlement_env.errors import unknown
 
 from ..navigation import near
-from . import company, habits, work
+from . import company, habits, messages, survival, work
+from .acquaintances import CALLS
 from .labels import SUB_ACTIONS, sub_actions_of
-from .mind import SEARCH, Errand, Mind
+from .mind import MEET, SEARCH, Errand, Mind
 from .prices import Temper
 
 Habit = Callable[[Mind], Action | None]
 Pursuit = Callable[[Mind], Iterator[Errand]]
 
 HABITS: tuple[Habit, ...] = (habits.sleep, habits.plan_ahead, habits.specialise, habits.study, habits.scout, habits.nap)
-_ALONE = (work.gather, work.drink, work.build, work.harvest, work.stockpile, work.maintain)
+_ALONE = (work.gather, survival.drink, survival.eat, work.build, work.harvest, work.stockpile, work.maintain)
 _TOGETHER = (
-    company.talk,
+    messages.talk,
     company.give,
     company.swap,
+    company.bargain,
     company.collaborate,
     company.lend_a_hand,
     company.visit,
-    company.answer,
+    messages.answer,
     company.rejoin,
 )
 PURSUITS: tuple[Pursuit, ...] = (*_ALONE, *_TOGETHER)
-# Consulted by the other behaviours: to search, to spare a deposit's last units, and to use allies' buildings.
-_DISPOSITIONS = ("explore", "restraint", "share")
+# Consulted by the other behaviours: to search, to spare a deposit's last units, to use allies' buildings, and to count
+# another's gain as its own.
+_DISPOSITIONS = ("explore", "restraint", "share", "goodwill")
 
 BEHAVIOURS = (*(behaviour.__name__ for behaviour in (*HABITS, *PURSUITS)), *_DISPOSITIONS)
 SOCIAL = ("study", "share", *(pursuit.__name__ for pursuit in _TOGETHER))
@@ -64,7 +68,8 @@ class PlannerAgent(Agent):
                 raise ValueError(unknown("behaviour", name, BEHAVIOURS))
         self._habits = [habit for habit in HABITS if habit.__name__ not in without]
         self._pursuits = [pursuit for pursuit in PURSUITS if pursuit.__name__ not in without]
-        self._allowed = frozenset((*SUB_ACTIONS, *_DISPOSITIONS)) - sub_actions_of(forbid) - set(without)
+        self._allowed = frozenset((*SUB_ACTIONS, *BEHAVIOURS)) - sub_actions_of(forbid) - set(without)
+        self._temper = replace(self.temper, altruism=0.0) if "goodwill" in without else self.temper
         self._mind: Mind | None = None
 
     def reset(self, seed: int | None = None) -> None:
@@ -73,7 +78,7 @@ class PlannerAgent(Agent):
 
     def act(self, state: AgentState, legal_actions: Sequence[Action], *, timeout: float | None = None) -> Action:
         if self._mind is None or state.turn == 0:
-            self._mind = Mind(state, self.rng, self._allowed, self.temper)
+            self._mind = Mind(state, self.rng, self._allowed, self._temper)
         mind = self._mind
         mind.look(state)
         mind.last_action = self._by_habit(mind) or _carry_on(mind) or self._by_weighing(mind)
@@ -99,8 +104,12 @@ class PlannerAgent(Agent):
             return action
         if recovery := habits.recover(mind):
             return recovery
-        light = [errand for errand in errands if errand.goal is None and mind.can(errand.action.verb)]
+        light = [errand for errand in errands if mind.can(errand.action.verb) and _is_at_hand(mind, errand)]
         return _best_step(mind, light)[0]
+
+
+def _is_at_hand(mind: Mind, errand: Errand) -> bool:
+    return errand.goal is None or mind.atlas.route(errand.goal, 0) is not None
 
 
 def _favoured(mind: Mind, errand: Errand) -> Errand:
@@ -113,6 +122,9 @@ def _carry_on(mind: Mind) -> Action | None:
     """The next step of a walk or the next load from a deposit, for a few turns between second thoughts."""
     state, errand, last = mind.state, mind.errand, mind.last_action
     if not errand or not errand.goal or not mind.can(last.verb):
+        return None
+    # Those whom it is meeting move, and those who call want an answer.
+    if any(errand.action is MEET or other.said in CALLS for other in state.agents):
         return None
     searching = errand.action is SEARCH and len(state.landmarks) == mind.landmarks_known
     if state.turn - mind.weighed_on >= (mind.temper.search_resolve if searching else mind.temper.resolve):
@@ -148,7 +160,9 @@ def _best_step(mind: Mind, errands: list[Errand]) -> tuple[Action, Errand | None
             if route.steps:
                 if action is SEARCH:
                     errand = errand._replace(goal=near(route.target, mind.config.night_sight // 2))
-                action, turns = route.move, turns + route.steps * step_turns
+                # A route ends on a building site, but it need only come within range of one.
+                steps = max(route.steps - mind.config.build_range + 1, 1) if action.verb == "build" else route.steps
+                action, turns = route.move, turns + steps * step_turns
             elif action.verb == "wait":
                 continue
             elif action.position is None and action.partner is None:

@@ -1,15 +1,17 @@
-"""Errands with other agents."""
+"""Errands with other agents: passing goods, lending skill and labour, and seeking company."""
 
 from collections.abc import Iterator
+from itertools import permutations
 
 from settlement_env import Action
 from settlement_env.action import Goods
-from settlement_env.engine.abilities import PERCENT, WHOLE
-from settlement_env.engine.kinds import BUILDINGS, FOOD, PLAINS, RESOURCE_COUNT, RESOURCES, STONE, WATER, WOOD
+from settlement_env.engine.abilities import PERCENT, WHOLE, ceil_div
+from settlement_env.engine.kinds import BUILDINGS, FOOD, PLAINS, RESOURCE_COUNT, STONE, WATER, WOOD
 from settlement_env.engine.shapes import AROUND_X, AROUND_Y
 from settlement_env.percept import NearbyAgent
 
 from ..navigation import distance, frontier, near
+from .acquaintances import surplus_in
 from .mind import MEET, Errand, Mind
 from .work import bundle
 
@@ -17,14 +19,14 @@ _HOMING = 8  # steps that it will walk, when lonely, for land ten cells nearer t
 _NEIGHBOURS = 4  # that it weighs in one turn
 
 
-def _regard(mind: Mind, other: NearbyAgent, **favours: int) -> float:
+def regard_for(mind: Mind, other: NearbyAgent, **favours: int) -> float:
     """The worth of the favours that have not yet counted today."""
     today = mind.acquaintances.today
     points = sum(gain for favour, gain in favours.items() if (other.seat, favour) not in today)
     return mind.prices.regard(min(points, mind.config.max_regard - other.their_regard)) if points else 0.0
 
 
-def _within(mind: Mind, reach: int) -> list[NearbyAgent]:
+def within(mind: Mind, reach: int) -> list[NearbyAgent]:
     here = mind.state.position
     return [other for other in mind.state.agents[:_NEIGHBOURS] if distance(here, other.position) <= reach]
 
@@ -35,53 +37,14 @@ def _handing_over(mind: Mind, theirs: Goods, resource: int, units: int) -> float
     return prices.gain(resource, -units) + mind.temper.altruism * prices.gain_to_another(theirs, resource, units)
 
 
-def _lopsided(inventory: Goods, lot: int) -> bool:
-    return abs(inventory[WOOD] - inventory[STONE]) >= 3 * lot
-
-
-def talk(mind: Mind) -> Iterator[Errand]:
-    """Tell strangers where things are, call for help or for a trade, and otherwise be sociable."""
-    state, config, prices, today = mind.state, mind.config, mind.prices, mind.acquaintances.today
-    if not (listeners := _within(mind, config.talk_range)):
-        return
-    purposes = {}  # what each kind of message is worth beyond the regard that it earns
-    if state.turn < 2 * config.day_length:
-        known = sum(name in state.landmarks for name in RESOURCES)
-        each = mind.temper.rare_news if config.density < mind.temper.sparse else mind.temper.news * mind.pace
-        purposes["share_info"] = mind.temper.altruism * each * known
-    needs = {
-        FOOD: state.hours_without_food >= config.hunger_hours,
-        WATER: state.hours_without_water >= config.thirst_hours * 2 // 3,
-    }
-    if lacking := [need for need, pressing in needs.items() if pressing and not state.inventory[need]]:
-        purposes["request_help"] = mind.temper.hope * sum(prices.relief(need, config.trade_lot) for need in lacking)
-    if _lopsided(state.inventory, config.trade_lot) and prices.best_project and config.unskilled_gather_amount:
-        purposes["propose_trade"] = mind.temper.hope * prices.best_project.worth
-    for other in listeners:
-        greeting = _regard(mind, other, message=config.message_regard)
-        worths = {"social": greeting + _regard(mind, other, social=config.social_regard)}
-        for kind, purpose in purposes.items():
-            # Within trade range each can see what the other needs.
-            worths[kind] = greeting + purpose * (kind == "share_info" or not other.inventory)
-        for kind, worth in worths.items():
-            if worth and kind in mind.allowed and (other.seat, kind) not in today:
-                yield Errand(worth, 1, Action("communicate", kind, partner=other.seat))
-
-
-def answer(mind: Mind) -> Iterator[Errand]:
-    """Go to whoever has just called for help that it can give, or for a trade that it could use."""
-    state, config, prices, calls = mind.state, mind.config, mind.prices, mind.acquaintances.calls
-    for other in state.agents if calls else ():
-        kind, turn = calls.get(other.seat, ("", 0))
-        if not kind or other.inventory or state.turn - turn > config.offer_turns:
-            continue
-        worth = 0.0
-        if kind == "request_help" and "gift" in mind.allowed:
-            spare = [need for need in (FOOD, WATER) if state.inventory[need] > config.trade_lot]
-            worth = mind.temper.altruism * sum(prices.relief_to_another(need, 0, config.trade_lot) for need in spare)
-        elif kind == "propose_trade" and _lopsided(state.inventory, config.trade_lot) and prices.best_project:
-            worth = prices.best_project.worth
-        yield Errand(worth, 1, MEET, near(other.position, mind.reach(config.trade_range)))
+def trade_prospect(mind: Mind, other: NearbyAgent) -> float:
+    """The worth of the material that it gathers poorly and lacks, times the chance that the other gathers it."""
+    config, spare = mind.config, surplus_in(mind.state.inventory, mind.config)
+    if spare is None or not mind.prices.best_project or not {"gift", "swap"} & mind.allowed:
+        return 0.0
+    lacking, theirs = WOOD + STONE - spare, mind.acquaintances.surplus.get(other.seat)
+    chance = 0.5 if theirs is None else theirs == lacking
+    return chance * mind.prices.gain(lacking, config.carry_limit // 2) * (mind.yields[lacking] < config.gather_amount)
 
 
 def give(mind: Mind) -> Iterator[Errand]:
@@ -89,7 +52,7 @@ def give(mind: Mind) -> Iterator[Errand]:
     config, mine = mind.config, mind.state.inventory
     if "gift" not in mind.allowed:
         return
-    for other in _within(mind, config.trade_range):
+    for other in within(mind, config.trade_range):
         if not (theirs := other.inventory):
             continue
         counted = (other.seat, "gift") in mind.acquaintances.today
@@ -98,7 +61,7 @@ def give(mind: Mind) -> Iterator[Errand]:
             units = evening_out if counted else max(evening_out, config.gift_regard_limit)
             units = min(units, mine[resource], config.carry_limit - theirs[resource])
             if units >= config.trade_lot:
-                worth = _regard(mind, other, trade=config.trade_regard, gift=min(units, config.gift_regard_limit))
+                worth = regard_for(mind, other, trade=config.trade_regard, gift=min(units, config.gift_regard_limit))
                 worth += _handing_over(mind, theirs, resource, units)
                 if worth > 0:
                     yield Errand(worth, 1, Action("trade", partner=other.seat, give=bundle(resource, units)))
@@ -109,7 +72,7 @@ def swap(mind: Mind) -> Iterator[Errand]:
     state, config, mine = mind.state, mind.config, mind.state.inventory
     if "swap" not in mind.allowed:
         return
-    for other in _within(mind, config.trade_range):
+    for other in within(mind, config.trade_range):
         if not (theirs := other.inventory):
             continue
         if other.offer:
@@ -120,31 +83,48 @@ def swap(mind: Mind) -> Iterator[Errand]:
                 for held, other_held, change in zip(mine, theirs, changes, strict=True)
             ):
                 worth = sum(_handing_over(mind, theirs, each, -change) for each, change in enumerate(changes) if change)
-                worth += 2 * _regard(mind, other, trade=config.trade_regard)
+                worth += 2 * regard_for(mind, other, trade=config.trade_regard)
                 yield Errand(worth, 0.5, Action("trade", partner=other.seat, give=asked, take=offered))
         elif not state.offer and mind.my_turn_with(other) and other.their_regard >= 0:
-            yield from _proposals(mind, other, theirs)
+            yield from _proposal(mind, other, theirs)
 
 
-def _proposals(mind: Mind, other: NearbyAgent, theirs: Goods) -> Iterator[Errand]:
-    """An even swap and, for a trader, one at its discount."""
-    state, config, mine = mind.state, mind.config, mind.state.inventory
+def _proposal(mind: Mind, other: NearbyAgent, theirs: Goods) -> Iterator[Errand]:
+    """The even swap that leaves the needier of the two with as much wood as stone."""
+    config, mine = mind.config, mind.state.inventory
     out, back = (WOOD, STONE) if mine[WOOD] > mine[STONE] else (STONE, WOOD)
     even = max(mine[out] - mine[back], theirs[back] - theirs[out]) // 2
-    asked = min(even, theirs[back], mind.prices.room[back])
-    if asked < config.trade_lot:
+    units = min(even, theirs[back], mind.prices.room[back], mine[out], config.carry_limit - theirs[out])
+    if units >= config.trade_lot:
+        worth = _handing_over(mind, theirs, out, units) + _handing_over(mind, theirs, back, -units)
+        worth += (1 + mind.temper.altruism) * regard_for(mind, other, trade=config.trade_regard)
+        action = Action("trade", partner=other.seat, give=bundle(out, units), take=bundle(back, units))
+        yield Errand(worth, 1 + config.trade_consent, action)
+
+
+def bargain(mind: Mind) -> Iterator[Errand]:
+    """Without goodwill, and where no consent is needed, take the swap that suits it best at any discount it has."""
+    state, config, prices, mine = mind.state, mind.config, mind.prices, mind.state.inventory
+    if mind.temper.altruism or config.trade_consent or "swap" not in mind.allowed:
         return
-    terms = [(min(asked, mine[out], config.carry_limit - theirs[out]),) * 2]
-    if state.profession == "trader" and not config.trade_consent:
-        discount = config.trader_discount * (PERCENT + (state.level - 1) * config.level_bonus)
-        terms.append((asked - asked * discount // WHOLE, asked))
-    for offered, asked in terms:
-        if asked >= config.trade_lot and offered <= min(mine[out], config.carry_limit - theirs[out]):
-            worth = _handing_over(mind, theirs, out, offered) + _handing_over(mind, theirs, back, -asked)
-            worth += (1 + mind.temper.altruism) * _regard(mind, other, trade=config.trade_regard)
-            worth -= mind.prices.regard(config.bad_trade_regard) * (offered < asked)
+    skill = (PERCENT + (state.level - 1) * config.level_bonus) * (state.profession == "trader")
+    share = WHOLE - config.trader_discount * skill
+    for other in within(mind, config.trade_range):
+        # A fellow trader would only take it back.
+        if not (theirs := other.inventory) or other.their_regard < 0 or other.profession == "trader":
+            continue
+        for out, back in permutations(range(RESOURCE_COUNT), 2):
+            spare = theirs[back] - config.trade_reserve * (back in (FOOD, WATER))
+            affordable = min(mine[out], config.carry_limit - theirs[out])
+            asked = min(spare, prices.room[back], affordable * WHOLE // max(share, 1))
+            if asked < config.trade_lot or not affordable:
+                continue
+            offered = max(ceil_div(asked * share, WHOLE), 1)
+            worth = prices.gain(back, asked) + prices.gain(out, -offered)
+            worth += regard_for(mind, other, trade=config.trade_regard)
+            worth -= prices.grudge * (offered < asked)
             action = Action("trade", partner=other.seat, give=bundle(out, offered), take=bundle(back, asked))
-            yield Errand(worth, 1 + config.trade_consent, action)
+            yield Errand(worth, 1, action)
 
 
 def collaborate(mind: Mind) -> Iterator[Errand]:
@@ -152,9 +132,9 @@ def collaborate(mind: Mind) -> Iterator[Errand]:
     state, config = mind.state, mind.config
     if "collaborate" not in mind.allowed or not state.profession or state.borrowed_profession:
         return
-    for other in _within(mind, config.profession_range):
+    for other in within(mind, config.profession_range):
         if other.profession not in (None, state.profession) and mind.my_turn_with(other):
-            worth = (1 + mind.temper.altruism) * _regard(mind, other, collaboration=config.collaboration_regard)
+            worth = (1 + mind.temper.altruism) * regard_for(mind, other, collaboration=config.collaboration_regard)
             yield Errand(worth + mind.pace * (state.level + other.level), 1, Action("collaborate", partner=other.seat))
 
 
@@ -168,25 +148,20 @@ def lend_a_hand(mind: Mind) -> Iterator[Errand]:
             continue
         building, repaired = known[place][0], min(config.repair_amount, mind.atlas.damage_at(place, config))
         owner, _ = mind.acquaintances.last_seen[building.owner or 0]
-        if repaired and (worth := _regard(mind, owner, repair=config.repair_regard)):
+        if repaired and (worth := regard_for(mind, owner, repair=config.repair_regard)):
             worth += mind.temper.altruism * mind.prices.durability(BUILDINGS.index(building.kind), repaired)
             yield Errand(worth, 1, Action("maintain", position=place))
 
 
 def visit(mind: Mind) -> Iterator[Errand]:
     """Walk over to someone whom it has not done a favour today, or who had the material that it lacks."""
-    state, config, temper, mine = mind.state, mind.config, mind.temper, mind.state.inventory
-    reach, project = mind.reach(config.trade_range), mind.prices.best_project
-    giving = "gift" in mind.allowed and max(mine) >= config.gift_regard_limit
-    lacking = WOOD if mine[WOOD] < mine[STONE] else STONE
-    needy = mind.yields[lacking] < config.gather_amount and _lopsided(mine, config.trade_lot)
+    state, config, temper = mind.state, mind.config, mind.temper
+    reach = mind.reach(config.trade_range)
+    giving = {"give", "gift"} <= mind.allowed and max(state.inventory) >= config.gift_regard_limit
     others = [(other, 0) for other in state.agents[:_NEIGHBOURS] if not other.inventory]
     for other, age in others + mind.acquaintances.out_of_sight(state):
-        worth = giving * _regard(mind, other, trade=config.trade_regard, gift=config.gift_regard_limit)
-        if needy and project and ("gift" in mind.allowed or "swap" in mind.allowed):
-            theirs = mind.acquaintances.goods.get(other.seat)
-            chance = 0.5 if theirs is None else theirs[lacking] > theirs[WOOD + STONE - lacking]
-            worth += chance * mind.prices.gain(lacking, config.carry_limit // 2)
+        worth = giving * regard_for(mind, other, trade=config.trade_regard, gift=config.gift_regard_limit)
+        worth += trade_prospect(mind, other)
         if worth and distance(state.position, other.position) > reach:
             worth *= temper.visit_share if age else 1
             yield Errand(worth, 1, MEET, near(other.position, reach))
@@ -198,7 +173,7 @@ def rejoin(mind: Mind) -> Iterator[Errand]:
     if state.turn - mind.acquaintances.alone_since < config.day_length // 2 or config.num_agents == 1:
         return
     days = mind.temper.loneliness * mind.turns_left / config.day_length
-    daily = ("gift" in mind.allowed) * (config.trade_regard + config.gift_regard_limit)
+    daily = ({"give", "gift"} <= mind.allowed) * (config.trade_regard + config.gift_regard_limit)
     daily += ("social" in mind.allowed) * (config.message_regard + config.social_regard)
     worth, turns = mind.prices.regard(daily * (1 + days)), 2 * (1 + days)
     places = [other.position for other, _ in mind.acquaintances.out_of_sight(state)]

@@ -1,11 +1,11 @@
 """Behaviours that need no weighing: each acts whenever its moment comes."""
 
 from settlement_env import Action
-from settlement_env.engine.kinds import RESOURCES
+from settlement_env.engine.kinds import FOOD, RESOURCES
 
 from ..navigation import distance, near
 from .mind import SEARCH, Mind
-from .prices import days_are_tiring
+from .prices import days_are_tiring, harvests_sustain
 
 
 def _hours_to_dawn(mind: Mind) -> int:
@@ -26,17 +26,23 @@ def sleep(mind: Mind) -> Action | None:
 
 
 def plan_ahead(mind: Mind) -> Action | None:
-    """Plan tomorrow late in the night, unless an idle moment has served already."""
+    """Where energy runs short, plan tomorrow late in the night, unless an idle moment has served already."""
     state = mind.state
+    if state.inventory[FOOD] and not days_are_tiring(mind.config):
+        return None
     if "plan" in mind.allowed and _hours_to_dawn(mind) == 2 and mind.turns_left > mind.config.day_length // 2:
         return None if "planned_tomorrow" in state.effects else Action("plan")
     return None
 
 
 def _calling(mind: Mind) -> str | None:
-    """A builder; but where deposits are sparse, an explorer until there is something to build with, or for good."""
+    """A builder, as a rule. Where all food must be gathered, some are farmers. Where deposits are sparse, each is
+    an explorer until there is something to build with, and some for good.
+    """
     callings = ["builder", "farmer", "trader", "explorer"]
-    if mind.config.density < mind.temper.sparse and (_is_searching(mind) or mind.wanderlust < mind.temper.explorers):
+    if not harvests_sustain(mind.config) and mind.bent < mind.temper.farmers:
+        callings.insert(0, "farmer")
+    elif mind.config.density < mind.temper.sparse and (_is_searching(mind) or mind.bent < mind.temper.explorers):
         callings.reverse()
     return next((name for name in callings if name in mind.allowed), None)
 

@@ -37,7 +37,7 @@ class Mind:
         self.atlas = Atlas(state, rng.randrange(DIRECTION_COUNT))
         self.estate = Estate("share" in allowed)
         self.acquaintances = Acquaintances()
-        self.wanderlust = rng.random()  # settles whether it stays an explorer, so that copies of one planner differ
+        self.bent = rng.random()  # settles its calling, so that copies of one planner differ
         self.lost_until: dict[Goal, int] = {}  # goals that it found no way to, and when to look again
         self.last_action = Action()
         self.pace = 0.0  # what its turns have been worth of late
@@ -45,21 +45,29 @@ class Mind:
         self.weighed_on = 0  # the turn when it chose that
         self.landmarks_known = 0  # on that turn
         self.walking = False
+        self.wary_until = 0  # of building at the rim of sight
+        self.searched = 0  # steps taken in search since it last learnt of a landmark
         self._skills = b""
 
     def look(self, state: AgentState) -> None:
         self.state = state
+        if len(state.landmarks) > self.landmarks_known:
+            self.searched = 0
+        elif self.walking and self.errand and self.errand.action is SEARCH:
+            self.searched += 1
         self.atlas.look(state)
         if state.turn == 0 or any(other.said for other in state.agents):
             self.atlas.note_landmarks(state)
         self.estate.note(state, self.last_action)
-        self.acquaintances.look(state)
+        self.acquaintances.look(state, self.last_action)
         action = self.last_action
+        if action.verb == "build" and state.last and not state.last.success:
+            self.wary_until = state.turn + self.config.day_length // 4
         if (action.partner is not None or action.verb == "maintain") and state.last and state.last.success:
             if action.partner is None:
                 self.acquaintances.count(self.estate.owner_at(action.position), ["repair"])
             elif state.hour != self.config.dawn_hour:
-                self.acquaintances.count(action.partner, [*favours_of(self.config, action), action.kind or action.verb])
+                self.acquaintances.count(action.partner, favours_of(self.config, action))
         self.turns_left = self.config.max_cycles - state.turn
 
     def appraise(self) -> None:

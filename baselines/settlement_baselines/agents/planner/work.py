@@ -10,12 +10,11 @@ from settlement_env.percept import NearbyBuilding
 from ..navigation import deposit_of, distance, land_for, near, site
 from .mind import SEARCH, Errand, Mind
 
-_GATHER = tuple(Action("gather", name) for name in RESOURCES)
+GATHER = tuple(Action("gather", name) for name in RESOURCES)
 _BUILD = {kind: Action("build", kind) for kind in BUILDINGS}
 # How much it wants each building beside it, and on fertile land.
 _SITING = {"house": (3, -1), "farm": (1, 10), "well": (1, -1), "storage": (4, -1), "market": (-1, -1)}
 _PRODUCERS = {FOOD: "farm", WATER: "well"}
-_DETOUR = 1.5  # hours that a step may take, with rests
 _SHARED = 3  # the nearest so many of its neighbours' buildings of a kind are weighed
 _KEPT_MEALS = 8  # of food and of water, that it does not store
 
@@ -43,40 +42,24 @@ def gather(mind: Mind) -> Iterator[Errand]:
         least = each_time + 1 if "restraint" in mind.allowed and not desperate else (each_time + 1) // 2
         goal = deposit_of(resource, least)
         if mind.lost_until.get(goal, 0) <= mind.state.turn and name in mind.state.landmarks:
-            yield Errand(worth, turns, _GATHER[resource], goal)
+            yield Errand(worth, turns, GATHER[resource], goal)
         elif "explore" in mind.allowed:
-            searching = max(mind.temper.search_turns - mind.state.sight, 0)
+            searching = max(mind.temper.search_turns - mind.state.sight, 0) + mind.temper.doubt * mind.searched
             yield Errand(worth, turns + searching, SEARCH, land_for(resource))
 
 
-def drink(mind: Mind) -> Iterator[Errand]:
-    """Make for water while there is still time to reach it, whatever else is afoot."""
-    state, config = mind.state, mind.config
-    hours = config.thirst_hours - state.hours_without_water
-    no_way_to_water = "well" not in mind.allowed and "water" not in state.landmarks
-    if no_way_to_water and hours <= mind.turns_left and {"water", "explore"} <= mind.allowed:
-        yield Errand(config.max_prosperity / 10, 1, SEARCH, land_for(WATER))
-    if state.inventory[WATER] or hours > min(mind.turns_left, config.thirst_hours * 2 // 3):
-        return
-    sources = []
-    if "water" in mind.allowed and "water" in state.landmarks:
-        sources.append((_GATHER[WATER], deposit_of(WATER)))
-    if "retrieve" in mind.allowed and (well := state.landmarks.get("well")):
-        wells = [each for each in state.buildings if each.kind == "well" and each.stock and each.stock[WATER]]
-        well = wells[0].position if wells else well
-        sources.append((Action("retrieve", position=well, take=bundle(WATER, config.carry_limit)), near(well)))
-    walks = [route.steps for _, goal in sources if (route := mind.atlas.route(goal))]
-    if walks and hours < _DETOUR * min(walks) + config.day_length // 2:
-        yield from (Errand(config.max_prosperity, 1, action, goal) for action, goal in sources)
+def building_errand(mind: Mind, kind: str, worth: float) -> Errand:
+    # At the rim of sight it has only its memory of a site's surroundings, which it distrusts after a refusal.
+    wary = mind.state.turn < mind.wary_until
+    reach = max(min(mind.config.build_range, mind.state.sight - wary), 1)
+    return Errand(worth, 1, _BUILD[kind], site(reach, *_SITING[kind]))
 
 
 def build(mind: Mind) -> Iterator[Errand]:
     inventory = mind.state.inventory
-    # At the rim of sight a site's surroundings are unknown.
-    reach = max(min(mind.config.build_range, mind.state.sight - 1), 1)
     for kind, worth, wood, stone in mind.prices.projects:
         if wood <= inventory[WOOD] and stone <= inventory[STONE]:
-            yield Errand(worth, 1, _BUILD[kind], site(reach, *_SITING[kind]))
+            yield building_errand(mind, kind, worth)
 
 
 def harvest(mind: Mind) -> Iterator[Errand]:

@@ -14,14 +14,17 @@ from settlement_env.errors import unknown
 
 from .._common import JsonOption, SetOption, console, overrides, print_json, progress
 
-_FIRST_SEED = 1_000_000  # far from those that the rules and the bots were tuned on
+_FIRST_SEED = 3_000_000  # far from those that the rules and the bots were tuned on
 
 
 def command(
     only: Annotated[
-        list[str] | None, typer.Option(help="A check's number, or a built-in scenario for its ladder. May be repeated.")
+        list[str] | None,
+        typer.Option(help="A check's number, or a built-in scenario for its ladder. May be repeated. Default: all."),
     ] = None,
-    seeds: Annotated[int, typer.Option(min=2, max=1_000_000, help="Episodes for each condition.")] = 200,
+    seeds: Annotated[
+        int, typer.Option(min=2, max=1_000_000, help="Episodes for each condition; the plainest get fewer.")
+    ] = 200,
     first_seed: Annotated[int, typer.Option(min=0, help="Where the seeds begin.")] = _FIRST_SEED,
     out: Annotated[Path | None, typer.Option(help="A folder to keep episodes in, and to resume from.")] = None,
     plot: Annotated[Path | None, typer.Option(help="Draw the ladders that were measured to this picture.")] = None,
@@ -30,11 +33,11 @@ def command(
     as_json: JsonOption = False,
 ) -> None:
     """Check that skill, cooperation and every action pay, and that no trick or seat does."""
-    from ...balance.checks import CHECKS
+    from ...balance.checks import CHECKS, LADDER
     from ...balance.plot import check_picture_path, plot_ladders
     from ...balance.runs import Condition, Mapper, Runs
 
-    names = [name.lower() for name in only or filter(str.isdigit, CHECKS)]
+    names = [name.lower() for name in only or CHECKS]
     for name in set(names) - set(CHECKS):
         raise ValueError(unknown("check", name, (each for each in CHECKS if each.isdigit() == name.isdigit())))
     ladders = [name for name in dict.fromkeys(names) if not name.isdigit()]
@@ -61,12 +64,18 @@ def command(
         checks = {name: [finding.to_json() for finding in found] for name, found in findings.items()}
         print_json({"first_seed": first_seed, "seeds": seeds, "checks": checks})
     else:
-        table = Table("scenario", "measure", Column("mean [95% interval]", justify="right"), "target", "", box=None)
+        table = Table(
+            "scenario", "measure", Column("mean [95% interval]", justify="right"), "target", "seeds", "", box=None
+        )
         for name, found in findings.items():
             table.add_row(name if name.isdigit() else "", CHECKS[name][0], style="bold")
             for each in found:
                 verdict = ("holds" if each.holds else "FAILS") if each.target else ""
-                table.add_row(each.scenario, each.measure, f"{each.value:.{each.decimals}f}", each.target, verdict)
+                value = f"{each.value:.{each.decimals}f}"
+                table.add_row(each.scenario, each.measure, value, each.target, str(each.seeds), verdict)
         console().print(table)
     if plot:
-        plot_ladders({name: {each.measure: each.value for each in findings[name]} for name in ladders}, plot)
+        rungs = {
+            name: {each.measure: each.value for each in findings[name] if each.measure in LADDER} for name in ladders
+        }
+        plot_ladders(rungs, plot)
