@@ -22,18 +22,18 @@ from .rules import Rules
 from .shapes import AROUND_COUNT
 from .state import Agent, World
 
-NO_RESOURCE = -1
+NO_RESOURCE = RESOURCE_COUNT
 _SPROUT_TRIES = 16
 
 
 @inline_rule
 def resource_drawn(rules: Rules, terrain: int, draw: float) -> int:
     """Lay the terrain's weights end to end, and return the resource under `draw`."""
+    passed = 0
     for resource in range(RESOURCE_COUNT):
         draw -= rules.resource_weight[terrain, resource]
-        if draw < 0:
-            return resource
-    return NO_RESOURCE
+        passed += draw >= 0
+    return passed
 
 
 @inline_rule

@@ -8,7 +8,7 @@ import numpy as np
 
 from .jit import inline_rule, rule
 from .kinds import AGENT, EDGE, FIRST_BUILDING, FIRST_DEPOSIT, LAKE, NOBODY, NOTHING
-from .reasons import Reason
+from .reasons import Reason, fault_if, first_fault
 from .rules import Rules
 from .shapes import AROUND_COUNT, AROUND_X, AROUND_Y, MAX_SIGHT
 from .state import Agent, World
@@ -26,8 +26,7 @@ def position_of(rules: Rules, index: int) -> tuple[int, int]:
 
 @inline_rule
 def cell_in(world: World, index: int) -> int:
-    # An unsigned index spares numba's test for negative ones; a signed cell keeps later arithmetic whole.
-    return int(np.int64(world.grid[np.uint64(index)]))
+    return int(np.int64(world.grid[index]))  # a signed cell keeps later arithmetic whole
 
 
 @inline_rule
@@ -73,7 +72,7 @@ def pack(terrain: int, thing: int, third: int, fourth: int) -> int:
 @inline_rule
 def _replace(world: World, index: int, thing: int, third: int, fourth: int) -> None:
     before = cell_in(world, index)
-    world.grid[np.uint64(index)] = pack(terrain_of(before), thing, third, fourth)
+    world.grid[index] = pack(terrain_of(before), thing, third, fourth)
     if thing != thing_of(before) and thing != AGENT and thing_of(before) != AGENT:
         world.state.land_changes += 1
 
@@ -142,11 +141,11 @@ def cell_number(dx: int, dy: int, radius: int) -> int:
 
 @inline_rule
 def check_empty_land(cell: int) -> Reason:
-    if terrain_of(cell) == EDGE:
-        return Reason.OFF_MAP
-    if terrain_of(cell) == LAKE:
-        return Reason.ON_WATER
-    return Reason.OK if thing_of(cell) == NOTHING else Reason.OCCUPIED
+    return first_fault(
+        fault_if(terrain_of(cell) == EDGE, Reason.OFF_MAP),
+        fault_if(terrain_of(cell) == LAKE, Reason.ON_WATER),
+        fault_if(thing_of(cell) != NOTHING, Reason.OCCUPIED),
+    )
 
 
 @rule

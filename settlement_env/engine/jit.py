@@ -41,12 +41,22 @@ def accessor(function: F) -> F:
 
 
 def kernel(function: F) -> F:
-    """Compile an entry point for Python to call. It releases the GIL and is cached on disk."""
+    """Compile an entry point for Python to call. It releases the GIL and is cached on disk.
+
+    No array that it writes may overlap another, and an index that is a variable must not be negative.
+    """
     if numba.config.DISABLE_JIT:
         return function
     compiled: Any = numba.njit(nogil=True, pipeline_class=KernelPipeline, **_OPTIONS)(function)
     compiled._cache = _Cache(function)
     return cast(F, compiled)
+
+
+def specialised(compiled: F, *examples: Any) -> F:
+    """The kernel for arguments of exactly these types. It checks none, which saves microseconds on each call."""
+    if numba.config.DISABLE_JIT:
+        return compiled
+    return cast(F, cast(Any, compiled).compile(tuple(map(numba.typeof, examples))))
 
 
 def cache_folder() -> Path:

@@ -1,46 +1,45 @@
 """Generating a map's terrain and deposits."""
 
-import numpy as np
-
 from .abilities import PERCENT
 from .deposits import NO_RESOURCE, can_hold, resource_drawn
 from .grid import cell_in, index_at, pack, spots_within, terrain_of
 from .jit import inline_rule, rule
 from .kinds import FIRST_DEPOSIT, LAKE, MOUNTAIN
 from .noise import HEIGHT_LEVELS
+from .prefetch import prefetch
 from .rng import CLUSTER, SHEET_X, SHEET_Y, below, derive, fraction, stream
 from .state import Array, World
 
+_BAND = 8  # rows that are raised together, so that they stay in the processor's cache
+
 
 @inline_rule
-def _raise_heights(world: World, sheets: Array, seed: int) -> None:
-    """Leave each cell's height in the grid."""
+def _raise_band(world: World, sheets: Array, seed: int, first: int, stop: int) -> None:
+    """Leave each cell's height in these rows of the grid."""
     rules, width = world.rules, world.rules.width
-    for y in range(rules.height):
-        row = world.grid[index_at(rules, 0, y) :]
-        for x in range(width):
-            row[x] = 0
     for octave in range(len(sheets)):
         left = below(derive(seed, SHEET_X), octave, sheets.shape[2] - width)
         top = below(derive(seed, SHEET_Y), octave, sheets.shape[1] - rules.height)
-        for y in range(rules.height):
+        for y in range(first, stop):
             row, noise = world.grid[index_at(rules, 0, y) :], sheets[octave, top + y][left:]
+            prefetch(noise, _BAND * sheets.shape[2], width * noise.itemsize)
             for x in range(width):
-                row[x] += noise[x]
+                row[x] = row[x] + noise[x] if octave else noise[x]
 
 
 @rule
 def shape_terrain(world: World, sheets: Array, levels: Array, seed: int) -> None:
     """Cut the heights by quantile, so that each terrain covers its share of every map."""
     rules, width = world.rules, world.rules.width
-    _raise_heights(world, sheets, seed)
-
     for height in range(HEIGHT_LEVELS):
         levels[height] = 0
-    for y in range(rules.height):
-        row = world.grid[index_at(rules, 0, y) :]
-        for x in range(width):
-            levels[row[x]] += 1
+    for first in range(0, rules.height, _BAND):
+        stop = min(first + _BAND, rules.height)
+        _raise_band(world, sheets, seed, first, stop)
+        for y in range(first, stop):
+            row = world.grid[index_at(rules, 0, y) :]
+            for x in range(width):
+                levels[row[x]] += 1
 
     height = cells_below = 0
     for terrain in range(LAKE, MOUNTAIN + 1):
@@ -68,7 +67,7 @@ def _grow_cluster(world: World, centre: int, resource: int, seed: int) -> None:
             joins = (draw < richness) & can_hold(world, index, resource)
             amount = rules.deposit_min + int((rules.deposit_max - rules.deposit_min + 1) * draw)
             deposit = pack(0, FIRST_DEPOSIT + resource, amount, amount)
-            world.grid[np.uint64(index)] = cell_in(world, index) | deposit * joins  # a branch would be a coin toss
+            world.grid[index] = cell_in(world, index) | deposit * joins  # a branch would be a coin toss
 
 
 @rule

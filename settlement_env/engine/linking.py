@@ -9,8 +9,14 @@ from types import SimpleNamespace
 from typing import Any
 
 from llvmlite.binding import Linkage
+from numba.core import ir
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+from numba.core.compiler_machinery import FunctionPass, register_pass
+from numba.core.typed_passes import InlineOverloads
+from numba.core.types import Integer, uintp
+from numba.core.types.common import Buffer
+from numba.core.types.containers import BaseTuple, Tuple
 
 
 class _LinkOnlyLibrary(JITCodeLibrary):
@@ -35,11 +41,44 @@ class _WholeProgramLibrary(JITCodeLibrary):
         for function in self._final_module.functions:
             if function.linkage == Linkage.linkonce_odr:
                 function.linkage = Linkage.internal
-        super()._optimize_final_module()
+        # The SLP vectoriser, off by default in numba, turns the short fixed loops over a view into SIMD.
+        passes, builder = self._codegen._module_pass_manager(slp_vectorize=True)
+        passes.run(self._final_module, builder)
+
+
+def _unsigned(index: Any) -> Any:
+    if isinstance(index, BaseTuple):
+        return Tuple([_unsigned(part) for part in index])
+    return uintp if isinstance(index, Integer) else index
+
+
+@register_pass(mutates_CFG=False, analysis_only=False)
+class _IndexFromTheStart(FunctionPass):
+    """Drop the test for a negative index that numba makes wherever an array is indexed by a variable."""
+
+    _name = "index_from_the_start"
+
+    def __init__(self) -> None:
+        super().__init__()
+
+    def run_pass(self, state: Any) -> bool:
+        for step, signature in list(state.calltypes.items()):
+            indexes = isinstance(step, ir.SetItem) or (isinstance(step, ir.Expr) and step.op == "getitem")
+            if indexes and isinstance(signature.args[0], Buffer):
+                array, index, *value = signature.args
+                del state.calltypes[step]  # the table refuses to overwrite
+                state.calltypes[step] = signature.replace(args=(array, _unsigned(index), *value))
+        return True
 
 
 class RulePipeline(Compiler):
     library_class: type[JITCodeLibrary] = _LinkOnlyLibrary
+
+    def define_pipelines(self) -> Any:
+        (passes,) = super().define_pipelines()
+        passes.add_pass_after(_IndexFromTheStart, InlineOverloads)
+        passes.finalize()
+        return [passes]
 
     def compile_extra(self, function: Any) -> Any:
         self.state.library = self.library_class(self.state.targetctx.codegen(), function.__qualname__)
@@ -49,3 +88,7 @@ class RulePipeline(Compiler):
 
 class KernelPipeline(RulePipeline):
     library_class = _WholeProgramLibrary
+
+    def compile_extra(self, function: Any) -> Any:
+        self.state.flags.noalias = True  # a kernel's arrays never overlap, so LLVM may copy many cells at a time
+        return super().compile_extra(function)

@@ -1,79 +1,81 @@
-"""Looking around: what an agent notices within its sight."""
-
-import numpy as np
+"""Looking around: the agents and buildings that an agent notices within its sight."""
 
 from .abilities import sight
-from .grid import cell_in, distance, index_at, spots_within, thing_of
+from .grid import cell_in, distance, index_at, occupant_of, spots_within, thing_of
 from .jit import inline_rule, rule
-from .kinds import AGENT, FIRST_BUILDING, HOME, LANDMARK_THINGS, MARKET, THING_COUNT
-from .landmarks import forget, learn
-from .shapes import MAX_SIGHT, NEIGHBOR_COUNT, NO_SPOT, SPOT_AT, SPOT_COUNT, SPOT_X, SPOT_Y, VIEW_CELLS
+from .kinds import AGENT, FIRST_BUILDING
+from .shapes import MAX_AGENTS, MAX_SIGHT, NEIGHBOR_COUNT, SHORTLIST, SPOT_AT, SPOT_COUNT, VIEW_CELLS
+from .sighting import sight_landmarks
 from .state import Agent, World
 
-_UNSEEN = SPOT_COUNT  # farther than any spot
+# The nearest agents so far, each as `spot * MAX_AGENTS + seat` so that they sort by distance.
+Nearest = tuple[int, ...]
+_NOBODY_NEAR = (SPOT_COUNT * MAX_AGENTS,) * NEIGHBOR_COUNT
 
 
 @inline_rule
-def _update_landmark(world: World, agent: Agent, landmark: int) -> None:
-    spot = agent.nearest[LANDMARK_THINGS[landmark]]
-    if spot != _UNSEEN:
-        learn(world, agent, landmark, agent.x + SPOT_X[spot], agent.y + SPOT_Y[spot])
-    elif distance(agent, agent.landmark_x[landmark], agent.landmark_y[landmark]) <= agent.sight:
-        forget(agent, landmark)
+def _keep_if_near(nearest: Nearest, spot: int, seat: int) -> Nearest:
+    """One step of an insertion sort."""
+    (a, b, c, d), new = nearest, spot * MAX_AGENTS + seat
+    return min(a, new), min(b, max(a, new)), min(c, max(b, new)), min(d, max(c, new))
 
 
 @inline_rule
-def _survey_land(world: World, agent: Agent, here: int) -> None:
-    for thing in range(THING_COUNT):
-        agent.nearest[thing] = _UNSEEN
-    # From far to near, so that the nearest is written last and no cell needs a comparison.
-    for spot in range(spots_within(agent.sight) - 1, 0, -1):
-        agent.nearest[thing_of(cell_in(world, here + world.rules.spot_step[np.uint64(spot)]))] = spot
-    for landmark in range(HOME):
-        _update_landmark(world, agent, landmark)
-    agent.near_market = agent.nearest[FIRST_BUILDING + MARKET] < spots_within(world.rules.market_range)
-    agent.surveyed_from = here
-    agent.surveyed_at = world.state.land_changes
+def _keep_if_in_view(agent: Agent, count: int, spot: int) -> int:
+    """Returns the new count. A spot beyond the view is overwritten by the next, which spares a branch."""
+    agent.occupied[count] = spot
+    return count + (spot < VIEW_CELLS)
 
 
 @inline_rule
-def _notice(agent: Agent, spot: int, thing: int) -> None:
-    """Note an agent or a building that is in sight."""
-    if spot < VIEW_CELLS:
-        agent.occupied[agent.occupied_count] = spot
-        agent.occupied_count += 1
-    if thing == AGENT:
-        for place in range(NEIGHBOR_COUNT):  # an insertion sort
-            nearer, spot = min(agent.neighbors[place], spot), max(agent.neighbors[place], spot)
-            agent.neighbors[place] = nearer
+def _spot_of(agent: Agent, x: int, y: int) -> int:
+    return int(SPOT_AT[y - agent.y + MAX_SIGHT, x - agent.x + MAX_SIGHT])
 
 
 @inline_rule
-def _notice_if_seen(agent: Agent, x: int, y: int, thing: int) -> None:
-    if 0 < distance(agent, x, y) <= agent.sight:
-        _notice(agent, int(SPOT_AT[y - agent.y + MAX_SIGHT, x - agent.x + MAX_SIGHT]), thing)
+def _go_through_lists(world: World, agent: Agent) -> tuple[int, Nearest]:
+    """Shortlists the agents in sight first, without a branch, since no processor can guess which they are."""
+    x, y, reach, seen = agent.x, agent.y, agent.sight, 0
+    for seat in range(len(world.agents)):
+        other = world.agents[seat]
+        agent.shortlist[seen] = seat
+        seen += (0 < max(abs(other.x - x), abs(other.y - y)) <= reach) & other.alive
+    count, nearest = 0, _NOBODY_NEAR
+    for place in range(seen):
+        seat = int(agent.shortlist[place])
+        spot = _spot_of(agent, world.agents[seat].x, world.agents[seat].y)
+        count, nearest = _keep_if_in_view(agent, count, spot), _keep_if_near(nearest, spot, seat)
+    for index in range(world.state.building_count):
+        building = world.buildings[index]
+        if distance(agent, building.x, building.y) <= agent.sight:
+            count = _keep_if_in_view(agent, count, _spot_of(agent, building.x, building.y))
+    agent.neighbor_count = min(seen, NEIGHBOR_COUNT)
+    return count, nearest
+
+
+@inline_rule
+def _go_through_cells(world: World, agent: Agent, here: int) -> tuple[int, Nearest]:
+    count, seen, nearest = 0, 0, _NOBODY_NEAR
+    for spot in range(1, spots_within(agent.sight)):
+        cell = cell_in(world, here + world.rules.spot_step[spot])
+        if thing_of(cell) >= FIRST_BUILDING:
+            count = _keep_if_in_view(agent, count, spot)
+            if thing_of(cell) == AGENT:
+                seen, nearest = seen + 1, _keep_if_near(nearest, spot, occupant_of(cell))
+    agent.neighbor_count = min(seen, NEIGHBOR_COUNT)
+    return count, nearest
 
 
 @inline_rule
 def _find_occupants(world: World, agent: Agent, here: int) -> None:
     """Go through the world's agents and buildings, or through the cells in sight, whichever is quicker."""
-    agent.occupied_count = 0
-    for place in range(NEIGHBOR_COUNT):
-        agent.neighbors[place] = _UNSEEN
-    if 3 * (len(world.agents) + world.state.building_count) < spots_within(agent.sight):
-        for other in world.agents:
-            if other.alive:
-                _notice_if_seen(agent, other.x, other.y, AGENT)
-        for index in range(world.state.building_count):
-            _notice_if_seen(agent, world.buildings[index].x, world.buildings[index].y, FIRST_BUILDING)
+    founders = len(world.agents)
+    if founders <= SHORTLIST and 3 * (founders + world.state.building_count) < spots_within(agent.sight):
+        agent.occupied_count, nearest = _go_through_lists(world, agent)
     else:
-        for spot in range(1, spots_within(agent.sight)):
-            thing = thing_of(cell_in(world, here + world.rules.spot_step[spot]))
-            if thing >= FIRST_BUILDING:
-                _notice(agent, spot, thing)
+        agent.occupied_count, nearest = _go_through_cells(world, agent, here)
     for place in range(NEIGHBOR_COUNT):
-        if agent.neighbors[place] == _UNSEEN:
-            agent.neighbors[place] = NO_SPOT
+        agent.neighbor_spots[place], agent.neighbors[place] = divmod(nearest[place], MAX_AGENTS)
 
 
 @rule
@@ -81,6 +83,8 @@ def look_around(world: World, agent: Agent) -> None:
     """Changes only this agent's record, so that all agents can look at once."""
     here, sight_before = index_at(world.rules, agent.x, agent.y), agent.sight
     agent.sight = sight(world.rules, agent, world.state.night)
-    if agent.surveyed_from != here or agent.surveyed_at != world.state.land_changes or agent.sight != sight_before:
-        _survey_land(world, agent, here)
+    moved, land_changed = agent.surveyed_from != here, agent.surveyed_at != world.state.land_changes
+    if moved | land_changed | (agent.sight != sight_before):
+        sight_landmarks(world, agent, here)
+        agent.surveyed_from, agent.surveyed_at = here, world.state.land_changes
     _find_occupants(world, agent, here)

@@ -37,7 +37,7 @@ from .kinds import (
 from .orders import give_order
 from .reasons import Reason
 from .regard import MESSAGE, counted_today
-from .shapes import AROUND_COUNT, MENU_SIZE, NEIGHBOR_COUNT, NO_SPOT, SPOT_X, SPOT_Y
+from .shapes import AROUND_COUNT, MENU_SIZE, NO_SPOT, SPOT_X, SPOT_Y
 from .state import Agent, Order, World
 
 _NO_GOODS = RESOURCE_COUNT
@@ -103,8 +103,8 @@ _ACCEPT = MENU_NAMES.index("accept_offer")
 @inline_rule
 def _offer(agent: Agent, entry: int, spot: int, reason: Reason) -> None:
     """Put a legal action on the menu, unless a nearer one is there already."""
-    if reason == Reason.OK and agent.menu[entry] == NO_SPOT:
-        agent.menu[entry] = spot
+    before = agent.menu[entry]
+    agent.menu[entry] = spot if (reason == Reason.OK) & (before == NO_SPOT) else before
 
 
 @inline_rule
@@ -137,12 +137,13 @@ def _offer_gathering(world: World, agent: Agent, spot: int, cell: int) -> None:
 @inline_rule
 def _offer_buildings(world: World, agent: Agent) -> None:
     """On the nearest legal cell."""
-    site = _HERE
+    affordable = 0
     for kind in range(BUILDING_COUNT):
-        if check_means(world.rules, agent, kind) == Reason.OK:
-            if site == _HERE:
-                site = _nearest_site(world, agent)
-            agent.menu[_BUILD + kind] = site
+        affordable |= (check_means(world.rules, agent, kind) == Reason.OK) << kind
+    if affordable:
+        site = _nearest_site(world, agent)
+        for kind in range(BUILDING_COUNT):
+            agent.menu[_BUILD + kind] = site if affordable >> kind & 1 else NO_SPOT
 
 
 @rule
@@ -188,24 +189,32 @@ def _offer_trades(world: World, agent: Agent, spot: int, partner: Agent) -> None
 
 
 @inline_rule
+def _has_a_lot(world: World, agent: Agent) -> bool:
+    """Whether it carries a lot of any resource to trade."""
+    found = False
+    for resource in range(RESOURCE_COUNT):
+        found |= agent.inventory[resource] >= world.rules.lot[resource, resource]
+    return found
+
+
+@inline_rule
 def _offer_company(world: World, agent: Agent) -> None:
     """Talk goes to the nearest neighbour not yet spoken to today, or else to the nearest."""
-    listener, listener_is_new = NO_SPOT, False
-    for place in range(NEIGHBOR_COUNT):
-        spot = agent.neighbors[place]
-        if spot == NO_SPOT:
-            break
-        seat = occupant_of(cell_on_spot(world, agent, spot))
-        if not listener_is_new and check_communicate(world, agent, seat, 0) == Reason.OK:
-            listener_is_new = not counted_today(world, seat, agent.seat, MESSAGE)
-            if listener_is_new or listener == NO_SPOT:
-                listener = spot
+    nearest = nearest_new = NO_SPOT
+    has_a_lot = _has_a_lot(world, agent)
+    for place in range(agent.neighbor_count):
+        seat, spot = int(agent.neighbors[place]), int(agent.neighbor_spots[place])
+        hears = check_communicate(world, agent, seat, 0) == Reason.OK
+        is_new = not counted_today(world, seat, agent.seat, MESSAGE)
+        nearest = spot if hears & (nearest == NO_SPOT) else nearest
+        nearest_new = spot if hears & is_new & (nearest_new == NO_SPOT) else nearest_new
         _offer(agent, _TRAIN, spot, check_train(world, agent, seat))
         _offer(agent, _COLLABORATE, spot, check_collaborate(world, agent, seat))
-        if check_trade(world, agent, seat) == Reason.OK:
+        could_deal = has_a_lot | (world.agents[seat].offer_to == agent.seat)
+        if could_deal and check_trade(world, agent, seat) == Reason.OK:
             _offer_trades(world, agent, spot, world.agents[seat])
     for kind in range(MESSAGE_TYPE_COUNT):
-        agent.menu[_COMMUNICATE + kind] = listener
+        agent.menu[_COMMUNICATE + kind] = nearest if nearest_new == NO_SPOT else nearest_new
 
 
 @rule

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .abilities import PERCENT, gather_yield, in_reach, skill
+from .abilities import gather_yield, in_reach, skill, skill_at
 from .grid import cell_in, cell_number, cell_on_spot, index_at, occupant_of, pack, terrain_of, thing_of
 from .jit import inline_rule, rule
 from .kinds import (
@@ -21,7 +21,6 @@ from .kinds import (
     LANDMARKS,
     MESSAGE_TYPES,
     MINE,
-    NO_PROFESSION,
     NOBODY,
     OTHER,
     PILLAR_COUNT,
@@ -56,6 +55,8 @@ from .state import Agent, Array, World
 VIEW_CHANNELS = ("terrain", "thing", "level", "owner")
 LANDMARK_SCALE = 8  # a landmark this far along an axis reads as a half
 
+_FLAGS = np.arange(2, dtype=np.float32)
+_ONE_HOT = np.eye(PROFESSION_COUNT + 1, PROFESSION_COUNT, -1, np.float32)  # there are as many message types
 _PLAIN_TO_SEE = 0xFFFFFF  # all of a cell but a deposit's full size
 # For each sight, the bits of each cell of a view that show.
 _STENCILS = np.array(
@@ -161,8 +162,20 @@ def sees_goods_of(world: World, agent: Agent, other: Agent) -> bool:
 def message_type_from(world: World, agent: Agent, other: Agent) -> int:
     """The type of the message that `other` has just sent to the agent, or NOBODY."""
     order = world.orders[other.seat]
-    sent = order.verb == Verb.COMMUNICATE and order.outcome == DONE and order.partner == agent.seat
-    return order.kind if sent else NOBODY
+    sent = (order.verb == Verb.COMMUNICATE) & (order.outcome == DONE) & (order.partner == agent.seat)
+    return NOBODY + (order.kind - NOBODY) * sent  # a product, to spare a branch
+
+
+@inline_rule
+def _flag(holds: bool) -> float:
+    return _FLAGS[int(holds)]  # a cast would compile to a branch
+
+
+@inline_rule
+def _mark(row: Array, first: int, kind: int) -> None:
+    """Write a profession or a message type as one-hot fields, or none for -1."""
+    for field in range(PROFESSION_COUNT):
+        row[first + field] = _ONE_HOT[kind + 1, field]
 
 
 @inline_rule
@@ -176,23 +189,23 @@ def _write_status(world: World, agent: Agent, status: Array) -> None:
     status[_BODY] = agent.energy / rules.max_energy
     status[_BODY + 1] = min(agent.hours_without_food / rules.hunger_hours, 1.0)
     status[_BODY + 2] = agent.hours_without_water / rules.thirst_hours
-    status[_CLOCK] = state.turn % rules.day_length / rules.day_length
-    status[_CLOCK + 1] = state.night
+    status[_CLOCK] = state.time_of_day
+    status[_CLOCK + 1] = _flag(state.night)
     status[_CLOCK + 2] = 1 - state.turn / rules.max_cycles
-    status[_EFFECTS] = agent.planned_today
-    status[_EFFECTS + 1] = agent.planned_tomorrow
-    status[_EFFECTS + 2] = agent.scouting
-    status[_EFFECTS + 3] = agent.near_market
-    status[_EFFECTS + 4] = agent.offer_to != NOBODY
-    per_skill = 1 / (PERCENT + (rules.max_level - 1) * rules.level_bonus)
+    status[_EFFECTS] = _flag(agent.planned_today)
+    status[_EFFECTS + 1] = _flag(agent.planned_tomorrow)
+    status[_EFFECTS + 2] = _flag(agent.scouting)
+    status[_EFFECTS + 3] = _flag(agent.near_market)
+    status[_EFFECTS + 4] = _flag(agent.offer_to != NOBODY)
+    _mark(status, _JOB, agent.profession)
+    per_skill = 1 / skill_at(rules, rules.max_level)
     for profession in range(PROFESSION_COUNT):
-        status[_JOB + profession] = agent.profession == profession
-        status[_SKILLS + profession] = skill(rules, agent, profession) * per_skill
+        status[_SKILLS + profession] = skill(agent, profession) * per_skill
     for material in (WOOD, STONE):
         status[_KNACK + material] = gather_yield(rules, agent, material) / rules.gather_amount
     for landmark in range(LANDMARK_COUNT):
         known, at = knows(agent, landmark), _PLACES + 3 * landmark
-        status[at] = known
+        status[at] = _flag(known)
         status[at + 1] = _squash((agent.landmark_x[landmark] - agent.x) * known)
         status[at + 2] = _squash((agent.landmark_y[landmark] - agent.y) * known)
     for pillar in range(PILLAR_COUNT):
@@ -203,8 +216,8 @@ def _write_status(world: World, agent: Agent, status: Array) -> None:
         status[_BUILT + kind] = agent.stability[kind]
     status[_MADE] = agent.output[FOOD]
     status[_MADE + 1] = agent.output[WATER]
-    status[_LAST] = world.orders[agent.seat].outcome == REFUSED
-    status[_LAST + 1] = world.orders[agent.seat].outcome == ILLEGAL
+    status[_LAST] = _flag(world.orders[agent.seat].outcome == REFUSED)
+    status[_LAST + 1] = _flag(world.orders[agent.seat].outcome == ILLEGAL)
 
 
 @inline_rule
@@ -217,16 +230,13 @@ def _write_neighbor(world: World, agent: Agent, other: Agent, row: Array) -> Non
     row[_WHO + 3] = (other.y - agent.y) * (1 / MAX_SIGHT)
     row[_REGARD] = regard(world, agent.seat, other.seat) * per_regard
     row[_REGARD + 1] = regard(world, other.seat, agent.seat) * per_regard
-    row[_REGARD + 2] = counted_today(world, other.seat, agent.seat, MESSAGE)
-    if other.profession != NO_PROFESSION:
-        row[_THEIR_JOB + other.profession] = 1
-    if sees_goods_of(world, agent, other):
-        row[_GOODS_SEEN] = 1
-        for resource in range(RESOURCE_COUNT):
-            row[_GOODS + resource] = other.inventory[resource] * per_unit
-    message_type = message_type_from(world, agent, other)
-    if message_type != NOBODY:
-        row[_SAID + message_type] = 1
+    row[_REGARD + 2] = _flag(counted_today(world, other.seat, agent.seat, MESSAGE))
+    _mark(row, _THEIR_JOB, other.profession)
+    goods_seen = sees_goods_of(world, agent, other)
+    row[_GOODS_SEEN] = _flag(goods_seen)
+    for resource in range(RESOURCE_COUNT):
+        row[_GOODS + resource] = other.inventory[resource] * (_flag(goods_seen) * per_unit)
+    _mark(row, _SAID, message_type_from(world, agent, other))
     if other.offer_to == agent.seat:
         for resource in range(RESOURCE_COUNT):
             row[_OFFERS + resource] = other.offer_give[resource] * per_unit
@@ -247,11 +257,8 @@ def observe(world: World, agent: Agent, out: Observations, slot: int) -> None:
     for resource in range(RESOURCE_COUNT):
         out.inventory[slot, resource] = agent.inventory[resource]
     _blank_neighbors(out, slot)
-    for place in range(NEIGHBOR_COUNT):
-        if agent.neighbors[place] == NO_SPOT:
-            break
-        other = world.agents[occupant_of(cell_on_spot(world, agent, agent.neighbors[place]))]
-        _write_neighbor(world, agent, other, out.neighbors[slot, place])
+    for place in range(agent.neighbor_count):
+        _write_neighbor(world, agent, world.agents[agent.neighbors[place]], out.neighbors[slot, place])
     for entry in range(MENU_SIZE):
         out.mask[slot, entry] = agent.menu[entry] != NO_SPOT
 

@@ -2,6 +2,8 @@
 
 from enum import IntEnum
 
+from .jit import inline_rule
+
 
 class Reason(IntEnum):
     sentence: str
@@ -50,3 +52,17 @@ class Reason(IntEnum):
     NOT_A_MENTOR = "that agent does not share your profession"
     NOT_A_COMPLEMENT = "that agent has no profession, or the same as yours"
     NIGHT_ONLY = "that can be done only at night"
+
+
+@inline_rule
+def fault_if(faulty: bool, reason: Reason) -> Reason:
+    return reason if faulty else Reason.OK
+
+
+@inline_rule
+def first_fault(*reasons: Reason) -> Reason:
+    """The first reason that is not OK. Working them all out is quicker than a branch for each."""
+    first = Reason.OK
+    for reason in reasons:
+        first = reason if first == Reason.OK else first
+    return first

@@ -12,6 +12,7 @@ MAX_LEVEL = 255  # a deposit's amount and a building's durability each fill one 
 MAX_BUILDINGS = 65_535  # a cell holds its building's index in two bytes
 NEIGHBOR_COUNT = 4
 MENU_SIZE = 54
+SHORTLIST = 16  # up to this many founders, neighbours are looked for among them and not among the cells
 
 # A spot is an index into the offsets around an agent, nearest first; spot 0 is its own cell.
 _REACH = range(-MAX_SIGHT, MAX_SIGHT + 1)

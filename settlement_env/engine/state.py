@@ -3,10 +3,10 @@
 from typing import Annotated, Any, NamedTuple
 
 from .jit import accessor
-from .kinds import BUILDING_COUNT, LANDMARK_COUNT, PILLAR_COUNT, RESOURCE_COUNT, THING_COUNT
+from .kinds import BUILDING_COUNT, LANDMARK_COUNT, PILLAR_COUNT, PROFESSION_COUNT, RESOURCE_COUNT, THING_COUNT
 from .records import Floats, Ints, Long, Short, Shorts, record_type
 from .rules import Rules
-from .shapes import MENU_SIZE, NEIGHBOR_COUNT, VIEW_CELLS
+from .shapes import MENU_SIZE, NEIGHBOR_COUNT, SHORTLIST, VIEW_CELLS
 
 Array = Any
 Goods = Annotated[Ints, RESOURCE_COUNT]
@@ -23,6 +23,7 @@ class State:
     turn: int
     hour: int
     night: bool
+    time_of_day: float  # from 0 at dawn toward 1
     over: bool
     won: bool
     living: int
@@ -51,6 +52,7 @@ class Agent:
     borrowed_profession: int  # from a collaboration
     borrowed_level: int
     borrowed_until: int
+    skills: Annotated[Ints, PROFESSION_COUNT]  # how much of each profession's bonus those give it, in percent
     specialized_today: bool
     trained_today: bool
     planned_today: bool
@@ -67,10 +69,11 @@ class Agent:
     near_market: bool
     landmark_x: Annotated[Ints, LANDMARK_COUNT]  # UNKNOWN until seen or told
     landmark_y: Annotated[Ints, LANDMARK_COUNT]
-    neighbors: Annotated[Ints, NEIGHBOR_COUNT]  # the spots of the nearest agents in sight, then NO_SPOT
-    surveyed_from: int  # where it stood when `nearest` was found, and the land's count of changes then
+    neighbor_count: int
+    neighbors: Annotated[Shorts, NEIGHBOR_COUNT]  # the seats of the nearest agents in sight
+    neighbor_spots: Annotated[Shorts, NEIGHBOR_COUNT]
+    surveyed_from: int  # where it stood when it last surveyed the land, and the land's count of changes then
     surveyed_at: int
-    nearest: Annotated[Shorts, THING_COUNT]  # the spot of the nearest thing of each kind in sight
     menu: Annotated[Shorts, MENU_SIZE]  # the spot that each flat action aims at, or NO_SPOT if illegal
 
     esteem: int  # the summed positive regard of the living for it
@@ -84,6 +87,8 @@ class Agent:
     died_on: int  # the turn, or UNKNOWN
     achievements: int  # one bit each
     queued: int  # scratch for shuffles: the seat in this place of the queue
+    shortlist: Annotated[Shorts, SHORTLIST]  # scratch for finding neighbours
+    nearest: Annotated[Shorts, THING_COUNT]  # scratch for sighting landmarks: the nearest spot with each thing
     occupied_count: int
     occupied: Annotated[Shorts, VIEW_CELLS]  # the spots of the other agents and the buildings in its view
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from .jit import inline_rule, kernel, rule
 from .kinds import PILLAR_COUNT
+from .lookahead import look_ahead
 from .looking import look_around
 from .menu import draw_up_menu, order_from_menu
 from .observe import Observations, observe, observe_nothing
@@ -123,4 +124,5 @@ def advance(
             continue
         play(batch, index, phases, choices, blueprint, scratch)
         for seat in range(len(world.agents)):
+            look_ahead(batch, index, seat, observations)
             perceive(world, seat, observations, results, index * len(world.agents) + seat)

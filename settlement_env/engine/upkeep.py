@@ -1,6 +1,6 @@
 """What happens at the end of every turn, whatever the agents did."""
 
-from .abilities import gain_energy
+from .abilities import gain_energy, update_skills
 from .deposits import regrow, sprout
 from .events import achieve, notify, report
 from .grid import cell_at, clear, put, terrain_of
@@ -29,6 +29,7 @@ def set_clock(world: World, turn: int) -> None:
     state, rules = world.state, world.rules
     state.turn = turn
     state.hour = (rules.dawn_hour + turn) % rules.day_length
+    state.time_of_day = turn % rules.day_length / rules.day_length
     state.night = not rules.dawn_hour <= state.hour < rules.dusk_hour
 
 
@@ -73,8 +74,9 @@ def live_an_hour(world: World) -> None:
             _eat(world, agent)
         if turn > agent.offer_until:
             agent.offer_to = NOBODY
-        if turn > agent.borrowed_until:
+        if turn == agent.borrowed_until + 1:
             agent.borrowed_profession = NO_PROFESSION
+            update_skills(rules, agent)
         if agent.hours_without_food == rules.hunger_hours:
             notify(world, agent, Event.GREW_HUNGRY, NOBODY)
         if agent.hours_without_water >= rules.thirst_hours:

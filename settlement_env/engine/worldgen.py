@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from .abilities import update_skills
 from .actions.build import erect
 from .grid import index_at, position_of, put
 from .jit import inline_rule, rule
@@ -56,6 +57,7 @@ def _reset_agents(world: World) -> None:
         agent.unskilled_at = WOOD if (seat + deal) % 2 else STONE
         agent.profession = agent.borrowed_profession = NO_PROFESSION
         agent.level = agent.borrowed_level = agent.borrowed_until = 0
+        update_skills(world.rules, agent)
         agent.specialized_today = agent.trained_today = agent.scouting = agent.housed = False
         agent.planned_today = agent.planned_tomorrow = False
         agent.offer_to = NOBODY
@@ -118,6 +120,7 @@ def _lay_out(world: World, blueprint: Blueprint, scratch: Array) -> None:
         agent.energy = start.energy
         agent.profession = start.profession
         agent.level = start.level
+        update_skills(world.rules, agent)
         for resource in range(RESOURCE_COUNT):
             agent.inventory[resource] = start.inventory[resource]
         put(world, agent.x, agent.y, AGENT, agent.seat)

@@ -8,6 +8,12 @@ import pytest
 
 KERNEL = "from settlement_env.engine.jit import kernel\nfrom callee import answer\n@kernel\ndef ask(): return answer()"
 CALLEE = "from settlement_env.engine.jit import rule\n@rule\ndef answer(): return {}"
+LAST = """import numpy as np
+from settlement_env.engine.jit import kernel
+at = kernel(lambda row, index: row[index])
+print(at(np.arange(8), 7))
+print(at(np.arange(8), -1))
+"""
 
 
 @pytest.fixture
@@ -32,6 +38,13 @@ def test_processes_may_compile_at_once_and_then_reuse_the_result_until_a_callee_
     assert launch().communicate() == ("1\n", "")
     assert start(2)().communicate()[0] == "2\n"
     assert sorted(path.name for path in (tmp_path / "source").iterdir()) == ["callee.py", "caller.py"]
+
+
+def test_a_negative_index_is_out_of_bounds_and_bounds_checks_catch_it(tmp_path):
+    (tmp_path / "last.py").write_text(LAST)
+    variables = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path), "NUMBA_DISABLE_JIT": "0", "NUMBA_BOUNDSCHECK": "1"}
+    run = subprocess.run([sys.executable, "last.py"], cwd=tmp_path, env=variables, text=True, capture_output=True)
+    assert run.stdout == "7\n" and "IndexError" in run.stderr
 
 
 def test_a_cache_that_cannot_be_written_only_slows_the_start(start, tmp_path):

@@ -51,6 +51,10 @@ def random_play(mode, seed=0, masked=True, **config):
     before, *_ = env.step(dict.fromkeys(env.agents, 0 if mode == "flat" else {"action_type": 7, "time_action": 3}))
     while env.agents:
         actions = {a: env.action_space(a).sample(before[a]["action_mask"] if masked else None) for a in env.agents}
+        if mode == "dict":
+            for action in list(actions.values())[::2]:  # a bundle drawn at random is nearly always refused
+                action["give"] //= 8
+                action["take"] *= action["action_type"] != list(ACTION_TYPES).index("trade")
         after, rewards, _, _, infos = env.step(actions)
         yield Turn(env, before, actions, after, rewards, infos)
         before = after
@@ -198,6 +202,18 @@ def test_both_ways_of_finding_neighbors_agree_with_the_map():
                 assert (me.observation["observation"][window, window] == me.cells[square, square]).all()
                 nearest = {deposit.kind: deposit.position for deposit in me.deposits[::-1]}
                 assert nearest.items() <= me.landmarks.items()
+
+
+def test_skills_follow_every_change_of_profession():
+    borrowing = Counter()
+    for turn in random_play("flat", seed=9, collaboration_turns=3, level_bonus=50):
+        agents = turn.env.world.agents
+        for profession in range(4):
+            own = agents["level"] * (agents["profession"] == profession)
+            level = np.maximum(own, agents["borrowed_level"] * (agents["borrowed_profession"] == profession))
+            assert (agents["skills"][:, profession] == np.where(level, 50 + 50 * level, 0)).all()
+        borrowing.update((agents["borrowed_profession"] >= 0)[agents["borrowed_level"] > 0].tolist())
+    assert borrowing[True] and borrowing[False]
 
 
 def test_returns_equal_the_change_in_score():

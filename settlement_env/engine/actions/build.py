@@ -1,9 +1,9 @@
-from ..abilities import building_cost, in_reach, too_tired
+from ..abilities import building_cost, cannot_pay, check_energy, in_reach
 from ..events import achieve
 from ..grid import cell_at, check_empty_land, distance, is_building, put, would_wall_in
 from ..jit import inline_rule, rule
 from ..kinds import BUILT, FIRST_BUILDING, HOME, HOUSE, RESOURCE_COUNT, STONE, WOOD, Verb
-from ..reasons import Reason
+from ..reasons import Reason, fault_if, first_fault
 from ..rules import Rules
 from ..shapes import AROUND_COUNT, AROUND_X, AROUND_Y
 from ..state import Agent, Order, World
@@ -11,12 +11,8 @@ from ..state import Agent, Order, World
 
 @inline_rule
 def check_means(rules: Rules, agent: Agent, kind: int) -> Reason:
-    if too_tired(rules, agent, Verb.BUILD):
-        return Reason.TIRED
-    for material in (WOOD, STONE):
-        if agent.inventory[material] < building_cost(rules, agent, kind, material):
-            return Reason.NO_MATERIALS
-    return Reason.OK
+    short = cannot_pay(rules, agent, kind, WOOD) | cannot_pay(rules, agent, kind, STONE)
+    return first_fault(check_energy(rules, agent, Verb.BUILD), fault_if(short, Reason.NO_MATERIALS))
 
 
 @rule

@@ -1,21 +1,21 @@
-from ..abilities import can_reach, too_tired
+from ..abilities import check_energy, check_partner
 from ..events import achieve
 from ..grid import distance
 from ..jit import inline_rule, rule
 from ..kinds import HOME, SHARE_INFO, SHARED, SOCIAL, Verb
 from ..landmarks import knows, learn
-from ..reasons import Reason
+from ..reasons import Reason, fault_if, first_fault
 from ..regard import MESSAGE, SMALL_TALK, credit
 from ..state import Agent, Order, World
 
 
 @inline_rule
 def check_communicate(world: World, agent: Agent, listener: int, text_length: int) -> Reason:
-    if too_tired(world.rules, agent, Verb.COMMUNICATE):
-        return Reason.TIRED
-    if text_length > world.rules.message_limit:
-        return Reason.MESSAGE_TOO_LONG
-    return Reason.OK if can_reach(world, agent, listener, world.rules.talk_range) else Reason.NO_PARTNER
+    return first_fault(
+        check_energy(world.rules, agent, Verb.COMMUNICATE),
+        fault_if(text_length > world.rules.message_limit, Reason.MESSAGE_TOO_LONG),
+        check_partner(world, agent, listener, world.rules.talk_range),
+    )
 
 
 @inline_rule

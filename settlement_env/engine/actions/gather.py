@@ -1,21 +1,20 @@
-from ..abilities import gather_yield, room_for, too_tired
+from ..abilities import check_energy, gather_yield, room_for
 from ..events import achieve, notify, report
 from ..grid import amount_of, cell_at, cell_in, clear, distance, full_size_of, index_at, put_deposit, thing_of
 from ..jit import inline_rule, rule
 from ..kinds import FIRST_DEPOSIT, GATHERED, NOBODY, Event, Verb
-from ..reasons import Reason
+from ..reasons import Reason, fault_if, first_fault
 from ..state import Agent, Order, World
 
 
 @inline_rule
 def check_gather(world: World, agent: Agent, resource: int, x: int, y: int) -> Reason:
-    if too_tired(world.rules, agent, Verb.GATHER):
-        return Reason.TIRED
-    if room_for(world.rules, agent, resource) == 0:
-        return Reason.NO_ROOM
-    if distance(agent, x, y) != 1 or thing_of(cell_at(world, x, y)) != FIRST_DEPOSIT + resource:
-        return Reason.NO_DEPOSIT
-    return Reason.OK
+    beside = distance(agent, x, y) == 1 and thing_of(cell_at(world, x, y)) == FIRST_DEPOSIT + resource
+    return first_fault(
+        check_energy(world.rules, agent, Verb.GATHER),
+        fault_if(room_for(world.rules, agent, resource) == 0, Reason.NO_ROOM),
+        fault_if(not beside, Reason.NO_DEPOSIT),
+    )
 
 
 @rule

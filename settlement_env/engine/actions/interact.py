@@ -1,4 +1,4 @@
-from ..abilities import room_for, take_rest, too_tired
+from ..abilities import check_energy, room_for, take_rest
 from ..events import achieve, report
 from ..grid import cell_at, distance, is_building, occupant_of
 from ..jit import inline_rule, rule
@@ -35,7 +35,7 @@ def retrievable(rules: Rules, agent: Agent, building: Building, resource: int) -
 
 @rule
 def _check_access(world: World, agent: Agent, verb: Verb, x: int, y: int) -> Reason:
-    if too_tired(world.rules, agent, verb):
+    if check_energy(world.rules, agent, verb) != Reason.OK:
         return Reason.TIRED
     if distance(agent, x, y) != 1 or not is_building(cell_at(world, x, y)):
         return Reason.NO_BUILDING

@@ -1,49 +1,48 @@
-from ..abilities import can_reach, too_tired
+from ..abilities import check_energy, check_partner, seat_or_own, update_skills
 from ..events import achieve
 from ..jit import inline_rule, rule
 from ..kinds import COLLABORATED, NO_PROFESSION, SPECIALIZED, TRAINED, Verb
-from ..reasons import Reason
+from ..reasons import Reason, fault_if, first_fault
 from ..regard import COLLABORATION, credit
 from ..state import Agent, Order, World
 
 
 @inline_rule
 def check_specialize(world: World, agent: Agent, profession: int) -> Reason:
-    if too_tired(world.rules, agent, Verb.SPECIALIZE):
-        return Reason.TIRED
-    if agent.specialized_today:
-        return Reason.ONCE_A_DAY
-    return Reason.ALREADY_HELD if agent.profession == profession else Reason.OK
+    return first_fault(
+        check_energy(world.rules, agent, Verb.SPECIALIZE),
+        fault_if(agent.specialized_today, Reason.ONCE_A_DAY),
+        fault_if(agent.profession == profession, Reason.ALREADY_HELD),
+    )
 
 
 @inline_rule
 def _check_colleague(world: World, agent: Agent, verb: Verb, colleague: int) -> Reason:
-    if too_tired(world.rules, agent, verb):
-        return Reason.TIRED
-    if agent.profession == NO_PROFESSION:
-        return Reason.NO_PROFESSION
-    return Reason.OK if can_reach(world, agent, colleague, world.rules.profession_range) else Reason.NO_PARTNER
+    return first_fault(
+        check_energy(world.rules, agent, verb),
+        fault_if(agent.profession == NO_PROFESSION, Reason.NO_PROFESSION),
+        check_partner(world, agent, colleague, world.rules.profession_range),
+    )
 
 
 @inline_rule
 def check_train(world: World, agent: Agent, mentor: int) -> Reason:
-    if agent.trained_today:
-        return Reason.ONCE_A_DAY
-    if agent.level == world.rules.max_level:
-        return Reason.TOP_LEVEL
-    reason = _check_colleague(world, agent, Verb.TRAIN, mentor)
-    if reason == Reason.OK and world.agents[mentor].profession != agent.profession:
-        return Reason.NOT_A_MENTOR
-    return reason
+    theirs = world.agents[seat_or_own(world, agent, mentor)].profession
+    return first_fault(
+        fault_if(agent.trained_today, Reason.ONCE_A_DAY),
+        fault_if(agent.level == world.rules.max_level, Reason.TOP_LEVEL),
+        _check_colleague(world, agent, Verb.TRAIN, mentor),
+        fault_if(theirs != agent.profession, Reason.NOT_A_MENTOR),
+    )
 
 
 @inline_rule
 def check_collaborate(world: World, agent: Agent, partner: int) -> Reason:
-    reason = _check_colleague(world, agent, Verb.COLLABORATE, partner)
-    if reason != Reason.OK:
-        return reason
-    theirs = world.agents[partner].profession
-    return Reason.NOT_A_COMPLEMENT if theirs == NO_PROFESSION or theirs == agent.profession else Reason.OK
+    theirs = world.agents[seat_or_own(world, agent, partner)].profession
+    return first_fault(
+        _check_colleague(world, agent, Verb.COLLABORATE, partner),
+        fault_if((theirs == NO_PROFESSION) | (theirs == agent.profession), Reason.NOT_A_COMPLEMENT),
+    )
 
 
 @inline_rule
@@ -51,6 +50,7 @@ def specialize(world: World, agent: Agent, order: Order) -> None:
     agent.profession = order.kind
     agent.level = 1
     agent.specialized_today = True
+    update_skills(world.rules, agent)
     achieve(world, agent, SPECIALIZED)
 
 
@@ -58,6 +58,7 @@ def specialize(world: World, agent: Agent, order: Order) -> None:
 def train(world: World, agent: Agent) -> None:
     agent.level += 1
     agent.trained_today = True
+    update_skills(world.rules, agent)
     achieve(world, agent, TRAINED)
 
 
@@ -66,6 +67,7 @@ def _borrow_skill(world: World, agent: Agent, lender: Agent) -> None:
     agent.borrowed_profession = lender.profession
     agent.borrowed_level = lender.level
     agent.borrowed_until = world.state.turn + world.rules.collaboration_turns
+    update_skills(world.rules, agent)
     credit(world, agent, lender, COLLABORATION, world.rules.collaboration_regard)
     achieve(world, agent, COLLABORATED)
 

@@ -1,15 +1,13 @@
-from ..abilities import take_rest, too_tired
+from ..abilities import check_energy, take_rest
 from ..jit import inline_rule
 from ..kinds import Verb
-from ..reasons import Reason
+from ..reasons import Reason, fault_if, first_fault
 from ..state import Agent, World
 
 
 @inline_rule
 def _check_by_night(world: World, agent: Agent, verb: Verb) -> Reason:
-    if not world.state.night:
-        return Reason.NIGHT_ONLY
-    return Reason.TIRED if too_tired(world.rules, agent, verb) else Reason.OK
+    return first_fault(fault_if(not world.state.night, Reason.NIGHT_ONLY), check_energy(world.rules, agent, verb))
 
 
 @inline_rule
@@ -24,7 +22,7 @@ def check_scout(world: World, agent: Agent) -> Reason:
 
 @inline_rule
 def check_plan(world: World, agent: Agent) -> Reason:
-    return Reason.TIRED if too_tired(world.rules, agent, Verb.PLAN) else Reason.OK
+    return check_energy(world.rules, agent, Verb.PLAN)
 
 
 @inline_rule

@@ -1,8 +1,8 @@
-from ..abilities import PERCENT, WHOLE, can_reach, room_for, skill, too_tired
+from ..abilities import PERCENT, WHOLE, check_energy, check_partner, room_for, skill
 from ..events import achieve, report
 from ..jit import inline_rule, rule
 from ..kinds import FOOD, GAVE, NOBODY, RESOURCE_COUNT, TRADED, TRADER, WATER, Event, Verb
-from ..reasons import Reason
+from ..reasons import Reason, first_fault
 from ..regard import GIFT, TRADE, change_regard, credit, regard
 from ..rules import Rules
 from ..state import Agent, Goods, Order, World
@@ -18,15 +18,14 @@ def units(goods: Goods) -> int:
 
 @inline_rule
 def check_trade(world: World, agent: Agent, partner: int) -> Reason:
-    if too_tired(world.rules, agent, Verb.TRADE):
-        return Reason.TIRED
-    return Reason.OK if can_reach(world, agent, partner, world.rules.trade_range) else Reason.NO_PARTNER
+    rules = world.rules
+    return first_fault(check_energy(rules, agent, Verb.TRADE), check_partner(world, agent, partner, rules.trade_range))
 
 
 @inline_rule
 def is_balanced(rules: Rules, agent: Agent, offered: int, requested: int) -> bool:
     market_share = PERCENT - rules.market_discount if agent.near_market else PERCENT
-    trader_share = WHOLE - rules.trader_discount * skill(rules, agent, TRADER)
+    trader_share = WHOLE - rules.trader_discount * skill(agent, TRADER)
     return offered * PERCENT * WHOLE >= requested * market_share * trader_share
 
 
