@@ -17,7 +17,7 @@ _CODES = {name: code for code, name in enumerate(VERBS)}
 _TYPES = {VERBS[verb]: action_type for action_type, verbs in ACTION_TYPES.items() for verb in verbs}
 _KINDS = tuple(KINDS.get(verb) for verb in Verb)
 _AT_A_PLACE = {Verb.GATHER, Verb.BUILD, *ACTION_TYPES["interact_building"]}
-_WITH_A_PARTNER = {Verb.TRADE, Verb.COMMUNICATE, Verb.TRAIN, Verb.COLLABORATE}
+WITH_A_PARTNER = {Verb.TRADE, Verb.COMMUNICATE, Verb.TRAIN, Verb.COLLABORATE}
 
 
 class Action(NamedTuple):
@@ -68,7 +68,7 @@ def to_order(action: Action) -> list[int]:
         verb,
         kinds.index(action.kind) if kinds else 0,
         *(_numbers("position", action.position, 2, -_LARGEST) if verb in _AT_A_PLACE else (0, 0)),
-        *(_numbers("partner", (action.partner,), 1, NOBODY) if verb in _WITH_A_PARTNER else (NOBODY,)),
+        *(_numbers("partner", (action.partner,), 1, NOBODY) if verb in WITH_A_PARTNER else (NOBODY,)),
         *(action.give if action.give is NO_GOODS else _numbers("give", action.give, RESOURCE_COUNT, 0)),
         *(action.take if action.take is NO_GOODS else _numbers("take", action.take, RESOURCE_COUNT, 0)),
         len(action.message),
@@ -82,7 +82,7 @@ def from_order(order: Sequence[int], message: str = "") -> Action:
         VERBS[verb],
         kinds[kind] if kinds else None,
         (x, y) if verb in _AT_A_PLACE else None,
-        partner if verb in _WITH_A_PARTNER else None,
+        partner if verb in WITH_A_PARTNER else None,
         tuple(order[5:9]),
         tuple(order[9:13]),
         message,

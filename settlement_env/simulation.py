@@ -13,6 +13,7 @@ import psutil
 from .config import Config
 from .engine.events import EVENTS_PER_AGENT
 from .engine.grid import pack
+from .engine.jit import specialised
 from .engine.kinds import (
     BUILDINGS,
     EDGE,
@@ -35,6 +36,7 @@ from .engine.worldgen import Blueprint
 from .scenarios import Drawing, Scenario
 
 _SEED_LIMIT = 2**63
+_REMADE = ("blueprint", "_scratch", "_advance")  # by `_prepare`, after pickling
 Layout = tuple[tuple[int, ...], Any]  # an array's shape and dtype
 
 
@@ -68,9 +70,10 @@ class Simulation:
     def _prepare(self) -> None:
         self.blueprint = _blueprint(self.scenario)
         self._scratch = self.new_scratch()
+        self._advance: Any = None
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name not in ("blueprint", "_scratch")}
+        return {name: value for name, value in vars(self).items() if name not in _REMADE}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -94,7 +97,7 @@ class Simulation:
         yield self.batch.states
 
     def advance(self, phases: int = RESTART, first: int = 0, stop: int | None = None, scratch: Array = None) -> None:
-        advance(
+        arguments = (
             self.batch,
             first,
             self.worlds if stop is None else stop,
@@ -105,6 +108,8 @@ class Simulation:
             self.observations,
             self.results,
         )
+        self._advance = self._advance or specialised(advance, *arguments)
+        self._advance(*arguments)
 
 
 def _padded_shape(scenario: Scenario) -> tuple[int, int]:

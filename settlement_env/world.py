@@ -10,7 +10,7 @@ from numpy.lib.recfunctions import structured_to_unstructured
 
 from .action import WAIT, Action, Position, to_order
 from .engine import actions, state
-from .engine.grid import index_at, occupant_of, thing_of
+from .engine.grid import index_at
 from .engine.kinds import LAKE, NOTHING
 from .engine.paths import shortest_path
 from .engine.reasons import Reason
@@ -30,7 +30,7 @@ _NEW_ORDER = [1, 0, 0, 0, 0, 0, 0]  # the fields after an action's own: pending,
 _ORDER_ROW = struct.Struct(f"={ORDER.itemsize // 4}i")
 
 
-def _as_choice(action: Action) -> Choice:
+def as_choice(action: Action) -> Choice:
     return to_order(action), action.message
 
 
@@ -60,7 +60,8 @@ class World:
         self._agent_bytes = self.agents[:, None].view(np.uint8)  # NumPy copies records field by field, slowly
         self.orders = as_rows(batch.orders[0])
         self._order_bytes = memoryview(self.orders).cast("B")
-        self._state = batch.states.view(np.dtype((np.void, batch.states.dtype)))[0]
+        # A memoryview reads a field many times faster than NumPy does.
+        self._state: dict[str, Any] = {name: memoryview(batch.states[name]) for name in batch.states.dtype.names}
         self._events = as_rows(batch.events[0])
         self.positions = structured_to_unstructured(self.agents[["x", "y"]])  # a live view
         self._regard = self.core.bonds["regard"]
@@ -96,25 +97,24 @@ class World:
     def step(self, actions: Mapping[int, Action]) -> None:
         """Play a turn. Living seats that are left out wait. A malformed action raises, and changes nothing."""
         self._require_play(*actions)
-        self.step_orders({seat: _as_choice(actions.get(seat, WAIT)) for seat in self.living})
+        self.step_orders([as_choice(actions.get(seat, WAIT)) for seat in self.living])
 
-    def step_orders(self, chosen: Mapping[int, Choice]) -> None:
+    def step_orders(self, chosen: Sequence[Choice]) -> None:
         """Play a turn from a well-formed choice for each living seat in order."""
         self._require_play()
-        self._carry_out(TURN, chosen)
+        self._carry_out(TURN, self.living, chosen)
 
-    def step_menu(self, choices: Mapping[int, int]) -> None:
+    def step_menu(self, choices: Sequence[int]) -> None:
         """Play a turn from a flat action, known to be in range, for each living seat in order."""
         self._require_play()
-        seats = slice(None) if len(choices) == len(self.agents) else list(choices)
-        self.simulation.choices[seats] = np.fromiter(choices.values(), np.int32, len(choices))
+        self.simulation.choices[self.simulation.results.alive] = np.frombuffer(bytes(choices), np.uint8)
         self._messages = {}
         self._advance(CHOOSE | TURN, {})
 
     def act(self, seat: int, action: Action) -> Report:
         """Carry out one action at once, without passing time."""
         self._require_play(seat)
-        self._carry_out(ACT, {seat: _as_choice(action)})
+        self._carry_out(ACT, [seat], [as_choice(action)])
         return self.history[-1].report(seat)
 
     def pass_time(self) -> None:
@@ -138,9 +138,9 @@ class World:
         if self.over:
             raise RuntimeError("the episode is over; call reset() to begin another")
 
-    def _carry_out(self, phases: int, chosen: Mapping[int, Choice]) -> None:
+    def _carry_out(self, phases: int, seats: Sequence[int], chosen: Sequence[Choice]) -> None:
         messages = {}
-        for seat, (order, message) in chosen.items():
+        for seat, (order, message) in zip(seats, chosen, strict=True):
             messages[seat] = message
             _ORDER_ROW.pack_into(self._order_bytes, seat * _ORDER_ROW.size, *order, *_NEW_ORDER)
         self._advance(phases, messages)
@@ -153,7 +153,7 @@ class World:
             Record(
                 turn,
                 bool(phases & PASS_TIME),
-                self._events[: self._state["event_count"]].copy(),
+                self._events[: self._state["event_count"][0]].copy(),
                 self.orders.copy(),
                 messages,
                 self.simulation.observations.views.copy(),
@@ -211,42 +211,42 @@ class World:
 
     @property
     def seed(self) -> int:
-        return int(self._state["seed"])
+        return self._state["seed"][0]
 
     @property
     def turn(self) -> int:
-        return int(self._state["turn"])
+        return self._state["turn"][0]
 
     @property
     def hour(self) -> int:
-        return int(self._state["hour"])
+        return self._state["hour"][0]
 
     @property
     def night(self) -> bool:
-        return bool(self._state["night"])
+        return self._state["night"][0]
 
     @property
     def over(self) -> bool:
-        return bool(self._state["over"])
+        return self._state["over"][0]
 
     @property
     def won(self) -> bool:
-        return bool(self._state["won"])
+        return self._state["won"][0]
 
     @property
     def prosperity(self) -> float:
         """The settlement's."""
-        return float(self._state["prosperity"])
+        return self._state["prosperity"][0]
 
     @property
     def mean_prosperity(self) -> float:
         """The settlement's, over the turns played."""
-        return float(self._state["prosperity_sum"]) / self.turn if self.turn else self.prosperity
+        return self._state["prosperity_sum"][0] / self.turn if self.turn else self.prosperity
 
     @property
     def exhausted(self) -> int:
         """How many deposits have been emptied for good."""
-        return int(self._state["exhausted"])
+        return self._state["exhausted"][0]
 
     @property
     def living(self) -> list[int]:
@@ -255,7 +255,7 @@ class World:
     @property
     def buildings(self) -> Array:
         """The engine's `Building` records of those that stand."""
-        return self.core.buildings[: self._state["building_count"]]
+        return self.core.buildings[: self._state["building_count"][0]]
 
     @property
     def regard(self) -> Array:
@@ -267,10 +267,9 @@ class World:
         """The live map, uint8 `[y, x, byte]`: terrain, thing and, for a deposit, its amount and full size."""
         return unpadded(self.scenario, self.core.grid)[..., None].view(np.uint8)
 
-    def thing_at(self, position: Position) -> tuple[int, int]:
-        """The thing on a cell within sight of the map, and its index if it is an agent or a building."""
-        cell = self.core.grid.item(index_at(self._rules, *position))
-        return thing_of(cell), occupant_of(cell)
+    def cell_at(self, position: Position) -> int:
+        """A cell within sight of the map, for the functions of `engine.grid` to read."""
+        return self.core.grid.item(index_at(self._rules, *position))
 
     def path(self, start: Position, end: Position) -> list[Position] | None:
         """The cells of a shortest walk, both ends included. Everything blocks it but what stands on `start`."""

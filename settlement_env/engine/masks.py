@@ -29,7 +29,7 @@ from .state import Agent, Array, Batch, World, world_of
 
 NEAR_CELLS = spots_within(NEAR_RADIUS)
 
-# The Discrete keys and their sizes. A row of masks holds these in order, then `give` and `take`.
+# The Discrete keys and their sizes. A row of masks holds these in order.
 CHOICES = {
     "action_type": len(ACTION_TYPES),
     "move": DIRECTION_COUNT,
@@ -43,11 +43,11 @@ CHOICES = {
     "profession": PROFESSION_COUNT + 2 * NEAR_CELLS,
     "time_action": len(ACTION_TYPES["time_action"]),
 }
-_STARTS = (0, *accumulate(CHOICES.values()))
-_TYPE, _MOVE, _GATHER, _BUILD, _SITE, _TRADE, _TALK, _MESSAGE, _INTERACT, _PROFESSION, _TIME, _AMOUNTS = _STARTS
+STARTS = (0, *accumulate(CHOICES.values()))
+_TYPE, _MOVE, _GATHER, _BUILD, _SITE, _TRADE, _TALK, _MESSAGE, _INTERACT, _PROFESSION, _TIME, ROW_LENGTH = STARTS
 _TRAIN, _COLLABORATE = _PROFESSION + PROFESSION_COUNT, _PROFESSION + PROFESSION_COUNT + NEAR_CELLS
 _MOVES, _GATHERS, _BUILDS, _TRADES, _TALKS, _INTERACTS, _PROFESSES, _PASSES_TIME = range(len(ACTION_TYPES))
-_WAIT = _AMOUNTS - 1
+_WAIT = ROW_LENGTH - 1
 
 
 @inline_rule
@@ -109,32 +109,33 @@ def _allow_company(world: World, agent: Agent, mask: Array) -> None:
 
 
 @inline_rule
-def _allow_the_unchecked(world: World, agent: Agent, mask: Array) -> None:
+def _allow_the_unchecked(mask: Array) -> None:
     mask[_TYPE + _PASSES_TIME] = mask[_WAIT] = 1
     for kind in range(MESSAGE_TYPE_COUNT):
         mask[_MESSAGE + kind] = 1
-    amounts = world.rules.carry_limit + 1
+
+
+@inline_rule
+def _limit_amounts(world: World, agent: Agent, most: Array) -> None:
     for resource in range(RESOURCE_COUNT):
-        for amount in range(agent.inventory[resource] + 1):
-            mask[_AMOUNTS + resource * amounts + amount] = 1
-        for amount in range(room_for(world.rules, agent, resource) + 1):
-            mask[_AMOUNTS + (RESOURCE_COUNT + resource) * amounts + amount] = 1
+        most[resource] = agent.inventory[resource]
+        most[RESOURCE_COUNT + resource] = room_for(world.rules, agent, resource)
 
 
 @inline_rule
 def _leave_no_key_empty(mask: Array) -> None:
     """Samplers need a value for every key, even one whose action type is ruled out."""
-    for key in range(len(_STARTS) - 1):
+    for key in range(len(STARTS) - 1):
         allowed = 0
-        for value in range(_STARTS[key], _STARTS[key + 1]):
+        for value in range(STARTS[key], STARTS[key + 1]):
             allowed |= mask[value]
         if not allowed:
-            mask[_STARTS[key]] = 1
+            mask[STARTS[key]] = 1
 
 
 @kernel
-def write_masks(batch: Batch, masks: Array) -> None:
-    """Fill a blank int8 row for each agent of the first world."""
+def write_masks(batch: Batch, masks: Array, most: Array) -> None:
+    """For each agent of the first world, fill a blank int8 row, and a row of the most that it may give and take."""
     world = world_of(batch, 0)
     for agent in world.agents:
         mask = masks[agent.seat]
@@ -143,5 +144,6 @@ def write_masks(batch: Batch, masks: Array) -> None:
             _allow_adjacent(world, agent, mask)
             _allow_building(world, agent, mask)
             _allow_company(world, agent, mask)
-        _allow_the_unchecked(world, agent, mask)
+        _allow_the_unchecked(mask)
         _leave_no_key_empty(mask)
+        _limit_amounts(world, agent, most[agent.seat])

@@ -13,7 +13,7 @@ class SettlementAECEnv(BaseEnv, AECEnv):
 
     agent_selection: str
     _cumulative_rewards: dict[str, float]
-    _chosen: dict[int, Any]  # by seat, so far in this cycle
+    _chosen: list[Any]  # so far in this cycle
     _leaving: list[str]  # those whose episode has ended, the next one last
     _rewards_showing: bool  # `rewards` holds the turn's only until the next step
 
@@ -52,8 +52,7 @@ class SettlementAECEnv(BaseEnv, AECEnv):
         if self._leaving:
             self._retire(agent, action)
         else:
-            seat = self._seats[agent]
-            self._chosen[seat] = self._actions.read(seat, action)
+            self._chosen.append(self._actions.read(self._seats[agent], action))
             self._cumulative_rewards[agent] = 0.0
             if len(self._chosen) == len(self.agents):
                 self._open_cycle(self._play(self._chosen))
@@ -67,7 +66,7 @@ class SettlementAECEnv(BaseEnv, AECEnv):
         self.rewards, self.terminations, self.truncations, self.infos = outcome
         self._cumulative_rewards = dict(self.rewards)
         self._rewards_showing = True
-        self._chosen = {}
+        self._chosen = []
         self._leaving = [agent for agent in self.agents[::-1] if self.terminations[agent] or self.truncations[agent]]
         self._select()
 

@@ -1,5 +1,6 @@
 """What the AEC and the parallel environment share."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import gymnasium
@@ -17,7 +18,7 @@ from ..spaces import STATE_FIELDS
 from ..world import World
 from .dict_actions import DictActions
 from .flat_actions import FlatActions
-from .observations import infos_by_seat, observation_space
+from .observations import Seats, infos_of, observation_space, of_seats
 
 _ACTION_MODES: dict[str, Any] = {"dict": DictActions, "flat": FlatActions}
 
@@ -47,6 +48,7 @@ class BaseEnv:
         self.agents: list[str] = []
         self.state_space = spaces.Box(-1, 1, (self.config.num_agents * len(STATE_FIELDS),), np.float32)
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
+        self._no_flags = dict.fromkeys(self.possible_agents, False)
         self._actions = _ACTION_MODES[action_mode](self.world)
         self._observation_space = observation_space(self.config, self._actions.mask_space())
         self._action_spaces: dict[str, spaces.Space[Any]] = {}  # one each, so that each has its own seed
@@ -131,7 +133,7 @@ class BaseEnv:
         self.agents = list(self.possible_agents)
         return self._show()
 
-    def _play(self, chosen: dict[int, Any]) -> Outcome:
+    def _play(self, chosen: Sequence[Any]) -> Outcome:
         self._actions.play(chosen)
         return self._show()
 
@@ -143,15 +145,19 @@ class BaseEnv:
         if self.render_mode == "human":
             self.render()
 
-        results, names = self.world.simulation.results, self.possible_agents
-        outcome = (
-            dict(zip(names, results.reward.tolist(), strict=True)),
-            dict(zip(names, results.terminated.tolist(), strict=True)),
-            dict(zip(names, results.truncated.tolist(), strict=True)),
-            dict(zip(names, infos_by_seat(results), strict=True)),
+        results, names, seats = self.world.simulation.results, self.agents, self._listed_seats()
+        return (
+            dict(zip(names, of_seats(results.reward, seats).tolist(), strict=True)),
+            self._flags(results.terminated, seats),
+            self._flags(results.truncated, seats),
+            dict(zip(names, infos_of(results, seats), strict=True)),
         )
-        if len(self.agents) < len(names):
-            for gone in self._seats.keys() - self.agents:
-                for table in outcome:
-                    del table[gone]
-        return outcome
+
+    def _listed_seats(self) -> Seats:
+        everyone = len(self.agents) == len(self.possible_agents)
+        return None if everyone else np.array([self._seats[agent] for agent in self.agents])
+
+    def _flags(self, flags: Array, seats: Seats) -> dict[str, bool]:
+        if seats is None and 1 not in flags.tobytes():
+            return self._no_flags.copy()
+        return dict(zip(self.agents, of_seats(flags, seats).tolist(), strict=True))

@@ -1,38 +1,39 @@
 """`action_mode="dict"`: translating between the Dict space, whose targets are cells, and `Action`s."""
 
-from collections.abc import Mapping
-from itertools import pairwise, starmap
-from operator import itemgetter
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 
-from ..action import NO_GOODS, Action, Goods, Position, to_order
-from ..engine.grid import cell_number
+from ..action import NO_GOODS, WITH_A_PARTNER, Action, Goods, to_order
+from ..engine.grid import is_deposit, seat_on, thing_of
+from ..engine.jit import specialised
 from ..engine.kinds import (
     ACTION_TYPES,
-    AGENT,
     FIRST_DEPOSIT,
     NOBODY,
-    PROFESSION_COUNT,
     RESOURCE_COUNT,
     VERBS,
-    Verb,
 )
-from ..engine.masks import CHOICES, NEAR_CELLS, write_masks
+from ..engine.masks import CHOICES, ROW_LENGTH, write_masks
 from ..engine.reasons import Reason
-from ..engine.shapes import AROUND_COUNT, AROUND_X, AROUND_Y, NEAR_RADIUS, VIEW_RADIUS
 from ..errors import unknown
-from ..world import Choice, World
-from .dict_space import BUNDLES, ActionSpace, Masks, by_key, mask_bounds
+from ..world import Choice, World, as_choice
+from .dict_aims import AIMS, KIND_KEYS, value_of
+from .dict_masks import BUNDLES, Masks, by_key
+from .dict_space import ActionSpace
 from .flat_actions import whole_number
 from .observations import mask_space
 
 _TYPES = tuple(ACTION_TYPES)
-_VERBS = {action_type: [VERBS[verb] for verb in verbs] for action_type, verbs in ACTION_TYPES.items()}
-_AROUND = tuple(zip(AROUND_X, AROUND_Y, strict=True))
+_CODES = {verb: code for code, verb in enumerate(VERBS)}
 _KEYS = {*CHOICES, *BUNDLES, "message"}
+# By the value of `action_type`: its key, that key's aims, and the choice ready made where an aim is a whole action.
+_MEANINGS = [
+    (key, aims, [None if aim.offset else as_choice(Action(aim.verb, aim.kind)) for aim in aims])
+    for key, aims in map(AIMS.__getitem__, _TYPES)
+]
 
 
 class ActionWithMessage(dict[str, Any]):
@@ -45,24 +46,31 @@ class DictActions:
     def __init__(self, world: World) -> None:
         self._world = world
         self._carry_limit = world.config.carry_limit
-        self._bounds = mask_bounds(self._carry_limit).tolist()
-        self._split = itemgetter(*starmap(slice, pairwise(self._bounds)))
+        self._most = np.zeros((world.config.num_agents, len(BUNDLES) * RESOURCE_COUNT), np.int32)
+        self._write_masks: Any = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_write_masks": None}
 
     def space(self) -> spaces.Space[Any]:
         return ActionSpace.up_to(self._carry_limit)
 
     def mask_space(self) -> spaces.Space[Any]:
-        parts = by_key([mask_space(size) for size in np.diff(self._bounds).tolist()])
+        parts = by_key(map(mask_space, CHOICES.values()), *[[mask_space(self._carry_limit + 1)] * RESOURCE_COUNT] * 2)
         return spaces.Dict([(key, spaces.Tuple(part) if key in BUNDLES else part) for key, part in parts.items()])
 
     def masks(self) -> Masks:
         """Every seat's mask for this turn."""
-        rows = np.zeros((len(self._world.agents), self._bounds[-1]), np.int8)
-        write_masks(self._world.simulation.batch, rows)
-        return Masks(rows, self._split)
+        batch, rows = self._world.simulation.batch, np.zeros((len(self._most), ROW_LENGTH), np.int8)
+        self._write_masks = self._write_masks or specialised(write_masks, batch, rows, self._most)
+        self._write_masks(batch, rows, self._most)
+        return Masks(rows, self._most.tolist(), self._carry_limit)
 
-    def play(self, chosen: Mapping[int, Choice]) -> None:
+    def play(self, chosen: Sequence[Choice]) -> None:
         self._world.step_orders(chosen)
+
+    def read_all(self, actions: Sequence[Any]) -> list[Choice]:
+        return list(map(self.read, self._world.living, actions))
 
     def read(self, seat: int, action: Any) -> Choice:
         """Straight to the engine's order: going through an `Action` would check everything twice."""
@@ -70,38 +78,22 @@ class DictActions:
             raise ValueError(f"an action is a dict, not {action!r:.80}; action_mode='flat' takes numbers")
         if not _KEYS.issuperset(action):
             raise ValueError(unknown("action key", next(key for key in action if key not in _KEYS), sorted(_KEYS)))
-        action_type = _TYPES[_choice(action, "action_type")]
-        verbs, use, kind, place, partner = ACTION_TYPES[action_type], 0, 0, (0, 0), NOBODY
-        give, take, message = NO_GOODS, NO_GOODS, ""
-        match action_type:
-            case "time_action":
-                use = _choice(action, "time_action")
-            case "move":
-                kind = _choice(action, "move")
-            case "gather":
-                place = self._adjacent(seat, _choice(action, "gather"))
-                resource = self._world.thing_at(place)[0] - FIRST_DEPOSIT
-                kind = resource if 0 <= resource < RESOURCE_COUNT else 0
-            case "build":
-                kind = _choice(action, "building_type")
-                place = self._cell(seat, _choice(action, "build_at"), NEAR_RADIUS)
-            case "trade":
-                partner = self._seat_on(seat, _choice(action, "trade_with"), NEAR_RADIUS)
-                give, take = self._bundle(action, "give"), self._bundle(action, "take")
-            case "communicate":
-                partner = self._seat_on(seat, _choice(action, "talk_to"), VIEW_RADIUS)
-                kind, message = _choice(action, "message_type"), _message(action)
-            case "interact_building":
-                use, turn = divmod(_choice(action, "interact"), AROUND_COUNT)
-                place = self._adjacent(seat, turn)
-                give = self._bundle(action, "give") if verbs[use] == Verb.STORE else NO_GOODS
-                take = self._bundle(action, "take") if verbs[use] == Verb.RETRIEVE else NO_GOODS
-            case "profession":
-                kind = _choice(action, "profession")
-                if kind >= PROFESSION_COUNT:
-                    collaborating, cell = divmod(kind - PROFESSION_COUNT, NEAR_CELLS)
-                    use, kind, partner = 1 + collaborating, 0, self._seat_on(seat, cell, NEAR_RADIUS)
-        return (verbs[use], kind, *place, partner, *give, *take, len(message)), message
+        key, aims, ready = _MEANINGS[_choice(action, "action_type")]
+        value = _choice(action, key)
+        return ready[value] or self._aimed(seat, aims[value], action)
+
+    def _aimed(self, seat: int, aim: Any, action: Mapping[str, Any]) -> Choice:
+        (verb, _, (dx, dy)), (x, y) = aim, self._world.positions[seat].tolist()
+        place = x + dx, y + dy
+        cell = self._world.cell_at(place)
+        kind = _choice(action, KIND_KEYS[verb]) if verb in KIND_KEYS else 0
+        if verb == "gather" and is_deposit(cell):
+            kind = thing_of(cell) - FIRST_DEPOSIT
+        give = self._bundle(action, "give") if verb in ("trade", "store") else NO_GOODS
+        take = self._bundle(action, "take") if verb in ("trade", "retrieve") else NO_GOODS
+        message = _message(action) if verb == "communicate" else ""
+        partner = seat_on(cell) if _CODES[verb] in WITH_A_PARTNER else NOBODY
+        return (_CODES[verb], kind, *place, partner, *give, *take, len(message)), message
 
     def encode(self, seat: int, action: Action) -> ActionWithMessage:
         """Raises `ValueError` if the space cannot say it; an illegal action that it can say is returned."""
@@ -127,58 +119,27 @@ class DictActions:
             raise ValueError
         target = action.position or positions[seat if action.partner is None else action.partner]
         dx, dy = np.subtract(target, positions[seat]).tolist()
-        use = _VERBS[action.action_type].index(action.verb)
-
-        def cell(radius: int) -> int:
-            if max(abs(dx), abs(dy)) > radius:
-                raise ValueError
-            return cell_number(dx, dy, radius)
-
-        match action.action_type:
-            case "move":
-                return {"move": kind}
-            case "gather":
-                return {"gather": _AROUND.index((dx, dy))}
-            case "build":
-                return {"building_type": kind, "build_at": cell(NEAR_RADIUS)}
-            case "trade":
-                return {"trade_with": cell(NEAR_RADIUS)}
-            case "communicate":
-                return {"talk_to": cell(VIEW_RADIUS), "message_type": kind}
-            case "interact_building":
-                return {"interact": use * AROUND_COUNT + _AROUND.index((dx, dy))}
-            case "profession":
-                return {"profession": PROFESSION_COUNT + (use - 1) * NEAR_CELLS + cell(NEAR_RADIUS) if use else kind}
-        return {"time_action": use}
-
-    def _offset(self, seat: int, dx: int, dy: int) -> Position:
-        x, y = self._world.positions[seat].tolist()
-        return x + dx, y + dy
-
-    def _adjacent(self, seat: int, turn: int) -> Position:
-        return self._offset(seat, *_AROUND[turn])
-
-    def _cell(self, seat: int, number: int, radius: int) -> Position:
-        row, column = divmod(number, 2 * radius + 1)
-        return self._offset(seat, column - radius, row - radius)
-
-    def _seat_on(self, seat: int, number: int, radius: int) -> int:
-        thing, occupant = self._world.thing_at(self._cell(seat, number, radius))
-        return occupant if thing == AGENT else NOBODY
+        key, _ = AIMS[action.action_type]
+        kinds = {KIND_KEYS[action.verb]: kind} if action.verb in KIND_KEYS else {}
+        return {key: value_of(action, (dx, dy))} | kinds
 
     def _bundle(self, action: Mapping[str, Any], key: str) -> Goods:
         amounts = action.get(key, NO_GOODS)
         amounts = amounts.tolist() if hasattr(amounts, "tolist") else amounts
         if not isinstance(amounts, (list, tuple)) or len(amounts) != RESOURCE_COUNT:
             raise ValueError(f"{key} must be {RESOURCE_COUNT} amounts, not {action[key]!r:.80}")
-        return tuple([whole_number(key, amount, self._carry_limit + 1) for amount in amounts])
+        for amount in amounts:
+            if type(amount) is not int or not 0 <= amount <= self._carry_limit:
+                whole_number(key, amount, self._carry_limit + 1)
+        return tuple(amounts)
 
 
 def _choice(action: Mapping[str, Any], key: str) -> int:
     try:
-        return whole_number(key, action[key], CHOICES[key])
+        value = action[key]
     except KeyError:
         raise ValueError(f"the action needs the key {key!r}") from None
+    return value if type(value) is int and 0 <= value < CHOICES[key] else whole_number(key, value, CHOICES[key])
 
 
 def _message(action: Mapping[str, Any]) -> str:

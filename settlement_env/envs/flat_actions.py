@@ -1,7 +1,7 @@
 """`action_mode="flat"`: an action is a place on the menu."""
 
 import operator
-from collections.abc import Mapping
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,8 @@ from ..engine.shapes import MENU_SIZE
 from ..engine.state import Array
 from ..world import World
 from .observations import mask_space
+
+_ON_THE_MENU = bytes(range(MENU_SIZE))
 
 
 def whole_number(name: str, value: Any, limit: int) -> int:
@@ -40,12 +42,19 @@ class FlatActions:
         """Every seat's mask for this turn."""
         return self._world.simulation.observations.mask.copy()
 
+    def read_all(self, actions: Sequence[Any]) -> Sequence[int]:
+        """Raises `TypeError` or `ValueError` if any is bad, without saying which."""
+        choices = bytes(actions)
+        if choices.translate(None, _ON_THE_MENU):
+            raise ValueError
+        return choices
+
     def read(self, seat: int, action: Any) -> int:
         if type(action) is int and 0 <= action < MENU_SIZE:  # the usual case, without a call
             return action
         return whole_number("a flat action", action, MENU_SIZE)
 
-    def play(self, chosen: Mapping[int, int]) -> None:
+    def play(self, chosen: Sequence[int]) -> None:
         self._world.step_menu(chosen)
 
     def encode(self, seat: int, action: Action) -> int:

@@ -13,6 +13,12 @@ from ..engine.state import Array
 from ..engine.step import Results
 from ..percept import observation_of
 
+Seats = Array | None  # None for all of them
+
+
+def of_seats(columns: Array, seats: Seats) -> Array:
+    return columns if seats is None else columns.take(seats, axis=-1)
+
 
 def mask_space(size: int) -> spaces.Box:
     return spaces.Box(0, 1, (size,), np.int8)
@@ -37,10 +43,10 @@ def info_columns(results: Results) -> list[Array]:
     return [*scores, results.alive, results.outcome, results.reason, results.achievements, results.won, results.seed]
 
 
-def infos_by_seat(results: Results) -> list[dict[str, Any]]:
-    """The same values for one world. Written out, because a literal is twice as quick as zipping `INFO_KEYS`."""
+def infos_of(results: Results, seats: Seats) -> list[dict[str, Any]]:
+    """The same values for some seats of one world. Written out: a literal is twice as quick as zipping `INFO_KEYS`."""
     won, seed = results.won.item(0), results.seed.item(0)
-    codes = results.alive.tolist(), results.outcome.tolist(), results.reason.tolist(), results.achievements.tolist()
+    codes = results.alive, results.outcome, results.reason, results.achievements
     return [
         {
             "wealth": wealth,
@@ -57,6 +63,6 @@ def infos_by_seat(results: Results) -> list[dict[str, Any]]:
             "seed": seed,
         }
         for wealth, stability, sustainability, harmony, own, shared, alive, outcome, reason, achievements in zip(
-            *results.scores.tolist(), *codes, strict=True
+            *of_seats(results.scores, seats).tolist(), *[of_seats(code, seats).tolist() for code in codes], strict=True
         )
     ]

@@ -1,6 +1,6 @@
 """PettingZoo's parallel interface: all agents act at once."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pettingzoo import ParallelEnv
@@ -19,26 +19,34 @@ class SettlementParallelEnv(BaseEnv, ParallelEnv):
         self._require_play()
         rewards, terminations, truncations, infos = self._play(self._read(actions))
         observations = self._observations()
-        self.agents = [] if self.world.over else [agent for agent in self.agents if not terminations[agent]]
+        if self.world.over:
+            self.agents = []
+        elif any(terminations.values()):
+            self.agents = [agent for agent in self.agents if not terminations[agent]]
         return observations, rewards, terminations, truncations, infos
 
-    def _read(self, actions: Mapping[str, Any]) -> dict[int, Any]:
+    def _read(self, actions: Mapping[str, Any]) -> Sequence[Any]:
         if not isinstance(actions, Mapping):
             raise ValueError(f"step() takes a dict of actions by agent, not {actions!r:.80}")
         if len(actions) > len(self.agents):
             for agent in actions:
                 self.seat_of(agent)
-        seats, read, chosen = self._seats, self._actions.read, {}
-        for agent in self.agents:
-            seat = seats[agent]
-            try:
-                chosen[seat] = read(seat, actions[agent])
-            except KeyError:
-                raise ValueError(f"no action was given for {agent}") from None
-            except ValueError as error:
-                raise ValueError(f"{agent}: {error}") from None
-        return chosen
+        try:
+            return self._actions.read_all(list(map(actions.__getitem__, self.agents)))
+        except (KeyError, TypeError, ValueError):
+            return [self._read_one(actions, agent) for agent in self.agents]  # which names the agent at fault
+
+    def _read_one(self, actions: Mapping[str, Any], agent: str) -> Any:
+        try:
+            return self._actions.read(self._seats[agent], actions[agent])
+        except KeyError:
+            raise ValueError(f"no action was given for {agent}") from None
+        except ValueError as error:
+            raise ValueError(f"{agent}: {error}") from None
 
     def _observations(self) -> dict[str, Any]:
-        everyone = dict(zip(self.possible_agents, map(observation_of, *self._shown), strict=True))
-        return everyone if len(everyone) == len(self.agents) else {agent: everyone[agent] for agent in self.agents}
+        rows: Any = self._shown
+        if len(self.agents) < len(self.possible_agents):
+            seats = [self._seats[agent] for agent in self.agents]
+            rows = [map(buffer.__getitem__, seats) for buffer in rows]
+        return dict(zip(self.agents, map(observation_of, *rows), strict=True))

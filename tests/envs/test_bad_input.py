@@ -57,7 +57,7 @@ def test_nothing_steps_after_the_end():
 @pytest.mark.parametrize(
     ("mode", "action", "cause"),
     [
-        *[("flat", action, "from 0 to 53") for action in (54, -1, 1.0, None, "1", [1], WAIT)],
+        *[("flat", action, "from 0 to 53") for action in (54, 256, -1, 1.0, None, "1", [1], WAIT)],
         ("dict", 3, "action_mode='flat' takes numbers"),
         ("dict", {}, "needs the key 'action_type'"),
         ("dict", {"action_type": 8}, "action_type must be .* 0 to 7"),

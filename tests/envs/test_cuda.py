@@ -2,6 +2,7 @@
 
 import importlib.util
 import os
+import re
 import subprocess
 import sys
 from types import SimpleNamespace
@@ -10,11 +11,12 @@ import numpy as np
 import pytest
 
 from settlement_baselines.speed import workloads
+from settlement_baselines.speed.workloads import on_host, random_legal
 from settlement_env import load_scenario, vector_env
 from settlement_env.simulation import Simulation
 from settlement_env.spaces import INFO_KEYS
 from tests.envs.episodes import repickled
-from tests.helpers import ROOT, agent, building, deposit, drawn_scenario, random_legal, run_doc
+from tests.helpers import ROOT, agent, building, deposit, drawn_scenario, run_doc
 
 SIMULATOR = {"NUMBA_ENABLE_CUDASIM": "1", "NUMBA_DISABLE_JIT": "1"}
 RICH = {"wood": 25, "stone": 25, "food": 9}
@@ -29,10 +31,6 @@ SCENARIOS = [
         max_cycles=20,
     ),
 ]
-
-
-def on_host(array):
-    return array.copy_to_host() if hasattr(array, "copy_to_host") else array
 
 
 def episodes(device):
@@ -118,6 +116,8 @@ def compile_kernels():
     for kernel, arguments in calls.items():
         ptx, _ = cuda.compile_ptx(kernel.py_func, tuple(map(typeof, arguments)), cc=h100)
         assert ".entry" in ptx and "NRT_" not in ptx
+        # Each rule keeps its own copy of the tables that it reads, and a GPU has 64 KiB for them all.
+        assert sum(map(int, re.findall(r"^\.const .*?\[(\d+)\]", ptx, re.M))) <= 2**16
 
 
 @pytest.mark.slow

@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 
 from settlement_env import Action, goods, parallel_env
+from settlement_env.engine.masks import CHOICES
+from settlement_env.envs.dict_aims import AIMS
 from settlement_env.spaces import ACTION_TYPES, FLAT_ACTIONS, NEIGHBOR_FIELDS, OUTCOMES
 from tests.helpers import agent, building, deposit, drawn_scenario
 
@@ -100,3 +102,38 @@ def test_sampling_is_even_over_the_mask_and_repeats_with_the_seed():
     assert {sample["trade_with"] for sample in samples} == set(np.flatnonzero(mask["trade_with"]))
     space.seed(1)
     assert space.sample(mask)["build_at"] == samples[0]["build_at"]
+
+
+def test_each_value_of_a_key_has_an_aim():
+    assert all(len(aims) == CHOICES[key] for key, aims in AIMS.values())
+    assert list(AIMS) == list(ACTION_TYPES)
+    assert list(crowded().reset(seed=0)[0]["agent_0"]["action_mask"]) == [*CHOICES, "give", "take"]
+
+
+def test_amounts_are_masked_by_goods_and_room_and_only_those_masks_are_read_only():
+    env = crowded()
+    mask = env.reset(seed=0)[0]["agent_0"]["action_mask"]
+    assert [part.tolist() for part in mask["give"]] == [[1] * (n + 1) + [0] * (30 - n) for n in (20, 20, 0, 0)]
+    assert [part.sum() for part in mask["take"]] == [11, 11, 31, 31]
+    with pytest.raises(ValueError, match="read-only"):
+        mask["give"][0][0] = 0
+    mask["action_type"][1:] = 0
+    assert {env.action_space("agent_0").sample(mask)["action_type"] for _ in range(20)} == {0}
+
+
+@pytest.mark.parametrize(
+    ("part", "error"),
+    [(np.ones(4, np.int64), "dtype"), (np.ones(5, np.int8), "shape"), ([1, 1, 1, 1], "type")],
+)
+def test_a_malformed_mask_gets_gymnasiums_own_complaint(part, error):
+    env = crowded()
+    mask = env.reset(seed=0)[0]["agent_0"]["action_mask"]
+    with pytest.raises((AssertionError, TypeError, ValueError), match=error):
+        env.action_space("agent_0").sample(mask | {"move": part})
+
+
+def test_a_mask_need_not_be_contiguous_or_complete():
+    env = crowded()
+    mask, space = env.reset(seed=0)[0]["agent_0"]["action_mask"], env.action_space("agent_0")
+    assert space.sample(mask | {"move": np.eye(4, dtype=np.int8)[:, 2]})["move"] == 2
+    assert space.contains(space.sample(mask | {"move": None, "give": None}))

@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 from gymnasium.wrappers import vector as wrappers
 
+from settlement_baselines.speed.workloads import random_legal
 from settlement_env import parallel_env, vector_env
 from settlement_env.spaces import INFO_KEYS
 from tests.envs.episodes import digest, plain, repickled
-from tests.helpers import agent, drawn_scenario, random_legal
+from tests.helpers import agent, drawn_scenario
 
 SHORT = {"scenario": "village", "max_cycles": 12, "num_agents": 3}
 THIRSTY = {"scenario": drawn_scenario(agent(1, 1), agent(9, 9, water=9), thirst_hours=4, max_cycles=7)}
@@ -88,6 +89,7 @@ def test_a_reset_mask_restarts_only_the_marked_worlds():
 def test_threads_and_sharing_buffers_change_no_result():
     expected = rollout(vector_env(7, **SHORT))
     assert rollout(vector_env(7, threads=3, **SHORT)) == rollout(vector_env(7, copy=False, **SHORT)) == expected
+    assert rollout(vector_env(41, threads=2, **SHORT)) == rollout(vector_env(41, **SHORT))  # several worlds a piece
 
 
 @pytest.mark.parametrize("copies", [True, False])
@@ -145,7 +147,13 @@ def test_stepping_keeps_no_memory():
 
 @pytest.mark.parametrize(
     ("actions", "cause"),
-    [([0] * 5, "takes 6 whole numbers"), ([0.0] * 6, "not float64"), ([0, 0, 54, 0, 0, 0], "slot 2 has 54")],
+    [
+        ([0] * 5, "takes 6 whole numbers"),
+        ([0.0] * 6, "not float64"),
+        ([0, 0, 54, 0, 0, 0], "slot 2 has 54"),
+        (np.int8([0, -1, 0, 0, 0, 0]), "slot 1 has -1"),
+        ([0, 0, 0, 2**32, 0, 0], "slot 3 has 4294967296"),
+    ],
 )
 def test_bad_actions_raise_and_change_nothing(actions, cause):
     envs, twin = vector_env(2, **SHORT), vector_env(2, **SHORT)

@@ -22,7 +22,7 @@ def record_random(path, turns=None, seed=5, scenario="village", after_turn=None,
         while not world.over and world.turn != turns:
             weights = world.simulation.observations.mask + 0.1
             choices = (rng.random((len(weights), MENU_SIZE)) ** (1 / weights)).argmax(axis=1)
-            world.step_menu({seat: choices[seat] for seat in world.living})
+            world.step_menu([choices[seat] for seat in world.living])
             recorder.record()
             if after_turn:
                 after_turn(world)

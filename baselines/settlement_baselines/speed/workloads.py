@@ -32,7 +32,7 @@ def _cuda() -> Any:
     return importlib.import_module("numba.cuda")
 
 
-def _on_host(array: Any) -> Any:
+def on_host(array: Any) -> Any:
     return array if isinstance(array, np.ndarray) else array.copy_to_host()
 
 
@@ -48,13 +48,13 @@ def vector(envs: Any, turns: int = _STRETCH) -> Workload:
     while True:
         steps, seconds = 0, 0.0
         for _ in range(turns):
-            actions = random_legal(_on_host(observations["action_mask"]), rng)
+            actions = random_legal(on_host(observations["action_mask"]), rng)
             actions = _cuda().to_device(actions) if envs.device == "cuda" else actions
             start = perf_counter()
             observations, *_, infos = envs.step(actions)
             _finish(envs)
             seconds += perf_counter() - start
-            steps += int(np.count_nonzero(_on_host(infos["outcome"])))  # the dead and restarting worlds have none
+            steps += int(np.count_nonzero(on_host(infos["outcome"])))  # the dead and restarting worlds have none
         yield Stretch(steps, seconds)
 
 
