@@ -13,23 +13,25 @@ import platformdirs
 from numba.core import caching
 from numba.extending import register_jitable
 
-from .linking import KernelPipeline, RulePipeline
+from .linking import KernelPipeline, RulePipeline, register_rule
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Rules allocate nothing, so numba's runtime is off, and with it the reference counts on every array.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-_RULE_OPTIONS = _OPTIONS | {"pipeline_class": RulePipeline}
+_RULE_OPTIONS = _OPTIONS | {"pipeline_class": RulePipeline, "no_cpython_wrapper": True}
 
 
 def rule(function: F) -> F:
     """Compile a function into every kernel that calls it. Called from Python, it runs as Python."""
-    return cast(F, register_jitable(**_RULE_OPTIONS)(function))
+    register_rule(function, _RULE_OPTIONS | {"forceinline": False})
+    return function
 
 
 def inline_rule(function: F) -> F:
     """A `rule` so small or so hot that calling it would cost more than its body."""
-    return cast(F, register_jitable(forceinline=True, **_RULE_OPTIONS)(function))
+    register_rule(function, _RULE_OPTIONS | {"forceinline": True})
+    return function
 
 
 def accessor(function: F) -> F:

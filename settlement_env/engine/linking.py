@@ -14,9 +14,11 @@ from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.typed_passes import InlineOverloads
-from numba.core.types import Integer, uintp
+from numba.core.types import Integer, int64, uintp
 from numba.core.types.common import Buffer
 from numba.core.types.containers import BaseTuple, Tuple
+from numba.core.types.functions import Function
+from numba.core.typing.templates import infer, infer_global, make_overload_template
 
 
 class _LinkOnlyLibrary(JITCodeLibrary):
@@ -92,3 +94,22 @@ class KernelPipeline(RulePipeline):
     def compile_extra(self, function: Any) -> Any:
         self.state.flags.noalias = True  # a kernel's arrays never overlap, so LLVM may copy many cells at a time
         return super().compile_extra(function)
+
+
+def _widened(kind: Any) -> Any:
+    return int64 if isinstance(kind, Integer) and (kind.signed or kind.bitwidth < 64) else kind
+
+
+def register_rule(function: Any, options: dict[str, Any]) -> None:
+    """As numba's `register_jitable`, but one compiled copy serves every caller, and integers of every width."""
+    base: Any = make_overload_template(function, lambda *_: function, options, strict=False, inline="never")
+    compiled: dict[Any, Any] = {}
+
+    class Template(base):
+        def generic(self, arguments: Any, keywords: Any) -> Any:
+            key = self.context, tuple(map(_widened, arguments))
+            if key not in compiled:
+                compiled[key] = super().generic(key[1], keywords)
+            return compiled[key]
+
+    infer_global(function, Function(infer(Template)))
