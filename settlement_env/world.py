@@ -14,7 +14,7 @@ from .engine.grid import index_at
 from .engine.kinds import LAKE, NOTHING
 from .engine.paths import shortest_path
 from .engine.reasons import Reason
-from .engine.shapes import MENU_SIZE, SPOT_COUNT
+from .engine.shapes import MENU_SIZE, SPOT_COUNT, VIEW_SIDE
 from .engine.state import AGENT_RECORD, ORDER, Array
 from .engine.step import ACT, CHOOSE, PASS_TIME, RESTART, TURN
 from .engine.survey import SEEN_AGENT, SEEN_BUILDING, Survey, survey
@@ -24,14 +24,19 @@ from .scenarios import Scenario
 from .simulation import Simulation, checked_seed, unpadded
 
 P = TypeVar("P", bound=Percept)
-Choice = tuple[Sequence[int], str]  # the leading fields of an order, as from `to_order`, and its message
+Choice = tuple[bytes, str]  # an order from `pack_order`, and its message
 
-_NEW_ORDER = [1, 0, 0, 0, 0, 0, 0]  # the fields after an action's own: pending, and no result yet
-_ORDER_ROW = struct.Struct(f"={ORDER.itemsize // 4}i")
+_NEW_ORDER = np.array([1, 0, 0, 0, 0, 0, 0], np.int32).tobytes()  # the last fields: pending, and no result yet
+_LEADING_FIELDS = struct.Struct(f"={(ORDER.itemsize - len(_NEW_ORDER)) // 4}i")
+
+
+def pack_order(*fields: int) -> bytes:
+    """A new `Order` record, from its leading fields as `to_order` gives them."""
+    return _LEADING_FIELDS.pack(*fields) + _NEW_ORDER
 
 
 def as_choice(action: Action) -> Choice:
-    return to_order(action), action.message
+    return pack_order(*to_order(action)), action.message
 
 
 def as_rows(records: Array) -> Array:
@@ -58,8 +63,9 @@ class World:
         self.core = state.world_of(batch, 0)  # what the engine's rules take, when called from Python
         self.agents = batch.agents[0]  # the engine's `Agent` records, by seat
         self._agent_bytes = self.agents[:, None].view(np.uint8)  # NumPy copies records field by field, slowly
+        self.views = as_channels(self.simulation.observations.views, VIEW_SIDE)  # live, by seat
         self.orders = as_rows(batch.orders[0])
-        self._order_bytes = memoryview(self.orders).cast("B")
+        self._order_bytes = [memoryview(row).cast("B") for row in self.orders]
         # A memoryview reads a field many times faster than NumPy does.
         self._state: dict[str, Any] = {name: memoryview(batch.states[name]) for name in batch.states.dtype.names}
         self._events = as_rows(batch.events[0])
@@ -125,7 +131,7 @@ class World:
     def check(self, seat: int, action: Action) -> Reason:
         """Why the action would be illegal now, or `Reason.OK`. Uses only what that agent can see."""
         self._require_seats(seat)
-        order = np.array(to_order(action) + _NEW_ORDER, np.int32).view(ORDER)[0]
+        order = np.frombuffer(pack_order(*to_order(action)), ORDER)[0]
         return actions.check(self.core, self.agents[seat], order)
 
     def _require_seats(self, *seats: int) -> None:
@@ -141,8 +147,7 @@ class World:
     def _carry_out(self, phases: int, seats: Sequence[int], chosen: Sequence[Choice]) -> None:
         messages = {}
         for seat, (order, message) in zip(seats, chosen, strict=True):
-            messages[seat] = message
-            _ORDER_ROW.pack_into(self._order_bytes, seat * _ORDER_ROW.size, *order, *_NEW_ORDER)
+            self._order_bytes[seat][:], messages[seat] = order, message
         self._advance(phases, messages)
 
     def _advance(self, phases: int, messages: Mapping[int, str]) -> None:

@@ -20,9 +20,10 @@ def _raise_band(world: World, sheets: Array, seed: int, first: int, stop: int) -
     for octave in range(len(sheets)):
         left = below(derive(seed, SHEET_X), octave, sheets.shape[2] - width)
         top = below(derive(seed, SHEET_Y), octave, sheets.shape[1] - rules.height)
+        for y in range(stop if first else 0, min(stop + _BAND, rules.height)):  # the next band; at first, this one too
+            prefetch(sheets[octave, top + y], left, width * sheets.itemsize)
         for y in range(first, stop):
             row, noise = world.grid[index_at(rules, 0, y) :], sheets[octave, top + y][left:]
-            prefetch(noise, _BAND * sheets.shape[2], width * noise.itemsize)
             for x in range(width):
                 row[x] = row[x] + noise[x] if octave else noise[x]
 

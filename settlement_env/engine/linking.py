@@ -14,7 +14,7 @@ from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.typed_passes import InlineOverloads
-from numba.core.types import Integer, int64, uintp
+from numba.core.types import Integer, int64, uint64, uintp
 from numba.core.types.common import Buffer
 from numba.core.types.containers import BaseTuple, Tuple
 from numba.core.types.functions import Function
@@ -97,7 +97,7 @@ class KernelPipeline(RulePipeline):
 
 
 def _widened(kind: Any) -> Any:
-    return int64 if isinstance(kind, Integer) and (kind.signed or kind.bitwidth < 64) else kind
+    return int64 if isinstance(kind, Integer) and kind != uint64 else kind
 
 
 def register_rule(function: Any, options: dict[str, Any]) -> None:

@@ -8,10 +8,8 @@ import numpy as np
 from gymnasium import spaces
 
 from ..action import Action
-from ..engine.shapes import VIEW_SIDE
 from ..engine.state import Array
 from ..errors import unknown
-from ..history import as_channels
 from ..scenarios import Scenario
 from ..simulation import checked_seed
 from ..spaces import STATE_FIELDS
@@ -139,9 +137,14 @@ class BaseEnv:
 
     def _show(self) -> Outcome:
         """Copy the engine's buffers, so that nothing handed out ever changes, and report on `self.agents`."""
-        views, inventory, status, neighbors, _ = self.world.simulation.observations
-        view = as_channels(views.copy(), VIEW_SIDE)
-        self._shown = (view, inventory.copy(), status.copy(), neighbors.copy(), self._actions.masks())
+        _, inventory, status, neighbors, _ = self.world.simulation.observations
+        self._shown = (
+            self.world.views.copy(),
+            inventory.copy(),
+            status.copy(),
+            neighbors.copy(),
+            self._actions.masks(),
+        )
         if self.render_mode == "human":
             self.render()
 

@@ -19,7 +19,7 @@ from ..engine.kinds import (
 from ..engine.masks import CHOICES, ROW_LENGTH, write_masks
 from ..engine.reasons import Reason
 from ..errors import unknown
-from ..world import Choice, World, as_choice
+from ..world import Choice, World, as_choice, pack_order
 from .dict_aims import AIMS, KIND_KEYS, value_of
 from .dict_masks import BUNDLES, Masks, by_key
 from .dict_space import ActionSpace
@@ -46,7 +46,7 @@ class DictActions:
     def __init__(self, world: World) -> None:
         self._world = world
         self._carry_limit = world.config.carry_limit
-        self._most = np.zeros((world.config.num_agents, len(BUNDLES) * RESOURCE_COUNT), np.int32)
+        self._most = np.zeros((world.config.num_agents, len(BUNDLES) * RESOURCE_COUNT), np.uint8)
         self._write_masks: Any = None
 
     def __getstate__(self) -> dict[str, Any]:
@@ -64,7 +64,7 @@ class DictActions:
         batch, rows = self._world.simulation.batch, np.zeros((len(self._most), ROW_LENGTH), np.int8)
         self._write_masks = self._write_masks or specialised(write_masks, batch, rows, self._most)
         self._write_masks(batch, rows, self._most)
-        return Masks(rows, self._most.tolist(), self._carry_limit)
+        return Masks(rows, self._most, self._carry_limit)
 
     def play(self, chosen: Sequence[Choice]) -> None:
         self._world.step_orders(chosen)
@@ -93,7 +93,7 @@ class DictActions:
         take = self._bundle(action, "take") if verb in ("trade", "retrieve") else NO_GOODS
         message = _message(action) if verb == "communicate" else ""
         partner = seat_on(cell) if _CODES[verb] in WITH_A_PARTNER else NOBODY
-        return (_CODES[verb], kind, *place, partner, *give, *take, len(message)), message
+        return pack_order(_CODES[verb], kind, *place, partner, *give, *take, len(message)), message
 
     def encode(self, seat: int, action: Action) -> ActionWithMessage:
         """Raises `ValueError` if the space cannot say it; an illegal action that it can say is returned."""

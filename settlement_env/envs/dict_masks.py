@@ -1,13 +1,12 @@
 """The masks of the Dict action space, as users get them: an array for each key, and a tuple for each bundle."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise, starmap
 from operator import itemgetter
 from typing import Any
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from ..engine.kinds import RESOURCE_COUNT
 from ..engine.masks import STARTS
@@ -38,21 +37,26 @@ def by_key(choices: Any, give: Any, take: Any) -> dict[str, Any]:
 
 
 @cache
-def _amount_masks(carry_limit: int) -> list[Array]:
-    """For each amount, a read-only mask that allows up to it. Sharing them spares eight arrays an observation."""
-    ones_then_zeros = np.repeat(np.array([1, 0], np.int8), [carry_limit + 1, carry_limit])
-    return list(sliding_window_view(ones_then_zeros, carry_limit + 1)[::-1])
+def _amount_mask(most: int, carry_limit: int) -> Array:
+    """Read-only, since sharing these spares eight arrays an observation."""
+    return np.frombuffer(bytes(amount <= most for amount in range(carry_limit + 1)), np.int8)
+
+
+@lru_cache(maxsize=4096)
+def _bundle_mask(most: bytes, carry_limit: int) -> tuple[Array, ...]:
+    return tuple([_amount_mask(amount, carry_limit) for amount in most])
 
 
 class Masks:
     """One turn's masks, split by key when a seat asks for its own."""
 
-    def __init__(self, rows: Array, most: list[list[int]], carry_limit: int) -> None:
-        self._rows, self._most, self._carry_limit = rows, most, carry_limit
+    def __init__(self, rows: Array, most: Array, carry_limit: int) -> None:
+        self._rows, self._carry_limit = rows, carry_limit
+        self._most = most.view(f"V{RESOURCE_COUNT}").tolist()
 
     def __getitem__(self, seat: int) -> dict[str, Any]:
-        amounts = itemgetter(*self._most[seat])(_amount_masks(self._carry_limit))
-        return by_key(_split(self._rows[seat]), amounts[:RESOURCE_COUNT], amounts[RESOURCE_COUNT:])
+        (give, take), limit = self._most[seat], self._carry_limit
+        return by_key(_split(self._rows[seat]), _bundle_mask(give, limit), _bundle_mask(take, limit))
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         return map(self.__getitem__, range(len(self._rows)))

@@ -1,13 +1,14 @@
 """The Dict action space, with a quick `sample`."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cache
 from operator import itemgetter
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 
-from ..engine.jit import kernel
+from ..engine.jit import kernel, specialised
 from ..engine.kinds import RESOURCE_COUNT
 from ..engine.masks import CHOICES
 from ..engine.rng import below
@@ -36,12 +37,17 @@ def _pick(row: bytes, bounds: Array, seed: int, picks: Array) -> bool:
     return True
 
 
+@cache
+def _picker() -> Callable[[bytes, Array, int, Array], bool]:
+    return specialised(_pick, b"", np.zeros(0, np.int64), 0, np.zeros(0, np.int64))
+
+
 class ActionSpace(spaces.Dict):
     """Samples all keys in one go. Gymnasium's own way takes many times as long as a step."""
 
     def __init__(self, spaces: Any = None, seed: Any = None, **options: Any) -> None:
         super().__init__(spaces, seed, **options)
-        self._bounds = np.cumsum([0, *CHOICES.values(), *self["give"].nvec, *self["take"].nvec])  # type: ignore[attr-defined]
+        self._bounds = np.cumsum([0, *CHOICES.values(), *self["give"].nvec, *self["take"].nvec], dtype=np.int64)  # type: ignore[attr-defined]
         self._row_length = int(self._bounds[-1])
 
     @classmethod
@@ -57,6 +63,6 @@ class ActionSpace(spaces.Dict):
         except (KeyError, TypeError):
             row = b""
         picks, seed = np.empty(_PART_COUNT, np.int64), self.np_random.bit_generator.random_raw() >> 1
-        if len(row) == self._row_length and _pick(row, self._bounds, seed, picks):
+        if len(row) == self._row_length and _picker()(row, self._bounds, seed, picks):
             return by_key(picks.tolist()[:_GIVE], picks[_GIVE:_TAKE], picks[_TAKE:])
         return super().sample(dict(mask))  # which says what is wrong with the mask

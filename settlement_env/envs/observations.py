@@ -46,7 +46,8 @@ def info_columns(results: Results) -> list[Array]:
 def infos_of(results: Results, seats: Seats) -> list[dict[str, Any]]:
     """The same values for some seats of one world. Written out: a literal is twice as quick as zipping `INFO_KEYS`."""
     won, seed = results.won.item(0), results.seed.item(0)
-    codes = results.alive, results.outcome, results.reason, results.achievements
+    columns = results.scores, results.alive, results.outcome, results.reason, results.achievements
+    scores, *codes = map(np.ndarray.tolist, columns if seats is None else [of_seats(each, seats) for each in columns])
     return [
         {
             "wealth": wealth,
@@ -63,6 +64,6 @@ def infos_of(results: Results, seats: Seats) -> list[dict[str, Any]]:
             "seed": seed,
         }
         for wealth, stability, sustainability, harmony, own, shared, alive, outcome, reason, achievements in zip(
-            *of_seats(results.scores, seats).tolist(), *[of_seats(code, seats).tolist() for code in codes], strict=True
+            *scores, *codes, strict=True
         )
     ]

@@ -61,7 +61,8 @@ def random_play(mode, seed=0, masked=True, **config):
 
 
 def as_action(env, seat, action):
-    return from_order(*env._actions.read(seat, action))
+    order, message = env._actions.read(seat, action)
+    return from_order(np.frombuffer(order, np.int32).tolist(), message)
 
 
 def all_goods(world):
