@@ -2,9 +2,10 @@
 
 import os
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise
+from contextlib import suppress
+from itertools import pairwise, starmap
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,8 @@ from ..engine.state import Array
 from ..scenarios import Scenario
 from ..simulation import Simulation
 
-_PIECES_PER_THREAD = 8
+Piece = tuple[int, int]  # the first of some worlds, and the one after the last
+_CUTS = (0, 8, 12, 14, 15, 16)  # sixteenths of a thread's share: ever smaller pieces, so that all finish together
 
 
 def check_layout(actions: Array, slots: int) -> None:
@@ -26,20 +28,29 @@ def out_of_range(actions: Array, slot: int) -> ValueError:
     return ValueError(f"an action must be from 0 to {MENU_SIZE - 1}, but slot {slot} has {actions[slot]}")
 
 
+def _pieces(first: int, stop: int) -> list[Piece]:
+    return list(pairwise(sorted({first + (stop - first) * cut // _CUTS[-1] for cut in _CUTS})))
+
+
+def _taken(take: Callable[[], Piece]) -> Iterator[Piece]:
+    with suppress(IndexError):  # another thread may take the last piece at any moment
+        while True:
+            yield take()
+
+
 class OnCpu(Simulation):
     def __init__(self, scenario: Scenario, worlds: int, threads: int) -> None:
-        self._threads = min(threads, worlds)
-        pieces = min(worlds, self._threads * _PIECES_PER_THREAD) if self._threads > 1 else 1
-        self._pieces = list(pairwise(worlds * piece // pieces for piece in range(pieces + 1)))
+        threads = min(threads, worlds)
+        self._shares = list(starmap(_pieces, pairwise(worlds * thread // threads for thread in range(threads + 1))))
         super().__init__(scenario, worlds)
 
     def _prepare(self) -> None:
         super()._prepare()
-        self._other_scratches = [self.new_scratch() for _ in range(1, self._threads)]
+        self._scratches = [self._scratch, *(self.new_scratch() for _ in self._shares[1:])]
         self._pools: dict[int, ThreadPoolExecutor] = {}  # by process, since threads do not survive a fork
 
     def __getstate__(self) -> dict[str, Any]:
-        return super().__getstate__() | {"_other_scratches": None, "_pools": None}
+        return super().__getstate__() | {"_scratches": None, "_pools": None}
 
     def choose(self, actions: Any) -> None:
         actions = np.asarray(actions)
@@ -50,25 +61,24 @@ class OnCpu(Simulation):
         self.choices[:] = actions
 
     def advance_all(self, phases: int) -> None:
-        if self._threads == 1:
+        threads = len(self._shares)
+        if threads == 1:
             self.advance(phases)
             return
         if os.getpid() not in self._pools:
-            self._pools = {os.getpid(): ThreadPoolExecutor(self._threads - 1, "settlement")}
-        # Threads take pieces as they come free, from both ends so that most worlds stay with one core.
-        pool, pieces = self._pools[os.getpid()], deque(self._pieces)
-        jobs = [pool.submit(self._work, phases, pieces.pop, scratch) for scratch in self._other_scratches]
-        self._work(phases, pieces.popleft, None)
+            self._pools = {os.getpid(): ThreadPoolExecutor(threads - 1, "settlement")}
+        pool, shares = self._pools[os.getpid()], list(map(deque, self._shares))
+        jobs = [pool.submit(self._work, phases, shares, thread) for thread in range(1, threads)]
+        self._work(phases, shares, 0)
         for job in jobs:
-            job.result()
+            if not job.cancel():  # one that has not begun has nothing left to do
+                job.result()
 
-    def _work(self, phases: int, take: Callable[[], tuple[int, int]], scratch: Array) -> None:
-        while True:
-            try:
-                first, stop = take()
-            except IndexError:
-                return
-            self.advance(phases, first, stop, scratch)
+    def _work(self, phases: int, shares: list[deque[Piece]], thread: int) -> None:
+        """Play its own share from the front, then help the others from the back."""
+        for owner in range(thread, thread - len(shares), -1):
+            for first, stop in _taken(shares[owner].popleft if owner == thread else shares[owner].pop):
+                self.advance(phases, first, stop, self._scratches[thread])
 
     def copy_of(self, buffer: Array) -> Array:
         return buffer.copy()

@@ -12,6 +12,7 @@ from settlement_env import env, parallel_env, vector_env
 from . import workloads
 from .workloads import Workload
 
+_WORLDS = 256
 _PEER_AGENTS = 162  # in MAgent2's battle on a map of 45
 _AEC_STEPS = 100 * _PEER_AGENTS
 
@@ -47,7 +48,11 @@ def _battle(form: str) -> Any:
 
 
 def _villages(workload: Callable[[Any], Workload] = workloads.vector, threads: int = 1) -> Workload:
-    return workload(vector_env(256, scenario="village", threads=threads, copy=False))
+    return workload(vector_env(_WORLDS, scenario="village", threads=threads, copy=False))
+
+
+def _halves(threads: int) -> Workload:
+    return workloads.side_by_side([vector_env(_WORLDS // 2, scenario="village", copy=False) for _ in range(2)], threads)
 
 
 def _steps_alone(worlds: int, size: int, num_agents: int) -> Workload:
@@ -65,6 +70,9 @@ _ONE_THREAD = Rival("one thread", _villages)
 RACES = {
     "vector": Race("vector_env, 256 villages", _villages, _PEER_PARALLEL, 6),
     "threads": Race("the same on two threads", partial(_villages, threads=2), _ONE_THREAD, 1.7),
+    "cores": Race(
+        "two separate envs, a thread each", partial(_halves, 2), Rival("one thread", partial(_halves, 1)), None
+    ),
     "copy": Race("copying its output buffers", partial(_villages, workloads.buffer_copies), _ONE_THREAD, None),
     "parallel": Race(
         "parallel_env, flat, 162 agents",

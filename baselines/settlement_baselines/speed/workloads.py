@@ -3,6 +3,7 @@
 import importlib
 import itertools
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from time import perf_counter
 from typing import Any, NamedTuple
@@ -62,6 +63,33 @@ def steps_alone(envs: Any) -> Workload:
     """The turns before anyone can die of thirst, with the reset left out."""
     while True:
         yield next(vector(envs, envs.config.thirst_hours - 1))
+
+
+def _rehearse(envs: Any) -> tuple[list[Any], int]:
+    """The actions of a stretch from seed 0, and how many agent-steps they make."""
+    rng, script, steps = np.random.default_rng(0), [], 0
+    observations, _ = envs.reset(seed=0)
+    for _ in range(_STRETCH):
+        script.append(random_legal(observations["action_mask"], rng))
+        observations, *_, infos = envs.step(script[-1])
+        steps += int(np.count_nonzero(infos["outcome"]))
+    return script, steps
+
+
+def _perform(envs: Any, script: list[Any]) -> None:
+    envs.reset(seed=0)
+    for actions in script:
+        envs.step(actions)
+
+
+def side_by_side(batches: list[Any], threads: int) -> Workload:
+    """Separate envs whose threads never wait for each other: as much as this machine's cores can add."""
+    scripts, steps = zip(*map(_rehearse, batches), strict=True)
+    with ThreadPoolExecutor(threads) as pool:
+        while True:
+            start = perf_counter()
+            list(pool.map(_perform, batches, scripts))
+            yield Stretch(sum(steps), perf_counter() - start)
 
 
 def buffer_copies(envs: Any) -> Workload:
