@@ -25,7 +25,7 @@ PROVING_GROUNDS = {
     **dict.fromkeys(("food", "water", "share_info", "request_help", "scout", "collaborate"), "winter"),
     **dict.fromkeys(("farmer", "trader", "explorer"), "winter"),
 }
-# Effects that are many times the noise, as those of the tricks are, need fewer seeds; so does a crowd of hundreds.
+# Effects expected to be many times the noise, like the tricks', need fewer seeds; so does a crowd of hundreds.
 _PLAIN_TO_SEE = {
     *("move", "gather", "build", "interact_building", "profession", "time_action"),
     *("wood", "stone", "food", "water", "farm", "well", "retrieve", "builder", "train", "rest", "plan"),
