@@ -2,6 +2,7 @@
 
 By default numba optimises each function, and generates machine code for it, together with all that it calls. For
 hundreds of nested rules that makes first use slow, and leaves every call passing the whole world on the stack.
+They also tell LLVM what is true of this engine's arrays: they do not overlap, and no index is negative.
 This leans on numba's internals, which is why pyproject.toml holds numba to the versions that were tested.
 """
 

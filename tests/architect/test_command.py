@@ -107,6 +107,6 @@ def test_a_mistake_is_one_line_and_writes_nothing(arguments, cause, architect, t
 
 @pytest.mark.slow
 def test_planners_score_less_as_levels_get_harder(monkeypatch):
-    monkeypatch.setattr(sys, "argv", ["level_difficulty.py", "6"])
+    monkeypatch.setattr(sys, "argv", ["level_difficulty.py", "12"])
     gaps = runpy.run_path(str(ROOT / "examples/level_difficulty.py"))["gaps"]
     assert len(gaps) == 2 and all(gap.above(0) for gap in gaps.values())

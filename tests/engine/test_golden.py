@@ -1,6 +1,6 @@
 """Whole episodes of each scenario, hashed. A change in behaviour needs a new `rules_version`.
 
-Until the first release a fix may amend version 1; record it again with `python -m tests.engine.test_golden`.
+Record a new scenario or version with `python -m tests.engine.test_golden`; the hashes already there must not move.
 """
 
 import hashlib
