@@ -13,7 +13,7 @@ Goods = tuple[int, ...]  # units of wood, stone, food and water
 NO_GOODS: Goods = (0,) * RESOURCE_COUNT
 _LARGEST = 2**30
 
-_CODES = {name: code for code, name in enumerate(VERBS)}
+VERB_CODES = {name: code for code, name in enumerate(VERBS)}
 _TYPES = {VERBS[verb]: action_type for action_type, verbs in ACTION_TYPES.items() for verb in verbs}
 _KINDS = tuple(KINDS.get(verb) for verb in Verb)
 _AT_A_PLACE = {Verb.GATHER, Verb.BUILD, *ACTION_TYPES["interact_building"]}
@@ -56,7 +56,7 @@ def to_order(action: Action) -> list[int]:
     """The leading fields of the engine's `Order`. Raises `ValueError` for a malformed action, legal or not."""
     if not isinstance(action, Action):
         raise ValueError(f"expected an Action, not {action!r:.80}")
-    verb = _CODES.get(action.verb) if isinstance(action.verb, str) else None
+    verb = VERB_CODES.get(action.verb) if isinstance(action.verb, str) else None
     if verb is None:
         raise ValueError(unknown("verb", action.verb, VERBS))
     kinds = _KINDS[verb]

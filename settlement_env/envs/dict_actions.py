@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from ..action import NO_GOODS, WITH_A_PARTNER, Action, Goods, to_order
+from ..action import NO_GOODS, VERB_CODES, WITH_A_PARTNER, Action, Goods, to_order
 from ..engine.grid import is_deposit, seat_on, thing_of
 from ..engine.jit import specialised
 from ..engine.kinds import (
@@ -14,7 +14,6 @@ from ..engine.kinds import (
     FIRST_DEPOSIT,
     NOBODY,
     RESOURCE_COUNT,
-    VERBS,
 )
 from ..engine.masks import CHOICES, ROW_LENGTH, write_masks
 from ..engine.reasons import Reason
@@ -27,7 +26,6 @@ from .flat_actions import whole_number
 from .observations import mask_space
 
 _TYPES = tuple(ACTION_TYPES)
-_CODES = {verb: code for code, verb in enumerate(VERBS)}
 _KEYS = {*CHOICES, *BUNDLES, "message"}
 # By the value of `action_type`: its key, that key's aims, and the choice ready made where an aim is a whole action.
 _MEANINGS = [
@@ -92,8 +90,8 @@ class DictActions:
         give = self._bundle(action, "give") if verb in ("trade", "store") else NO_GOODS
         take = self._bundle(action, "take") if verb in ("trade", "retrieve") else NO_GOODS
         message = _message(action) if verb == "communicate" else ""
-        partner = seat_on(cell) if _CODES[verb] in WITH_A_PARTNER else NOBODY
-        return pack_order(_CODES[verb], kind, *place, partner, *give, *take, len(message)), message
+        partner = seat_on(cell) if VERB_CODES[verb] in WITH_A_PARTNER else NOBODY
+        return pack_order(VERB_CODES[verb], kind, *place, partner, *give, *take, len(message)), message
 
     def encode(self, seat: int, action: Action) -> ActionWithMessage:
         """Raises `ValueError` if the space cannot say it; an illegal action that it can say is returned."""

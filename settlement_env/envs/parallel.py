@@ -46,7 +46,6 @@ class SettlementParallelEnv(BaseEnv, ParallelEnv):
 
     def _observations(self) -> dict[str, Any]:
         rows: Any = self._shown
-        if len(self.agents) < len(self.possible_agents):
-            seats = [self._seats[agent] for agent in self.agents]
-            rows = [map(buffer.__getitem__, seats) for buffer in rows]
+        if (seats := self._listed_seats()) is not None:
+            rows = [map(buffer.__getitem__, seats.tolist()) for buffer in rows]
         return dict(zip(self.agents, map(observation_of, *rows), strict=True))

@@ -5,7 +5,7 @@ from itertools import permutations
 
 from settlement_env import Action
 from settlement_env.action import Goods
-from settlement_env.engine.abilities import PERCENT, WHOLE, ceil_div
+from settlement_env.engine.abilities import WHOLE, ceil_div, skill_at
 from settlement_env.engine.kinds import BUILDINGS, FOOD, PLAINS, RESOURCE_COUNT, STONE, WATER, WOOD
 from settlement_env.engine.shapes import AROUND_X, AROUND_Y
 from settlement_env.percept import NearbyAgent
@@ -107,7 +107,7 @@ def bargain(mind: Mind) -> Iterator[Errand]:
     state, config, prices, mine = mind.state, mind.config, mind.prices, mind.state.inventory
     if mind.temper.altruism or config.trade_consent or "swap" not in mind.allowed:
         return
-    skill = (PERCENT + (state.level - 1) * config.level_bonus) * (state.profession == "trader")
+    skill = skill_at(config, state.level) * (state.profession == "trader")  # type: ignore[arg-type]
     share = WHOLE - config.trader_discount * skill
     for other in within(mind, config.trade_range):
         # A fellow trader would only take it back.
