@@ -17,7 +17,14 @@ _DEEPEST = 1000  # braces open at once
 _TOO_DEEP = "the reply's JSON is nested too deeply"
 
 _THINKING = "(?:think|thinking|thought|reasoning)"
-_TAGS = rf"(?P<think><{_THINKING}>|\[think\])|(?P<answer></{_THINKING}>|\[/think\]|<\|channel\|>final)"
+_MARKERS = {  # how each family of models opens its reasoning, and how it closes it
+    rf"<(?:seed:)?{_THINKING}>": rf"</(?:seed:)?{_THINKING}>",
+    r"\[think\]": r"\[/think\]",
+    r"<\|channel>thought": r"<channel\|>",
+    r"<\|(?:begin_of_thought|start_thinking)\|>": r"<\|end_(?:of_thought|thinking)\|>",
+    "◁think▷": "◁/think▷",
+}
+_TAGS = rf"(?P<think>{'|'.join(_MARKERS)})|(?P<answer>{'|'.join(_MARKERS.values())}|<\|channel\|>final)"
 _THOUGHT_TOKEN = re.compile(_TAGS, re.I)
 _PROSE_TOKEN = re.compile(rf"{_TAGS}|(?P<mark>\{{)", re.I)
 _OBJECT_TOKEN = re.compile(

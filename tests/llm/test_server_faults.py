@@ -29,7 +29,7 @@ TRANSIENT = {
     "no choices": Response({"choices": None}),
     "empty choices": Response({"choices": []}),
     "no message": Response({"choices": [{"message": None}]}),
-    "error while writing": completion("half", "error"),
+    "error while writing": completion("half", "error", usage=None),
     "page in a 200": Response(b"<html>Sign in</html>", 200, {"Content-Type": "text/html"}),
     "empty 200": Response(b""),
     "not an object": Response([1]),
@@ -127,7 +127,7 @@ def test_only_the_parameters_that_were_set_are_sent():
     with LLMServer() as server:
         chat(server)("hi")
         chat(server, temperature=0, max_reply_tokens=50)("hi")
-    assert server.requests[0].keys() == {"model", "messages"}
+    assert server.requests[0].keys() == {"model", "messages", "stream"}
     assert (server.requests[1]["temperature"], server.requests[1]["max_completion_tokens"]) == (0, 50)
 
 
@@ -160,7 +160,7 @@ def test_a_missing_key_is_reported_before_any_request(monkeypatch):
 
 @pytest.mark.parametrize("last", [error(401, f"Wrong key {KEY[:12]}***"), error(400, f"Bad Bearer {KEY}")])
 def test_a_key_that_the_server_echoes_reaches_no_error_log_or_transcript(last, tmp_path, caplog):
-    with LLMServer(error(500, "x" * 185 + KEY), f"You sent {KEY}", last) as server:
+    with LLMServer(error(500, "x" * 185 + KEY), f"You sent {KEY}", then=last) as server:
         model = chat(server, KEY, transcript=tmp_path / "calls.jsonl")
         reply = model("hi")
         with pytest.raises(StopRun) as stop:

@@ -85,11 +85,11 @@ def test_other_settings_do_not_reuse_an_answer(tmp_path):
         assert run(server, transcript=tmp_path / "calls.jsonl", temperature=1)[1].resumed_calls == 0
 
 
-@pytest.mark.parametrize("content", ["My thesis.\n", '{"a": 1}\n', '{"transcript": 2, "kind": "call"}\n', "[1]\n"])
+@pytest.mark.parametrize("content", ["My thesis.\n", '{"a": 1}\n', '{"transcript": 3, "kind": "call"}\n', "[1]\n"])
 def test_a_file_that_is_no_transcript_is_refused_and_left_alone(content, tmp_path):
     path = tmp_path / "notes.txt"
     path.write_text(content)
-    with pytest.raises(ValueError, match="line 1, is not from a version 1 transcript"):
+    with pytest.raises(ValueError, match="line 1, is not from a transcript of version 1 to 2"):
         LLMPolicy("m", base_url="http://127.0.0.1:9/v1", transcript=path)
     assert path.read_text() == content
 

@@ -1,5 +1,6 @@
 """`LLMPolicy`: a language model as a player."""
 
+import logging
 import math
 import os
 import random
@@ -17,8 +18,8 @@ from settlement_env.text import to_json
 from settlement_env.text.actions import Json
 from settlement_env.text.words import intention, outcome
 
+from .answers import Completion
 from .formats import Decision, Format, why_it_waited
-from .server import Completion
 from .session import Call, ChatModel, LLMSession
 from .settings import LLMSettings
 from .usage import Usage
@@ -28,6 +29,7 @@ _ATTEMPTS = 2
 _SLOW_TURNS = 3  # in a row, after which slowness is an outage
 _SHARE_OF_TIMEOUT = 0.9  # leaves time to say why, before the runner gives up
 _LONGEST_ECHO, _LONGEST_NOTED = 2_000, 20_000  # characters of a reply that go back to the model, and into a replay
+_log = logging.getLogger(__name__)
 _looking = threading.Lock()  # a world has one buffer in which it makes every agent's state
 
 Check = Callable[[Action], object]  # raises ValueError for an action that the runner cannot take
@@ -43,6 +45,7 @@ class _Mind:
     turn: int = -1
     unsettled: str | None = None  # the call whose outcome is not yet in the transcript
     slow_turns: int = 0
+    failed: list[str] = field(default_factory=list)  # the calls of the latest turns, if their prompts failed
     explanation: Json = field(default_factory=dict)
 
 
@@ -92,13 +95,18 @@ class LLMPolicy(Agent):
         return self._chat.usage
 
     @property
+    def warnings(self) -> tuple[str, ...]:
+        """Those of the session's warnings that this policy's own calls gave cause for."""
+        return self._chat.warnings
+
+    @property
     def setup(self) -> Json:
         """The reply format and the aids that are on, for reporting beside a score."""
         settings, model = self.session.settings, self._chat.model
         return {
             "model": model,
             **settings.model_dump(include={"reply_format", "go_to", "image"}),
-            "custom_prompt": bool(self._system_prompt or self._prompt),
+            "custom_prompt": self._system_prompt is not None or bool(self._prompt),
             "dropped": self.session.dropped(model),
         }
 
@@ -110,7 +118,12 @@ class LLMPolicy(Agent):
 
     def act(self, state: AgentState, legal_actions: Sequence[Action], *, timeout: float | None = None) -> Action:
         until = math.inf if timeout is None else time.monotonic() + timeout * _SHARE_OF_TIMEOUT
-        return self._decide(state, until, lambda action: None)
+        try:
+            return self._decide(state, until, lambda action: None)
+        except (StopRun, TimeoutError):
+            raise
+        except Exception as error:  # a runner would score it as the model's choice to wait
+            raise StopRun(f"{self._chat.model} could not be asked: {type(error).__name__}: {error}") from error
 
     def observe(self, player: int, state: AgentState) -> None:
         mind = self._minds.get(state.seat)
@@ -152,9 +165,10 @@ class LLMPolicy(Agent):
 
     def get_response(self, message: Json, image: str | None = None) -> str:
         """The raw reply to a chat message, which follows `system_prompt` if one was given."""
-        system = [{"role": "system", "content": self._system_prompt}] if self._system_prompt else []
         shown = image if self.session.settings.image else None
-        return self._chat([*system, message | {"content": _with_picture(message["content"], shown)}])
+        return self._chat(
+            [*_system(self._system_prompt), message | {"content": _with_picture(message["content"], shown)}]
+        )
 
     def _decide(self, state: AgentState, until: float, check: Check) -> Action:
         self.observe(state.seat, state)
@@ -183,7 +197,7 @@ class LLMPolicy(Agent):
     def _consult(self, state: AgentState, mind: _Mind, until: float, check: Check) -> Action:
         text = self._prompt(state, mind.note) if self._prompt else self._format.prompt(state, mind.note, mind.remark)
         messages = [
-            {"role": "system", "content": self._system_prompt or self._format.system_prompt(state.config)},
+            *_system(self._format.system_prompt(state.config) if self._system_prompt is None else self._system_prompt),
             {"role": "user", "content": _with_picture(text, _picture(state) if self.session.settings.image else None)},
         ]
         mind.explanation = {"prompt": text}
@@ -195,6 +209,10 @@ class LLMPolicy(Agent):
             options = {"response_format": self._format.response_format(state), "seed": self._seed_for(about)}
             call = Call(chat.model, messages, chat._meter, chat._transcript, about, options, until)
             mind.unsettled = self.session.complete(call, judge)
+            if failure := mind.explanation.get("failure"):
+                mind.failed.append(mind.unsettled)
+                return self._lose_turn(state, mind, failure)
+            mind.failed = []
             if chosen:
                 mind.remark = ""
                 return chosen[0]
@@ -209,6 +227,16 @@ class LLMPolicy(Agent):
         mind.remark = why_it_waited(error)
         return WAIT
 
+    def _lose_turn(self, state: AgentState, mind: _Mind, failure: str) -> Action:
+        """To a prompt that failed on a working server."""
+        if len(mind.failed) >= (limit := self.session.settings.max_failed_turns):
+            why = f"failed on {limit} prompt(s) in a row: {failure}; mend that, or raise max_failed_turns to go on"
+            raise self._chat._give_up(mind.failed, why)
+        _log.warning("%s loses turn %d in seat %d: %s", self._chat.model, state.turn, state.seat, failure)
+        self._chat._meter.add(Usage(failed_turns=1))
+        mind.remark = why_it_waited("the server did not deliver it")
+        return WAIT
+
     def _seed_for(self, call: Json) -> int | None:
         """One for each call: given the same seed every turn, a model samples the same words every turn."""
         return None if self._seed is None else random.Random(f"{self._seed} {call}").getrandbits(31)
@@ -216,9 +244,14 @@ class LLMPolicy(Agent):
     def _judge(self, state: AgentState, mind: _Mind, check: Check, chosen: list[Action], answer: Completion) -> Json:
         """Puts a usable action in `chosen`, and returns what the transcript says of the reply."""
         mind.explanation["reply"] = answer.reply[-_LONGEST_NOTED:]
+        if answer.failure:
+            mind.explanation |= {"failure": answer.failure, "error": answer.failure}
+            return {}
         decision: Decision | None = None
         error = None
         try:
+            if answer.error:  # the verdict stands, or a better parser would send a resumed run another way
+                raise ValueError(answer.error)
             if answer.finish_reason == "length":  # even a whole object in it may be a draft
                 raise ValueError("it was cut off at the limit on tokens; be briefer")
             decision = self._format.read(answer.reply, state)
@@ -239,6 +272,10 @@ def _legal_action(decision: Decision, state: AgentState, walker: Walker, check: 
         raise ValueError(f"you cannot {intention(decision.action)}, because {reason}")
     check(decision.action)
     return decision.action
+
+
+def _system(prompt: str | None) -> list[Json]:
+    return [{"role": "system", "content": prompt}] if prompt else []
 
 
 def _picture(state: AgentState) -> str:

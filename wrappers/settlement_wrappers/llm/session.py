@@ -13,9 +13,10 @@ from typing import NamedTuple
 from settlement_env import StopRun
 from settlement_env.text.actions import Json
 
-from .server import Completion, Failure, Server
+from .answers import Completion, Failure, prompt_tokens, warnings_about
+from .server import Server
 from .settings import LLMSettings
-from .transcript import Transcript, fingerprint
+from .transcript import Record, Transcript, fingerprint
 from .usage import Budget, Meter, Usage
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 20.0  # seconds
@@ -44,7 +45,9 @@ class LLMSession:
         self._transcripts: dict[Path | None, Transcript] = {}
         self._lock = threading.Lock()
         self._stops: dict[str, tuple[float, str]] = {}  # by model: when it last stopped a run, and why
-        self._answered = False
+        self._reached = False  # whether the server has ever answered
+        self._known_good: dict[str, Json] = {}  # by model: the latest request that it answered
+        self._dropped_earlier: set[tuple[str, str]] = set()  # a model and a parameter, from the calls read back
         self._jitter = random.Random()
 
     @property
@@ -52,9 +55,15 @@ class LLMSession:
         """What counts toward the caps: every call made, and every call in the transcripts."""
         return self._budget.total
 
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """Signs that a server is set up wrongly, from calls made and read back. Each is logged once."""
+        return self._budget.warnings
+
     def dropped(self, model: str) -> list[str]:
-        """The parameters that the server rejected, and that are no longer sent."""
-        return sorted(self._server.dropped.get(model, ()))
+        """The parameters that the server rejected, in this run or in the calls read back."""
+        earlier = {name for owner, name in self._dropped_earlier.copy() if owner == model}
+        return sorted(earlier.union(self._server.dropped.get(model, ())))
 
     def transcript(self, path: str | os.PathLike[str] | None = None) -> Transcript:
         chosen = path or self.settings.transcript
@@ -74,16 +83,17 @@ class LLMSession:
         body: Json = {"model": call.model, "messages": list(call.messages)}
         body |= {name: value for name, value in (optional | call.options).items() if value is not None}
         call_id = fingerprint(body)
-        if recalled := call.transcript.recall(call_id):
-            completion, outages = recalled
-            call.meter.add(self._usage_of(completion) + Usage(outages=outages, resumed_calls=1))
-            judge(completion)
+        if record := call.transcript.recall(call_id):
+            self._read_back(call, record)
+            self._learn_from(call, body, record.completion)
+            judge(record.completion)
             return call_id
         try:
             completion, outages = self._pay_for(call, call_id, body)
         except StopRun as stop:
             saved = f"; run it again to resume from {call.transcript.path}" if call.transcript.path else ""
             raise StopRun(f"{stop}{saved}") from None
+        self._learn_from(call, body, completion)
         verdict: Json = {}
         try:
             verdict = judge(completion)
@@ -93,6 +103,20 @@ class LLMSession:
             call.transcript.write("call", call_id, **fields)
         return call_id
 
+    def _read_back(self, call: Call, record: Record) -> None:
+        paid = [record.completion, *record.extras]
+        call.meter.add(sum(map(self._usage_of, paid), Usage(outages=record.outages, resumed_calls=len(paid))))
+        self._dropped_earlier.update([(call.model, name) for name in record.dropped])
+
+    def _learn_from(self, call: Call, body: Json, completion: Completion) -> None:
+        if not completion.failure:
+            self._known_good[call.model] = body
+        for sign in warnings_about(body, completion):
+            warning = f"{call.model} {sign}."
+            call.meter.note(warning)
+            if self._budget.note(warning):
+                _log.warning("%s", warning)
+
     def _pay_for(self, call: Call, call_id: str, body: Json) -> tuple[Completion, int]:
         began = time.monotonic()
         if not self._slots.acquire(timeout=None if call.until == math.inf else max(call.until - began, 0)):
@@ -100,39 +124,65 @@ class LLMSession:
             raise TimeoutError("the turn ended before a request could be made; raise concurrency")
         # The slot is kept while backing off, so that a server that asked for less gets less.
         try:
-            with self._budget.one_call() as charges:
-                completion, outages = self._persist(call, call_id, body, began)
-                charges.append(self._usage_of(completion))
-                call.meter.add(charges[0])
-                return completion, outages
+            return self._persist(call, call_id, body, began)
         finally:
             self._slots.release()
 
     def _persist(self, call: Call, call_id: str, body: Json, began: float) -> tuple[Completion, int]:
         failures: list[Failure] = []
-        failing_since = math.inf
+        failing_since, server_works = math.inf, False
         while True:
             stopped_at, why = self._stops.get(call.model, (-math.inf, ""))
             if stopped_at > began:
                 raise StopRun(why)
-            answer = self._server.request(body, min(self.settings.deadline, call.until - time.monotonic()))
+            answer = self._request(call, call_id, body)
             if isinstance(answer, Completion):
-                self._answered = True
                 return answer, len(failures)
             failures.append(answer)
             call.meter.add(Usage(outages=1))
             call.transcript.write("outage", call_id, **call.about, model=call.model, error=answer.cause)
-            now = time.monotonic()
+            now, pause = time.monotonic(), self._pause(failures)
             failing_since = min(failing_since, now)
-            if answer.kind == "fatal":
-                raise self._stop(call.model, answer.cause)
-            pause = self._pause(failures)
             if now + pause > call.until and all(failure.kind == "slow" for failure in failures):
                 raise TimeoutError(answer.cause)
-            if now + pause > min(call.until, failing_since + self._patience(failures)):
-                raise self._stop(call.model, f"{answer.cause}, after {len(failures)} attempt(s)")
-            _log.warning("%s: %s; trying again in %.1f s", call.model, answer.cause, pause)
-            time.sleep(pause)
+            if server_works and answer.may_be_the_prompts:
+                return self._blame_the_prompt(call, body, failures), len(failures)
+            if answer.kind != "fatal" and now + pause <= min(call.until, failing_since + self._patience(failures)):
+                server_works = False
+                _log.warning("%s: %s; trying again in %.1f s", call.model, answer.cause, pause)
+                time.sleep(pause)
+            elif not (server_works := answer.may_be_the_prompts and self._answers_another(call, call_id)):
+                raise self._stop(call.model, failures)
+
+    def _request(self, call: Call, call_id: str, body: Json) -> Completion | Failure:
+        """One attempt, charged to the caps."""
+        with self._budget.one_call() as charges:
+            answer = self._server.request(body, min(self.settings.deadline, call.until - time.monotonic()))
+            if billed := answer if isinstance(answer, Completion) else answer.billed:
+                self._reached = True
+                charges.append(self._usage_of(billed))
+                call.meter.add(charges[0])
+        if billed and billed is not answer:
+            call.transcript.write("extra", call_id, **call.about, model=call.model, **billed._asdict())
+        return answer
+
+    def _answers_another(self, call: Call, call_id: str) -> bool:
+        """Tells a bad prompt from an outage, by repeating a request that the model is known to answer."""
+        answer = self._request(call, call_id, good) if (good := self._known_good.get(call.model)) else None
+        if not isinstance(answer, Completion):
+            return False
+        call.transcript.write("extra", call_id, **call.about, model=call.model, **answer._asdict())
+        return not answer.failure
+
+    def _blame_the_prompt(self, call: Call, body: Json, failures: list[Failure]) -> Completion:
+        """A working server was writing each reply that we abandoned, so those are charged as far as can be known."""
+        abandoned = sum(failure.kind == "slow" for failure in failures)
+        read, written = abandoned * prompt_tokens(body), abandoned * (self.settings.max_reply_tokens or 0)
+        completion = Completion("", None, read, written, estimated=True, failure=failures[-1].cause)
+        with self._budget.one_call() as charges:
+            charges.append(self._usage_of(completion))
+            call.meter.add(charges[0])
+        return completion
 
     def _pause(self, failures: list[Failure]) -> float:
         first = min(_FIRST_PAUSE, self.settings.patience / 20) or _FIRST_PAUSE
@@ -140,13 +190,17 @@ class LLMSession:
         return max(failures[-1].retry_after, doubled * self._jitter.uniform(0.75, 1))
 
     def _patience(self, failures: list[Failure]) -> float:
-        if self._answered or any(failure.kind != "unreachable" for failure in failures):
+        if self._reached or any(failure.kind != "unreachable" for failure in failures):
             return self.settings.patience
         return min(self.settings.patience, _PATIENCE_WITH_A_STRANGER)
 
-    def _stop(self, model: str, cause: str) -> StopRun:
+    def _stop(self, model: str, failures: list[Failure]) -> StopRun:
         """Calls that are queued or backing off stop too, so that a crowd does not each wait out the same outage."""
-        why = f"{model} at {self._server.url}: {cause}"
+        why = f"{model} at {self._server.url}: {failures[-1].cause}"
+        if failures[-1].kind != "fatal":
+            why += f", after {len(failures)} attempt(s)"
+        if failures[-1].kind == "slow":
+            why += "; if the server is up, raise deadline or set max_reply_tokens"
         self._stops[model] = time.monotonic(), why
         return StopRun(why)
 
@@ -171,16 +225,28 @@ class ChatModel:
     def usage(self) -> Usage:
         return self._meter.total
 
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return self._meter.warnings
+
     def __call__(self, messages: str | Sequence[Json]) -> str:
-        replies = []
+        answers = []
 
         def keep(completion: Completion) -> Json:
-            replies.append(completion.reply)
+            answers.append(completion)
             return {}
 
         chat = [{"role": "user", "content": messages}] if isinstance(messages, str) else messages
-        self.session.complete(Call(self.model, chat, self._meter, self._transcript, {}, {}), keep)
-        return replies[0]
+        call_id = self.session.complete(Call(self.model, chat, self._meter, self._transcript, {}, {}), keep)
+        if answers[0].failure and not answers[0].finish_reason:  # what a filter left of a reply is still one
+            raise self._give_up([call_id], f"failed on this prompt: {answers[0].failure}")
+        return answers[0].reply
+
+    def _give_up(self, failed: Sequence[str], why: str) -> StopRun:
+        """Failures that stop a run were no play, so a resumed run asks those calls again."""
+        for call_id in failed:
+            self._transcript.write("retracted", call_id)
+        return StopRun(f"{self.model} {why}")
 
 
 def _without_pictures(message: Json) -> Json:

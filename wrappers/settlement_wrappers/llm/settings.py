@@ -2,7 +2,7 @@
 
 from pathlib import Path
 from typing import Any, Literal, Self
-from urllib.parse import urlsplit
+from urllib.parse import parse_qs, urlsplit
 
 from pydantic import Field, ValidationError, field_validator, model_validator
 
@@ -28,8 +28,10 @@ class LLMSettings(Strict):
     image: bool = Field(False, description="Also send the agent's view as a picture.")
     temperature: float | None = Field(None, ge=0, description="Sampling temperature; unset, the server's.")
     max_reply_tokens: int | None = Field(None, ge=1, description="Most tokens in a reply, reasoning included.")
+    legacy_max_tokens: bool = Field(False, description="Send that limit by its old name, max_tokens, as Ollama needs.")
     deadline: float = Field(120.0, gt=0, le=_A_DAY, description="Seconds until one request is abandoned.")
     patience: float = Field(120.0, ge=0, le=_A_DAY, description="Seconds of retrying until an outage stops the run.")
+    max_failed_turns: int = Field(3, ge=1, description="Stop the run when this many of a seat's prompts fail in a row.")
     concurrency: int = Field(8, ge=1, description="Most requests at once.")
     max_calls: int | None = Field(None, ge=0, description="Stop the run at this many calls.")
     max_tokens: int | None = Field(None, ge=0, description="Stop the run at this many tokens, in and out.")
@@ -57,9 +59,11 @@ class LLMSettings(Strict):
         parts = urlsplit(url.strip())
         if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
             raise ValueError("must begin with http:// or https://, as in http://127.0.0.1:8080/v1")
-        if parts.username or parts.password or parts.query:
-            raise ValueError("may hold no password or query, since it is logged; give a key with api_key_env")
-        return url.strip().rstrip("/").removesuffix("/chat/completions")
+        if parts.username or parts.password or parse_qs(parts.query, keep_blank_values=True).keys() - {"api-version"}:
+            raise ValueError(
+                "may hold no password or query but api-version, since it is logged; give a key with api_key_env"
+            )
+        return parts._replace(path=parts.path.rstrip("/").removesuffix("/chat/completions"), fragment="").geturl()
 
     @field_validator("api_key_env")
     @classmethod

@@ -5,18 +5,28 @@ import json
 import threading
 from collections import defaultdict, deque
 from pathlib import Path
+from typing import NamedTuple
 
 from settlement_env import StopRun
 from settlement_env.text.actions import Json
 
-from .server import Completion
+from .answers import Completion
 
-VERSION = 1
+VERSION = 2
 _OPENING = '{"transcript": '  # how every line begins
 
 
 def fingerprint(request: object) -> str:
     return hashlib.sha256(json.dumps(request, sort_keys=True).encode()).hexdigest()[:24]
+
+
+class Record(NamedTuple):
+    """A call of an earlier run."""
+
+    completion: Completion
+    outages: int
+    dropped: list[str]
+    extras: list[Completion]  # what else was paid for on the way to it
 
 
 class Transcript:
@@ -25,7 +35,8 @@ class Transcript:
     def __init__(self, path: Path | None) -> None:
         self.path = path
         self.earlier: list[Completion] = []  # the calls that were in the file when it was opened
-        self._unused: defaultdict[str, deque[tuple[Completion, int]]] = defaultdict(deque)
+        self._unused: defaultdict[str, deque[Record]] = defaultdict(deque)
+        self._extras: defaultdict[str, list[Completion]] = defaultdict(list)  # whose call has not been read yet
         self._settled: set[str] = set()  # the calls whose outcome is in the file
         self._lock = threading.Lock()
         if path:
@@ -34,8 +45,8 @@ class Transcript:
                 self._append("\n")
             path.open("a").close()  # fail now, and not after paying for a call
 
-    def recall(self, call: str) -> tuple[Completion, int] | None:
-        """The answer to an identical request of an earlier run, and the outages before it. Each serves once."""
+    def recall(self, call: str) -> Record | None:
+        """The answer to an identical request of an earlier run. Each serves once."""
         with self._lock:
             return self._unused[call].popleft() if self._unused.get(call) else None
 
@@ -64,16 +75,25 @@ class Transcript:
                     start = line.strip()[: len(_OPENING)]
                     if not (isinstance(error, json.JSONDecodeError) and _OPENING.startswith(start)):  # a crash tore it
                         raise ValueError(
-                            f"{path}, line {number}, is not from a version {VERSION} transcript; choose another file"
+                            f"{path}, line {number}, is not from a transcript of version 1 to {VERSION}; "
+                            "choose another file"
                         ) from None
         return line.endswith("\n")
 
     def _load(self, entry: Json) -> None:
-        if entry["transcript"] != VERSION:
+        if entry["transcript"] not in range(1, VERSION + 1):
             raise ValueError
-        if entry["kind"] == "outcome":
-            self._settled.add(entry["call"])
-        elif entry["kind"] == "call":
-            completion = Completion(*(entry[field] for field in Completion._fields))
+        kind, call = entry["kind"], entry["call"]
+        if kind == "outcome":
+            self._settled.add(call)
+        elif kind == "retracted":
+            self._unused[call] = deque(record for record in self._unused[call] if not record.completion.failure)
+            self._settled.discard(call)
+        elif kind in ("call", "extra"):
+            completion = Completion(**{field: entry[field] for field in Completion._fields if field in entry})
             self.earlier.append(completion)
-            self._unused[entry["call"]].append((completion, entry["outages"]))
+            if kind == "extra":
+                self._extras[call].append(completion)
+            else:
+                extras = self._extras.pop(call, [])
+                self._unused[call].append(Record(completion, entry["outages"], entry.get("dropped", []), extras))

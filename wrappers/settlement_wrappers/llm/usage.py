@@ -23,6 +23,7 @@ class Usage:
     cost: float = 0.0  # 0 without prices
     estimated_calls: int = 0  # whose tokens the server did not report
     resumed_calls: int = 0  # read back from a transcript, and not paid for again
+    failed_turns: int = 0  # waited because a working server failed on that prompt; not among the forfeits
 
     @property
     def tokens(self) -> int:
@@ -33,15 +34,22 @@ class Usage:
 
 
 class Meter:
-    """A `Usage` that many threads add to."""
+    """A `Usage`, and warnings, that many threads add to."""
 
     def __init__(self, total: Usage | None = None) -> None:
         self.total = total or Usage()
+        self.warnings: tuple[str, ...] = ()
         self._lock = threading.Lock()
 
     def add(self, usage: Usage) -> None:
         with self._lock:
             self.total += usage
+
+    def note(self, warning: str) -> bool:
+        """Returns whether it is new."""
+        with self._lock:
+            known, self.warnings = self.warnings, tuple(sorted({*self.warnings, warning}))
+        return warning not in known
 
 
 class Budget(Meter):

@@ -1,0 +1,175 @@
+"""What a server's answer means: a completion and its tokens, or a failure and whose it may be."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import Any, Literal, NamedTuple
+
+from settlement_env.text.actions import Json
+from settlement_env.text.words import quoted
+
+_CHARACTERS_PER_TOKEN = 3  # for servers that report no usage; low, so that a cap errs on the safe side
+_MOST_CHARACTERS_PER_TOKEN = 7  # no tokenizer packs a prompt tighter than this
+_SHORTEST_PROMPT_TO_CHECK = 2_000  # characters; any context holds this
+_SHORTEST_SECRET = 8  # a shorter key is a placeholder, such as "ollama", and may be an honest word of a reply
+# The parameters that a server may do without, and the words by which its error names each.
+_OPTIONAL = {
+    "response_format": re.compile("response_format|json_schema|structured output", re.I),
+    "max_completion_tokens": re.compile("max_completion_tokens", re.I),
+    "seed": re.compile("seed", re.I),
+}
+_PROMPTS_OWN = ("invalid_prompt", "content_filter", "json_validate_failed", "tool_use_failed")  # codes of errors
+_MAY_BE_THE_PROMPTS = (200, 400, 403, 408, 413, 422, 500, 504)  # statuses; the rest tell of the server or the account
+
+
+class Completion(NamedTuple):
+    reply: str
+    finish_reason: str | None
+    input_tokens: int
+    output_tokens: int
+    estimated: bool  # whether the tokens are a guess
+    latency: float = 0.0  # seconds
+    reasoning: str = ""  # kept only if it came in place of a reply
+    failure: str | None = None  # why this prompt, and not the server, failed
+    error: str | None = None  # why an earlier run could not use the reply
+
+
+class Failure(NamedTuple):
+    """A request that got no answer from the model."""
+
+    cause: str
+    kind: Literal["fatal", "transient", "slow", "unreachable"]
+    may_be_the_prompts: bool = False
+    retry_after: float = 0.0
+    billed: Completion | None = None  # the tokens of a generation that broke off
+
+
+class Reader(NamedTuple):
+    """Reads the answers to one request, and keeps the key out of all that it returns."""
+
+    request: Json
+    key: str
+
+    def answer(self, text: str) -> Completion | Failure:
+        """From the body of a 200."""
+        match answer := _parsed(text):
+            case {"choices": [{"finish_reason": "error"} as choice, *_]}:
+                billed = self._completion(choice, answer.get("usage"))
+                cause = f"the generation failed: {self.excerpt(choice.get('error', text))}"
+                return Failure(cause, "transient", True, billed=None if billed.estimated else billed)
+            case {"choices": [{"finish_reason": "content_filter"} as choice, *_]}:
+                return self._completion(choice, answer.get("usage"))._replace(failure="a filter withheld the reply")
+            case {"choices": [{"message": dict()} as choice, *_]}:
+                return self._completion(choice, answer.get("usage"))
+            case {"error": error} if error:
+                code = str(error.get("code")) if isinstance(error, dict) else ""
+                return self.error(int(code) if code.isdecimal() else 200, error, {})
+        return Failure(f"the response holds no completion: {self.excerpt(text)}", "transient", True)
+
+    def error(self, status: int, error: object, headers: Mapping[str, str]) -> Completion | Failure:
+        whole, doubt = str(error), status in _MAY_BE_THE_PROMPTS
+        details = error if isinstance(error, dict) else {}
+        said = self.excerpt(details.get("message", error))
+        if details.get("code") in _PROMPTS_OWN:
+            written = len(_text_of(details.get("failed_generation"))) // _CHARACTERS_PER_TOKEN
+            return Completion(
+                "", None, prompt_tokens(self.request), written, True, failure=f"{details['code']}: {said}"
+            )
+        if status == 401 or "invalid_api_key" in whole:
+            # Not the server's words, which often show part of the key.
+            cause = "the key was rejected" if self.key else "the server wants a key; name its variable in api_key_env"
+            return Failure(f"{cause} (HTTP {status})", "fatal")
+        if status == 402 or "insufficient_quota" in whole:
+            return Failure(f"the account's quota is spent: {said}", "fatal")
+        if status == 404 or "model_not_found" in whole:
+            return Failure(f"unknown model, or a wrong base_url (most end in /v1): {said}", "fatal")
+        if 300 <= status < 500 and status not in (408, 409, 425, 429):
+            return Failure(f"the request was rejected (HTTP {status}): {said}", "fatal", doubt)
+        retry_after = 0.0
+        with suppress(ValueError):  # it may be a date, and then the usual back-off serves
+            retry_after = max(0.0, float(headers.get("retry-after", 0)))
+        return Failure(f"HTTP {status}: {said}", "transient", doubt, retry_after)
+
+    def refused(self, text: str) -> set[str]:
+        """The optional parameters that the body of an error names, whatever its shape."""
+        # A validation report repeats the request under "input", which names every parameter.
+        said = _parsed(text, object_hook=lambda fields: fields | {"input": None}) or text
+        return {name for name in _OPTIONAL.keys() & self.request if _OPTIONAL[name].search(str(said))}
+
+    def excerpt(self, said: object) -> str:
+        return quoted((str(said).replace(self.key, "[key]") if self.key else str(said))[:200])
+
+    def _completion(self, choice: Json, usage: object) -> Completion:
+        message = choice["message"] if isinstance(choice.get("message"), dict) else {}
+        parts = [_text_of(message.get("content")) or _text_of(message.get("refusal")), *_arguments_in(message)]
+        reply = "\n".join(filter(None, parts))
+        reasoning = _text_of(message.get("reasoning_content")) or _text_of(message.get("reasoning"))
+        tokens = _tokens(usage, self.request, reply + reasoning)
+        if len(self.key) >= _SHORTEST_SECRET:
+            reply, reasoning = reply.replace(self.key, "[key]"), reasoning.replace(self.key, "[key]")
+        finish = choice.get("finish_reason")
+        return Completion(reply, finish and str(finish), *tokens, reasoning="" if reply.strip() else reasoning)
+
+
+def prompt_tokens(request: Json) -> int:
+    """An estimate."""
+    return _prompt_length(request) // _CHARACTERS_PER_TOKEN + 1
+
+
+def warnings_about(request: Json, completion: Completion) -> Iterator[str]:
+    """Signs of a server that is set up wrongly. Each follows the model's name, and is the same for every call."""
+    length, limit = _prompt_length(request), request.get("max_completion_tokens")
+    most_read = max(_SHORTEST_PROMPT_TO_CHECK, completion.input_tokens * _MOST_CHARACTERS_PER_TOKEN)
+    if length > most_read and not completion.estimated:
+        yield "seems to have read only part of its prompt, so its context is too small; raise it on the server"
+    if limit and completion.output_tokens > limit and not completion.estimated:
+        yield f"wrote more than max_reply_tokens={limit}; set legacy_max_tokens, or else limit replies on the server"
+    if completion.reasoning and completion.finish_reason == "length":
+        yield "ran out of tokens while reasoning, which loses turns; raise max_reply_tokens or the server's context"
+    elif completion.reasoning:
+        yield "sent reasoning and no reply, which loses turns; check the server's reasoning parser and chat template"
+
+
+def _parsed(text: str, **options: Any) -> Any:
+    with suppress(ValueError, RecursionError):
+        return json.loads(text, **options)
+
+
+def _text_of(content: object) -> str:
+    if isinstance(content, list):
+        parts = (
+            part.get("text") if isinstance(part, dict) and part.get("type") == "text" else part for part in content
+        )
+        return "".join(_text_of(part) for part in parts if isinstance(part, str))
+    return content.encode(errors="replace").decode() if isinstance(content, str) else ""
+
+
+def _arguments_in(message: Json) -> Iterator[str]:
+    """Some servers take a JSON reply for a tool call, although no tool was offered."""
+    calls = message.get("tool_calls")
+    for call in calls if isinstance(calls, list) else ():
+        match call:
+            case {"function": {"arguments": arguments}}:
+                yield json.dumps(arguments) if isinstance(arguments, dict) else _text_of(arguments)
+
+
+def _prompt_length(request: Json) -> int:
+    return sum(len(_text_of(message.get("content"))) for message in request["messages"])
+
+
+def _tokens(usage: object, request: Json, text: str) -> tuple[int, int, bool]:
+    """In, out, and whether either is a guess. Reasoning is output, wherever the server counts it."""
+    read, written = _count(usage, "prompt_tokens"), _count(usage, "completion_tokens")
+    total, reasoning = _count(usage, "total_tokens"), _count(usage, "completion_tokens_details", "reasoning_tokens")
+    if reasoning > written:  # so it cannot be among them
+        written += reasoning
+    estimated = not read or bool(text and not written and total <= read)
+    read = read or prompt_tokens(request)
+    return read, max(written, total - read) or len(text) // _CHARACTERS_PER_TOKEN, estimated
+
+
+def _count(usage: object, *path: str) -> int:
+    for name in path:
+        usage = usage.get(name) if isinstance(usage, dict) else None
+    return max(usage, 0) if isinstance(usage, int) else 0
