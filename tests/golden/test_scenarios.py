@@ -1,33 +1,26 @@
-"""Whole episodes of each scenario, hashed. A change in behaviour needs a new `rules_version`.
+"""Whole episodes of each released scenario in flat mode, hashed. A change in behaviour needs a new `rules_version`."""
 
-Record a new scenario or version with `python -m tests.engine.test_golden`; the hashes already there must not move.
-"""
-
-import hashlib
 import json
 import os
 import random
 import subprocess
 import sys
-from collections import defaultdict
 from functools import cache
 
 import numpy as np
 import pytest
 
-from settlement_env import Config, parallel_env
-from settlement_env.engine.kinds import ACHIEVEMENTS, DIRECTION_X, DIRECTION_Y, RESOURCES
-from settlement_env.engine.menu import MENU_NAMES
-from settlement_env.engine.observe import STATUS_FIELDS
-from settlement_env.scenarios import BUILT_IN
+from settlement_env import parallel_env
+from settlement_env.spaces import ACHIEVEMENTS, FLAT_ACTIONS, RESOURCES, STATUS_FIELDS
+from tests.golden.records import SCENARIOS, Hashes, recorded
 from tests.helpers import ROOT
 
-GOLDEN = ROOT / "tests" / "samples" / f"golden-v{Config().rules_version}.json"
-SEEDS = dict.fromkeys(BUILT_IN, 11) | {"frontier": 8, "winter": 8}  # on which this simple play gets somewhere
+SEEDS = dict.fromkeys(SCENARIOS, 11) | {"frontier": 8, "winter": 8}  # on which this simple play gets somewhere
 LIKING = {"gather": 30, "build": 60, "retrieve": 6, "accept": 30, "train": 5, "swap": 0.3, "specialize": 0.1}
-WEIGHTS = np.array([LIKING.get(name.split("_")[0], 0.5) for name in MENU_NAMES])
-MOVES, REST = MENU_NAMES.index("move_north"), MENU_NAMES.index("rest")
-GATHERS, KNOWN = MENU_NAMES.index("gather_wood"), STATUS_FIELDS.index("wood_known")
+WEIGHTS = np.array([LIKING.get(name.split("_")[0], 0.5) for name in FLAT_ACTIONS])
+MOVES, REST = FLAT_ACTIONS.index("move_north"), FLAT_ACTIONS.index("rest")
+GATHERS, KNOWN = FLAT_ACTIONS.index("gather_wood"), STATUS_FIELDS.index("wood_known")
+STEPS = ((0, -1), (0, 1), (1, 0), (-1, 0))
 
 
 def choose(observation, heading, rng):
@@ -37,51 +30,46 @@ def choose(observation, heading, rng):
     weights[REST] = 200 * (status[0] < 0.405)
     wanted = [resource for resource in (2, 3, 0, 1) if inventory[resource] < 8 and status[KNOWN + 3 * resource]]
     dx, dy = status[KNOWN + 3 * wanted[0] + 1 :][:2] if wanted else heading
-    for direction, (step_x, step_y) in enumerate(zip(DIRECTION_X, DIRECTION_Y, strict=True)):
+    for direction, (step_x, step_y) in enumerate(STEPS):
         weights[MOVES + direction] = 15 if step_x * dx + step_y * dy > 0 else 1.5
     totals = np.cumsum(weights * observation["action_mask"])
     return int(np.searchsorted(totals, rng.random() * totals[-1], side="right"))
-
-
-def rounded(values):
-    # The odd offset keeps round fractions, such as 1/16, away from the steps.
-    return np.floor(np.asarray(values, np.float64) * 1000 + 0.3141).astype("<i8").tobytes()
 
 
 @cache
 def episode(scenario):
     """The hash of each field over the episode, and the last info of each agent."""
     env, rng = parallel_env(scenario=scenario, action_mode="flat"), random.Random(SEEDS[scenario])
-    hashes, last_infos = defaultdict(hashlib.sha256), {}
+    hashes, last_infos = Hashes(), {}
     observations, infos = env.reset(seed=SEEDS[scenario])
     headings = {agent: (rng.random() - 0.5, rng.random() - 0.5) for agent in env.agents}
     results = {}
     while True:
         for field in next(iter(observations.values())):
-            hashes[field].update(rounded([observation[field] for observation in observations.values()]))
+            hashes.numbers(field, [observation[field] for observation in observations.values()])
         for field, values in results.items():
-            hashes[field].update(rounded(list(values.values())))
+            hashes.numbers(field, list(values.values()))
         for field in ("outcome", "reason", "achievements", "prosperity"):
-            hashes[field].update(rounded([info[field] for info in infos.values()]))
-        hashes["state"].update(rounded(env.state()))
+            hashes.numbers(field, [info[field] for info in infos.values()])
+        hashes.numbers("state", env.state())
         last_infos |= infos
         if not env.agents:
-            return {field: digest.hexdigest()[:16] for field, digest in hashes.items()}, list(last_infos.values())
+            return hashes.digests(), list(last_infos.values())
         actions = {agent: choose(observations[agent], headings[agent], rng) for agent in env.agents}
         observations, *flags, infos = env.step(actions)
         results = dict(zip(("reward", "terminated", "truncated"), flags, strict=True))
 
 
-@pytest.mark.parametrize("scenario", BUILT_IN)
+@pytest.mark.parametrize("scenario", SCENARIOS)
 def test_behaviour_is_that_of_the_recorded_rules_version(scenario):
-    assert episode(scenario)[0] == json.loads(GOLDEN.read_text())[scenario]
+    assert episode(scenario)[0] == recorded("golden")[scenario]
 
 
 def achieved(infos):
     return {name for info in infos for bit, name in enumerate(ACHIEVEMENTS) if int(info["achievements"]) >> bit & 1}
 
 
-@pytest.mark.parametrize("scenario", BUILT_IN)
+@pytest.mark.parametrize("scenario", SCENARIOS)
 def test_a_golden_episode_survives_builds_and_trades(scenario):
     infos = episode(scenario)[1]
     assert any(info["alive"] for info in infos)
@@ -89,18 +77,14 @@ def test_a_golden_episode_survives_builds_and_trades(scenario):
 
 
 def test_the_golden_episodes_together_reach_every_achievement_and_a_death():
-    infos = [info for scenario in BUILT_IN for info in episode(scenario)[1]]
+    infos = [info for scenario in SCENARIOS for info in episode(scenario)[1]]
     assert achieved(infos) == set(ACHIEVEMENTS)
     assert not all(info["alive"] for info in infos)
 
 
 @pytest.mark.slow
 def test_the_rules_run_as_plain_python_play_the_same_episode():
-    code = "import json; from tests.engine.test_golden import episode; print(json.dumps(episode('village')[0]))"
+    code = "import json; from tests.golden.test_scenarios import episode; print(json.dumps(episode('village')[0]))"
     environment = os.environ | {"NUMBA_DISABLE_JIT": "1"}
     run = subprocess.run([sys.executable, "-c", code], cwd=ROOT, env=environment, capture_output=True, check=True)
-    assert json.loads(run.stdout) == json.loads(GOLDEN.read_text())["village"]
-
-
-if __name__ == "__main__":
-    GOLDEN.write_text(json.dumps({scenario: episode(scenario)[0] for scenario in BUILT_IN}, indent=2) + "\n")
+    assert json.loads(run.stdout) == recorded("golden")["village"]
