@@ -1,9 +1,14 @@
 """Errors that the whole project shares, and help in wording them."""
 
 import difflib
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from pydantic import ValidationError
+
+_FEW_NAMES = 12  # among more, some name resembles any word by chance
+_MOST_LISTED = 30
 
 
 class StopRun(Exception):
@@ -11,11 +16,28 @@ class StopRun(Exception):
 
 
 def unknown(what: str, name: object, known: Iterable[str]) -> str:
-    """A message for a name that does not exist, suggesting the nearest that does."""
-    names = list(known)
-    nearest = difflib.get_close_matches(str(name).lower(), names, n=1, cutoff=0.6 if len(names) <= 12 else 0)
-    advice = f"did you mean {nearest[0]!r}?" if nearest else f"choose from {', '.join(names)}"
-    return f"unknown {what} {name!r}; {advice}"
+    """A message for a name that does not exist, suggesting one that does if it is close."""
+    typed, names = str(name).lower(), {each.lower(): each for each in known}
+    if len(names) <= _FEW_NAMES:
+        close = difflib.get_close_matches(typed, names, n=1, cutoff=0.6)
+    else:
+        begun = [each for each in names if len(typed) > 3 and each.startswith(typed)]
+        close = difflib.get_close_matches(typed, names, n=1, cutoff=0.75) or begun
+    problem = f"unknown {what} {name!r}"
+    if close:
+        return f"{problem}; did you mean {names[close[0]]!r}?"
+    return f"{problem}; choose from {', '.join(names.values())}" if len(names) <= _MOST_LISTED else problem
+
+
+@contextmanager
+def naming(path: str | os.PathLike[str]) -> Iterator[None]:
+    """Make an error of the system name the file being written, which that of a full disk does not."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno:
+            error.filename = os.fspath(path)
+        raise
 
 
 def in_one_line(error: ValidationError) -> str:

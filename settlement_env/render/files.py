@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from ..errors import naming
 from .painter import tinted
 from .palette import LAMP_TINT, NIGHT_TINT, PAPER, PILLAR_COLOURS, TERRAIN_COLOURS
 from .sprites import SPRITES, sprite
@@ -19,6 +20,7 @@ Picture = Image.Image | NDArray[np.uint8]
 _COLOURS = 255  # the last of a GIF's 256 stands for "as in the frame before"
 _EXACT_COLOURS = 127
 _MATCHED_BITS = np.uint8(0b11111100)  # Pillow ignores the rest when it finds a colour in a palette
+_FPS = 8
 _MAX_FPS = 50  # browsers slow down a GIF that asks for more
 
 
@@ -29,8 +31,15 @@ def data_uri(image: Picture) -> str:
     return f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"
 
 
-def save_gif(frames: Iterable[Picture], path: str | os.PathLike[str], fps: float = 8) -> None:
+def save_gif(frames: Iterable[Picture], path: str | os.PathLike[str], fps: float = _FPS) -> None:
     """Write frames of one size as a looping GIF. They may come from a generator, which saves memory."""
+    content = gif_bytes(frames, fps)  # first, so that a failure leaves an earlier file as it was
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    with naming(path):
+        Path(path).write_bytes(content)
+
+
+def gif_bytes(frames: Iterable[Picture], fps: float = _FPS) -> bytes:
     if not 0.1 <= fps <= _MAX_FPS:
         raise ValueError(f"fps must be from 0.1 to {_MAX_FPS}, not {fps!r}")
     images = (as_image(frame).convert("RGB") for frame in frames)
@@ -47,10 +56,9 @@ def save_gif(frames: Iterable[Picture], path: str | os.PathLike[str], fps: float
         image.putpalette(palette.tobytes())
         return image
 
-    file = io.BytesIO()  # so that a failure leaves an earlier file as it was
+    file = io.BytesIO()
     indexed(first).save(file, "GIF", save_all=True, append_images=map(indexed, images), duration=1000 / fps, loop=0)
-    Path(path).parent.mkdir(parents=True, exist_ok=True)
-    Path(path).write_bytes(file.getvalue())
+    return file.getvalue()
 
 
 def as_image(picture: Picture) -> Image.Image:

@@ -4,6 +4,7 @@ import base64
 import gzip
 import json
 import os
+import re
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
@@ -14,6 +15,7 @@ import numpy as np
 from PIL import Image
 
 from ..engine.kinds import TERRAIN_COUNT
+from ..errors import naming
 from ..render import data_uri, ground, painter, palette, sprites
 from .format import DEPOSIT_STEP, THOUSANDTHS
 from .reading import Replay, ReplaySource, load_replay
@@ -25,17 +27,27 @@ _SHEET_COLUMNS = 16
 
 def write_page(source: ReplaySource, path: str | os.PathLike[str]) -> Path:
     """Write the page for a replay, and return its path."""
-    replay, path = load_replay(source), Path(path)
+    content, path = page_bytes(load_replay(source)), Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with naming(path):
+        path.write_bytes(content)
+    return path
+
+
+def page_bytes(replay: Replay) -> bytes:
     lines = [part.model_dump(exclude_defaults=True) for part in (replay.header, *replay.turns)]
     lines[0]["seed"] = str(replay.header.seed)  # too long for JavaScript's numbers
     # Packed, the data is small, and nothing that a player wrote can be read as markup.
     packed = gzip.compress(
         json.dumps({"lines": lines, "art": _art(replay)}, separators=(",", ":")).encode(), 6, mtime=0
     )
-    page = _template().render(packed=base64.b64encode(packed).decode())
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(page, encoding="utf-8")
-    return path
+    return _template().render(packed=base64.b64encode(packed).decode()).encode()
+
+
+def is_page(path: Path) -> bool:
+    """Whether the file is this viewer around some replay, and nothing more."""
+    before, after = map(re.escape, _template().render(packed="\0").split("\0"))
+    return bool(re.fullmatch(f"{before}[A-Za-z0-9+/=]+{after}", path.read_text(encoding="utf-8", errors="replace")))
 
 
 @cache

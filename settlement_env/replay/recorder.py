@@ -15,6 +15,7 @@ from ..action import Action
 from ..engine import kinds
 from ..engine.kinds import ACHIEVEMENTS, BUILDINGS, FIRST_BUILDING, NOBODY, PILLARS, RESOURCES, Event
 from ..engine.state import Array
+from ..errors import naming
 from ..history import to_report
 from ..render.scene import day_of
 from ..text.words import outcome
@@ -84,11 +85,13 @@ class Recorder:
         self._write(self._chronicle.entry() | checked)
 
     def close(self) -> None:
-        self._file.close()
+        with naming(self.path):
+            self._file.close()
 
     def _write(self, line: Json) -> None:
-        self._file.write(json.dumps(line, separators=(",", ":")).encode() + b"\n")
-        self._file.flush()
+        with naming(self.path):
+            self._file.write(json.dumps(line, separators=(",", ":")).encode() + b"\n")
+            self._file.flush()
 
 
 class Chronicle:
