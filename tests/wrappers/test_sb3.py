@@ -98,6 +98,43 @@ def test_the_extractor_tells_every_channel_of_the_view_apart(sb3, envs):
     assert extractor(batch).unique(dim=0).shape == (5, extractor.features_dim)
 
 
+@pytest.mark.parametrize("order", [None, "first"])
+def test_the_extractor_reads_every_channel_of_every_stacked_frame(sb3, envs, order):
+    import torch
+    from sb3_contrib import MaskablePPO
+    from stable_baselines3.common.vec_env import VecFrameStack
+
+    stacked = VecFrameStack(envs, 3, order)
+    options = {"features_extractor_class": sb3.SettlementExtractor}
+    model = MaskablePPO("MultiInputPolicy", stacked, n_steps=20, batch_size=40, policy_kwargs=options, seed=0).learn(40)
+    extractor, alone = model.policy.features_extractor, sb3.SettlementExtractor(envs.observation_space)
+    assert extractor.first_ids.equal(alone.first_ids) and extractor.top_level == alone.top_level
+    batch = {key: torch.as_tensor(rows[[0] * 13]).float() for key, rows in stacked.reset().items()}
+    for row, (frame, channel) in enumerate(np.ndindex(3, 4)):
+        frames = batch["observation"][row].chunk(3, dim=0 if order else -1)
+        frames[frame][4, 4, channel] += 1
+    assert len(extractor(batch).unique(dim=0)) == 13
+
+
+def test_a_normalized_view_is_refused_with_what_to_set(sb3, envs):
+    from stable_baselines3 import PPO
+    from stable_baselines3.common.vec_env import VecNormalize
+
+    options = {"n_steps": 20, "batch_size": 40, "policy_kwargs": {"features_extractor_class": sb3.SettlementExtractor}}
+    with pytest.raises(ValueError, match="norm_obs=False"):
+        PPO("MultiInputPolicy", VecNormalize(envs), **options).learn(40)
+    assert PPO("MultiInputPolicy", VecNormalize(envs, norm_obs=False), **options).learn(40).num_timesteps == 40
+
+
+def test_a_released_extractors_weights_give_the_features_that_they_gave(sb3, envs):
+    import torch
+
+    saved = {name: torch.as_tensor(array) for name, array in np.load(ROOT / "tests/samples/extractor-v1.npz").items()}
+    extractor = sb3.SettlementExtractor(envs.observation_space, embedding_dim=2, view_dim=3)
+    extractor.load_state_dict({name: saved[f"state.{name}"] for name in extractor.state_dict()})
+    torch.testing.assert_close(extractor(saved), saved["features"])
+
+
 def test_the_example_learns(sb3):
     example = runpy.run_path(str(ROOT / "examples/train_sb3.py"))
     assert example["after"] > example["before"] + 1

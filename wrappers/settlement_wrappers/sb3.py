@@ -106,23 +106,33 @@ class SettlementVecEnv(VecEnv):
 
 
 class SettlementExtractor(BaseFeaturesExtractor):
-    """Embeds each cell's ids, reads the view with one layer, and joins the other observations to it."""
+    """Embeds each cell's ids, reads the view with one layer, and joins the other observations to it.
+
+    Frames that `VecFrameStack` has stacked are all read.
+    """
 
     def __init__(self, observation_space: gymnasium.spaces.Dict, embedding_dim: int = 4, view_dim: int = 64) -> None:
         highest = {key: torch.as_tensor(box.high, dtype=torch.float32) for key, box in observation_space.items()}  # type: ignore[attr-defined]
         view = highest.pop("observation")
         super().__init__(observation_space, view_dim + sum(high.numel() for high in highest.values()))
         self._keys = list(highest)
-        counts = view[0, 0, _IDS].long() + 1
+        frames = view.shape[-1] // len(VIEW_CHANNELS)
+        cell = view[0, 0, ::frames]  # SB3 joins whole frames, but repeats each bound in its place
+        counts = cell[_IDS].long() + 1
         self.first_ids = nn.Buffer(counts.cumsum(0) - counts)
-        self.top_level = nn.Buffer(view[0, 0, _LEVEL].clone())
+        self.top_level = nn.Buffer(cell[_LEVEL].clone())
         self.scales = nn.Buffer(torch.cat([high.flatten() for high in highest.values()]))
         self.embedding = nn.EmbeddingBag(int(counts.sum()), embedding_dim, mode="mean")
-        self.view = nn.Sequential(nn.Linear(view[..., 0].numel() * (embedding_dim + 1), view_dim), nn.ReLU())
+        self.view = nn.Sequential(nn.Linear(view[..., 0].numel() * frames * (embedding_dim + 1), view_dim), nn.ReLU())
 
     def forward(self, observations: dict[str, Tensor]) -> Tensor:
         view = observations["observation"]
-        cells = view.flatten(0, -2)
+        if not torch.compiler.is_compiling() and view[:1].float().frac().any():
+            raise ValueError(
+                "the view holds ids, which must not be normalized; "
+                "use VecNormalize(envs, norm_obs=False), or leave 'observation' out of its norm_obs_keys"
+            )
+        cells = view.reshape(-1, len(VIEW_CHANNELS))
         embedded = self.embedding(cells[:, _IDS].long() + self.first_ids)
         seen = torch.cat([embedded, cells[:, _LEVEL, None] / self.top_level], dim=1).reshape(len(view), -1)
         others = torch.cat([observations[key].flatten(1) for key in self._keys], dim=1)
