@@ -11,7 +11,7 @@ from ..text.replies import read_reply
 from . import procedural, prompts
 from .checks import PLAYABLE
 from .inputs import validated
-from .level import Level, Note, Words, read_level
+from .level import Level, Note, Words, read_level, room_named
 from .tasks import Adaptation, Generation
 from .wishes import Wishes, read_wishes
 
@@ -131,7 +131,10 @@ class ModelDesigner:
 
 def _on_the_graph_of(before: Level, after: Level) -> Level:
     """The restyled level with its rooms and connections in their old order, and so in their old places."""
-    types, rooms = {room.id: room.type for room in before.rooms}, {room.id: room for room in after.rooms}
+    types = {room.id: room.type for room in before.rooms}
+    respelt = [room.model_copy(update={"id": room_named(room.id, types)}) for room in after.rooms]
+    after = read_level(after.model_copy(update={"rooms": respelt}).to_json())
+    rooms = {room.id: room for room in after.rooms}
     if {room.id: room.type for room in after.rooms} != types:
         raise ValueError(f"the rooms' ids and types must stay {types}")
     if set(map(frozenset, after.connections)) != set(map(frozenset, before.connections)):

@@ -2,11 +2,20 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import networkx as nx
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from ..config import Config
 from ..engine.kinds import BUILDINGS, RESOURCES
@@ -55,6 +64,12 @@ def _word_or_count(what: str, words: Mapping[str, int], most: int) -> BeforeVali
 
 def _pair(given: Any) -> Any:
     return (given["from"], given["to"]) if isinstance(given, Mapping) and set(given) == {"from", "to"} else given
+
+
+def room_named(name: str, ids: Collection[str]) -> str:
+    """The id that `name` stands for. Letter case counts only between ids that differ in nothing else."""
+    alike = [each for each in ids if each.casefold() == name.casefold()]
+    return alike[0] if len(alike) == 1 else name
 
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, max_length=64, pattern=r"^[^\x00-\x1f\x7f-\x9f]+$")]
@@ -115,6 +130,12 @@ class Level(Lenient):
     rooms: Annotated[list[Room], Field(min_length=1, max_length=MAX_ROOMS)]
     connections: Annotated[list[Pair], Field(max_length=MAX_CONNECTIONS)] = Field(default_factory=list)
     fords: Annotated[list[Pair], Field(max_length=MAX_CONNECTIONS)] = Field(default_factory=list)
+
+    @field_validator("connections", "fords")
+    @classmethod
+    def _spelt_as_the_rooms_are(cls, pairs: list[Pair], earlier: ValidationInfo) -> list[Pair]:
+        ids = [room.id for room in earlier.data.get("rooms", ())]
+        return [(room_named(first, ids), room_named(second, ids)) for first, second in pairs]
 
     @model_validator(mode="after")
     def _is_a_graph(self) -> Self:

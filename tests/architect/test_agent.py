@@ -142,6 +142,12 @@ def test_a_copy_of_the_prompts_example_is_valid_but_is_no_design():
     assert "a copy of the example" in process(SMALL, model=Script(json.dumps(EXAMPLE)))["message"]
 
 
+def test_a_model_may_change_the_case_of_ids_while_restyling():
+    shouted = LEVEL | {"rooms": [room | {"id": room["id"].upper()} for room in LEVEL["rooms"]]}
+    level = output_of(adaptation("desert"), model=Script(json.dumps(shouted)))["level_data"]
+    assert [room["id"] for room in level["rooms"]] == [room["id"] for room in LEVEL["rooms"]]
+
+
 def test_a_model_may_not_change_the_graph_while_restyling():
     restyled = LEVEL | {"climate": "arid", "rooms": LEVEL["rooms"][::-1]}
     retyped = restyled | {"rooms": [room | {"type": "start"} for room in LEVEL["rooms"]]}

@@ -22,6 +22,18 @@ def room_at(layout, thing):
     return layout.level.rooms[layout.rooms[thing.position[::-1]]].id
 
 
+def test_a_rooms_id_may_be_written_in_any_case():
+    rooms = [{"id": "Camp"}, {"id": "quarry"}]
+    exact, loose = ([pair] for pair in (["Camp", "quarry"], ["CAMP", "Quarry"]))
+    level = read_level({"rooms": rooms, "connections": exact, "fords": exact})
+    assert read_level({"rooms": rooms, "connections": loose, "fords": [["camp", "QUARRY"]]}) == level
+
+
+def test_ids_that_differ_only_in_case_are_still_two_rooms():
+    level = read_level({"rooms": [{"id": "a"}, {"id": "A"}, {"id": "b"}], "connections": [["a", "A"], ["A", "B"]]})
+    assert level.numbered(level.connections) == [(0, 1), (1, 2)]
+
+
 def test_a_format_1_level_puts_each_thing_in_its_room():
     layout = lay_out(read_level(SAMPLE.read_text(encoding="utf-8")))
     drawing = layout.scenario.drawing
