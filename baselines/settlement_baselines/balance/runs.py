@@ -4,6 +4,7 @@ import copy
 import hashlib
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -14,6 +15,7 @@ from numpy.typing import NDArray
 from settlement_env import Scenario, load_scenario, play
 
 from .. import agents
+from ..files import append_line
 from ..players import Player
 
 FORMAT_VERSION = 1
@@ -75,6 +77,12 @@ def _source_of_the_bots() -> bytes:
     return b"".join(path.read_bytes() for path in paths)
 
 
+def _saved_in(path: Path) -> Iterator[Episode]:
+    for line in path.read_bytes().splitlines():
+        with suppress(ValueError):  # a line that was cut short or damaged is played again
+            yield json.loads(line)
+
+
 class Runs:
     """Plays conditions when asked, once. `mapper` may spread the episodes over processes or show progress."""
 
@@ -109,19 +117,14 @@ class Runs:
     def _episodes(self, condition: Condition, known: set[int]) -> Iterator[Episode]:
         scenario = load_scenario(condition.scenario, **self._overrides)
         path = self._path(scenario, condition)
-        # A line without its end was cut short by a kill.
-        lines = path.read_text(encoding="utf-8").split("\n")[:-1] if path and path.exists() else []
-        saved = [json.loads(line) for line in lines]
+        saved = list(_saved_in(path)) if path and path.exists() else []
         yield from saved
         missing = sorted(set(self.seeds) - known - {episode["seed"] for episode in saved})
         if path and missing:
             path.parent.mkdir(parents=True, exist_ok=True)
-            with path.open("ab") as file:
-                file.truncate(sum(len(line) + 1 for line in lines))
         for episode in self._mapper(condition)(partial(play_episode, scenario, condition), missing):
             if path:
-                with path.open("ab") as file:
-                    file.write(json.dumps(episode).encode() + b"\n")
+                append_line(path, json.dumps(episode))
             yield episode
 
     def _path(self, scenario: Scenario, condition: Condition) -> Path | None:

@@ -2,11 +2,17 @@
 
 import json
 import tomllib
+from collections.abc import Iterator
 from typing import Annotated, Any
 
 import typer
+from pydantic import BaseModel
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
+from rich.segment import Segment
+
+from settlement_env import Config
+from settlement_env.errors import unknown
 
 ScenarioOption = Annotated[str, typer.Option(help="A built-in scenario's name, or a scenario file.")]
 SetOption = Annotated[
@@ -15,9 +21,22 @@ SetOption = Annotated[
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the results as JSON.")]
 
 
+def printable(text: str) -> str:
+    """Names, briefs and a model's words may hold codes that a terminal would obey. Each becomes a space."""
+    return "".join(character if character.isprintable() or character == "\n" else " " for character in text)
+
+
+class _TextConsole(Console):
+    """Whatever it is given to print, the only control codes that it sends are its own."""
+
+    def render(self, *arguments: Any, **options: Any) -> Iterator[Segment]:
+        for segment in super().render(*arguments, **options):
+            yield segment if segment.control else segment._replace(text=printable(segment.text))
+
+
 def console(*, stderr: bool = False) -> Console:
     """Results go to standard output, and all else to standard error. No markup, so that names stay text."""
-    return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+    return _TextConsole(stderr=stderr, markup=False, highlight=False, emoji=False)
 
 
 def progress() -> Progress:
@@ -30,8 +49,8 @@ def print_json(results: Any) -> None:
     print(json.dumps(results, indent=2))
 
 
-def overrides(settings: list[str] | None) -> dict[str, Any]:
-    """The values of `--set`, each written as in a scenario file."""
+def overrides(settings: list[str] | None, model: type[BaseModel] = Config) -> dict[str, Any]:
+    """The values of `--set`, each written as in a scenario file. All are fields, so they may be passed as keywords."""
     fields: dict[str, Any] = {}
     for setting in settings or ():
         name, _, value = setting.partition("=")
@@ -39,4 +58,7 @@ def overrides(settings: list[str] | None) -> dict[str, Any]:
             fields |= tomllib.loads(f"{name}={value}".lower())
         except tomllib.TOMLDecodeError:
             raise ValueError(f"--set takes FIELD=VALUE, such as max_cycles=48, not {setting!r}") from None
+    for name in fields:
+        if name not in model.model_fields:
+            raise ValueError(f"--set: {unknown('option', name, model.model_fields)}")
     return fields

@@ -1,7 +1,6 @@
 """`settlement architect`: from a brief to a scenario file, a picture and a report."""
 
 import asyncio
-import json
 import shlex
 import textwrap
 from pathlib import Path
@@ -9,11 +8,10 @@ from typing import Annotated, Any
 
 import typer
 
-from settlement_env.scenarios import to_toml
 from settlement_wrappers.llm import ChatModel, LLMSession, LLMSettings
 from settlement_wrappers.llm.settings import PLAYER_ONLY
 
-from ._common import JsonOption, console, print_json
+from ._common import JsonOption, console, print_json, printable
 from ._llm import llm_options
 
 Json = dict[str, Any]
@@ -44,9 +42,11 @@ def command(
     llm: LLMSettings,
 ) -> None:
     """Design a scenario from a brief, check it, and draw it."""
-    from settlement_env.architect import LevelArchitectAgent
+    from settlement_env.architect import LevelArchitectAgent, level_scenario
     from settlement_env.architect.checks import PLAYABLE
     from settlement_env.architect.wishes import read_wishes
+
+    from ._level_files import LevelFiles, level_in
 
     if out.suffix.lower() != ".toml" or out.is_dir():
         raise ValueError(f"--out must name a .toml file, not {out}")
@@ -57,9 +57,11 @@ def command(
     features = [*filter(str.strip, [brief]), *(feature or ())]
     if not (level or features or theme or level_type or genre or constraint or difficulty):
         raise ValueError('describe the level, as in: settlement architect "two villages split by a lake"')
-    out.parent.mkdir(parents=True, exist_ok=True)  # before a model is paid for
-
     options = _given(seed=seed, num_agents=agents)
+    changes = options | _given(theme=theme, difficulty=difficulty)
+    given = level and level_in(level)
+    files = LevelFiles(out, glb=glb, source=None if features or changes else level)  # before a model is paid for
+
     architect = LevelArchitectAgent(
         "architect",
         level_design_tool_config=options | _given(max_revisions=revisions),
@@ -71,12 +73,12 @@ def command(
         task = {"task_id": out.stem, "task_type_for_prompt": task_type, **variables}
         result = asyncio.run(architect.process_task(task))
         if result["status"] == "failure":
-            raise ValueError(_printable(result["message"]))
+            raise ValueError(result["message"])
         return result["output"]
 
     output: Json
-    if level:
-        output = {"level_data": _level_in(level) | options | _given(theme=theme, difficulty=difficulty), "unused": []}
+    if given:
+        output = {"level_data": given | changes, "unused": []}
         if features:
             style = {"new_style": theme or features[0], "style_elements": features}
             output = run("level_style_adaptation", level_data_json=output["level_data"], **style)
@@ -94,13 +96,16 @@ def command(
             difficulty=difficulty or read_wishes([theme or "", *features]).choices.get("difficulty", "medium"),
             constraints=constraint,
         )
-    report = _save(output, out, model, glb)
+    scenario = level_scenario(output["level_data"], out.stem)
+    report = _report(output, f"{scenario.width} x {scenario.height} cells", model)
+    files.write(output["level_data"], scenario, report)
+    output["files"] = {kind: str(path) for kind, path in files.paths.items()}
     if as_json:
         print_json({key: value for key, value in output.items() if key != "scenario_toml"})
     else:
-        files = f"Wrote {', '.join(output['files'].values())}"
+        written = f"Wrote {', '.join(str(file.path) for file in files.outputs.values())}"
         advice = f"Play it: settlement play --scenario {shlex.quote(str(out))}"
-        console().print(report, files, advice, sep="\n", soft_wrap=True)
+        console().print(report, written, advice, sep="\n", soft_wrap=True)
     if failed := [check["constraint"] for check in output["checks"] if check["required"] and not check["passed"]]:
         raise ValueError(f"the level fails {', '.join(failed)}")
 
@@ -109,39 +114,9 @@ def _given(**values: Any) -> Json:
     return {name: value for name, value in values.items() if value is not None}
 
 
-def _level_in(path: Path) -> Json:
-    from settlement_env.architect.inputs import MAX_TEXT_MB
-    from settlement_env.architect.level import read_level
-
-    try:
-        with path.open(encoding="utf-8") as file:
-            return read_level(file.read(MAX_TEXT_MB * 2**20 + 1)).to_json()
-    except ValueError as error:
-        raise ValueError(_printable(f"{path}: {error}")) from None
-
-
 def _show_progress(event_type: str, data: Json) -> None:
     if "attempt" in data:
-        console(stderr=True).print(_printable(f"Attempt {data['attempt']}. {data['message']}"))
-
-
-def _save(output: Json, out: Path, model: str | None, glb: bool) -> str:
-    """Write the files, add their names to `output`, and return the report."""
-    from settlement_env.architect import level_scenario, preview, to_glb
-
-    level = output["level_data"]
-    scenario = level_scenario(level, out.stem)
-    report = _report(output, f"{scenario.width} x {scenario.height} cells", model)
-    suffixes = {"scenario": out.suffix, "preview": ".png", "level": ".level.json", "report": ".report.txt"}
-    files = {kind: out.with_suffix(suffix) for kind, suffix in (suffixes | ({"scene": ".glb"} if glb else {})).items()}
-    files["level"].write_text(json.dumps(level, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
-    files["scenario"].write_text(to_toml(scenario), encoding="utf-8")
-    files["report"].write_text(report, encoding="utf-8")
-    preview(level).save(files["preview"])
-    if glb:
-        files["scene"].write_bytes(to_glb(scenario))
-    output["files"] = {kind: str(path) for kind, path in files.items()}
-    return report
+        console(stderr=True).print(f"Attempt {data['attempt']}. {data['message']}")
 
 
 def _report(output: Json, size: str, model: str | None) -> str:
@@ -163,9 +138,4 @@ def _report(output: Json, size: str, model: str | None) -> str:
         lines += ["", title, *listed] if listed else []
     if output.get("advice"):
         lines += ["", "The model's advice", f"  {output['advice']}"]
-    return "".join(textwrap.fill(_printable(line), 110, subsequent_indent=" " * 8) + "\n" for line in lines)
-
-
-def _printable(text: str) -> str:
-    """A brief or a model's words may hold a terminal's control codes."""
-    return "".join(character if character.isprintable() else " " for character in text)
+    return "".join(textwrap.fill(printable(line), 110, subsequent_indent=" " * 8) + "\n" for line in lines)

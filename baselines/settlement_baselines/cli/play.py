@@ -17,6 +17,7 @@ from ..players import players_named
 from ._common import JsonOption, ScenarioOption, SetOption, console, overrides, print_json, progress
 from ._llm import llm_options
 
+_USUAL_FOLDER = Path("runs/play")
 _MOST_ROWS = 16
 _MOST_FRAMES = 250
 
@@ -27,7 +28,10 @@ def command(
     scenario: ScenarioOption = "default",
     seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same episode.")] = 0,
     settings: SetOption = None,
-    out: Annotated[Path, typer.Option(help="The folder for the replay, its page and its GIF.")] = Path("runs/play"),
+    out: Annotated[
+        Path | None,
+        typer.Option(help="The folder for the replay, its page and its GIF.", show_default=str(_USUAL_FOLDER)),
+    ] = None,
     gif: Annotated[bool, typer.Option(help="Save a GIF.")] = True,
     watch: Annotated[bool, typer.Option("--watch", help="Show the episode in a window as it is played.")] = False,
     timeout: Annotated[float | None, typer.Option(help="Seconds that a player has for each turn.")] = None,
@@ -37,6 +41,10 @@ def command(
 ) -> None:
     """Play one episode, print the scores, and save a replay page and a GIF."""
     from settlement_env import render, replay
+    from settlement_env.render.files import gif_bytes
+    from settlement_env.replay.page import page_bytes
+
+    from ._episodes import Episodes
 
     names = [name.strip() for name in players.split(",")]
     chosen = load_scenario(scenario, **overrides(settings))
@@ -44,16 +52,15 @@ def command(
     if len(names) > seats:
         raise ValueError(f"{len(names)} players are named, but there are {seats} seats; add --set num_agents=N")
     names += names[-1:] * (seats - len(names))
-    makers = players_named(names, llm.model_copy(update={"transcript": llm.transcript or out / "transcript.jsonl"}))
+    folder = out or _USUAL_FOLDER
+    makers = players_named(names, llm.model_copy(update={"transcript": llm.transcript or folder / "transcript.jsonl"}))
     agents = [makers[name](seat) for seat, name in enumerate(names)]
 
-    out.mkdir(parents=True, exist_ok=True)
-    files = {kind: out / f"episode.{kind}" for kind in ("replay", "html", "gif")[: 2 + gif]}
-    with ExitStack() as cleanup, progress() as bar:
+    with Episodes(folder, numbered=out is None).new(gif=gif) as files, ExitStack() as cleanup, progress() as bar:
         window = render.Window() if watch else None
         if window:
             cleanup.callback(window.close)
-        match = Match(agents, chosen, seed, timeout, replay=files["replay"], players=names)
+        match = Match(agents, chosen, seed, timeout, replay=files["replay"].path, players=names)
         playing = bar.add_task("Playing", total=chosen.config.max_cycles)
 
         def after_turn() -> None:
@@ -64,18 +71,19 @@ def command(
         try:
             result = match.run(after_turn)
         finally:  # a run that was stopped still gets its page
-            recording = replay.load_replay(files["replay"])
-            replay.write_page(recording, files["html"])
+            recording = replay.load_replay(files["replay"].path)
+            files["html"].write(page_bytes(recording))
         if gif:
             every = -(-result.turns // _MOST_FRAMES)
             frames = replay.replay_frames(recording, every=every)
-            render.save_gif(bar.track(frames, result.turns // every + 1, description="Drawing"), files["gif"])
+            files["gif"].write(gif_bytes(bar.track(frames, result.turns // every + 1, description="Drawing")))
 
+    paths = {suffix: str(file.path) for suffix, file in files.items()}
     if as_json:
-        print_json(asdict(result) | {"files": {kind: str(path) for kind, path in files.items()}})
+        print_json(asdict(result) | {"files": paths})
     else:
         _print_scores(result)
-        console().print("Wrote", ", ".join(map(str, files.values())), soft_wrap=True)
+        console().print("Wrote", ", ".join(paths.values()), soft_wrap=True)
 
 
 def _print_scores(result: Result) -> None:

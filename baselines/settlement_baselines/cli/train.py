@@ -43,7 +43,9 @@ def command(
     flags = {name: value for name, value in flags.items() if value is not None}
     start = load_policy(start_from) if start_from else None
     try:
-        chosen = Settings.model_validate(({"hidden": start.hidden} if start else {}) | flags | overrides(hyper))
+        chosen = Settings.model_validate(
+            ({"hidden": start.hidden} if start else {}) | flags | overrides(hyper, Settings)
+        )
     except ValidationError as error:
         raise ValueError(in_one_line(error)) from None
     except ValueError as error:
@@ -57,7 +59,12 @@ def command(
     words += [("start-from", start_from)] * bool(start)
     words += [(name, each) for name, given in (("hyper", hyper), ("set", settings)) for each in given or ()]
     typed = shlex.join(["settlement", "train", *(word for name, value in words for word in (f"--{name}", str(value)))])
-    results = _train(Run(out, world, chosen, typed, episodes, start))
+    try:
+        results = _train(Run(out, world, chosen, typed, episodes, start))
+    except RuntimeError as error:  # torch raises no MemoryError
+        if not any(words in str(error) for words in ("can't allocate memory", "out of memory")):
+            raise
+        raise MemoryError("torch has no room for an update; use fewer --worlds, or a smaller max_cycles") from None
     if json:
         print_json(results)
     else:

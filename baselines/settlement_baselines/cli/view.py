@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from ..files import Output
 from ._common import JsonOption, console, print_json, progress
 
 
@@ -22,22 +23,28 @@ def command(
     as_json: JsonOption = False,
 ) -> None:
     """Turn a replay into one offline HTML page, and optionally a GIF."""
-    from settlement_env.render import save_gif
-    from settlement_env.replay import load_replay, replay_frames, verify, write_page
+    from settlement_env.render.files import gif_bytes
+    from settlement_env.replay import load_replay, replay_frames, verify
+    from settlement_env.replay.page import is_page, page_bytes
 
     replay, page = load_replay(file), out or file.with_suffix(".html")
     paths = [path.resolve() for path in (file, page, gif) if path]
     if len(set(paths)) < len(paths):
         raise ValueError("the replay, the page (--out) and the GIF (--gif) must be different files")
+    html, film = Output(page, "page"), gif and Output(gif, "GIF")
+    if html.unlisted and is_page(page):
+        html.adopt()
+    for output in filter(None, (html, film)):
+        output.claim()
     if check:
         verify(replay)
     last = replay.turns[-1]
-    if gif:
+    if film:
         frames = replay_frames(replay, every=every, until=until, follow=follow)
         count = len(range(0, last.turn if until is None else min(until, last.turn), every)) + 1
         with progress() as bar:
-            save_gif(bar.track(frames, count, description="Drawing"), gif, fps)
-    write_page(replay, page)
+            film.write(gif_bytes(bar.track(frames, count, description="Drawing"), fps))
+    html.write(page_bytes(replay))
 
     if as_json:
         facts = {"turns": last.turn, "complete": replay.complete, "prosperity": last.prosperity, "verified": check}

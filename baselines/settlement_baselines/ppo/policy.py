@@ -4,7 +4,6 @@ import hashlib
 import json
 import os
 import zipfile
-import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -69,8 +68,19 @@ def load_policy(source: str | os.PathLike[str]) -> Policy:
         return _read(path)
     except _Unusable as error:
         raise ValueError(f"the weights in {path} {error}") from None
-    except (ValueError, TypeError, KeyError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error):
+    except PermissionError:
+        raise
+    except Exception:  # zipfile and NumPy raise a dozen kinds, by where the damage lies
         raise ValueError(f"{path} is damaged, or is not a {WEIGHTS_FILE} that `settlement train` wrote") from None
+
+
+def is_intact(path: Path) -> bool:
+    """Whether a zip archive, as weights and checkpoints are, matches its checksums."""
+    with path.open("rb") as file:
+        try:
+            return zipfile.ZipFile(file).testzip() is None
+        except Exception:
+            return False
 
 
 class _Unusable(Exception):
@@ -81,6 +91,8 @@ def _read(path: Path) -> Policy:
     with zipfile.ZipFile(path) as archive:
         if sum(member.file_size for member in archive.infolist()) > MAX_WEIGHTS_MB * 2**20:
             raise _Unusable(f"are past the limit of {MAX_WEIGHTS_MB} MB")
+    if not is_intact(path):
+        raise zipfile.BadZipFile
     with np.load(path, allow_pickle=False) as arrays:
         about = json.loads(str(arrays["about"]))
         for key, ours in (("format_version", FORMAT_VERSION), ("rules_version", Config().rules_version)):

@@ -1,32 +1,29 @@
 """A training run in its folder: updates, evaluations, logs, and a checkpoint that it resumes from."""
 
 import hashlib
+import io
 import json
-import pickle
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Protocol
 
 import psutil
 import torch
-from filelock import FileLock, Timeout
 from torch.utils.tensorboard import SummaryWriter
 
 from settlement_env import Scenario
 from settlement_env.scenarios import to_toml
 
-from ..files import replacing
 from ..stats import estimate
 from .curve import draw_curve
 from .evaluation import evaluate
 from .features import FEATURE_COUNT
+from .folder import FORMAT_VERSION, RunFolder
 from .network import Network
-from .policy import WEIGHTS_FILE, Policy
+from .policy import Policy
 from .settings import Settings, Stage
 
-FORMAT_VERSION = 1  # of the checkpoint and of results.json
 _EVALUATIONS = 20  # in a run, besides the one before it
 _BYTES_PER_STEP = {"fast": 4 * FEATURE_COUNT, "sb3": 12 * FEATURE_COUNT}  # SB3 keeps, and copies, whole observations
 
@@ -49,7 +46,7 @@ class Run:
         episodes: int,
         start: Policy | None = None,
     ) -> None:
-        self.folder, self.scenario, self.settings, self.episodes = folder, scenario, settings, episodes
+        self.folder, self.scenario, self.settings, self.episodes = RunFolder(folder), scenario, settings, episodes
         config = scenario.config
         self.steps_per_update = settings.steps_per_update(config)
         self.updates = -(-settings.steps // self.steps_per_update)
@@ -78,11 +75,10 @@ class Run:
 
     def train(self, after_update: Callable[[], object] = lambda: None) -> dict[str, Any]:
         """Train to the end, from the folder's checkpoint if it has one. Returns what `results.json` holds."""
-        self.folder.mkdir(parents=True, exist_ok=True)
-        with _alone_in(self.folder):
+        with self.folder.locked():
             self._resume()
             # Drops what a killed run logged after its last checkpoint.
-            with SummaryWriter(self.folder / "tensorboard", purge_step=self.steps + bool(self.curve)) as board:
+            with SummaryWriter(self.folder.path / "tensorboard", purge_step=self.steps + bool(self.curve)) as board:
                 if not self.curve:
                     self._evaluate(board)
                     self._save(board)
@@ -127,44 +123,24 @@ class Run:
             board.add_scalar(f"unseen/{name}", each.mean, self.steps)
 
     def _publish(self) -> None:
-        with replacing(self.folder / WEIGHTS_FILE) as file:
-            self.network.to_policy(self._about()).save(file)
-        with replacing(self.folder / "results.json") as file:
-            file.write(json.dumps(self.results(), indent=2).encode())
-        with replacing(self.folder / "curve.png") as file:
-            draw_curve(self.curve, f"{self.scenario.name}, --trainer {self.settings.trainer}", file)
+        self.network.to_policy(self._about()).save(weights := io.BytesIO())
+        draw_curve(self.curve, f"{self.scenario.name}, --trainer {self.settings.trainer}", curve := io.BytesIO())
+        self.folder.weights.write(weights.getvalue())
+        self.folder.results.write(json.dumps(self.results(), indent=2).encode())
+        self.folder.curve.write(curve.getvalue())
 
     def _save(self, board: SummaryWriter) -> None:
         board.flush()
-        checkpoint = {
-            "format_version": FORMAT_VERSION,
-            "identity": self._identity,
-            "progress": {"done": self.done, "seconds": self.seconds, "curve": self.curve},
-            "states": [part.state_dict() for part in (self.network, *self.trainer.optimizers)],
-        }
-        with replacing(self.folder / "checkpoint.pt") as file:
-            torch.save(checkpoint, file)
+        progress = {"done": self.done, "seconds": self.seconds, "curve": self.curve}
+        states = [part.state_dict() for part in (self.network, *self.trainer.optimizers)]
+        self.folder.save_checkpoint({"identity": self._identity, "progress": progress, "states": states})
         if self.curve[-1]["steps"] == self.steps:
             self._publish()
 
     def _resume(self) -> None:
-        path = self.folder / "checkpoint.pt"
-        if not path.exists():
-            if (self.folder / WEIGHTS_FILE).exists():
-                raise ValueError(f"{self.folder} holds weights and no checkpoint; choose another --out")
+        checkpoint = self.folder.claim(self._identity, self._about()["settings"])
+        if checkpoint is None:
             return
-        try:
-            checkpoint = torch.load(path, map_location="cpu", weights_only=True)
-            version, identity = checkpoint["format_version"], checkpoint["identity"]
-        except (RuntimeError, EOFError, OSError, KeyError, IndexError, TypeError, pickle.UnpicklingError):
-            raise ValueError(f"{path} is damaged or is not a checkpoint; choose another --out") from None
-        if version != FORMAT_VERSION:
-            raise ValueError(f"{path} has format_version {version!r}, and this Settlement reads {FORMAT_VERSION}")
-        if changed := [name for name, value in self._identity.items() if identity.get(name) != value]:
-            raise ValueError(
-                f"{self.folder} holds a run with another {' and '.join(changed)}; "
-                "repeat its command to resume it, or choose another --out"
-            )
         self.done, self.seconds, self.curve = (checkpoint["progress"][name] for name in ("done", "seconds", "curve"))
         for part, state in zip((self.network, *self.trainer.optimizers), checkpoint["states"], strict=True):
             part.load_state_dict(state)
@@ -195,13 +171,3 @@ def _refuse_the_impossible(settings: Settings, steps_per_update: int) -> None:
             f"an update's episodes need {needed / 1e9:,.1f} GB, past the {limit / 1e9:,.1f} GB of memory; "
             "use fewer --worlds, or a smaller max_cycles"
         )
-
-
-@contextmanager
-def _alone_in(folder: Path) -> Iterator[None]:
-    try:
-        held = FileLock(folder / ".lock").acquire(timeout=0)
-    except Timeout:
-        raise ValueError(f"another `settlement train` is running in {folder}") from None
-    with held:
-        yield

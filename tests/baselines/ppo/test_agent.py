@@ -80,6 +80,19 @@ def test_other_files_are_refused(tmp_path):
             PPOAgent(0, weights=tmp_path / "file")
 
 
+def test_damage_anywhere_is_refused_or_changes_nothing(tmp_path):
+    sample = ROOT / "tests/samples/run-v1/weights.npz"
+    whole, path, refused = sample.read_bytes(), tmp_path / "weights.npz", 0
+    for at in range(0, len(whole), 7):
+        path.write_bytes(whole[:at] + bytes([whole[at] ^ 0x55]) + whole[at + 1 :])
+        try:
+            np.testing.assert_equal(load_policy(path).layers, load_policy(sample).layers)
+        except ValueError as error:
+            assert str(path) in str(error)
+            refused += 1
+    assert refused > 1000
+
+
 def test_version_1_weights_still_give_the_probabilities_that_they_gave():
     recorded = np.load(ROOT / "tests/samples/run-v1/probabilities.npz")
     policy = load_policy(ROOT / "tests/samples/run-v1")

@@ -162,12 +162,48 @@ def test_what_cannot_be_trained_or_resumed_is_refused_and_nothing_is_lost(train,
     monkeypatch.setattr(training.torch.cuda, "is_available", lambda: False)
     assert "finds no GPU" in train("--device", "cuda")[2]
     assert "use fewer --worlds" in train("--worlds", 10**8)[2]
-    with training._alone_in(tmp_path):
+    with training.RunFolder(tmp_path).locked():
         assert "is running in" in train("--out", ".", *SMALL)[2]
     for name, cause in (("weights.npz", "holds weights and no checkpoint"), ("checkpoint.pt", "is damaged")):
         (tmp_path / name).write_bytes(b"precious")
         assert cause in train("--out", ".", *SMALL)[2]
         assert (tmp_path / name).read_bytes() == b"precious"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["results.json", "curve.png"])
+def test_a_file_of_somebody_elses_stops_a_run_before_it_begins(train, training, tmp_path, name):
+    (tmp_path / name).write_bytes(b"precious")
+    assert f"{name} is in the way" in train("--out", ".", *SMALL)[2]
+    assert {path.name: path.read_bytes() for path in tmp_path.glob("[!.]*")} == {name: b"precious"}
+
+
+@pytest.mark.slow
+def test_a_damaged_checkpoint_is_refused_and_the_weights_are_kept(training, tmp_path):
+    folder = shutil.copytree(ROOT / "tests/samples/run-v1", tmp_path / "run")
+    earlier = json.loads((folder / "results.json").read_text())
+    scenario = settlement_env.load_scenario("village", max_cycles=24)
+    run = training.Run(folder, scenario, Settings(**earlier["settings"]), earlier["command"], 2)
+    whole, weights = ((folder / name).read_bytes() for name in ("checkpoint.pt", "weights.npz"))
+    for size in (1024, 8192):
+        for at in range(0, len(whole) - size, 512):
+            if any(whole[at : at + size]):
+                (folder / "checkpoint.pt").write_bytes(whole[:at] + bytes(size) + whole[at + size :])
+                with pytest.raises(ValueError, match=r"checkpoint\.pt is damaged.*--start-from"):
+                    run.train()
+    assert (folder / "weights.npz").read_bytes() == weights
+
+
+@pytest.mark.slow
+def test_damaged_weights_are_made_again_and_edited_results_are_kept(train, training, tmp_path):
+    words = ["--trainer", "fast", "--steps", PER_UPDATE, "--out", ".", *SMALL]
+    train(*words)
+    trained = layers(".")
+    (tmp_path / "weights.npz").write_bytes((tmp_path / "weights.npz").read_bytes()[:9999])
+    assert train(*words)[0] == 0
+    np.testing.assert_equal(layers("."), trained)
+    (tmp_path / "results.json").write_text((tmp_path / "results.json").read_text() + "\n")
+    assert "results.json is in the way" in train(*words)[2]
 
 
 @pytest.mark.slow

@@ -5,6 +5,7 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import nullcontext
 from multiprocessing import get_context
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated, Any
 
 import typer
@@ -12,6 +13,7 @@ from rich.table import Column, Table
 
 from settlement_env.errors import unknown
 
+from ...files import Output
 from .._common import JsonOption, SetOption, console, overrides, print_json, progress
 
 _FIRST_SEED = 3_000_000  # far from those that the rules and the bots were tuned on
@@ -41,8 +43,10 @@ def command(
     for name in set(names) - set(CHECKS):
         raise ValueError(unknown("check", name, (each for each in CHECKS if each.isdigit() == name.isdigit())))
     ladders = [name for name in dict.fromkeys(names) if not name.isdigit()]
-    if plot:
-        check_picture_path(plot)
+    fields, picture = overrides(settings), plot and Output(plot, "plot")
+    if picture:
+        check_picture_path(picture.path)
+        picture.claim()
         if not ladders:
             raise ValueError("--plot draws ladders, so name a scenario too, as in --only village")
 
@@ -57,7 +61,7 @@ def command(
 
             return tracked
 
-        runs = Runs(range(first_seed, first_seed + seeds), out, overrides(settings), mapper)
+        runs = Runs(range(first_seed, first_seed + seeds), out, fields, mapper)
         findings = {name: list(CHECKS[name][1](runs)) for name in names}
 
     if as_json:
@@ -74,8 +78,10 @@ def command(
                 value = f"{each.value:.{each.decimals}f}"
                 table.add_row(each.scenario, each.measure, value, each.target, str(each.seeds), verdict)
         console().print(table)
-    if plot:
+    if picture:
         rungs = {
             name: {each.measure: each.value for each in findings[name] if each.measure in LADDER} for name in ladders
         }
-        plot_ladders(rungs, plot)
+        with TemporaryDirectory() as folder:
+            plot_ladders(rungs, drawn := Path(folder, picture.path.name))
+            picture.write(drawn.read_bytes())
