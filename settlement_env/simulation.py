@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
-import psutil
 
 from .config import Config
 from .engine.events import EVENTS_PER_AGENT
@@ -33,6 +32,7 @@ from .engine.shapes import MAX_SIGHT, MENU_SIZE, NEIGHBOR_COUNT, SPOT_X, SPOT_Y,
 from .engine.state import AGENT_RECORD, BOND, BUILDING, HAPPENING, ORDER, STATE, Array, Batch
 from .engine.step import RESTART, SCORE_COUNT, Results, advance
 from .engine.worldgen import Blueprint
+from .memory import memory_limit
 from .scenarios import Drawing, Scenario
 
 _SEED_LIMIT = 2**63
@@ -65,7 +65,7 @@ class Simulation:
         self._prepare()
 
     def _memory_limit(self) -> int:
-        return psutil.virtual_memory().total
+        return memory_limit()
 
     def _prepare(self) -> None:
         self.blueprint = _blueprint(self.scenario)

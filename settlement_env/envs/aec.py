@@ -18,6 +18,7 @@ class SettlementAECEnv(BaseEnv, AECEnv):
     _rewards_showing: bool  # `rewards` holds the turn's only until the next step
 
     def reset(self, seed: int | None = None, options: Any = None) -> None:
+        self._warn_of_unknown(options)
         self._open_cycle(self._begin(seed))
 
     def observe(self, agent: str) -> dict[str, Any]:

@@ -17,6 +17,7 @@ from ..world import World
 from .dict_actions import DictActions
 from .flat_actions import FlatActions
 from .observations import Seats, infos_of, observation_space, of_seats
+from .settings import FixedSettings, fixed
 
 _ACTION_MODES: dict[str, Any] = {"dict": DictActions, "flat": FlatActions}
 
@@ -24,7 +25,8 @@ _ACTION_MODES: dict[str, Any] = {"dict": DictActions, "flat": FlatActions}
 Outcome = tuple[dict[str, float], dict[str, bool], dict[str, bool], dict[str, dict[str, Any]]]
 
 
-class BaseEnv:
+class BaseEnv(FixedSettings):
+    action_mode: str = fixed()
     metadata: dict[str, Any] = {  # noqa: RUF012
         "name": "settlement_v1",
         "render_modes": ["rgb_array", "ansi", "human"],

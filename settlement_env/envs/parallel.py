@@ -11,6 +11,7 @@ from .base import BaseEnv
 
 class SettlementParallelEnv(BaseEnv, ParallelEnv):
     def reset(self, seed: int | None = None, options: Any = None) -> tuple[dict[str, Any], dict[str, Any]]:
+        self._warn_of_unknown(options)
         *_, infos = self._begin(seed)
         return self._observations(), infos
 

@@ -20,6 +20,7 @@ from ..simulation import checked_seed
 from ..spaces import INFO_KEYS
 from .observations import info_columns, mask_space, observation_space
 from .on_cpu import OnCpu
+from .settings import FixedSettings, fixed
 
 _AUTORESET_MODES = {"next_step": AutoresetMode.NEXT_STEP, "same_step": AutoresetMode.SAME_STEP}
 
@@ -37,7 +38,11 @@ def _count(name: str, value: Any) -> int:
     return int(value)
 
 
-class SettlementVectorEnv(VectorEnv[Any, Any, Any]):
+class SettlementVectorEnv(FixedSettings, VectorEnv[Any, Any, Any]):
+    num_worlds: int = fixed()
+    autoreset_mode: AutoresetMode = fixed()
+    device: str = fixed()
+
     def __init__(
         self,
         scenario: Scenario,
@@ -102,6 +107,7 @@ class SettlementVectorEnv(VectorEnv[Any, Any, Any]):
 
         `options={"reset_mask": mask}` moves on to its next episode each world that has a marked slot or is over.
         """
+        self._warn_of_unknown(options, "reset_mask")
         if options and "reset_mask" in options:
             marked = np.asarray(options["reset_mask"], bool)
             if marked.shape != (self.num_envs,) or seed is not None or not self._started:

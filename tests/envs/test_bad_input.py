@@ -1,7 +1,14 @@
+import re
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
-from settlement_env import env, parallel_env, vector_env
+from settlement_baselines import IdleAgent
+from settlement_env import env, memory, parallel_env, vector_env
+from settlement_wrappers.single_agent import SingleAgentEnv
+from tests.envs.episodes import repickled
 from tests.helpers import fingerprint
 
 WAIT = {"action_type": 7, "time_action": 3}
@@ -103,3 +110,54 @@ def test_an_agent_whose_episode_has_ended_takes_only_none():
     game.step(WAIT)
     with pytest.raises(ValueError, match="only valid action is None"):
         game.step(WAIT)
+
+
+def single_agent_env(**options):
+    return SingleAgentEnv(IdleAgent, **options)
+
+
+@pytest.mark.parametrize(
+    ("make", "settings"),
+    [
+        (env, ["action_mode"]),
+        (parallel_env, ["action_mode"]),
+        (vector_env, ["num_worlds", "autoreset_mode", "device"]),
+        (single_agent_env, ["seat"]),
+    ],
+)
+def test_a_setting_cannot_be_changed_afterwards_and_unknown_options_get_one_warning(make, settings):
+    game = repickled(make(scenario="village"))
+    for name in ("config", "scenario", *settings):
+        before = getattr(game, name)
+        with pytest.raises(AttributeError, match=f"{name} cannot be changed"):
+            setattr(game, name, None)
+        assert getattr(game, name) is before
+    with pytest.warns(UserWarning, match=r"ignores the options \['thirst_hours'\]") as caught:
+        for options in (None, {}, {"thirst_hours": 999}, {"thirst_hours": 999}):
+            game.reset(options=options)
+    assert len(caught) == 1
+
+
+@pytest.mark.parametrize(
+    ("membership", "files"),
+    [
+        ("0::/", {"memory.max": 10**8}),
+        ("0::/job/step", {"job/memory.max": 10**8, "job/step/memory.max": "max"}),
+        ("5:cpu:/\n4:memory:/docker/abc", {"memory/memory.limit_in_bytes": 10**8}),
+    ],
+)
+def test_a_batch_past_a_containers_memory_is_refused(membership, files, tmp_path, monkeypatch):
+    for name, content in (files | {"cgroup": membership}).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(f"{content}\n")
+    monkeypatch.setattr(memory, "_MEMBERSHIP", tmp_path / "cgroup")
+    monkeypatch.setattr(memory, "_GROUPS", tmp_path)
+    with pytest.raises(ValueError, match=r"100 worlds need 0.2 GB, past the limit of 0.1 GB"):
+        vector_env(100)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="ulimit -v works only on Linux")
+def test_a_batch_past_ulimit_is_refused():
+    script = f"ulimit -v 3000000; {sys.executable} -c 'import settlement_env; settlement_env.vector_env(2000)'"
+    run = subprocess.run(["sh", "-c", script], capture_output=True, text=True)
+    assert re.search(r"2000 worlds need 4\.\d GB, past the limit of [0-2]\.\d GB", run.stderr.splitlines()[-1])

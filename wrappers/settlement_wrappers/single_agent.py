@@ -12,6 +12,7 @@ from settlement_env.engine.menu import order_from_menu
 from settlement_env.engine.shapes import MENU_SIZE
 from settlement_env.engine.state import ORDER
 from settlement_env.envs.observations import info_columns, mask_space, observation_space
+from settlement_env.envs.settings import FixedSettings, fixed
 from settlement_env.errors import unknown
 from settlement_env.match import Fault, Match
 from settlement_env.scenarios import ScenarioSource
@@ -33,7 +34,7 @@ class _Learner(Agent):
         self.state = state
 
 
-class SingleAgentEnv(gymnasium.Env[dict[str, Any], Any]):
+class SingleAgentEnv(FixedSettings, gymnasium.Env[dict[str, Any], Any]):
     """Flat actions for `seat`. The episode ends when that agent dies, or at the turn limit.
 
     `others` is the agents for the other seats, in order, or a class or function that makes one from a seat.
@@ -41,6 +42,7 @@ class SingleAgentEnv(gymnasium.Env[dict[str, Any], Any]):
     """
 
     metadata = {"render_modes": ["rgb_array", "ansi"], "render_fps": 8}  # noqa: RUF012
+    seat: int = fixed()
 
     def __init__(
         self,
@@ -58,12 +60,13 @@ class SingleAgentEnv(gymnasium.Env[dict[str, Any], Any]):
         self.scenario = load_scenario(
             scenario, **({} if callable(others) else {"num_agents": len(others) + 1}) | overrides
         )
-        seats = range(self.scenario.config.num_agents)
+        self.config = self.scenario.config
+        seats = range(self.config.num_agents)
         if not isinstance(seat, int | np.integer) or seat not in seats:
             raise ValueError(f"there is no seat {seat!r}; seats run from 0 to {seats[-1]}")
         self.seat, self.render_mode = seat, render_mode
         self.action_space = gymnasium.spaces.Discrete(MENU_SIZE)
-        self.observation_space = observation_space(self.scenario.config, mask_space(MENU_SIZE))
+        self.observation_space = observation_space(self.config, mask_space(MENU_SIZE))
         self._learner = _Learner(seat)
         self._agents = [others(each) for each in seats if each != seat] if callable(others) else list(others)
         self._agents.insert(seat, self._learner)
@@ -77,6 +80,7 @@ class SingleAgentEnv(gymnasium.Env[dict[str, Any], Any]):
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[dict[str, Any], dict[str, Any]]:
         super().reset(seed=seed)
+        self._warn_of_unknown(options)
         self._match = Match(self._agents, self.scenario, int(self.np_random.integers(2**63)) if seed is None else seed)
         self._learner.state = self._match.world.percept(self.seat, AgentState)
         self._started = True

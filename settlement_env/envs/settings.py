@@ -1,0 +1,38 @@
+"""An environment is built around its settings, so a later attempt to change one must not pass in silence."""
+
+import warnings
+from typing import Any
+
+from ..config import Config
+from ..scenarios import Scenario
+
+_ADVICE = "make a new environment with the setting as a keyword"
+
+
+class _Fixed:
+    """Has no `__get__`, so that reading the attribute costs no call."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __set__(self, env: object, value: object) -> None:
+        if self._name in vars(env):
+            raise AttributeError(f"an environment's {self._name} cannot be changed; {_ADVICE}")
+        vars(env)[self._name] = value
+
+
+def fixed() -> Any:
+    """An attribute that is set once."""
+    return _Fixed()
+
+
+class FixedSettings:
+    scenario: Scenario = fixed()
+    config: Config = fixed()
+    _warned_of_options = False
+
+    def _warn_of_unknown(self, options: Any, *known: str) -> None:
+        """Only a warning, since PettingZoo's own tests pass `reset` an option that means nothing."""
+        if not self._warned_of_options and (unknown := [name for name in options or () if name not in known]):
+            self._warned_of_options = True
+            warnings.warn(f"reset() ignores the options {unknown}; to change the rules, {_ADVICE}", stacklevel=3)
