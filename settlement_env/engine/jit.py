@@ -101,9 +101,12 @@ class _Cache(caching.FunctionCache):
     _impl_class = _CacheImpl
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        with contextlib.suppress(OSError):
+        try:
             if found := super().load_overload(sig, target_context):
                 return found
+        except Exception:  # a damaged pickle may raise anything
+            with contextlib.suppress(OSError):
+                self.flush()
         _announce_compiling()
         return None
 

@@ -51,3 +51,14 @@ def test_a_cache_that_cannot_be_written_only_slows_the_start(start, tmp_path):
     (tmp_path / "a file").touch()
     out, err = start(3, cache=tmp_path / "a file")().communicate()
     assert out == "3\n" and "set NUMBA_CACHE_DIR" in err
+
+
+@pytest.mark.parametrize(("pattern", "kept"), [("*.nbi", 0), ("*.nbi", 0.5), ("*.nbc", 0), ("*.nbc", 0.5)])
+def test_an_empty_or_cut_off_file_is_made_again(start, tmp_path, pattern, kept):
+    launch = start(4)
+    launch().communicate()
+    (path,) = (tmp_path / "cache").rglob(pattern)
+    os.truncate(path, int(kept * path.stat().st_size))
+    out, err = launch().communicate()
+    assert out == "4\n" and err.count("\n") == 1
+    assert launch().communicate() == ("4\n", "")
