@@ -38,7 +38,7 @@ except StopRun as stop:
 results = load_results("llm_vs_ppo")
 for standing in results.ranked("visitor"):
     score = f", score {standing.score:.2f}" if standing.score else ""
-    print(f"{standing.entrant}: prosperity {standing.measures['prosperity']:.1f}{score}")
+    print(f"{standing.entrant}: prosperity {standing.measures['prosperity']:.1f}{score}, on {standing.seeds} seed(s)")
 for pair in results.differences:
     if pair.seating == "visitor" and {pair.first, pair.second} == {"ppo", model}:
         verdict = "more than luck" if pair.told_apart else "which may be luck"

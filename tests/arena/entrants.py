@@ -6,6 +6,7 @@ from pathlib import Path
 
 from settlement_baselines import GreedyAgent, RandomAgent
 from settlement_env import StopRun
+from settlement_wrappers.llm import LLMPolicy
 
 TINY = {"size": 24, "num_agents": 3, "max_cycles": 4}
 TINY_OPTIONS = [f"--set={name}={value}" for name, value in TINY.items()]
@@ -46,6 +47,14 @@ class Crashes(RandomAgent):
 class Quits(RandomAgent):
     def act(self, state, legal_actions, *, timeout=None):
         raise StopRun("it has had enough")
+
+
+class OwnModel(LLMPolicy):
+    """At its own prices, and with a cap of its own on each episode."""
+
+    def __init__(self, seat_id):
+        url, cap = os.environ["ARENA_URL"], int(os.environ.get("ARENA_CAP", 100))
+        super().__init__("own", seat_id, base_url=url, input_price=400, output_price=900, max_calls=cap)
 
 
 class Chatty(GreedyAgent):

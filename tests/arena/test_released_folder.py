@@ -1,12 +1,14 @@
-"""A folder of version 1: one seed was played and reported, and a run extended to three was killed in mid-episode.
+"""A folder of each version: one seed was played and reported, and a run extended to three was killed in mid-episode.
 
-Its pages are left out, for their size.
+Their pages are left out, for their size.
 """
 
 import shutil
 
 import pytest
 
+from settlement_baselines.arena import load_results
+from settlement_baselines.arena.results import VERSIONS
 from settlement_wrappers.llm import LLMSettings
 from tests.helpers import ROOT
 from tests.llm_server import LLMServer, first_valid
@@ -15,10 +17,10 @@ PRICES = {"input_price": 2, "output_price": 10}  # as it was played
 CALLS, CALLS_MADE = 12, 6
 
 
-@pytest.fixture
-def sitting(arena, out):
+@pytest.fixture(params=VERSIONS)
+def sitting(arena, out, request):
     """Runs the sample's command on a copy of it, and returns the results and the requests."""
-    shutil.copytree(ROOT / "tests/samples/arena-folder-v1", out)
+    shutil.copytree(ROOT / f"tests/samples/arena-folder-v{request.param}", out)
 
     def run(out=out, **settings):
         with LLMServer(then=first_valid) as server:
@@ -30,8 +32,17 @@ def sitting(arena, out):
 
 def test_it_resumes_with_no_call_repeated_and_the_results_of_an_unbroken_run(sitting, out, tmp_path):
     finished = {file: file.stat().st_mtime_ns for file in out.glob("episodes/*.json")}
+    assert load_results(out).models[0].calls == 4
     resumed, requests = sitting(**PRICES)
     unbroken, all_requests = sitting(tmp_path / "unbroken", **PRICES)
     assert len(all_requests) == CALLS and requests == all_requests[CALLS_MADE:]
-    assert resumed.complete and resumed == unbroken
+    # Version 1 kept no warnings with its episodes.
+    unkept = {"episodes": {0: {"entries": {"llm:stand-in": {"setup": {"warnings"}}}}}}
+    assert resumed.complete and resumed.model_dump(exclude=unkept) == unbroken.model_dump(exclude=unkept)
     assert len(finished) == 7 and finished == {file: file.stat().st_mtime_ns for file in finished}
+
+
+@pytest.mark.parametrize(("prices", "later_calls_cost"), [({}, 0), ({"input_price": 1000, "output_price": 0}, 0.6)])
+def test_what_it_spent_stands_whatever_the_later_prices(sitting, prices, later_calls_cost):
+    results, _ = sitting(**prices)
+    assert results.models[0].cost == pytest.approx(CALLS_MADE * (2 * 100 + 10 * 10) / 1e6 + later_calls_cost)

@@ -10,6 +10,7 @@ from rich.console import Console
 from settlement_baselines.arena import Arena, load_results
 from settlement_baselines.arena.report.sheets import sheets
 from settlement_baselines.arena.report.terminal import print_results
+from settlement_env import StopRun
 from settlement_wrappers.llm import LLMSettings
 from tests.arena.entrants import TINY, Raises, Unbuildable, named
 from tests.llm_server import LLMServer, first_valid
@@ -90,6 +91,26 @@ def test_the_command_in_the_report_is_the_runs_own(folder, settlement):
     (command,) = (text for text in Page(folder / "report.html").texts if text.startswith("settlement arena"))
     status, _, notes = settlement(*shlex.split(command)[1:], "--out", str(folder), "--dry-run")
     assert status == 0 and "Episodes to play: 0, and 20 already saved" in notes
+
+
+def test_a_capped_run_shows_its_common_seeds_and_warnings_everywhere_and_heals_its_pages(out):
+    def run():
+        with LLMServer(then=first_valid) as server, pytest.raises(StopRun):
+            llm = LLMSettings(base_url=server.url, max_calls=4, concurrency=1)
+            Arena("llm:a", out, seeds=3, seatings="visitor", llm=llm, **TINY).run(workers=0)
+        return {file: file.read_bytes() for file in out.rglob("*.html")}
+
+    pages = run()
+    console = Console(file=io.StringIO(), width=200)
+    print_results(load_results(out), console)
+    for shown in (console.file.getvalue(), "".join(Page(out / "report.html").texts)):
+        assert "Visitor (1 of 3 seeds)" in shown and shown.count("context is too small") == 1
+        assert "Turns lost to a failed prompt" in shown
+    for sheet in ("summary.csv", "differences.csv"):
+        assert {row["seeds"] for row in rows((out / sheet).read_bytes())} == {"1"}
+    for file in (*pages, *out.glob("replays/*")):
+        file.write_bytes(file.read_bytes()[:1000])
+    assert run() == pages
 
 
 def test_a_run_in_which_nothing_finished_still_says_why(out):

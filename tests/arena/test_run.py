@@ -1,3 +1,4 @@
+import gzip
 import json
 import sys
 import threading
@@ -58,6 +59,32 @@ def test_a_second_run_plays_only_what_is_missing_or_damaged(arena, out):
 
 
 @pytest.mark.parametrize(
+    "damage",
+    [lambda data: b"", lambda data: data[: len(data) // 2], lambda data: data[:-60] + bytes(60)],
+    ids=["empty", "cut off", "zeroed"],
+)
+def test_every_damaged_file_that_can_be_made_again_is(arena, out, damage):
+    def saved():
+        return {file: file.read_bytes() for file in out.rglob("*") if file.is_file()}
+
+    arena("idle", seeds=1, seatings="copies").run(workers=0)
+    before = saved()
+    for pattern in ("replays/*", "episodes/*", "*.csv", "results.json", "plan.json", "scenario.toml"):
+        for file in out.glob(pattern):
+            file.write_bytes(damage(before[file]))
+        arena("idle", seeds=1, seatings="copies").run(workers=0)
+        assert saved() == before, pattern
+
+
+def test_a_replay_that_was_closed_before_the_end_is_made_again(arena, out):
+    arena("idle", seeds=1, seatings="copies").run(workers=0)
+    replay = out / "replays/idle-copies-0.replay"
+    replay.write_bytes(gzip.compress(b"".join(gzip.decompress(replay.read_bytes()).splitlines(keepends=True)[:-1])))
+    arena("idle", seeds=1, seatings="copies").run(workers=0)
+    assert load_replay(replay).complete
+
+
+@pytest.mark.parametrize(
     ("entrants", "options", "cause"),
     [
         (["greedy"], {}, r'entrants was \["idle"\], not \["greedy"\]'),
@@ -112,6 +139,28 @@ def test_files_that_are_not_the_arenas_are_never_overwritten(arena, out):
         arena("idle")
 
 
+@pytest.mark.parametrize("name", ["results.json", "report.html", "summary.csv", "accounts.json", "plan.json", ".lock"])
+def test_nor_is_a_file_that_was_put_in_its_folder_later(arena, out, name):
+    arena("idle", seeds=1, seatings="copies").run(workers=0)
+    foreign = (ROOT / "tests/samples/run-v1/results.json").read_bytes()
+    (out / name).write_bytes(foreign)
+    with pytest.raises(ValueError, match=name):
+        arena("idle", seeds=1, seatings="copies").run(workers=0)
+    assert (out / name).read_bytes() == foreign
+
+
+def test_nor_one_that_appears_while_it_plays_nor_an_edited_scenario(arena, out):
+    def write():
+        for name in ("report.html", "scenario.toml"):
+            (out / name).write_text("mine")
+
+    with pytest.raises(ValueError, match=r"report\.html was not made by the arena"):
+        arena("idle", seeds=1, seatings="copies").run(workers=0, on_episode=write)
+    (out / "report.html").rename(out / "mine.html")
+    assert arena("idle", seeds=1, seatings="copies").run(workers=0).complete
+    assert (out / "mine.html").read_text() == (out / "scenario.toml").read_text() == "mine"
+
+
 @pytest.mark.parametrize(
     ("entrants", "options", "cause"),
     [
@@ -152,9 +201,8 @@ def test_an_entrant_that_cannot_be_made_leaves_the_others_results_as_they_are(ar
 
 def test_an_entrant_that_fails_on_some_seeds_is_compared_on_the_rest_and_flagged(arena):
     results = arena(named(FailsInSeatOne), seatings="visitor", seeds=3).run(workers=0)
-    assert results.standing(named(FailsInSeatOne)).seeds == 2 and results.standing("planner").seeds == 3
-    assert {each.seeds for each in results.differences} == {2}
-    assert f"{named(FailsInSeatOne)} is measured on only 2 of the 3 seeds." in results.notes
+    assert {each.seeds for each in (*results.standings, *results.differences)} == {2}
+    assert f"{named(FailsInSeatOne)} finished only 2 of the 3 seeds." in results.notes
 
 
 @pytest.mark.parametrize(("entrant", "timeout", "cause"), [(Raises, None, "RuntimeError"), (Hangs, 0.5, "overran")])
@@ -181,7 +229,10 @@ def test_the_sample_of_version_1_opens():
     assert results.models[0].calls == sum(
         each.entries["llm:stand-in"].usage["calls"] for each in results.episodes if "llm:stand-in" in each.entries
     )
-    assert results.model_dump(mode="json") == json.loads(SAMPLE.read_bytes())
+    stored = json.loads(SAMPLE.read_bytes())
+    for entry in (entry for episode in stored["episodes"] for entry in episode["entries"].values() if entry["usage"]):
+        entry["usage"]["failed_turns"] = 0
+    assert results.model_dump(mode="json", exclude_unset=True) == stored
 
 
 @pytest.mark.parametrize(
@@ -189,7 +240,7 @@ def test_the_sample_of_version_1_opens():
     [
         ("[1]", "is not the results"),
         ('{"format": "settlement-arena", "ver', "damaged"),
-        ('{"format": "settlement-arena", "version": 2}', "has version 2"),
+        ('{"format": "settlement-arena", "version": 3}', "has version 3"),
         ('{"format": "settlement-arena", "version": 1}', "complete: is required"),
     ],
 )

@@ -3,7 +3,7 @@ from functools import partial
 
 import pytest
 
-from settlement_baselines.arena import report
+from settlement_baselines.arena import load_results, report
 from tests.arena.entrants import TINY_OPTIONS, Chatty, Unbuildable, named
 from tests.llm_server import LLMServer, first_valid
 
@@ -56,6 +56,18 @@ def test_a_cap_prints_what_there_is_and_how_to_go_on(arena):
 def test_a_failing_entrant_gives_the_others_table_and_a_failing_status(arena):
     status, out, notes = arena(named(Unbuildable), "greedy")
     assert status == 1 and "greedy" in out and "did not finish: RuntimeError" in notes and "\x1b" not in out + notes
+    assert named(Unbuildable) not in {each.entrant for each in load_results("run").standings}
+
+
+def test_a_model_that_cannot_be_asked_is_not_scored_and_gives_a_failing_status(arena, monkeypatch):
+    with LLMServer() as server:
+        for name in ("ALL_PROXY", "all_proxy"):
+            monkeypatch.setenv(name, server.url.replace("http", "socks").removesuffix("/v1"))
+        for name in ("NO_PROXY", "no_proxy"):
+            monkeypatch.delenv(name, raising=False)
+        status, _, notes = arena("llm:a", "--base-url", server.url)
+    assert status == 1 and not server.requests and "llm:a did not finish" in notes and "proxy" in notes.lower()
+    assert {each.entrant for each in load_results("run").standings} == {"planner", "random"}
 
 
 @pytest.mark.parametrize(

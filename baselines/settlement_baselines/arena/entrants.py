@@ -15,6 +15,8 @@ HUMAN = "human"
 _SELFISH = "selfish"
 BACKGROUND = (_SELFISH, "planner", "greedy")  # strangers are dealt from these, in turn
 _LONGEST_NAME = 300
+# Released scripts play as they did, whatever becomes of their source, so a folder outlives an upgrade.
+_SCRIPTS_FINGERPRINT = "ac6f9b9dfe9997ae"
 
 
 def checked_names(given: str | Sequence[str]) -> tuple[str, ...]:
@@ -67,18 +69,14 @@ def fingerprint(name: str) -> str:
     if name.partition(":")[0] == "ppo":
         layers = player_of(name)(0).policy.layers  # type: ignore[attr-defined]
         return digest(array.tobytes() for layer in layers for array in layer)
-    return _source_digest(player_of(name) if ":" in name else None)
+    return _source_digest(player_of(name)) if ":" in name else _SCRIPTS_FINGERPRINT
 
 
 @cache  # as the import is: a process goes on playing the code that it first read
-def _source_digest(player: Player | None) -> str:
-    """Of the file that defines a user's player, or of all the scripted ones."""
-    if player is None:
-        files = sorted(Path(agents.__file__).parent.rglob("*.py"), key=Path.as_posix)
-    else:
-        file = getattr(sys.modules.get(getattr(player, "__module__", "")), "__file__", None)
-        files = [Path(file)] if file else []
-    return digest(file.read_bytes().replace(b"\r\n", b"\n") for file in files if file.is_file())
+def _source_digest(player: Player) -> str:
+    """Of the file that defines a user's player."""
+    file = Path(getattr(sys.modules.get(getattr(player, "__module__", "")), "__file__", None) or "")
+    return digest([file.read_bytes().replace(b"\r\n", b"\n")] if file.is_file() else [])
 
 
 def digest(parts: Iterable[bytes]) -> str:

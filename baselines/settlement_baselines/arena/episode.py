@@ -14,7 +14,7 @@ from settlement_env.engine.kinds import ACHIEVEMENTS, PILLARS
 from settlement_env.match import Match
 from settlement_wrappers.llm import LLMPolicy, Usage
 
-from .entrants import fingerprint, player_of
+from .entrants import fingerprint, model_of, player_of
 from .folder import Folder
 from .plan import Episode
 from .results import Entry, Played, Setup, curve_turns
@@ -45,12 +45,18 @@ class Failure(NamedTuple):
         return cls(f"{type(error).__name__}: {error}"[:_LONGEST_CAUSE])
 
 
-def play_away(job: Job) -> tuple[Played | Failure, bytes]:
+class Outcome(NamedTuple):
+    result: Played | Failure
+    replay: bytes = b""  # empty, if it is already in place
+    outside: Usage = Usage()  # what a user's own classes spent on models, whether or not they finished
+
+
+def play_away(job: Job) -> Outcome:
     """On a worker, which may share no disk with the run, so the replay travels back too."""
     with tempfile.TemporaryDirectory() as folder:
         replay = Folder(folder).replay(job.episode.name)  # under its final name, which gzip records
         outcome = play(job, replay)
-        return outcome, replay.read_bytes() if isinstance(outcome, Played) else b""
+        return outcome._replace(replay=replay.read_bytes()) if isinstance(outcome.result, Played) else outcome
 
 
 def play(
@@ -58,19 +64,23 @@ def play(
     replay: Path,
     make: Callable[[str, int], Agent] = lambda name, seat: player_of(name)(seat),
     after_turn: Callable[[], object] = lambda: None,
-) -> Played | Failure:
+) -> Outcome:
+    agents: list[Agent] = []
+    result: Played | Failure
     try:
-        return _play(job, replay, make, after_turn)
+        for name, expected in job.fingerprints.items():
+            if fingerprint(name) != expected:
+                raise ValueError(f"the code or the weights of {name} here are not those that the run began with")
+        agents += (make(name, seat) for seat, name in enumerate(job.episode.players))
+        result = _play(job, agents, replay, after_turn)
     except (Exception, SystemExit) as error:
-        return Failure.of(error)
+        result = Failure.of(error)
+    own = [agent for agent, name in zip(agents, job.episode.players, strict=False) if not model_of(name)]
+    return Outcome(result, outside=sum((agent.usage for agent in own if isinstance(agent, LLMPolicy)), Usage()))
 
 
-def _play(job: Job, replay: Path, make: Callable[[str, int], Agent], after_turn: Callable[[], object]) -> Played:
+def _play(job: Job, agents: Sequence[Agent], replay: Path, after_turn: Callable[[], object]) -> Played:
     episode, max_cycles = job.episode, job.scenario.config.max_cycles
-    for name, expected in job.fingerprints.items():
-        if fingerprint(name) != expected:
-            raise ValueError(f"the code or the weights of {name} here are not those that the run began with")
-    agents = [make(name, seat) for seat, name in enumerate(episode.players)]
     acted, lost = np.zeros((2, len(agents)), int)  # turns, by seat
     causes: dict[int, str] = {}  # of each seat's first lost turn
     with Match(agents, job.scenario, episode.seed, job.timeout, replay=replay, players=episode.players) as match:
@@ -102,7 +112,7 @@ def _play(job: Job, replay: Path, make: Callable[[str, int], Agent], after_turn:
             illegal_actions=sum(result.agents[seat].illegal_actions for seat in seats),
             lost_turns=lost[list(seats)].sum(),
             first_fault=next((causes[seat][:_LONGEST_CAUSE] for seat in seats if seat in causes), None),
-            **_model_use([agents[seat] for seat in seats]),
+            **_model_use(name, [agents[seat] for seat in seats]),
         )
         for name, seats in episode.seats.items()
     }
@@ -136,12 +146,17 @@ def equality(prosperities: Sequence[float]) -> float:
     return float(1 - ((2 * np.arange(count) + 1 - count) * ordered).sum() / (count * ordered.sum()))
 
 
-def _model_use(agents: Sequence[Agent]) -> dict[str, Any]:
+def _model_use(entrant: str, agents: Sequence[Agent]) -> dict[str, Any]:
     policies = [agent for agent in agents if isinstance(agent, LLMPolicy)]
     if not policies:
         return {}
     usage = asdict(sum((policy.usage for policy in policies), Usage()))
-    # These two would differ after a resume, or a change of prices.
-    del usage["resumed_calls"], usage["cost"]
-    setup = policies[0].setup
-    return {"usage": usage, "setup": Setup(**setup, aids=tuple(aid for aid in _AIDS if setup[aid]))}
+    del usage["resumed_calls"]  # it would differ after a resume
+    cost, setup = usage.pop("cost"), policies[0].setup
+    own_prices = not model_of(entrant) and policies[0].session.settings.input_price is not None
+    warnings = sorted({warning for policy in policies for warning in policy.warnings})
+    return {
+        "usage": usage,
+        "cost": cost if own_prices else None,
+        "setup": Setup(**setup, aids=tuple(aid for aid in _AIDS if setup[aid]), warnings=tuple(warnings)),
+    }

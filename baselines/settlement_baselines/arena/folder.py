@@ -1,23 +1,37 @@
 """A run's folder. What is saved in it is whole or absent, so a run may be killed at any moment."""
 
+import gzip
 import json
 import os
+import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
 
-from ..files import replacing
-from .plan import Plan
-from .results import FORMAT, RESULTS_FILE, VERSION, Played
+from settlement_wrappers.llm.answers import Completion
+from settlement_wrappers.llm.transcript import Transcript
 
-REPORT_FILE, SCENARIO_FILE = "report.html", "scenario.toml"
+from ..files import replacing
+from .entrants import HUMAN, model_of
+from .plan import Plan
+from .results import FORMAT, RESULTS_FILE, VERSION, VERSIONS, Played, load_results
+
+REPORT_FILE, ACCOUNTS_FILE, SCENARIO_FILE = "report.html", "accounts.json", "scenario.toml"
 SUMMARY_FILE, DIFFERENCES_FILE, EPISODES_FILE = CSV_FILES = ("summary.csv", "differences.csv", "episodes.csv")
 EPISODES, REPLAYS, PAGES, TRANSCRIPTS = _FOLDERS = ("episodes", "replays", "pages", "transcripts")
 _PLAN_FILE, _LOCK_FILE = "plan.json", ".lock"
 _ELSEWHERE = "choose another folder"
+# By which the arena knows its own files, of any version and even when they are cut off.
+_MARKS = {
+    **dict.fromkeys((_PLAN_FILE, RESULTS_FILE, ACCOUNTS_FILE), f'"{FORMAT}"'),
+    REPORT_FILE: "Settlement arena</title>",
+    SUMMARY_FILE: "entrant,seating,measure,seeds,",
+    DIFFERENCES_FILE: "first,second,seating,measure,",
+    EPISODES_FILE: "entrant,seating,seed,episode,",
+}
 
 
 class Folder:
@@ -30,15 +44,30 @@ class Folder:
     def transcript(self, name: str) -> Path:
         return self.path / TRANSCRIPTS / f"{name}.jsonl"
 
+    def calls(self, name: str) -> list[Completion]:
+        """Those that an episode's transcript holds."""
+        return Transcript(self.transcript(name)).earlier if self.transcript(name).exists() else []
+
+    def has_replay(self, name: str) -> bool:
+        """Whether it is undamaged, and runs to the episode's end. Loading it would take many times as long."""
+        try:
+            return bool(json.loads(gzip.decompress(self.replay(name).read_bytes()).splitlines()[-1])["over"])
+        except (FileNotFoundError, gzip.BadGzipFile, EOFError, zlib.error, ValueError, LookupError):
+            return False
+
     def check(self, plan: Plan, *, extend: bool) -> None:
         """Refuse a folder that holds another run, or files that this one would overwrite."""
         if self.path.exists() and not self.path.is_dir():
             raise ValueError(f"{self.path} is a file; {_ELSEWHERE}")
+        if (lock := self.path / _LOCK_FILE).exists() and lock.stat().st_size:
+            raise ValueError(f"{lock} is another program's, and locking would empty it; {_ELSEWHERE}")
         if not (self.path / _PLAN_FILE).exists():
-            for name in (RESULTS_FILE, REPORT_FILE, SCENARIO_FILE, *CSV_FILES, *_FOLDERS):
+            for name in (*_MARKS, SCENARIO_FILE, *_FOLDERS):
                 if (self.path / name).exists():
                     raise ValueError(f"{self.path} already has {name}, which the arena would overwrite; {_ELSEWHERE}")
             return
+        for name in _MARKS:
+            self._require_ours(name)
         earlier, now = self._earlier_plan(), plan.model_dump(mode="json")
         changes = list(_changes(earlier, now))
         only_more_seeds = earlier | {"seeds": plan.seeds} == now and earlier["seeds"] < plan.seeds
@@ -65,7 +94,7 @@ class Folder:
             lock.release()
 
     def finished(self, plan: Plan, fingerprints: Mapping[str, str]) -> dict[str, Played]:
-        """By name. An episode whose file is damaged, or whose replay is gone, is played again."""
+        """By name. An episode is played again if its file is damaged, or if its replay is and that loses nothing."""
         found = {}
         for episode in plan.episodes:
             try:
@@ -78,7 +107,7 @@ class Folder:
                         f"{self.path} holds a different run: the code or the weights of {name} have changed; "
                         + _ELSEWHERE
                     )
-            if self.replay(episode.name).exists():
+            if self.has_replay(episode.name) or not self._is_repeatable(played):
                 found[episode.name] = played
         return found
 
@@ -88,20 +117,43 @@ class Folder:
             self.write(self.replay(played.name).relative_to(self.path), replay)
         self.write(Path(EPISODES, f"{played.name}.json"), played.model_dump_json())
 
+    def keep_scenario(self, text: str) -> None:
+        """Once it is whole it is left alone, since a user may have edited it."""
+        path = self.path / SCENARIO_FILE
+        if not path.exists() or text.encode().startswith(path.read_bytes().rstrip(b"\0")):
+            self.write(SCENARIO_FILE, text)
+
     def write(self, name: str | Path, content: str | bytes) -> None:
+        if name in _MARKS:
+            self._require_ours(str(name))
         path = self.path / name
         path.parent.mkdir(exist_ok=True)
         with replacing(path) as file:
             file.write(content.encode() if isinstance(content, str) else content)
 
+    def _require_ours(self, name: str) -> None:
+        path = self.path / name
+        if path.exists() and (content := path.read_bytes().strip(b"\0\r\n")) and _MARKS[name].encode() not in content:
+            raise ValueError(f"{path} was not made by the arena, which would overwrite it; move it away")
+
+    def _is_repeatable(self, played: Played) -> bool:
+        """Without a person's time, or paying again."""
+        asked = {name: entry for name, entry in played.entries.items() if entry.usage}
+        if HUMAN in played.entries or any(entry.lost_turns or not model_of(name) for name, entry in asked.items()):
+            return False
+        with suppress(ValueError):
+            return len(self.calls(played.name)) >= sum(entry.usage["calls"] for entry in asked.values() if entry.usage)
+        return False
+
     def _earlier_plan(self) -> dict[str, Any]:
-        try:
-            stored = json.loads((self.path / _PLAN_FILE).read_bytes())
-            if (stored["format"], stored["version"]) == (FORMAT, VERSION):
+        with suppress(ValueError, KeyError, TypeError):
+            try:
+                stored = json.loads((self.path / _PLAN_FILE).read_bytes())
+            except ValueError:  # cut off, but the results hold a copy
+                return load_results(self.path).plan.model_dump(mode="json")
+            if stored["format"] == FORMAT and stored["version"] in VERSIONS:
                 return Plan.model_validate(stored["plan"]).model_dump(mode="json")
-        except (ValueError, KeyError, TypeError):
-            pass
-        raise ValueError(f"{self.path / _PLAN_FILE} is not the plan of a version {VERSION} arena; {_ELSEWHERE}")
+        raise ValueError(f"{self.path / _PLAN_FILE} is not an arena's plan of version 1 to {VERSION}; {_ELSEWHERE}")
 
 
 def _changes(earlier: dict[str, Any], now: dict[str, Any]) -> Iterator[str]:

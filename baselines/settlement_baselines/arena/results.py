@@ -12,12 +12,16 @@ from settlement_env.errors import in_one_line
 from ..stats import Estimate
 from .plan import OVERALL, Plan, Stored
 
-FORMAT, VERSION = "settlement-arena", 1
+FORMAT, VERSION = "settlement-arena", 2
+VERSIONS = range(1, VERSION + 1)  # each only adds fields to the last
 RESULTS_FILE = "results.json"
 _CURVE_STEPS = 24
 
 Number = Annotated[float, AfterValidator(lambda number: round(number, 6) + 0.0)]  # adding clears a minus zero
 Text = Annotated[str, AfterValidator(lambda text: plain(text))]
+Counts = Annotated[
+    dict[str, int], AfterValidator(lambda counts: counts | {"failed_turns": counts.get("failed_turns", 0)})
+]
 
 
 def plain(text: str) -> str:
@@ -36,6 +40,7 @@ class Setup(Stored):
     reply_format: str
     aids: tuple[str, ...]
     dropped: tuple[str, ...]  # parameters that its server rejected
+    warnings: tuple[Text, ...] = ()  # signs that its server is badly set up
 
 
 class Entry(Stored):
@@ -49,7 +54,8 @@ class Entry(Stored):
     illegal_actions: int
     lost_turns: int  # to an error or the timeout
     first_fault: Text | None
-    usage: dict[str, int] | None = None  # of a language model
+    usage: Counts | None = None  # of a language model
+    cost: Number | None = None  # of a class with prices of its own; the accounts hold that of `llm:` entrants
     setup: Setup | None = None
 
 
@@ -76,14 +82,14 @@ class Interval(Stored):
 class Standing(Stored):
     entrant: str
     seating: str
-    seeds: int  # that it finished
+    seeds: int  # that all who are ranked in the seating finished
     score: Interval | None  # 0 is random's prosperity and 1 the planner's
     measures: dict[str, Interval]
-    achievements: dict[str, Interval]
+    achievements: dict[str, Interval]  # shares of all its agents
 
 
 class Difference(Stored):
-    """`first` less `second`, seed by seed. `first` is the one ahead."""
+    """`first` less `second`, on each seed that both finished. `first` is the one ahead."""
 
     first: str
     second: str
@@ -103,11 +109,12 @@ class ModelUse(Setup):
     calls: int
     invalid_replies: int
     forfeits: int
+    failed_turns: int = 0
     outages: int
     input_tokens: int
     output_tokens: int
     estimated_calls: int
-    cost: Number | None  # None without prices
+    cost: Number | None  # at the prices that it was spent at; None without any
 
 
 class Problem(Stored):
@@ -153,8 +160,8 @@ def load_results(path: str | os.PathLike[str]) -> Results:
         kind = None
     if kind != FORMAT:
         raise ValueError(f"{file} is damaged, or is not the results of `settlement arena`")
-    if version != VERSION:
-        raise ValueError(f"{file} has version {version!r}, and this Settlement reads version {VERSION}")
+    if version not in VERSIONS:
+        raise ValueError(f"{file} has version {version!r}, and this Settlement reads up to {VERSION}")
     try:
         return Results.model_validate(stored)
     except ValidationError as error:

@@ -3,6 +3,8 @@
 import os
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from dataclasses import astuple
+from operator import sub
 from typing import Any, NamedTuple
 
 from pydantic import ValidationError
@@ -14,11 +16,11 @@ from settlement_env.text import rulebook, turn_prompt
 from settlement_env.world import World
 from settlement_wrappers.llm import LLMSession, LLMSettings, Usage
 from settlement_wrappers.llm.settings import PLAYER_ONLY
-from settlement_wrappers.llm.transcript import Transcript
 
+from .accounts import Accounts
 from .entrants import checked_names, digest, fingerprint, model_of
 from .episode import Job
-from .folder import SCENARIO_FILE, Folder
+from .folder import Folder
 from .plan import Episode, Plan, checked_seatings
 from .report import write_report
 from .results import Results
@@ -93,7 +95,7 @@ class Arena:
     def forecast(self) -> Forecast:
         left = self._unfinished()
         calls = sum(
-            max(0, episode.model_seats * self._scenario.config.max_cycles - self._calls_made(episode))
+            max(0, episode.model_seats * self._scenario.config.max_cycles - len(self._folder.calls(episode.name)))
             for episode in left
         )
         tokens = calls and calls * self._first_prompt_length() // _CHARACTERS_PER_TOKEN
@@ -120,13 +122,17 @@ class Arena:
             if left and workers != 0:
                 submit = stack.enter_context(on_a_cluster(scheduler) if scheduler else on_this_machine(workers))
             stack.enter_context(folder.claimed(plan, extend=self._extend))
-            folder.write(SCENARIO_FILE, to_toml(self._scenario))
-            if session:
-                self._count_earlier_calls(session)
-            jobs = [self._job(episode) for episode in self._unfinished()]
-            problems = Schedule(folder, session, submit, on_episode or (lambda: None)).play(jobs)
+            folder.keep_scenario(to_toml(self._scenario))
+            finished = folder.finished(plan, self._fingerprints)
+            left = [episode for episode in plan.episodes if episode.name not in finished]
+            accounts = Accounts(folder, plan, finished, self._llm)
+            accounts.begin(left)
+            session = session and self._carrying_on(session, left, accounts.capped)
+            schedule = Schedule(folder, accounts, session, submit, on_episode or (lambda: None))
+            problems = schedule.play([self._job(episode) for episode in left])
+            accounts.end()
             played = list(folder.finished(plan, self._fingerprints).values())
-            results = summarise(plan, played, problems, self._llm, session.spent if session else Usage())
+            results = summarise(plan, played, problems, accounts, session.warnings if session else ())
             write_report(results, folder)
         if any(problem.stopped for problem in problems):
             raise Stopped(results)
@@ -140,15 +146,18 @@ class Arena:
         fingerprints = {name: self._fingerprints[name] for name in sorted(set(episode.players))}
         return Job(episode, self._scenario, self._plan.timeout, fingerprints)
 
-    def _count_earlier_calls(self, session: LLMSession) -> None:
-        """A session charges a transcript to its caps on opening it, so open them all before the first new call."""
-        for episode in self._plan.episodes:
-            if self._folder.transcript(episode.name).exists():
-                session.transcript(self._folder.transcript(episode.name))
+    def _carrying_on(self, fresh: LLMSession, left: Sequence[Episode], spent: Usage) -> LLMSession:
+        """A session whose caps begin at `spent`.
 
-    def _calls_made(self, episode: Episode) -> int:
-        path = self._folder.transcript(episode.name)
-        return len(Transcript(path).earlier) if path.exists() else 0
+        A session charges each transcript that it opens, at today's prices. `fresh` finds how much, to leave that out.
+        """
+        transcripts = [path for episode in left if (path := self._folder.transcript(episode.name)).exists()]
+        for path in transcripts:
+            fresh.transcript(path)
+        session = LLMSession(self._llm, spent=Usage(*map(sub, astuple(spent), astuple(fresh.spent))))
+        for path in transcripts:
+            session.transcript(path)
+        return session
 
     def _first_prompt_length(self) -> int:
         state = AgentState._of(World(self._scenario, self._plan.first_seed), 0)

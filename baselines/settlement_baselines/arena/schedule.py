@@ -15,22 +15,27 @@ from settlement_env import Agent, StopRun
 from settlement_env.match import in_background
 from settlement_wrappers.llm import LLMPolicy, LLMSession
 
+from .accounts import Accounts
 from .entrants import cannot_travel, model_of, player_of
-from .episode import Failure, Job, play, play_away
+from .episode import Failure, Job, Outcome, play, play_away
 from .folder import Folder
 from .results import Played, Problem
 from .workers import Submit
-
-Outcome = tuple[Played | Failure, bytes]
 
 
 class Schedule:
     """With no `submit`, every episode is played in this process."""
 
     def __init__(
-        self, folder: Folder, session: LLMSession | None, submit: Submit | None, on_episode: Callable[[], object]
+        self,
+        folder: Folder,
+        accounts: Accounts,
+        session: LLMSession | None,
+        submit: Submit | None,
+        on_episode: Callable[[], object],
     ) -> None:
         self._folder, self._session, self._submit, self._on_episode = folder, session, submit, on_episode
+        self._accounts = accounts
         self._running: dict[Future[Outcome], Job] = {}
         self._asking: dict[Future[Outcome], int] = {}  # the running episodes that ask a model, and for how many seats
         self._ended = SimpleQueue[Future[Outcome]]()
@@ -52,7 +57,7 @@ class Schedule:
                 self._begin_asking(asking)
                 if here and self._ended.empty():
                     job = here.popleft()
-                    self._settle(job, *self._play_here(job))
+                    self._settle(job, self._play_here(job))
                 elif self._running:
                     self._collect(self._ended.get())
         finally:
@@ -79,7 +84,7 @@ class Schedule:
     def _play_here(self, job: Job) -> Outcome:
         name = job.episode.name
         if stop := self._stop_of(job):
-            return stop, b""
+            return Outcome(stop)
 
         def make(player: str, seat: int) -> Agent:
             if model := model_of(player):
@@ -90,26 +95,28 @@ class Schedule:
             if self._closing.is_set():
                 raise StopRun("the run was interrupted")
 
-        return play(job, self._folder.replay(name), make, after_turn), b""
+        return play(job, self._folder.replay(name), make, after_turn)
 
     def _collect(self, future: Future[Any]) -> None:
         job = self._running.pop(future)
         self._asking.pop(future, None)
         try:
-            outcome, replay = future.result()
+            outcome = future.result()
         except CancelledError:
-            outcome, replay = self._stop_of(job) or Failure("the Dask scheduler went away, or cancelled the work"), b""
+            outcome = Outcome(self._stop_of(job) or Failure("the Dask scheduler went away, or cancelled the work"))
         except Exception as error:
-            outcome, replay = Failure.of(error), b""
-        self._settle(job, outcome, replay)
+            outcome = Outcome(Failure.of(error))
+        self._settle(job, outcome)
 
-    def _settle(self, job: Job, outcome: Played | Failure, replay: bytes) -> None:
-        if isinstance(outcome, Played):
-            self._folder.save(outcome, replay)
+    def _settle(self, job: Job, outcome: Outcome) -> None:
+        if outcome.outside.calls:
+            self._accounts.charge_outside(job.episode.name, outcome.outside)
+        if isinstance(result := outcome.result, Played):
+            self._folder.save(result, outcome.replay)
         else:
-            self._failures[job.episode.name] = outcome
-            if outcome.stops and not self._stop_of(job):
-                self._stops = self._stops | {frozenset(job.episode.seats): outcome}  # anew, as threads read it
+            self._failures[job.episode.name] = result
+            if result.stops and not self._stop_of(job):
+                self._stops = self._stops | {frozenset(job.episode.seats): result}  # anew, as threads read it
                 for future, other in self._running.items():
                     if self._stop_of(other) and future not in self._asking:
                         future.cancel()

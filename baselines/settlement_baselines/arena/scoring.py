@@ -31,8 +31,10 @@ class Scoreboard:
                 self._entries[entrant, episode.seating][episode.seed] = entry
 
     def standings(self, seating: str) -> list[Standing]:
-        """Best first. Whoever finished no seed is left out."""
-        found = [self._standing(name, seating) for name in self._plan.contenders if self._seeds(seating, name)]
+        """Best first, and all on the same seeds. Whoever did not finish those is left out."""
+        seeds = self.common_seeds(seating)
+        ranked = [name for name in self._plan.contenders if seeds and set(seeds) <= set(self.seeds(seating, name))]
+        found = [self._standing(name, seating, seeds) for name in ranked]
         scored = all(standing.score for standing in found)
         return sorted(
             found, key=lambda each: -(each.score if scored and each.score else each.measures["prosperity"]).mean
@@ -40,31 +42,18 @@ class Scoreboard:
 
     def differences(self, seating: str, ranked: Sequence[Standing]) -> list[Difference]:
         return [
-            self._difference(seating, *pair)
+            self.difference(seating, *pair)
             for pair in combinations((standing.entrant for standing in ranked), 2)
-            if set(pair) & set(self._plan.entrants) and self._seeds(seating, *pair)
+            if set(pair) & set(self._plan.entrants)
         ]
 
-    def _standing(self, entrant: str, seating: str) -> Standing:
-        seeds = self._seeds(seating, entrant)
-        by_seed = [[self._entries[entrant, part][seed] for part in self._parts(seating)] for seed in seeds]
-        scores = self._scores(entrant, seating, seeds)
-        return Standing(
-            entrant=entrant,
-            seating=seating,
-            seeds=len(seeds),
-            score=None if scores is None else _interval(scores),
-            measures=_intervals([[entry.measures for entry in entries] for entries in by_seed]),
-            achievements=_intervals([[entry.achievements for entry in entries] for entries in by_seed]),
-        )
-
-    def _difference(self, seating: str, first: str, second: str) -> Difference:
-        seeds = self._seeds(seating, first, second)
-        ours, theirs = (self._scores(name, seating, seeds) if seating == OVERALL else None for name in (first, second))
-        by_score = ours is not None and theirs is not None
-        if ours is None or theirs is None:
-            ours, theirs = (self._prosperity(name, seating, seeds).mean(axis=0) for name in (first, second))
-        gaps = (ours - theirs).round(9)  # so that rounding errors are ties
+    def difference(self, seating: str, first: str, second: str) -> Difference:
+        """On the seeds that both finished. The anchors only weigh the seatings, so their luck is not in the test."""
+        seeds = self.seeds(seating, first, second)
+        spans = self._spans(seating, seeds) if seating == OVERALL else None
+        worth = np.ones(len(self._parts(seating))) if spans is None else 1 / spans.mean(axis=1)  # of a point, by part
+        leads = self._prosperity(first, seating, seeds) - self._prosperity(second, seating, seeds)
+        gaps = (worth / worth.sum() @ leads).round(9)  # so that rounding errors are ties
         if gaps.mean() < 0:
             first, second, gaps = second, first, -gaps
         p_value, apart = tell_apart(gaps)
@@ -72,47 +61,70 @@ class Scoreboard:
             first=first,
             second=second,
             seating=seating,
-            measure="score" if by_score else "prosperity",
+            measure="prosperity" if spans is None else "score",
             seeds=len(seeds),
-            difference=_interval(gaps),
+            difference=_interval(gaps * worth.mean()),
             p_value=p_value,
             told_apart=apart,
             seeds_needed=None if apart else seeds_needed(gaps),
         )
 
-    def _parts(self, seating: str) -> tuple[str, ...]:
-        return self._plan.anchored_seatings if seating == OVERALL else (seating,)
-
-    def _seeds(self, seating: str, *entrants: str) -> list[int]:
+    def seeds(self, seating: str, *entrants: str) -> list[int]:
         """Those that all of them finished."""
         finished = [set(self._entries[name, part]) for name in entrants for part in self._parts(seating)]
         return sorted(set.intersection(*finished)) if finished else []
+
+    def common_seeds(self, seating: str) -> list[int]:
+        """Those that everyone finished, leaving out whoever would leave none."""
+        names: list[str] = []
+        for name in sorted(self._plan.contenders, key=lambda name: -len(self.seeds(seating, name))):
+            if self.seeds(seating, *names, name):
+                names.append(name)
+        return self.seeds(seating, *names)
+
+    def _standing(self, entrant: str, seating: str, seeds: Sequence[int]) -> Standing:
+        by_seed = [[self._entries[entrant, part][seed] for part in self._parts(seating)] for seed in seeds]
+        return Standing(
+            entrant=entrant,
+            seating=seating,
+            seeds=len(seeds),
+            score=self._score(entrant, seating, seeds),
+            measures=_intervals([[entry.measures for entry in entries] for entries in by_seed]),
+            achievements={name: _share_of_agents(name, by_seed) for name in by_seed[0][0].achievements},
+        )
+
+    def _parts(self, seating: str) -> tuple[str, ...]:
+        return self._plan.anchored_seatings if seating == OVERALL else (seating,)
 
     def _prosperity(self, entrant: str, seating: str, seeds: Sequence[int]) -> Array:
         """By part of the seating, and by seed."""
         parts = (self._entries[entrant, part] for part in self._parts(seating))
         return np.array([[entries[seed].measures["prosperity"] for seed in seeds] for entries in parts])
 
-    def _scores(self, entrant: str, seating: str, seeds: Sequence[int]) -> Array | None:
-        if seating == MIXED or not set(seeds) <= set(self._seeds(seating, FLOOR, CEILING)):
+    def _spans(self, seating: str, seeds: Sequence[int]) -> Array | None:
+        """The ceiling less the floor, by part and by seed; None unless it is clearly above 0 in every part."""
+        if seating == MIXED or not set(seeds) <= set(self.seeds(seating, FLOOR, CEILING)):
             return None
-        own, floor, ceiling = (self._prosperity(name, seating, seeds) for name in (entrant, FLOOR, CEILING))
-        parts = [scaled(*rows) for rows in zip(own, floor, ceiling, strict=True)]
-        scores = [part for part in parts if part is not None]
-        return np.mean(scores, axis=0) if len(scores) == len(parts) else None
+        spans = self._prosperity(CEILING, seating, seeds) - self._prosperity(FLOOR, seating, seeds)
+        clear = all(estimate(span).above(0) if len(span) > 1 else span[0] > 0 for span in spans)
+        return spans if clear else None
+
+    def _score(self, entrant: str, seating: str, seeds: Sequence[int]) -> Interval | None:
+        """A ratio of means, since on one seed the anchors may tie."""
+        if (spans := self._spans(seating, seeds)) is None:
+            return None
+        gains = self._prosperity(entrant, seating, seeds) - self._prosperity(FLOOR, seating, seeds)
+        return _interval(np.mean([ratio_by_seed(*part) for part in zip(gains, spans, strict=True)], axis=0))
 
 
-def scaled(own: Array, floor: Array, ceiling: Array) -> Array | None:
-    """A value for each seed, whose mean is the score; None unless the ceiling is clearly above the floor.
+def ratio_by_seed(above: Array, below: Array) -> Array:
+    """A value for each seed, whose mean is the ratio of the two means.
 
-    The score is a ratio of means, since on one seed the anchors may tie. Each value is that ratio plus the seed's
-    first-order effect on it, so resampling the values also resamples the anchors.
+    Each is that ratio plus the seed's first-order effect on it, so resampling the values resamples `below` too.
+    They suit an interval, and not a test of signs.
     """
-    gain, span = own - floor, ceiling - floor
-    if span.mean() <= 0 or (len(span) > 1 and not estimate(span).above(0)):
-        return None
-    score = gain.mean() / span.mean()
-    return score + (gain - score * span) / span.mean()
+    ratio = above.mean() / below.mean()
+    return ratio + (above - ratio * below) / below.mean()
 
 
 def tell_apart(gaps: Array) -> tuple[float, bool]:
@@ -139,6 +151,14 @@ def _interval(by_seed: Sequence[float] | Array) -> Interval:
     if len(by_seed) > 1 and min(by_seed) == max(by_seed):  # as most achievements are; it saves resampling
         return Interval(mean=by_seed[0], low=by_seed[0], high=by_seed[0])
     return Interval(**estimate(by_seed)._asdict())
+
+
+def _share_of_agents(achievement: str, by_seed: Sequence[Sequence[Entry]]) -> Interval:
+    """Each agent counts once, however many seats the entrant had in its episode."""
+    agents = np.array([sum(len(entry.seats) for entry in entries) for entries in by_seed])
+    earned = [sum(round(each.achievements[achievement] * len(each.seats)) for each in entries) for entries in by_seed]
+    ends = _interval(ratio_by_seed(np.array(earned), agents)).model_dump()
+    return Interval(**{name: end and min(max(end, 0), 1) for name, end in ends.items()})
 
 
 def _intervals(by_seed: Sequence[Sequence[Mapping[str, float]]]) -> dict[str, Interval]:

@@ -3,32 +3,32 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from settlement_wrappers.llm import LLMSettings, Usage
-
-from .entrants import CEILING, FLOOR
+from .accounts import Accounts
+from .entrants import CEILING, FLOOR, model_of
 from .plan import MIXED, OVERALL, Plan
-from .results import Difference, Entry, ModelUse, Played, Problem, Results, Standing
+from .results import Difference, Entry, ModelUse, Played, Problem, Results, Standing, plain
 from .scoring import FEWEST_SEEDS, Scoreboard
 
 
-def summarise(plan: Plan, played: list[Played], problems: list[Problem], llm: LLMSettings, spent: Usage) -> Results:
-    """`spent` is all that the models were asked, in unfinished episodes too."""
+def summarise(
+    plan: Plan, played: list[Played], problems: list[Problem], accounts: Accounts, warnings: Sequence[str]
+) -> Results:
+    """`warnings` are this sitting's, about models' servers; they may be from episodes that it did not finish."""
     board = Scoreboard(plan, played)
     ranked = {seating: board.standings(seating) for seating in (OVERALL, *plan.seatings)}
     standings = [standing for each in ranked.values() for standing in each]
     differences = [difference for seating in ranked for difference in board.differences(seating, ranked[seating])]
     entries = {name: [each.entries[name] for each in played if name in each.entries] for name in plan.contenders}
-    models = [_model_use(name, own, llm) for name, own in entries.items() if any(entry.usage for entry in own)]
+    models = [_model_use(name, played, accounts) for name, own in entries.items() if any(entry.usage for entry in own)]
     notes = [
         *map(_problem_note, problems),
         *(note for name, own in entries.items() for note in _fault_notes(name, own)),
+        *_missing_seed_notes(plan, board, ranked[headline(plan)]),
         *_seed_notes(plan, standings, differences),
+        *sorted({*map(plain, warnings), *(warning for model in models for warning in model.warnings)}),
         *_model_notes(models),
+        *_spending_notes(models, accounts),
     ]
-    if problems and spent.calls:
-        cost = "" if llm.input_price is None else f", which cost {money(spent.cost)}"
-        calls, tokens = counted(spent.calls, "model call"), counted(spent.tokens, "token")
-        notes.append(f"With its unfinished episodes, the run has used {calls} and {tokens}{cost}.")
     return Results(
         complete=len(played) == len(plan.episodes),
         plan=plan,
@@ -62,17 +62,20 @@ def money(amount: float) -> str:
     return f"{amount:,.{2 if amount >= 1 else 4}f}"
 
 
-def _model_use(entrant: str, entries: Sequence[Entry], llm: LLMSettings) -> ModelUse:
+def _model_use(entrant: str, played: Sequence[Played], accounts: Accounts) -> ModelUse:
+    entries = {each.name: each.entries[entrant] for each in played if entrant in each.entries}
+    costs = [cost for name, entry in entries.items() if (cost := accounts.cost(name, entrant, entry)) is not None]
     totals = Counter[str]()
-    for entry in entries:
+    for entry in entries.values():
         totals.update(entry.usage)
-    setups = [entry.setup for entry in entries if entry.setup]
+    setups = [entry.setup for entry in entries.values() if entry.setup]
     return ModelUse(
         entrant=entrant,
         reply_format=setups[0].reply_format,
         aids=setups[0].aids,
         dropped=tuple(sorted({name for setup in setups for name in setup.dropped})),
-        cost=None if llm.input_price is None else llm.cost(totals["input_tokens"], totals["output_tokens"]),
+        warnings=tuple(sorted({warning for setup in setups for warning in setup.warnings})),
+        cost=sum(costs) if costs else None,
         **totals,
     )
 
@@ -89,11 +92,19 @@ def _fault_notes(entrant: str, entries: Sequence[Entry]) -> Iterator[str]:
         yield f"{entrant} lost {lost:,} of its {counted(turns, 'turn')}, and waited instead. The first cause: {first}"
 
 
+def _missing_seed_notes(plan: Plan, board: Scoreboard, ranked: Sequence[Standing]) -> Iterator[str]:
+    for name in plan.contenders:
+        if 0 < (finished := len(board.seeds(headline(plan), name))) < plan.seeds:
+            unranked = "" if name in (each.entrant for each in ranked) else " It shares too few to be ranked."
+            yield f"{name} finished only {finished} of the {plan.seeds} seeds.{unranked}"
+    if ranked and ranked[0].seeds < plan.seeds:
+        yield (
+            f"The standings are on the {counted(ranked[0].seeds, 'seed')} that all in them finished. "
+            "Each pair is compared on the seeds that both finished."
+        )
+
+
 def _seed_notes(plan: Plan, standings: Sequence[Standing], differences: Sequence[Difference]) -> Iterator[str]:
-    leading = [standing for standing in standings if standing.seating == headline(plan)]
-    for standing in leading:
-        if standing.seeds < plan.seeds:
-            yield f"{standing.entrant} is measured on only {standing.seeds} of the {plan.seeds} seeds."
     unscaled = [each.seating for each in standings if each.entrant == CEILING and not each.score]
     if unscaled := [seating for seating in unscaled if seating in plan.anchored_seatings]:
         yield f"There is no score overall or in {', '.join(unscaled)}, where {CEILING} did not clearly beat {FLOOR}."
@@ -113,9 +124,21 @@ def _model_notes(models: Sequence[ModelUse]) -> Iterator[str]:
     for model in models:
         if model.forfeits:
             yield f"{model.entrant} waited on {counted(model.forfeits, 'turn')} after two invalid replies."
+        if model.failed_turns:
+            yield f"{model.entrant} waited on {counted(model.failed_turns, 'turn')} whose prompt its server failed on."
         if model.dropped:
             yield f"The server of {model.entrant} rejected {', '.join(model.dropped)}, so it played without."
         if model.estimated_calls:
             yield f"{model.entrant}'s tokens are estimates for {counted(model.estimated_calls, 'call')}."
-    if sum(model.cost is not None for model in models) > 1:
-        yield "Every model's cost is at the same two prices."
+    if sum(model.cost is not None for model in models if model_of(model.entrant)) > 1:
+        yield "The llm: entrants are all costed at the same prices."
+
+
+def _spending_notes(models: Sequence[ModelUse], accounts: Accounts) -> Iterator[str]:
+    spent = accounts.total
+    if spent.calls > sum(model.calls for model in models):
+        cost = f", which cost {money(spent.cost)}" if spent.cost else ""
+        calls, tokens = counted(spent.calls, "model call"), counted(spent.tokens, "token")
+        yield f"With the episodes that it broke off, the run has used {calls} and {tokens}{cost}."
+    if accounts.capped.cost and accounts.unpriced_calls:
+        yield f"The cost leaves out {counted(accounts.unpriced_calls, 'call')} made without prices."

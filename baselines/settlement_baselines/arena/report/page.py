@@ -48,9 +48,11 @@ def write_replay_pages(results: Results, folder: files.Folder) -> dict[tuple[str
         for place, label in sorted(places.items()) if own else ():
             episode, entry = own[place], own[place].entries[name]
             link = f"{files.PAGES}/{episode.name}.html"
-            if folder.path / link not in written:
-                written.add(write_page(folder.replay(episode.name), folder.path / link))
-            chosen.append(Pick(label, episode.seed, entry.seats, entry.measures["prosperity"], link))
+            if (page := folder.path / link) not in written and folder.has_replay(episode.name):
+                write_page(folder.replay(episode.name), page)
+            if page.exists():
+                written.add(page)
+                chosen.append(Pick(label, episode.seed, entry.seats, entry.measures["prosperity"], link))
     for episode in results.episodes:  # picked when fewer had finished
         if (page := folder.path / files.PAGES / f"{episode.name}.html") not in written:
             page.unlink(missing_ok=True)

@@ -17,14 +17,15 @@ from settlement_env.render.palette import INK, MUTED, RULE, seat_colour
 
 from ..entrants import ANCHORS, CEILING, FLOOR
 from ..results import Entry, Interval, Results, curve_turns
+from ..scoring import Scoreboard
 from ..summary import headline
-from .tables import COLUMNS, measured, ranking
+from .tables import COLUMNS, measured, ranking, titled
 
 Arguments = ParamSpec("Arguments")
 
 _WIDTH, _ROW = 10.5, 0.36  # inches
 _LONGEST_LABEL = 28
-_MOST_DOTS = 100  # in a row
+MOST_DOTS = 100  # in a row
 _ANCHOR_COLOURS = {FLOOR: "#b3ada3", CEILING: INK}
 _STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",  # the browser draws the text, in any script
@@ -89,11 +90,11 @@ def ladder(results: Results) -> Figure:
 def seeds(results: Results) -> Figure:
     """Final prosperity on every seed, in each seating."""
     names, colour, seatings = ranking(results), colours(results), results.plan.seatings
-    figure, panels = _rows(names, [seating.capitalize() for seating in seatings])
+    figure, panels = _rows(names, [titled(results, seating) for seating in seatings])
     for axes, seating in zip(panels, seatings, strict=True):
         for standing in results.ranked(seating):
             row, name = names.index(standing.entrant), standing.entrant
-            dots = [entry.measures["prosperity"] for entry in _entries(results, name, seating)[:_MOST_DOTS]]
+            dots = [entry.measures["prosperity"] for entry in _entries(results, name, seating)[:MOST_DOTS]]
             heights = row + np.linspace(0.12, 0.36, len(dots))
             axes.scatter(dots, heights, 11, colour[name], alpha=0.45, linewidths=0, clip_on=False)
             _whisker(axes, row - 0.1, standing.measures["prosperity"], colour[name])
@@ -118,7 +119,7 @@ def pillars(results: Results) -> Figure:
 def curves(results: Results) -> Figure:
     """Mean prosperity through the episode, in each seating."""
     config, seatings, colour = results.plan.config, results.plan.seatings, colours(results)
-    figure, panels = _panels([seating.capitalize() for seating in seatings], height=2.7)
+    figure, panels = _panels([titled(results, seating) for seating in seatings], height=2.7)
     turns = curve_turns(config["max_cycles"])
     for axes, seating in zip(panels, seatings, strict=True):
         for standing in reversed(results.ranked(seating)):
@@ -132,7 +133,10 @@ def curves(results: Results) -> Figure:
 
 
 def _entries(results: Results, entrant: str, seating: str) -> list[Entry]:
-    return [each.entries[entrant] for each in results.episodes if each.seating == seating and entrant in each.entries]
+    """On the seeds of the standings."""
+    episodes = [each for each in results.episodes if each.seating == seating]
+    common = set(Scoreboard(results.plan, episodes).common_seeds(seating))
+    return [each.entries[entrant] for each in episodes if each.seed in common and entrant in each.entries]
 
 
 def _panels(titles: Sequence[str], height: float) -> tuple[Figure, Sequence[Axes]]:

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from settlement_env.engine.kinds import PILLARS
 
+from ..plan import OVERALL
 from ..results import Interval, Results, Standing
-from ..summary import money, verdict
+from ..summary import counted, money, verdict
 
 MISSING = "\N{EN DASH}"
 # By measure: its heading, and the format of its numbers.
@@ -46,6 +47,24 @@ def measured(standing: Standing | None, measure: str) -> Interval | None:
     return standing.score if measure == "score" else standing.measures.get(measure)
 
 
+def seeds(results: Results, seating: str) -> str:
+    """How many its standings are on."""
+    common, planned = next((each.seeds for each in results.ranked(seating)), 0), results.plan.seeds
+    return (f"{common:,} of " if common < planned else "") + counted(planned, "seed")
+
+
+def titled(results: Results, seating: str) -> str:
+    return seating.capitalize() + ("" if results.complete else f" ({seeds(results, seating)})")
+
+
+def averaging(results: Results, seating: str) -> str:
+    """A sentence on how its figures are averaged, if they span several seatings."""
+    parts = results.plan.anchored_seatings
+    if seating != OVERALL or len(parts) < 2:
+        return ""
+    return f"Each figure is a mean of the seatings {', '.join(parts)}, which count equally whatever their seats."
+
+
 def standings(results: Results, seating: str, measures: Sequence[str] = tuple(COLUMNS)) -> Table:
     ranked = results.ranked(seating)
     shown = [measure for measure in measures if any(measured(standing, measure) for standing in ranked)]
@@ -69,7 +88,7 @@ def by_seating(results: Results) -> Table:
         [name, *(Figure.of(measured(found.get((name, seating)), "prosperity"), spec) for seating in seatings)]
         for name in ranking(results)
     ]
-    return Table(["Entrant", *map(str.capitalize, seatings)], rows)  # type: ignore[arg-type]
+    return Table(["Entrant", *(titled(results, seating) for seating in seatings)], rows)  # type: ignore[arg-type]
 
 
 def differences(results: Results, seating: str) -> Table:
@@ -78,12 +97,13 @@ def differences(results: Results, seating: str) -> Table:
     rows: list[list[str | Figure]] = [
         [
             f"{each.first} vs {each.second}" + (f" ({each.measure})" if len(measures) > 1 else ""),
+            f"{each.seeds:,}",
             Figure.of(each.difference, f"+{COLUMNS[each.measure][1]}"),
             verdict(each),
         ]
         for each in found
     ]
-    return Table(["Pair", f"Lead in {' or '.join(measures)}", "Verdict"], rows)
+    return Table(["Pair", "Seeds", f"Lead in {' or '.join(measures)}", "Verdict"], rows)
 
 
 def models(results: Results) -> Table:
@@ -93,8 +113,9 @@ def models(results: Results) -> Table:
             "Reply format": model.reply_format,
             "Aids": ", ".join(model.aids) or "none",
             "Calls": f"{model.calls:,}",
-            "Invalid replies": f"{model.invalid_replies:,} ({model.invalid_replies / max(model.calls, 1):.1%})",
+            "Invalid replies": f"{model.invalid_replies:,} ({model.invalid_replies / max(model.calls, 1):.1%} of all)",
             "Turns forfeited": f"{model.forfeits:,}",
+            "Turns lost to a failed prompt": f"{model.failed_turns:,}",
             "Outages": f"{model.outages:,}",
             "Tokens in": f"{model.input_tokens:,}",
             "Tokens out": f"{model.output_tokens:,}",

@@ -8,21 +8,22 @@ from rich.text import Text
 from settlement_env.engine.kinds import PILLARS
 
 from ..results import Results, plain
-from ..summary import counted, headline
+from ..summary import headline
 from . import tables
 
 
 def print_results(results: Results, console: Console) -> None:
     plan, seating = results.plan, headline(results.plan)
-    about = f"{plain(plan.scenario)}, {counted(plan.seeds, 'seed')}, with 95% intervals"
+    about = f"{plain(plan.scenario)}, {tables.seeds(results, seating)}, with 95% intervals"
+    averaging = tables.averaging(results, seating)
     shown = {
-        f"{seating.capitalize()}: {about}": tables.standings(
+        f"{seating.capitalize()}: {about}\n{averaging}".strip(): tables.standings(
             results, seating, ("score", "prosperity", "survival", "win_rate", "equality")
         ),
-        "Pillars": tables.standings(results, seating, PILLARS),
+        "Pillars, averaged likewise" if averaging else "Pillars": tables.standings(results, seating, PILLARS),
         "Prosperity in each seating": tables.by_seating(results),
         "Paired differences": tables.differences(results, seating),
-        "Language models": tables.models(results),
+        "Language models, in finished episodes": tables.models(results),
     }
     for title, table in shown.items():
         if table.rows:
