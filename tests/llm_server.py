@@ -59,11 +59,11 @@ def prompt_of(request):
 class LLMServer(ThreadingHTTPServer):
     request_queue_size = 64
 
-    def __init__(self, *script, then=WAIT):
-        super().__init__(("127.0.0.1", 0), _Handler)
+    def __init__(self, *script, then=WAIT, keep_alive=False):
+        super().__init__(("127.0.0.1", 0), _KeepAliveHandler if keep_alive else _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.script, self.then = list(script), then
-        self.requests, self.headers = [], []
+        self.requests, self.headers, self.paths, self.peers = [], [], [], []
         self.most_at_once = self._at_once = 0
         self.closing = threading.Event()  # an answer that should hang waits on this
         self._lock = threading.Lock()
@@ -95,7 +95,9 @@ class LLMServer(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        known = self.path == "/v1/chat/completions"
+        self.server.paths.append(self.path)
+        self.server.peers.append(self.client_address)
+        known = self.path.partition("?")[0] == "/v1/chat/completions"
         response = self.server.respond(request, self.headers) if known else Response(b"Not found", 404)
         body = response.body if isinstance(response.body, bytes) else json.dumps(response.body).encode()
         if response.cut == 0:
@@ -114,3 +116,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         pass
+
+
+class _KeepAliveHandler(_Handler):
+    protocol_version = "HTTP/1.1"

@@ -46,6 +46,7 @@ def test_settings_pickle_and_hold_no_key(monkeypatch):
         ({"base_url": "localhost:8080"}, "must begin with http"),
         ({"base_url": "http://me:secret@127.0.0.1/v1"}, "no password"),
         ({"base_url": "http://127.0.0.1/v1?key=secret"}, "no password or query"),
+        ({"base_url": "http://127.0.0.1/v1?api-version=1&secret"}, "no password or query"),
         ({"api_key_env": "sk_secret"}, "not the key itself"),
         ({"api_key": "secret\nsecret"}, "line break"),
         ({"max_cost": 1}, "needs input_price"),

@@ -110,3 +110,25 @@ def test_a_version_1_transcript_still_resumes(resave, tmp_path):
     session = LLMSession(LLMSettings(base_url="http://127.0.0.1:9/v1", transcript=path, max_calls=0))
     assert ChatModel("m", session)("Name a resource.") == "Wood."
     assert session.spent.calls == 2
+
+
+def resumed_from(sample, turns, tmp_path):
+    path = shutil.copy(ROOT / "tests/samples" / sample, tmp_path)
+    prompts = {"system_prompt": "The rules.", "prompt": lambda state, note: f"Turn {state.turn}."}
+    with LLMServer() as server:
+        policy = LLMPolicy("m", base_url=server.url, transcript=path, max_calls=0, **prompts)
+        play([policy], seed=0, scenario="village", max_cycles=turns)
+    return policy
+
+
+def test_a_reply_that_an_earlier_version_could_not_use_is_still_followed_by_its_retry(tmp_path):
+    usage = resumed_from("transcript-v1-draft.jsonl", 2, tmp_path).usage
+    assert (usage.resumed_calls, usage.invalid_replies) == (3, 1)
+
+
+def test_a_version_2_transcript_still_resumes(tmp_path):
+    policy = resumed_from("transcript-v2.jsonl", 3, tmp_path)
+    assert (policy.usage.resumed_calls, policy.usage.failed_turns, policy.usage.outages) == (5, 1, 2)
+    assert (len(policy.warnings), policy.session.spent.calls) == (1, 6)
+    with pytest.raises(StopRun, match="max_calls"):  # its failure was retracted
+        policy.get_response({"role": "user", "content": "hi"})

@@ -95,9 +95,11 @@ class Server:
     def _as_sent(self, body: Json) -> Json:
         """What suits this server. The transcript knows a call by `body`, so nothing here affects resuming."""
         dropped = self.dropped.get(body["model"], frozenset())
+        if self._settings.legacy_max_tokens:
+            dropped |= {"max_completion_tokens"}
         sent = {name: value for name, value in body.items() if name not in dropped}
-        if "max_completion_tokens" in body and (self._settings.legacy_max_tokens or "max_completion_tokens" in dropped):
-            sent["max_tokens"] = sent.pop("max_completion_tokens", body["max_completion_tokens"])
+        if "max_completion_tokens" in dropped & body.keys():
+            sent["max_tokens"] = body["max_completion_tokens"]  # its older name
         messages = [each for each in body["messages"] if each.get("role") != "system" or each.get("content")]
         return sent | {"messages": messages, "stream": False}
 

@@ -14,7 +14,7 @@ from .settings import LLMSettings
 class Usage:
     """Add them with `+`, or with `sum(usages, Usage())`. Calls read back from a transcript count like any other."""
 
-    calls: int = 0  # that the model answered, retries included
+    calls: int = 0  # that the model answered, or whose prompt failed; retries included
     invalid_replies: int = 0  # unusable or illegal
     forfeits: int = 0  # turns waited because the retry was invalid too
     outages: int = 0  # requests that got no answer
