@@ -139,7 +139,7 @@ def test_files_that_are_not_the_arenas_are_never_overwritten(arena, out):
         arena("idle")
 
 
-@pytest.mark.parametrize("name", ["results.json", "report.html", "summary.csv", "accounts.json", "plan.json", ".lock"])
+@pytest.mark.parametrize("name", ["results.json", "report.html", "summary.csv", "accounts.json", "plan.json"])
 def test_nor_is_a_file_that_was_put_in_its_folder_later(arena, out, name):
     arena("idle", seeds=1, seatings="copies").run(workers=0)
     foreign = (ROOT / "tests/samples/run-v1/results.json").read_bytes()

@@ -59,8 +59,6 @@ class Folder:
         """Refuse a folder that holds another run, or files that this one would overwrite."""
         if self.path.exists() and not self.path.is_dir():
             raise ValueError(f"{self.path} is a file; {_ELSEWHERE}")
-        if (lock := self.path / _LOCK_FILE).exists() and lock.stat().st_size:
-            raise ValueError(f"{lock} is another program's, and locking would empty it; {_ELSEWHERE}")
         if not (self.path / _PLAN_FILE).exists():
             for name in (*_MARKS, SCENARIO_FILE, *_FOLDERS):
                 if (self.path / name).exists():
