@@ -12,7 +12,7 @@ from rich.progress import MofNCompleteColumn, Progress
 from rich.segment import Segment
 
 from settlement_env import Config
-from settlement_env.errors import unknown
+from settlement_env.errors import naming, unknown
 
 ScenarioOption = Annotated[str, typer.Option(help="A built-in scenario's name, or a scenario file.")]
 SetOption = Annotated[
@@ -28,6 +28,10 @@ def printable(text: str) -> str:
 
 class _TextConsole(Console):
     """Whatever it is given to print, the only control codes that it sends are its own."""
+
+    def print(self, *things: Any, **options: Any) -> None:
+        with naming("standard output"):
+            super().print(*things, **options)
 
     def render(self, *arguments: Any, **options: Any) -> Iterator[Segment]:
         for segment in super().render(*arguments, **options):
@@ -46,7 +50,8 @@ def progress() -> Progress:
 
 
 def print_json(results: Any) -> None:
-    print(json.dumps(results, indent=2))
+    with naming("standard output"):
+        print(json.dumps(results, indent=2), flush=True)
 
 
 def overrides(settings: list[str] | None, model: type[BaseModel] = Config) -> dict[str, Any]:

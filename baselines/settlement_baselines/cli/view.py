@@ -31,7 +31,7 @@ def command(
     paths = [path.resolve() for path in (file, page, gif) if path]
     if len(set(paths)) < len(paths):
         raise ValueError("the replay, the page (--out) and the GIF (--gif) must be different files")
-    html, film = Output(page, "page"), gif and Output(gif, "GIF")
+    html, film = Output(page, "page"), Output(gif, "GIF") if gif else None
     if html.unlisted and is_page(page):
         html.adopt()
     for output in filter(None, (html, film)):

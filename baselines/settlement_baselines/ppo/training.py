@@ -10,12 +10,12 @@ from typing import Any, Protocol
 
 import psutil
 import torch
-from torch.utils.tensorboard import SummaryWriter
 
 from settlement_env import Scenario
 from settlement_env.scenarios import to_toml
 
 from ..stats import estimate
+from .board import Board
 from .curve import draw_curve
 from .evaluation import evaluate
 from .features import FEATURE_COUNT
@@ -78,16 +78,16 @@ class Run:
         with self.folder.locked():
             self._resume()
             # Drops what a killed run logged after its last checkpoint.
-            with SummaryWriter(self.folder.path / "tensorboard", purge_step=self.steps + bool(self.curve)) as board:
-                if not self.curve:
+            board = Board(self.folder.path / "tensorboard", self.steps + bool(self.curve))
+            if not self.curve:
+                self._evaluate(board)
+                self._save()
+            while self.done < self.updates:
+                self._update(board)
+                if self.done * _EVALUATIONS % self.updates < _EVALUATIONS:
                     self._evaluate(board)
-                    self._save(board)
-                while self.done < self.updates:
-                    self._update(board)
-                    if self.done * _EVALUATIONS % self.updates < _EVALUATIONS:
-                        self._evaluate(board)
-                    self._save(board)
-                    after_update()
+                self._save()
+                after_update()
         return self.results()
 
     def results(self) -> dict[str, Any]:
@@ -101,7 +101,7 @@ class Run:
     def _about(self) -> dict[str, Any]:
         return self.about | {"steps": self.steps, "settings": self.settings.model_dump(mode="json")}
 
-    def _update(self, board: SummaryWriter) -> None:
+    def _update(self, board: Board) -> None:
         stage = self.settings.stage(self.done, self.updates, self.scenario.config)
         torch.manual_seed(stage.seed)
         wall, cpu = time.perf_counter(), time.process_time()
@@ -115,7 +115,7 @@ class Run:
         for name, value in measures.items():
             board.add_scalar(f"train/{name}", value, self.steps)
 
-    def _evaluate(self, board: SummaryWriter) -> None:
+    def _evaluate(self, board: Board) -> None:
         scores = evaluate(self.network.to_policy({}), self.scenario, self.episodes)
         estimates = {name: estimate(values) for name, values in scores.items()}
         self.curve.append({"steps": self.steps} | {name: each._asdict() for name, each in estimates.items()})
@@ -129,8 +129,7 @@ class Run:
         self.folder.results.write(json.dumps(self.results(), indent=2).encode())
         self.folder.curve.write(curve.getvalue())
 
-    def _save(self, board: SummaryWriter) -> None:
-        board.flush()
+    def _save(self) -> None:
         progress = {"done": self.done, "seconds": self.seconds, "curve": self.curve}
         states = [part.state_dict() for part in (self.network, *self.trainer.optimizers)]
         self.folder.save_checkpoint({"identity": self._identity, "progress": progress, "states": states})

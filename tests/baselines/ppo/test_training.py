@@ -207,6 +207,18 @@ def test_damaged_weights_are_made_again_and_edited_results_are_kept(train, train
 
 
 @pytest.mark.slow
+def test_a_resumed_log_drops_what_came_after_the_checkpoint(training, tmp_path):
+    from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+    for first_step, steps in ((0, (0, 1, 2, 3)), (2, (2,))):
+        board = training.Board(tmp_path, first_step)
+        for step in steps:
+            board.add_scalar("x", first_step, step)
+    shown = EventAccumulator(str(tmp_path)).Reload().Scalars("x")
+    assert [(event.step, event.value) for event in shown] == [(0, 0), (1, 0), (2, 2)]
+
+
+@pytest.mark.slow
 def test_ppo_agent_agrees_with_the_sb3_policy(training):
     from settlement_baselines.ppo.maskable import MaskableTrainer
 

@@ -43,7 +43,7 @@ def command(
     for name in set(names) - set(CHECKS):
         raise ValueError(unknown("check", name, (each for each in CHECKS if each.isdigit() == name.isdigit())))
     ladders = [name for name in dict.fromkeys(names) if not name.isdigit()]
-    fields, picture = overrides(settings), plot and Output(plot, "plot")
+    fields, picture = overrides(settings), Output(plot, "plot") if plot else None
     if picture:
         check_picture_path(picture.path)
         picture.claim()
