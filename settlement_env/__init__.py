@@ -1,14 +1,15 @@
 """Settlement: agents gather, build, trade, talk and take professions. docs/api.md lists what is public."""
 
 from . import spaces, text
-from .action import Action, goods
-from .agent import Agent, AgentState
-from .config import Config
 from .envs import env, parallel_env, vector_env
 from .errors import StopRun
-from .game import SettlementGame
-from .match import Result, play
+from .runners.agent import Agent, AgentState
+from .runners.game import SettlementGame
+from .runners.match import play
+from .runners.results import Result
+from .runtime.action import Action, goods
 from .scenarios import Scenario, load_scenario
+from .scenarios.config import Config
 
 __all__ = [
     "Action",

@@ -1,6 +1,6 @@
 """The names of every channel, id, field and flat action, in order. They belong to the rules version."""
 
-from .engine.kinds import (
+from .engine.data.kinds import (
     ACHIEVEMENTS,
     BUILDINGS,
     DIRECTIONS,
@@ -13,10 +13,10 @@ from .engine.kinds import (
     TERRAINS,
     THINGS,
 )
-from .engine.kinds import ACTION_TYPES as _VERBS_BY_TYPE
-from .engine.menu import MENU_NAMES as FLAT_ACTIONS
-from .engine.observe import NEIGHBOR_FIELDS, STATUS_FIELDS, VIEW_CHANNELS
-from .engine.reasons import Reason as _Reason
+from .engine.data.kinds import ACTION_TYPES as _VERBS_BY_TYPE
+from .engine.data.reasons import Reason as _Reason
+from .engine.perception.arrays import NEIGHBOR_FIELDS, STATUS_FIELDS, VIEW_CHANNELS
+from .engine.perception.menu import MENU_NAMES as FLAT_ACTIONS
 
 ACTION_TYPES = tuple(_VERBS_BY_TYPE)
 REASONS = tuple(reason.sentence for reason in _Reason)

@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 from settlement_env import Config, Scenario
+from settlement_env.runtime.world import LiveWorld
 from settlement_env.scenarios import Drawing
-from settlement_env.world import World
 
 ROOT = Path(__file__).parent.parent
 MEADOW = "\n".join(["." * 15] * 15)
@@ -36,7 +36,7 @@ def drawn_scenario(*things, map=MEADOW, **config):
 
 
 def drawn(*things, seed=0, **options):
-    return World(drawn_scenario(*things, **options), seed)
+    return LiveWorld(drawn_scenario(*things, **options), seed)
 
 
 def do(world, action, seat=0):

@@ -8,8 +8,8 @@ from PIL import Image
 
 from settlement_baselines import IdleAgent
 from settlement_env import StopRun
-from settlement_env.game import SettlementGame
 from settlement_env.replay import load_replay
+from settlement_env.runners.game import SettlementGame
 from tests.helpers import ROOT, agent, building, deposit, drawn_scenario
 
 PAIR = drawn_scenario(agent(3, 3), agent(5, 3), deposit(3, 4, "wood"))

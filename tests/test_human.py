@@ -7,7 +7,7 @@ import settlement_env
 from settlement_baselines.human import KEYS, HumanAgent, screen
 from settlement_baselines.players import player_named
 from settlement_env import Action, AgentState, StopRun
-from settlement_env.engine.menu import MENU_NAMES
+from settlement_env.engine.perception.menu import MENU_NAMES
 from settlement_env.replay import load_replay
 from settlement_env.text.prompt import legal_menu
 from tests.helpers import agent, building, deposit, drawn, drawn_scenario

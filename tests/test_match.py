@@ -9,8 +9,8 @@ import pytest
 
 from settlement_baselines import RandomAgent
 from settlement_env import Action, Agent, StopRun, play
-from settlement_env.match import Match
 from settlement_env.replay import load_replay, verify
+from settlement_env.runners.match import Match
 from tests.helpers import agent, drawn_scenario
 
 NORTH = Action("move", "north")

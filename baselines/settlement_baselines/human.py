@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from PIL import Image, ImageDraw
 
 from settlement_env import Action, Agent, AgentState, StopRun
-from settlement_env.engine.kinds import DIRECTIONS, RESOURCES
-from settlement_env.engine.menu import MENU_NAMES
+from settlement_env.engine.data.kinds import DIRECTIONS, RESOURCES
+from settlement_env.engine.perception.menu import MENU_NAMES
 from settlement_env.render import Window, agent_view
 from settlement_env.render.frames import add_bar
 from settlement_env.render.palette import GOLD, INK, MUTED, PAPER, PILLAR_COLOURS, RULE, THING_COLOURS, WHITE

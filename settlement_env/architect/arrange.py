@@ -6,7 +6,7 @@ import networkx as nx
 import numpy as np
 from scipy.spatial.distance import pdist, squareform
 
-from ..engine.state import Array
+from ..engine.data.state import Array
 
 _TRIES = 12
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import networkx as nx
 import numpy as np
 
-from ..engine.kinds import LAKE, RESOURCES
+from ..engine.data.kinds import LAKE, RESOURCES
+from ..engine.data.shapes import AROUND_X, AROUND_Y
+from ..engine.data.state import Array
 from ..engine.paths import UNREACHED, steps_from
-from ..engine.shapes import AROUND_X, AROUND_Y
-from ..engine.state import Array
 from .layout import Layout
 from .level import END, START, Level
 

@@ -7,9 +7,9 @@ import numpy as np
 from scipy import ndimage, sparse
 from scipy.sparse.csgraph import dijkstra
 
-from ..engine.kinds import LAKE, MOUNTAIN, TERRAINS
+from ..engine.data.kinds import LAKE, MOUNTAIN, TERRAINS
+from ..engine.data.state import Array
 from ..engine.paths import Position
-from ..engine.state import Array
 from .arrange import arrange
 from .level import GROUNDS, Level
 from .styles import ABUNDANCES, CLIMATES, DIFFICULTIES, SETTINGS, SIZES

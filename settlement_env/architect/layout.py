@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from scipy import ndimage
 
-from ..config import Config
-from ..engine.kinds import EDGE, LAKE, RESOURCES
+from ..engine.data.kinds import EDGE, LAKE, RESOURCES
+from ..engine.data.state import Array
 from ..engine.paths import UNREACHED, Position, shortest_path, steps_from
-from ..engine.state import Array
 from ..scenarios import TERRAIN_SYMBOLS, Drawing, PlacedAgent, PlacedBuilding, PlacedDeposit, Scenario
+from ..scenarios.config import Config
 from .ground import Ground
 from .level import GROUNDS, START, SUITS, Level, Note, read_level
 from .styles import ABUNDANCES, CLIMATES, DIFFICULTIES, FOUNDERS, TURNS

@@ -17,11 +17,11 @@ from pydantic import (
     model_validator,
 )
 
-from ..config import Config
-from ..engine.kinds import BUILDINGS, RESOURCES
-from ..engine.shapes import MAX_AGENTS
+from ..engine.data.kinds import BUILDINGS, RESOURCES
+from ..engine.data.shapes import MAX_AGENTS
 from ..errors import unknown
 from ..scenarios import TERRAIN_SYMBOLS
+from ..scenarios.config import Config
 from ..scenarios.drawing import Resource, one_of
 from .inputs import as_list, as_value, strays, validated
 from .styles import ABUNDANCES, CLIMATES, DIFFICULTIES, FOUNDERS, SETTINGS, SIZES

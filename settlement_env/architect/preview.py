@@ -6,12 +6,12 @@ import numpy as np
 from PIL import Image, ImageDraw
 from scipy import ndimage
 
-from ..engine.kinds import NOTHING
+from ..engine.data.kinds import NOTHING
 from ..render.painter import Pane, paint
 from ..render.palette import INK, PAPER
 from ..render.pen import lettering, stamp
 from ..render.scene import scene_of
-from ..world import World
+from ..runtime.world import LiveWorld
 from .layout import lay_out
 from .level import END, START, read_level
 
@@ -24,7 +24,7 @@ def preview(level: Any) -> Image.Image:
     layout = lay_out(read_level(level))
     width, height = layout.scenario.width, layout.scenario.height
     pane = Pane(0, 0, width, height, min(max(_SIDE // max(width, height), 2), _CELL))
-    world = World(layout.scenario, 0)
+    world = LiveWorld(layout.scenario, 0)
     image = paint(scene_of(world).stage, pane)
     things = (world.cells[..., 1] != NOTHING).astype(float)
     draw = ImageDraw.Draw(image, "RGBA")

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from PIL import ImageColor
 
-from ..engine.kinds import BUILDINGS, FIRST_BUILDING, FIRST_DEPOSIT, TERRAINS, THINGS
+from ..engine.data.kinds import BUILDINGS, FIRST_BUILDING, FIRST_DEPOSIT, TERRAINS, THINGS
 from ..render.palette import PAPER, TERRAIN_COLOURS, THING_COLOURS, seat_colour
+from ..runtime.world import LiveWorld
 from ..scenarios import ScenarioSource, load_scenario
-from ..world import World
 from .ground import MAX_CELLS
 
 Vector = tuple[float, float, float]
@@ -59,7 +59,7 @@ def scene_objects(scenario: ScenarioSource, seed: int = 0) -> list[SceneObject]:
         raise ValueError(
             f"the map is {scenario.width} x {scenario.height}; the limit for a scene is {MAX_CELLS:,} cells"
         )
-    world = World(scenario, seed)
+    world = LiveWorld(scenario, seed)
     terrain, things = world.cells[..., 0], world.cells[..., 1]
     placed = [
         (f"{THINGS[things[y, x]]}_{x}_{y}", THINGS[things[y, x]], THING_COLOURS[THINGS[things[y, x]]], x, y)

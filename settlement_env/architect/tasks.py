@@ -6,8 +6,8 @@ from typing import Annotated, Any, ClassVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from ..config import Strict
 from ..errors import unknown
+from ..scenarios.config import Strict
 from .checks import CONSTRAINTS
 from .inputs import as_list, strays, validated
 from .level import DifficultyName, Founders, Level, Note, Seed, Words, read_level

@@ -2,11 +2,11 @@
 
 from numba import cuda
 
-from .observe import Observations
-from .shapes import MENU_SIZE
-from .state import Array, Batch, world_of
+from .data.shapes import MENU_SIZE
+from .data.state import Array, Batch, world_of
+from .perception.arrays import Observations
 from .step import Results, perceive, play
-from .worldgen import Blueprint
+from .worldgen.episode import Blueprint
 
 
 @cuda.jit

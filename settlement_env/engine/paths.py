@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from .jit import kernel
-from .kinds import DIRECTION_COUNT, DIRECTION_X, DIRECTION_Y
-from .state import Array
+from .compiling.jit import kernel
+from .data.kinds import DIRECTION_COUNT, DIRECTION_X, DIRECTION_Y
+from .data.state import Array
 
 Position = tuple[int, int]
 UNREACHED = -1

@@ -2,17 +2,19 @@
 
 from typing import NamedTuple
 
-from .jit import inline_rule, kernel, rule
-from .kinds import PILLAR_COUNT
-from .lookahead import look_ahead
-from .looking import look_around
-from .menu import draw_up_menu, order_from_menu
-from .observe import Observations, observe, observe_nothing
-from .orders import carry_out_orders
-from .prosperity import judge, keep_score
-from .state import Array, Batch, World, world_of
-from .upkeep import dawn, decay, live_an_hour, produce, set_clock
-from .worldgen import Blueprint, begin_episode
+from .actions.turn import carry_out_orders
+from .compiling.jit import inline_rule, kernel, rule
+from .data.kinds import PILLAR_COUNT
+from .data.state import Array, Batch, World, world_of
+from .perception.arrays import Observations, observe, observe_nothing
+from .perception.menu import draw_up_menu, order_from_menu
+from .perception.neighbours import look_around
+from .perception.prefetching import look_ahead
+from .systems.buildings import decay, produce
+from .systems.clock import dawn, set_clock
+from .systems.needs import live_an_hour
+from .systems.prosperity import judge, keep_score
+from .worldgen.episode import Blueprint, begin_episode
 
 # What `advance` does, as flags. With none it only looks.
 RESTART = 1  # begin a new episode in each world that is over
@@ -46,7 +48,7 @@ def _pass_time(world: World) -> None:
     live_an_hour(world)
     produce(world)
     decay(world)
-    if world.state.hour == world.rules.dawn_hour:
+    if world.state.hour == world.params.dawn_hour:
         dawn(world)
     keep_score(world)
     judge(world)
@@ -75,7 +77,7 @@ def play(batch: Batch, index: int, phases: int, choices: Array, blueprint: Bluep
 @inline_rule
 def _write_results(world: World, seat: int, out: Results, slot: int) -> None:
     state, agent = world.state, world.agents[seat]
-    ended_by_winning = state.won and world.rules.end_on_win and agent.alive
+    ended_by_winning = state.won and world.params.end_on_win and agent.alive
     played = agent.alive or agent.died_on == state.turn
     out.reward[slot] = agent.reward
     out.terminated[slot] = agent.died_on == state.turn or ended_by_winning

@@ -4,7 +4,7 @@ from typing import Any
 
 from pettingzoo import AECEnv
 
-from ..percept import observation_of
+from ..runtime.percept import observation_of
 from .base import BaseEnv, Outcome
 
 

@@ -7,13 +7,13 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
-from ..action import Action
-from ..engine.state import Array
+from ..engine.data.state import Array
 from ..errors import unknown
+from ..runtime.action import Action
+from ..runtime.simulation import checked_seed
+from ..runtime.world import LiveWorld
 from ..scenarios import Scenario
-from ..simulation import checked_seed
 from ..spaces import STATE_FIELDS
-from ..world import World
 from .dict_actions import DictActions
 from .flat_actions import FlatActions
 from .observations import Seats, infos_of, observation_space, of_seats
@@ -43,7 +43,7 @@ class BaseEnv(FixedSettings):
         self.config = scenario.config
         self.action_mode = action_mode
         self.render_mode = render_mode
-        self.world = World(scenario)
+        self.world = LiveWorld(scenario)
         self.possible_agents = [f"agent_{seat}" for seat in range(self.config.num_agents)]
         self.agents: list[str] = []
         self.state_space = spaces.Box(-1, 1, (self.config.num_agents * len(STATE_FIELDS),), np.float32)

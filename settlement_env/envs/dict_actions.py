@@ -6,31 +6,26 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from ..action import NO_GOODS, VERB_CODES, WITH_A_PARTNER, Action, Goods, to_order
-from ..engine.grid import is_deposit, seat_on, thing_of
-from ..engine.jit import specialised
-from ..engine.kinds import (
-    ACTION_TYPES,
-    FIRST_DEPOSIT,
-    NOBODY,
-    RESOURCE_COUNT,
-)
-from ..engine.masks import CHOICES, ROW_LENGTH, write_masks
-from ..engine.reasons import Reason
+from ..engine.compiling.jit import specialised
+from ..engine.data.grid import is_deposit, seat_on, thing_of
+from ..engine.data.kinds import ACTION_TYPES, FIRST_DEPOSIT, NOBODY, RESOURCE_COUNT
+from ..engine.data.reasons import Reason
+from ..engine.perception.dict_masks import CHOICES, ROW_LENGTH, write_masks
 from ..errors import unknown
-from ..world import Choice, World, as_choice, pack_order
-from .dict_aims import AIMS, KIND_KEYS, value_of
+from ..runtime.action import NO_GOODS, VERB_CODES, WITH_A_PARTNER, Action, Goods, to_order
+from ..runtime.world import Choice, LiveWorld, as_choice, pack_order
 from .dict_masks import BUNDLES, Masks, by_key
 from .dict_space import ActionSpace
+from .dict_targets import KIND_KEYS, TARGETS, value_of
 from .flat_actions import whole_number
 from .observations import mask_space
 
 _TYPES = tuple(ACTION_TYPES)
 _KEYS = {*CHOICES, *BUNDLES, "message"}
-# By the value of `action_type`: its key, that key's aims, and the choice ready made where an aim is a whole action.
+# By the value of `action_type`: its key, that key's targets, and a ready choice for each that is a whole action.
 _MEANINGS = [
-    (key, aims, [None if aim.offset else as_choice(Action(aim.verb, aim.kind)) for aim in aims])
-    for key, aims in map(AIMS.__getitem__, _TYPES)
+    (key, targets, [None if target.offset else as_choice(Action(target.verb, target.kind)) for target in targets])
+    for key, targets in map(TARGETS.__getitem__, _TYPES)
 ]
 
 
@@ -41,7 +36,7 @@ class ActionWithMessage(dict[str, Any]):
 
 
 class DictActions:
-    def __init__(self, world: World) -> None:
+    def __init__(self, world: LiveWorld) -> None:
         self._world = world
         self._carry_limit = world.config.carry_limit
         self._most = np.zeros((world.config.num_agents, len(BUNDLES) * RESOURCE_COUNT), np.uint8)
@@ -76,12 +71,12 @@ class DictActions:
             raise ValueError(f"an action is a dict, not {action!r:.80}; action_mode='flat' takes numbers")
         if not _KEYS.issuperset(action):
             raise ValueError(unknown("action key", next(key for key in action if key not in _KEYS), sorted(_KEYS)))
-        key, aims, ready = _MEANINGS[_choice(action, "action_type")]
+        key, targets, ready = _MEANINGS[_choice(action, "action_type")]
         value = _choice(action, key)
-        return ready[value] or self._aimed(seat, aims[value], action)
+        return ready[value] or self._targeted(seat, targets[value], action)
 
-    def _aimed(self, seat: int, aim: Any, action: Mapping[str, Any]) -> Choice:
-        (verb, _, (dx, dy)), (x, y) = aim, self._world.positions[seat].tolist()
+    def _targeted(self, seat: int, target: Any, action: Mapping[str, Any]) -> Choice:
+        (verb, _, (dx, dy)), (x, y) = target, self._world.positions[seat].tolist()
         place = x + dx, y + dy
         cell = self._world.cell_at(place)
         kind = _choice(action, KIND_KEYS[verb]) if verb in KIND_KEYS else 0
@@ -115,9 +110,9 @@ class DictActions:
         positions = self._world.positions
         if action.partner is not None and action.partner not in range(len(positions)):
             raise ValueError
-        target = action.position or positions[seat if action.partner is None else action.partner]
-        dx, dy = np.subtract(target, positions[seat]).tolist()
-        key, _ = AIMS[action.action_type]
+        cell = action.position or positions[seat if action.partner is None else action.partner]
+        dx, dy = np.subtract(cell, positions[seat]).tolist()
+        key, _ = TARGETS[action.action_type]
         kinds = {KIND_KEYS[action.verb]: kind} if action.verb in KIND_KEYS else {}
         return {key: value_of(action, (dx, dy))} | kinds
 

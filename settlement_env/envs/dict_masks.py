@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from ..engine.kinds import RESOURCE_COUNT
-from ..engine.masks import STARTS
-from ..engine.state import Array
+from ..engine.data.kinds import RESOURCE_COUNT
+from ..engine.data.state import Array
+from ..engine.perception.dict_masks import STARTS
 
 BUNDLES = ("give", "take")
 _split = itemgetter(*starmap(slice, pairwise(STARTS)))

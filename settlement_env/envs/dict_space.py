@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from ..engine.jit import kernel, specialised
-from ..engine.kinds import RESOURCE_COUNT
-from ..engine.masks import CHOICES
-from ..engine.rng import below
-from ..engine.state import Array
+from ..engine.compiling.jit import kernel, specialised
+from ..engine.data.kinds import RESOURCE_COUNT
+from ..engine.data.rng import below
+from ..engine.data.state import Array
+from ..engine.perception.dict_masks import CHOICES
 from .dict_masks import BUNDLES, by_key
 
 _GIVE, _TAKE = len(CHOICES), len(CHOICES) + RESOURCE_COUNT

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from ..action import Action
-from ..engine.reasons import Reason
-from ..engine.shapes import MENU_SIZE
-from ..engine.state import Array
-from ..world import World
+from ..engine.data.reasons import Reason
+from ..engine.data.shapes import MENU_SIZE
+from ..engine.data.state import Array
+from ..runtime.action import Action
+from ..runtime.world import LiveWorld
 from .observations import mask_space
 
 _ON_THE_MENU = bytes(range(MENU_SIZE))
@@ -29,7 +29,7 @@ def whole_number(name: str, value: Any, limit: int) -> int:
 
 
 class FlatActions:
-    def __init__(self, world: World) -> None:
+    def __init__(self, world: LiveWorld) -> None:
         self._world = world
 
     def space(self) -> spaces.Space[Any]:

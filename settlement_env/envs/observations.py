@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from ..config import Config
-from ..engine.kinds import OWNERS, RESOURCE_COUNT, TERRAIN_COUNT, THING_COUNT
-from ..engine.observe import NEIGHBOR_FIELDS, STATUS_FIELDS
-from ..engine.shapes import MAX_LEVEL, NEIGHBOR_COUNT, VIEW_SIDE
-from ..engine.state import Array
+from ..engine.data.kinds import OWNERS, RESOURCE_COUNT, TERRAIN_COUNT, THING_COUNT
+from ..engine.data.shapes import MAX_LEVEL, NEIGHBOR_COUNT, VIEW_SIDE
+from ..engine.data.state import Array
+from ..engine.perception.arrays import NEIGHBOR_FIELDS, STATUS_FIELDS
 from ..engine.step import Results
-from ..percept import observation_of
+from ..runtime.percept import observation_of
+from ..scenarios.config import Config
 
 Seats = Array | None  # None for all of them
 

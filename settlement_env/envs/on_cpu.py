@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from ..engine.shapes import MENU_SIZE
-from ..engine.state import Array
+from ..engine.data.shapes import MENU_SIZE
+from ..engine.data.state import Array
+from ..runtime.simulation import Simulation
 from ..scenarios import Scenario
-from ..simulation import Simulation
 
 Piece = tuple[int, int]  # the first of some worlds, and the one after the last
 _CUTS = (0, 8, 12, 14, 15, 16)  # sixteenths of a thread's share: ever smaller pieces, so that all finish together

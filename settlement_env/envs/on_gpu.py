@@ -8,9 +8,9 @@ import numpy as np
 from numba import cuda
 
 from ..engine import gpu
-from ..engine.state import UNKNOWN, Array
+from ..engine.data.state import UNKNOWN, Array
+from ..runtime.simulation import Simulation
 from ..scenarios import Scenario
-from ..simulation import Simulation
 from .on_cpu import check_layout, out_of_range
 
 _BLOCK = 64  # threads; small, because a world's thread needs many registers

@@ -5,7 +5,7 @@ from typing import Any
 
 from pettingzoo import ParallelEnv
 
-from ..percept import observation_of
+from ..runtime.percept import observation_of
 from .base import BaseEnv
 
 

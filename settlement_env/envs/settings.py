@@ -3,8 +3,8 @@
 import warnings
 from typing import Any
 
-from ..config import Config
 from ..scenarios import Scenario
+from ..scenarios.config import Config
 
 _ADVICE = "make a new environment with the setting as a keyword"
 

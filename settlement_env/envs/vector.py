@@ -9,14 +9,14 @@ from gymnasium import spaces
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from ..engine.shapes import MENU_SIZE, VIEW_SIDE
-from ..engine.state import UNKNOWN, Array
+from ..engine.data.shapes import MENU_SIZE, VIEW_SIDE
+from ..engine.data.state import UNKNOWN, Array
 from ..engine.step import CHOOSE, RESTART, TURN
 from ..errors import unknown
-from ..history import as_channels
-from ..percept import observation_of
+from ..runtime.history import as_channels
+from ..runtime.percept import observation_of
+from ..runtime.simulation import checked_seed
 from ..scenarios import Scenario
-from ..simulation import checked_seed
 from ..spaces import INFO_KEYS
 from .observations import info_columns, mask_space, observation_space
 from .on_cpu import OnCpu

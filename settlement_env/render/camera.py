@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..action import Position
+from ..runtime.action import Position
 from .painter import SMALLEST_SPRITE, Pane
 
 SCREEN = 768  # pixels along each side of the part of a frame that shows the map

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageColor, ImageDraw
 
-from ..engine.kinds import BUILDINGS, RESOURCES, TERRAINS
-from ..world import World
+from ..engine.data.kinds import BUILDINGS, RESOURCES, TERRAINS
+from ..runtime.world import LiveWorld
 from .camera import SCREEN, aim, fits_whole
 from .ground import mark
 from .painter import Pane, paint
@@ -25,7 +25,7 @@ _ROW = 46  # the height of an agent in the roster
 _TITLE_LIMIT = 24
 
 
-def frame(world: World) -> NDArray[np.uint8]:
+def frame(world: LiveWorld) -> NDArray[np.uint8]:
     """The world as RGB, `[y, x, channel]`. Every frame has the same shape."""
     return np.array(draw_frame(scene_of(world)))
 

@@ -6,8 +6,8 @@ from functools import lru_cache
 import numpy as np
 from PIL import Image, ImageColor
 
-from ..engine.kinds import EDGE, FERTILE, LAKE, TERRAIN_COUNT, TERRAINS
-from ..engine.state import Array
+from ..engine.data.kinds import EDGE, FERTILE, LAKE, TERRAIN_COUNT, TERRAINS
+from ..engine.data.state import Array
 from .palette import SAND, SHALLOWS, TERRAIN_COLOURS
 from .pen import Pen, shade
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image, ImageColor, ImageDraw
 
-from ..action import Position
-from ..engine.kinds import FIRST_BUILDING, FIRST_DEPOSIT, TERRAINS, THINGS
+from ..engine.data.kinds import FIRST_BUILDING, FIRST_DEPOSIT, TERRAINS, THINGS
+from ..runtime.action import Position
 from .ground import MARK_VARIANTS, SCATTER, ground, mark
 from .palette import INK, LAMP_TINT, NIGHT_TINT, WHITE, seat_colour
 from .pen import stamp

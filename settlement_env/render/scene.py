@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..action import Goods, Position, from_order
-from ..config import Config
-from ..engine.kinds import BUILDINGS, DONE, NO_PROFESSION, NOBODY, PILLARS, PROFESSIONS
-from ..engine.state import Array
-from ..percept import Percept
-from ..world import World
+from ..engine.data.kinds import BUILDINGS, DONE, NO_PROFESSION, NOBODY, PILLARS, PROFESSIONS
+from ..engine.data.state import Array
+from ..runtime.action import Goods, Position, from_order
+from ..runtime.percept import Percept
+from ..runtime.world import LiveWorld
+from ..scenarios.config import Config
 
 
 class Figure(NamedTuple):
@@ -71,7 +71,7 @@ def clock(day: int, hour: int) -> str:
     return f"Day {day}, {hour:02}:00"
 
 
-def scene_of(world: World) -> Scene:
+def scene_of(world: LiveWorld) -> Scene:
     config = world.config
     structures = [
         Structure(BUILDINGS[kind], (x, y), None if owner == NOBODY else owner, durability / config.max_durability)
@@ -106,7 +106,7 @@ def stage_seen(percept: Percept) -> Stage:
     return Stage(cells, figures, structures, percept.night, config.deposit_max, (x, y))
 
 
-def _figure(world: World, seat: int) -> Figure:
+def _figure(world: LiveWorld, seat: int) -> Figure:
     agent, action = world.agents[seat], from_order(world.orders[seat].tolist())
     done = world.core.orders[seat].outcome == DONE
     return Figure(

@@ -2,9 +2,9 @@
 
 from PIL import ImageColor
 
-from ..engine.kinds import TERRAINS, THINGS
+from ..engine.data.kinds import TERRAINS, THINGS
+from ..runtime.world import LiveWorld
 from ..scenarios import TERRAIN_SYMBOLS
-from ..world import World
 from .camera import aim
 from .painter import Pane
 from .palette import INK, TERRAIN_COLOURS, THING_COLOURS, WHITE, seat_colour
@@ -27,7 +27,7 @@ _GROUND_SYMBOLS = {name: symbol for symbol, name in TERRAIN_SYMBOLS.items()}
 _RESET = "\x1b[0m"
 
 
-def ansi(world: World) -> str:
+def ansi(world: LiveWorld) -> str:
     """The part of the map that `frame` would show, under a status line and over a legend."""
     scene = scene_of(world)
     stage = scene.stage

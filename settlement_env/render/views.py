@@ -2,9 +2,9 @@
 
 from PIL import Image, ImageDraw
 
-from ..engine.shapes import VIEW_RADIUS
-from ..percept import Percept
-from ..world import World
+from ..engine.data.shapes import VIEW_RADIUS
+from ..runtime.percept import Percept
+from ..runtime.world import LiveWorld
 from .frames import add_clock
 from .painter import Pane, paint
 from .palette import FOG, GOLD, INK, MUTED, PAPER
@@ -39,7 +39,7 @@ def agent_view(percept: Percept) -> Image.Image:
     return image
 
 
-def overview(world: World, pixels: int = 8) -> Image.Image:
+def overview(world: LiveWorld, pixels: int = 8) -> Image.Image:
     """The whole map at so many pixels a cell, with a grid, and the time of day in a corner."""
     scene = scene_of(world)
     width, height = scene.stage.size

@@ -4,10 +4,10 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from ..config import Config
 from ..errors import in_one_line
+from ..runtime.world import LiveWorld
 from ..scenarios import Drawing, Scenario
-from ..world import World
+from ..scenarios.config import Config
 from .format import Header, Turn
 from .reading import ReplaySource, load_replay
 from .recorder import Chronicle
@@ -18,7 +18,7 @@ _WORDING: Any = {"notes": True, "acts": {"__all__": {"told"}}}  # no part of the
 def verify(source: ReplaySource) -> None:
     """Re-simulate a replay from its seed and actions. Raises `ValueError` at the first difference."""
     replay = load_replay(source)
-    world = World(_scenario(replay.header), replay.header.seed)
+    world = LiveWorld(_scenario(replay.header), replay.header.seed)
     chronicle = Chronicle(world, replay.header.players)
     _compare("in its header", replay.header.model_dump(exclude={"config"}), chronicle.header.model_dump())
     for recorded in replay.turns:

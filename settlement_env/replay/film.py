@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from ..action import Position
-from ..engine.kinds import DONE, OUTCOMES
-from ..engine.state import Array
+from ..engine.data.kinds import DONE, OUTCOMES
+from ..engine.data.state import Array
 from ..render.camera import aim, steady
 from ..render.frames import draw_frame
 from ..render.painter import Pane
 from ..render.scene import Figure, Scene, Stage, Structure, clock
+from ..runtime.action import Position
 from .format import DEPOSIT_STEP, THOUSANDTHS, Header, Turn
 from .reading import Replay, ReplaySource, load_replay
 

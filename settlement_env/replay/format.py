@@ -9,10 +9,10 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
-from ..action import NO_GOODS, Action, Goods, Position
-from ..config import MAX_SIZE
-from ..engine.shapes import MAX_AGENTS, MAX_BUILDINGS
-from ..engine.state import Array
+from ..engine.data.shapes import MAX_AGENTS, MAX_BUILDINGS
+from ..engine.data.state import Array
+from ..runtime.action import NO_GOODS, Action, Goods, Position
+from ..scenarios.config import MAX_SIZE
 
 FORMAT, VERSION = "settlement-replay", 1
 THOUSANDTHS = 1000  # tables hold whole numbers, so scores are kept in these

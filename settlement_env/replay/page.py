@@ -14,7 +14,7 @@ import jinja2
 import numpy as np
 from PIL import Image
 
-from ..engine.kinds import TERRAIN_COUNT
+from ..engine.data.kinds import TERRAIN_COUNT
 from ..errors import naming
 from ..render import data_uri, ground, painter, palette, sprites
 from .format import DEPOSIT_STEP, THOUSANDTHS

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from pydantic import ValidationError
 
-from ..engine.kinds import EDGE, LAKE
-from ..engine.state import Array
+from ..engine.data.kinds import EDGE, LAKE
+from ..engine.data.state import Array
 from ..errors import in_one_line
 from .format import AGENT_FIELDS, BUILDING_FIELDS, DEPOSIT_STEP, FORMAT, VERSION, Header, Turn, apply_changes
 

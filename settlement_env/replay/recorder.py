@@ -11,15 +11,15 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..action import Action
-from ..engine import kinds
-from ..engine.kinds import ACHIEVEMENTS, BUILDINGS, FIRST_BUILDING, NOBODY, PILLARS, RESOURCES, Event
-from ..engine.state import Array
+from ..engine.data import kinds
+from ..engine.data.kinds import ACHIEVEMENTS, BUILDINGS, FIRST_BUILDING, NOBODY, PILLARS, RESOURCES, Event
+from ..engine.data.state import Array
 from ..errors import naming
-from ..history import to_report
 from ..render.scene import day_of
+from ..runtime.action import Action
+from ..runtime.history import to_report
+from ..runtime.world import LiveWorld, as_rows
 from ..text.words import outcome
-from ..world import World, as_rows
 from .format import (
     AGENT_FIELDS,
     BUILDING_FIELDS,
@@ -64,7 +64,7 @@ class Recorder:
     Each turn is flushed as it is recorded, so a crash loses none that was.
     """
 
-    def __init__(self, path: str | os.PathLike[str], world: World, players: Sequence[str] | None = None) -> None:
+    def __init__(self, path: str | os.PathLike[str], world: LiveWorld, players: Sequence[str] | None = None) -> None:
         self.path = Path(path)
         self._chronicle = Chronicle(world, players)
         self.path.parent.mkdir(parents=True, exist_ok=True)
@@ -97,7 +97,7 @@ class Recorder:
 class Chronicle:
     """Follows a world through one episode, and describes each turn as the fields of a `Turn`."""
 
-    def __init__(self, world: World, players: Sequence[str] | None = None) -> None:
+    def __init__(self, world: LiveWorld, players: Sequence[str] | None = None) -> None:
         if world.turn or len(world.history) > 1:
             raise ValueError("a replay must begin with its episode; reset the world first")
         self.header = _header(world, players)
@@ -130,7 +130,7 @@ class Chronicle:
         }
 
 
-def _header(world: World, players: Sequence[str] | None) -> Header:
+def _header(world: LiveWorld, players: Sequence[str] | None) -> Header:
     scenario, config = world.scenario, world.config
     if players is None:
         players = [f"agent_{seat}" for seat in range(config.num_agents)]
@@ -153,7 +153,7 @@ def _header(world: World, players: Sequence[str] | None) -> Header:
     )
 
 
-def _tables(world: World) -> dict[str, Array]:
+def _tables(world: LiveWorld) -> dict[str, Array]:
     agents, standing, cells = world.agents, as_rows(world.buildings), world.cells
     scores = np.column_stack([agents["pillars"], agents["prosperity"]]) * THOUSANDTHS + 0.5
     columns = [*(agents[field] for field in AGENT_FIELDS), agents["inventory"], scores]

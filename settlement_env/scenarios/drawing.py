@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from ..config import MAX_SIZE, Amount, Level, Strict
-from ..engine.kinds import BUILDINGS, LAKE, PROFESSIONS, RESOURCES, TERRAINS
-from ..engine.shapes import MAX_AGENTS
+from ..engine.data.kinds import BUILDINGS, LAKE, PROFESSIONS, RESOURCES, TERRAINS
+from ..engine.data.shapes import MAX_AGENTS
 from ..errors import unknown
+from .config import MAX_SIZE, Amount, Level, Strict
 from .lines import Flaw
 
 TERRAIN_SYMBOLS = dict(zip("~,.t^", TERRAINS[LAKE:], strict=False))

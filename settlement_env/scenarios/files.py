@@ -8,8 +8,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from ..config import Config
 from ..errors import in_one_line, unknown
+from .config import Config
 from .drawing import Drawing
 from .lines import Flaw, line_of, spans
 from .scenario import Scenario

@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ..config import Config
-from ..engine.kinds import LAKE, RESOURCES
-from ..engine.seating import meadow_side
+from ..engine.data.kinds import LAKE, RESOURCES
+from ..engine.worldgen.spawns import meadow_side
+from .config import Config
 from .drawing import Drawing, PlacedAgent
 from .lines import Flaw
 

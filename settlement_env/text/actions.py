@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from ..action import NO_GOODS, Action, Goods, goods, to_order
-from ..engine.kinds import ACTION_TYPES, BUILDINGS, DIRECTIONS, MESSAGE_TYPES, PROFESSIONS, RESOURCES, VERBS
+from ..engine.data.kinds import ACTION_TYPES, BUILDINGS, DIRECTIONS, MESSAGE_TYPES, PROFESSIONS, RESOURCES, VERBS
 from ..errors import unknown
-from ..percept import Percept
+from ..runtime.action import NO_GOODS, Action, Goods, goods, to_order
+from ..runtime.percept import Percept
 
 Json = dict[str, Any]
 

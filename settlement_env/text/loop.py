@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ..action import Action
-from ..percept import Percept
+from ..runtime.action import Action
+from ..runtime.percept import Percept
 from .actions import Json, from_json
 from .replies import parse_reply
 from .state import state_json

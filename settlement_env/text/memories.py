@@ -6,11 +6,11 @@ from itertools import islice, takewhile
 
 import numpy as np
 
-from ..action import Position
-from ..engine.kinds import BUILDINGS, LANDMARKS, RESOURCES, UNSEEN, Event
-from ..engine.shapes import NEIGHBOR_COUNT, VIEW_RADIUS
-from ..history import Happening, Record, Report
-from ..percept import Percept
+from ..engine.data.kinds import BUILDINGS, LANDMARKS, RESOURCES, UNSEEN, Event
+from ..engine.data.shapes import NEIGHBOR_COUNT, VIEW_RADIUS
+from ..runtime.action import Position
+from ..runtime.history import Happening, Record, Report
+from ..runtime.percept import Percept
 from .actions import Json
 from .view import ascii_view
 from .words import listed, outcome, place, quoted

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import compress
 
-from ..action import Action
-from ..engine.menu import MENU_NAMES
-from ..percept import Percept
+from ..engine.perception.menu import MENU_NAMES
+from ..runtime.action import Action
+from ..runtime.percept import Percept
 from .actions import Json, by_type
 from .state import state_json
 from .words import intention, quoted

@@ -1,7 +1,7 @@
 """The rules in words, for a language model. Every number comes from the config."""
 
-from ..config import Config
-from ..engine.kinds import BUILDINGS, DIRECTIONS, MESSAGE_TYPES, PROFESSIONS, RESOURCES
+from ..engine.data.kinds import BUILDINGS, DIRECTIONS, MESSAGE_TYPES, PROFESSIONS, RESOURCES
+from ..scenarios.config import Config
 
 JSON_REPLY = """\
 # Reply

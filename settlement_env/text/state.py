@@ -1,8 +1,8 @@
 """An agent's state as JSON."""
 
-from ..action import Goods, Position
-from ..engine.kinds import RESOURCES
-from ..percept import NearbyAgent, Offer, Percept
+from ..engine.data.kinds import RESOURCES
+from ..runtime.action import Goods, Position
+from ..runtime.percept import NearbyAgent, Offer, Percept
 from .actions import Json, amounts, to_json
 from .memories import memories, messages_received
 from .view import ascii_view

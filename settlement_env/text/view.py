@@ -1,8 +1,8 @@
 """An agent's view in ASCII."""
 
-from ..action import Position
-from ..engine.kinds import BUILDINGS, RESOURCES, TERRAINS, THINGS
-from ..engine.state import Array
+from ..engine.data.kinds import BUILDINGS, RESOURCES, TERRAINS, THINGS
+from ..engine.data.state import Array
+from ..runtime.action import Position
 from ..scenarios import TERRAIN_SYMBOLS
 
 _YOU = "@"

@@ -2,9 +2,9 @@
 
 import json
 
-from ..action import Action, Goods, Position
-from ..engine.kinds import ILLEGAL, OUTCOMES
-from ..history import Report
+from ..engine.data.kinds import ILLEGAL, OUTCOMES
+from ..runtime.action import Action, Goods, Position
+from ..runtime.history import Report
 from .actions import amounts
 
 # By verb: what the agent set out to do, and what it did.

@@ -12,8 +12,8 @@ from settlement_env.architect.checks import PLAYABLE, run_checks
 from settlement_env.architect.layout import lay_out
 from settlement_env.architect.level import GROUNDS, MAX_ROOMS, read_level
 from settlement_env.architect.styles import CLIMATES, DIFFICULTIES, SETTINGS, SIZES
-from settlement_env.engine.kinds import LAKE, MOUNTAIN
-from settlement_env.engine.shapes import MAX_AGENTS
+from settlement_env.engine.data.kinds import LAKE, MOUNTAIN
+from settlement_env.engine.data.shapes import MAX_AGENTS
 from tests.architect.briefs import LEVEL, SAMPLE
 from tests.helpers import ROOT
 

@@ -7,8 +7,8 @@ from settlement_baselines import GreedyAgent, IdleAgent, PlannerAgent, RandomAge
 from settlement_baselines.agents.navigation import Atlas, deposit_of, near, site
 from settlement_baselines.agents.planner import SOCIAL, SUB_ACTIONS
 from settlement_env import load_scenario, play
-from settlement_env.engine.kinds import ACTION_TYPES, WOOD
-from settlement_env.match import Match
+from settlement_env.engine.data.kinds import ACTION_TYPES, WOOD
+from settlement_env.runners.match import Match
 from tests.helpers import agent, building, deposit, drawn, drawn_scenario
 
 

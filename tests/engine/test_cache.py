@@ -6,10 +6,13 @@ import sys
 
 import pytest
 
-KERNEL = "from settlement_env.engine.jit import kernel\nfrom callee import answer\n@kernel\ndef ask(): return answer()"
-CALLEE = "from settlement_env.engine.jit import rule\n@rule\ndef answer(): return {}"
+KERNEL = """from settlement_env.engine.compiling.jit import kernel
+from callee import answer
+@kernel
+def ask(): return answer()"""
+CALLEE = "from settlement_env.engine.compiling.jit import rule\n@rule\ndef answer(): return {}"
 LAST = """import numpy as np
-from settlement_env.engine.jit import kernel
+from settlement_env.engine.compiling.jit import kernel
 at = kernel(lambda row, index: row[index])
 print(at(np.arange(8), 7))
 print(at(np.arange(8), -1))

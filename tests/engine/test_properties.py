@@ -9,10 +9,10 @@ import pytest
 from scipy import ndimage
 
 from settlement_env import parallel_env
-from settlement_env.action import from_order
-from settlement_env.engine.kinds import AGENT, FIRST_BUILDING, LAKE, MOUNTAIN, VERBS, Event
-from settlement_env.engine.masks import CHOICES
-from settlement_env.engine.reasons import Reason
+from settlement_env.engine.data.kinds import AGENT, FIRST_BUILDING, LAKE, MOUNTAIN, VERBS, Event
+from settlement_env.engine.data.reasons import Reason
+from settlement_env.engine.perception.dict_masks import CHOICES
+from settlement_env.runtime.action import from_order
 from settlement_env.spaces import ACTION_TYPES, OUTCOMES
 from tests.envs.episodes import plain
 from tests.helpers import fingerprint

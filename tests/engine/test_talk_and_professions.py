@@ -1,8 +1,8 @@
 import pytest
 
 from settlement_env import Action
-from settlement_env.engine.kinds import Event
-from settlement_env.engine.reasons import Reason
+from settlement_env.engine.data.kinds import Event
+from settlement_env.engine.data.reasons import Reason
 from tests.helpers import agent, building, deposit, do, drawn, wait
 
 WIDE = "\n".join(["." * 40] * 11)

@@ -1,5 +1,5 @@
 from settlement_env import Action
-from settlement_env.engine.reasons import Reason
+from settlement_env.engine.data.reasons import Reason
 from tests.helpers import agent, building, do, drawn, wait
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from settlement_env import Action, goods
-from settlement_env.engine.reasons import Reason
+from settlement_env.engine.data.reasons import Reason
 from tests.helpers import agent, building, do, drawn, wait
 
 

@@ -3,8 +3,8 @@ import pytest
 from scipy import ndimage
 
 from settlement_env import load_scenario
-from settlement_env.engine.kinds import AGENT, LAKE, PLAINS, RESOURCES, THINGS
-from settlement_env.world import World
+from settlement_env.engine.data.kinds import AGENT, LAKE, PLAINS, RESOURCES, THINGS
+from settlement_env.runtime.world import LiveWorld
 
 
 def check_seating(world):
@@ -24,7 +24,7 @@ def check_seating(world):
 
 
 def test_500_seeds_all_seat_their_agents():
-    world = World(load_scenario("village"))
+    world = LiveWorld(load_scenario("village"))
     for seed in range(500):
         world.reset(seed)
         check_seating(world)
@@ -43,7 +43,7 @@ def test_500_seeds_all_seat_their_agents():
     ],
 )
 def test_an_awkward_map_is_mended(awkward):
-    world = World(load_scenario("village", **awkward))
+    world = LiveWorld(load_scenario("village", **awkward))
     for seed in range(10):
         world.reset(seed)
         check_seating(world)
@@ -51,7 +51,7 @@ def test_an_awkward_map_is_mended(awkward):
 
 @pytest.fixture(scope="module")
 def default_world():
-    return World(load_scenario(), 0)
+    return LiveWorld(load_scenario(), 0)
 
 
 def test_each_terrain_covers_its_share(default_world):
@@ -72,7 +72,7 @@ def test_founders_start_rested_and_empty_handed(default_world):
 
 
 def test_each_resource_is_dealt_to_a_quarter_of_the_founders():
-    world = World(load_scenario("village", day_sight=1))
+    world = LiveWorld(load_scenario("village", day_sight=1))
     for seed in range(20):
         world.reset(seed)
         known = [(name, place) for seat in range(8) for name, place in world.percept(seat).landmarks.items()]
@@ -82,7 +82,7 @@ def test_each_resource_is_dealt_to_a_quarter_of_the_founders():
 
 
 def test_seats_are_dealt_from_the_seed():
-    world, most_central = World(load_scenario("village")), []
+    world, most_central = LiveWorld(load_scenario("village")), []
     for seed in range(400):
         world.reset(seed)
         most_central.append((np.square(world.positions - 32.1).sum(axis=1) + world.positions[:, 0] / 1e3).argmin())
@@ -90,7 +90,7 @@ def test_seats_are_dealt_from_the_seed():
 
 
 def test_a_seed_gives_one_map_whatever_was_played_before():
-    fresh, used = World(load_scenario("village"), 7), World(load_scenario("village"), 8)
+    fresh, used = LiveWorld(load_scenario("village"), 7), LiveWorld(load_scenario("village"), 8)
     assert (fresh.cells != used.cells).any()
     used.reset(7)
     assert (fresh.cells == used.cells).all()

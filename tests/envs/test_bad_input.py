@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from settlement_baselines import IdleAgent
-from settlement_env import env, memory, parallel_env, vector_env
+from settlement_env import env, parallel_env, vector_env
+from settlement_env.runtime import memory
 from settlement_wrappers.single_agent import SingleAgentEnv
 from tests.envs.episodes import repickled
 from tests.helpers import fingerprint

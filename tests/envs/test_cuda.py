@@ -13,7 +13,7 @@ import pytest
 from settlement_baselines.speed import workloads
 from settlement_baselines.speed.workloads import on_host, random_legal
 from settlement_env import load_scenario, vector_env
-from settlement_env.simulation import Simulation
+from settlement_env.runtime.simulation import Simulation
 from settlement_env.spaces import INFO_KEYS
 from tests.envs.episodes import repickled
 from tests.helpers import ROOT, agent, building, deposit, drawn_scenario, run_doc

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from settlement_env import StopRun
-from settlement_env.match import Match
+from settlement_env.runners.match import Match
 from settlement_env.text import to_json
 from settlement_wrappers import ChatModel, LLMPolicy, LLMSession, LLMSettings, Usage
 from tests.helpers import agent, drawn_scenario

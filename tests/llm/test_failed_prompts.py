@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from settlement_env import StopRun
-from settlement_env.match import Match
+from settlement_env.runners.match import Match
 from settlement_wrappers import ChatModel, LLMPolicy, LLMSession, LLMSettings
 from tests.helpers import agent, drawn_scenario
 from tests.llm_server import LLMServer, Response, act, completion, error, prompt_of

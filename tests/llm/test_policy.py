@@ -5,9 +5,9 @@ import pytest
 
 import settlement_env
 from settlement_env import StopRun, play
-from settlement_env.engine.menu import MENU_NAMES
-from settlement_env.game import SettlementGame
-from settlement_env.match import Match
+from settlement_env.engine.perception.menu import MENU_NAMES
+from settlement_env.runners.game import SettlementGame
+from settlement_env.runners.match import Match
 from settlement_wrappers import LLMPolicy, LLMSession, LLMSettings, Usage
 from tests.helpers import agent, deposit, drawn_scenario
 from tests.llm_server import WAIT, LLMServer, act, completion, error, first_valid, prompt_of

@@ -4,6 +4,7 @@ import json
 import pytest
 
 import settlement_env
+from settlement_env.engine.data.kinds import VERBS
 from settlement_env.text import parse_reply
 from settlement_wrappers import TextWrapper
 from settlement_wrappers.llm.formats import Format
@@ -78,7 +79,7 @@ def test_the_schema_is_strict_and_all_that_it_allows_can_be_read():
     replies = list(map(json.dumps, instances(schema_format.response_format(state)["json_schema"]["schema"])))
     decisions = [schema_format.read(reply, state) for reply in replies]
     verbs = {decision.action.verb if decision.action else "go_to" for decision in decisions}
-    assert verbs == {*settlement_env.engine.kinds.VERBS, "go_to"}
+    assert verbs == {*VERBS, "go_to"}
     assert {decision.note for decision in decisions} == {"text"}
 
 

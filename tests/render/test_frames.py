@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 
 from settlement_env import Action, load_scenario
-from settlement_env.engine.kinds import BUILDINGS, PROFESSIONS, RESOURCES
+from settlement_env.engine.data.kinds import BUILDINGS, PROFESSIONS, RESOURCES
 from settlement_env.render import frame
 from settlement_env.render.camera import SCREEN, aim
 from settlement_env.render.frames import HEIGHT, STRIP, WIDTH
-from settlement_env.world import World
+from settlement_env.runtime.world import LiveWorld
 from tests.helpers import agent, building, deposit, do, drawn, wait
 
 
@@ -23,7 +23,7 @@ def all_differ(pictures):
 
 @pytest.mark.parametrize("scenario", ["default", "village", "metropolis"])
 def test_frames_have_one_shape_from_the_start_until_all_have_died(scenario):
-    world = World(load_scenario(scenario, thirst_hours=2), seed=1)
+    world = LiveWorld(load_scenario(scenario, thirst_hours=2), seed=1)
     while True:
         picture = frame(world)
         assert (picture.shape, picture.dtype) == ((HEIGHT, WIDTH, 3), np.uint8)
@@ -39,7 +39,7 @@ def test_maps_of_any_shape_can_be_drawn(rows):
 
 
 def test_a_frame_depends_on_the_world_alone_and_leaves_it_unchanged():
-    world = World(load_scenario("village"), seed=2)
+    world = LiveWorld(load_scenario("village"), seed=2)
     twin = copy.deepcopy(world)
     for _ in range(3):
         frame(world)[:] = 0

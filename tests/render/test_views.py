@@ -5,11 +5,11 @@ import pytest
 from PIL import ImageColor
 
 from settlement_env import load_scenario
-from settlement_env.engine.kinds import BUILDINGS, THINGS
+from settlement_env.engine.data.kinds import BUILDINGS, THINGS
 from settlement_env.render import agent_view, ansi, overview
 from settlement_env.render.palette import THING_COLOURS
 from settlement_env.render.views import VIEW_SIZE
-from settlement_env.world import World
+from settlement_env.runtime.world import LiveWorld
 from tests.helpers import agent, building, deposit, drawn, wait
 
 RULES = {"day_sight": 5, "night_sight": 3, "dawn_hour": 6, "dusk_hour": 7}
@@ -46,7 +46,7 @@ def test_the_dead_see_nothing():
 
 
 def test_the_overview_of_the_default_world_is_4000_pixels_square():
-    assert overview(World(load_scenario("default"), seed=0)).size == (4000, 4000)
+    assert overview(LiveWorld(load_scenario("default"), seed=0)).size == (4000, 4000)
 
 
 def test_the_overview_puts_each_thing_on_its_own_eight_pixels():

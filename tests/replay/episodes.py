@@ -6,9 +6,9 @@ import json
 import numpy as np
 
 from settlement_env import Action, goods, load_scenario
-from settlement_env.engine.shapes import MENU_SIZE
+from settlement_env.engine.data.shapes import MENU_SIZE
 from settlement_env.replay import Recorder
-from settlement_env.world import World
+from settlement_env.runtime.world import LiveWorld
 from tests.helpers import agent, building, deposit, drawn
 
 MARKUP = '</script><img src=x onerror="window.ran=1"><b>{{ 7 * 7 }}'
@@ -17,7 +17,7 @@ PLAYERS = [MARKUP, "second", "third", "far"]
 
 def record_random(path, turns=None, seed=5, scenario="village", after_turn=None, **config):
     """Mostly legal flat actions, and some illegal ones. Returns the world."""
-    world, rng = World(load_scenario(scenario, **config), seed), np.random.default_rng(seed)
+    world, rng = LiveWorld(load_scenario(scenario, **config), seed), np.random.default_rng(seed)
     with Recorder(path, world) as recorder:
         while not world.over and world.turn != turns:
             weights = world.simulation.observations.mask + 0.1

@@ -4,7 +4,7 @@ import pickle
 import numpy as np
 import pytest
 
-from settlement_env.engine.kinds import RESOURCES, TERRAINS
+from settlement_env.engine.data.kinds import RESOURCES, TERRAINS
 from settlement_env.render import frame
 from settlement_env.render.camera import SCREEN
 from settlement_env.replay import load_replay, reading, replay_frames, verify, write_page

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from settlement_env import Action
-from settlement_env.engine.kinds import FIRST_BUILDING
+from settlement_env.engine.data.kinds import FIRST_BUILDING
 from settlement_env.replay import Recorder, load_replay, verify
 from settlement_env.replay.format import DEPOSIT_STEP
 from tests.helpers import agent, drawn, wait

@@ -5,12 +5,12 @@ import textwrap
 import pytest
 
 from settlement_env import Config, Scenario, load_scenario
-from settlement_env.config import MAX_SIZE, MAX_TURNS
-from settlement_env.engine.kinds import BUILDINGS, PROFESSIONS, RESOURCES, THINGS
-from settlement_env.engine.shapes import MAX_AGENTS
+from settlement_env.engine.data.kinds import BUILDINGS, PROFESSIONS, RESOURCES, THINGS
+from settlement_env.engine.data.shapes import MAX_AGENTS
+from settlement_env.runtime.world import LiveWorld
 from settlement_env.scenarios import BUILT_IN, TERRAIN_SYMBOLS, Drawing, parse_scenario, to_toml
+from settlement_env.scenarios.config import MAX_SIZE, MAX_TURNS
 from settlement_env.scenarios.files import MAX_FILE_MB
-from settlement_env.world import World
 from tests.helpers import ROOT
 
 SAMPLE = ROOT / "tests/samples/scenario-v1.toml"
@@ -36,7 +36,7 @@ def test_a_format_1_file_makes_the_world_that_it_describes():
     assert (scenario.name, scenario.description) == ("scenario-v1", DESCRIPTION)
     assert (scenario.width, scenario.height, scenario.config.num_agents) == (14, 3, 2)
     assert (scenario.config.max_cycles, scenario.config.trade_consent) == (48, True)
-    world = World(scenario, seed=0)
+    world = LiveWorld(scenario, seed=0)
     assert world.cells[1, 0, 1:3].tolist() == [THINGS.index("water"), 120]
     assert world.agents[["x", "y"]].tolist() == [(5, 1), (9, 2)]
     assert world.agents["inventory"][0].tolist() == [10, 0, 0, 0]

@@ -5,13 +5,13 @@ import re
 import pytest
 
 from settlement_env import Action, goods, load_scenario
-from settlement_env.engine.kinds import TERRAINS, THINGS
+from settlement_env.engine.data.kinds import TERRAINS, THINGS
+from settlement_env.runtime.world import LiveWorld
 from settlement_env.text import turn_prompt
 from settlement_env.text.memories import memories
 from settlement_env.text.state import state_json
 from settlement_env.text.view import LEGEND
 from settlement_env.text.words import outcome
-from settlement_env.world import World
 from tests.helpers import agent, building, deposit, do, drawn, wait
 
 FIELD = "\n".join(["." * 40] * 15)
@@ -163,7 +163,7 @@ def test_nothing_beyond_sight_reaches_any_text(seed):
 
 
 def test_every_place_in_a_memory_was_in_sight_known_or_aimed_at():
-    world, rng, checked = World(load_scenario("village", max_cycles=60), 3), random.Random(0), 0
+    world, rng, checked = LiveWorld(load_scenario("village", max_cycles=60), 3), random.Random(0), 0
     while not world.over:
         world.step({seat: rng.choice(world.percept(seat).legal_actions) for seat in world.living})
         for state in map(world.percept, world.living):

@@ -9,7 +9,7 @@ from gymnasium import spaces
 from pettingzoo import AECEnv, ParallelEnv
 from pettingzoo.utils import BaseParallelWrapper, BaseWrapper
 
-from settlement_env.engine.shapes import MAX_LEVEL, VIEW_SIDE
+from settlement_env.engine.data.shapes import MAX_LEVEL, VIEW_SIDE
 from settlement_env.spaces import OWNERS, TERRAINS, THINGS, VIEW_CHANNELS
 
 __all__ = ["ONE_HOT_CHANNELS", "with_flat_observations", "with_one_hot_view"]

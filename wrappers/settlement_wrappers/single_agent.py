@@ -7,14 +7,15 @@ import gymnasium
 import numpy as np
 
 from settlement_env import Action, Agent, AgentState, load_scenario
-from settlement_env.action import from_order
-from settlement_env.engine.menu import order_from_menu
-from settlement_env.engine.shapes import MENU_SIZE
-from settlement_env.engine.state import ORDER
+from settlement_env.engine.data.shapes import MENU_SIZE
+from settlement_env.engine.data.state import ORDER
+from settlement_env.engine.perception.menu import order_from_menu
 from settlement_env.envs.observations import info_columns, mask_space, observation_space
 from settlement_env.envs.settings import FixedSettings, fixed
 from settlement_env.errors import unknown
-from settlement_env.match import Fault, Match
+from settlement_env.runners.match import Match
+from settlement_env.runners.results import Fault
+from settlement_env.runtime.action import from_order
 from settlement_env.scenarios import ScenarioSource
 from settlement_env.spaces import INFO_KEYS
 

@@ -3,7 +3,7 @@
 import math
 
 from settlement_env import Action, AgentState, Config
-from settlement_env.engine.kinds import (
+from settlement_env.engine.data.kinds import (
     BUILDING_COUNT,
     FOOD,
     HARMONY,
@@ -13,7 +13,7 @@ from settlement_env.engine.kinds import (
     SUSTAINABILITY,
     WATER,
 )
-from settlement_env.engine.observe import STATUS_FIELDS
+from settlement_env.engine.perception.arrays import STATUS_FIELDS
 
 _WEALTH, _STABILITY, _OUTPUT, _PILLARS = map(
     STATUS_FIELDS.index, ("wealth_wood", "stability_house", "output_food", PILLARS[0])

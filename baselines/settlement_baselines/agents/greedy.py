@@ -4,8 +4,8 @@ import random
 from collections.abc import Sequence
 
 from settlement_env import Action, Agent, AgentState
-from settlement_env.action import WAIT
-from settlement_env.engine.kinds import BUILDINGS, DIRECTION_COUNT, FOOD, RESOURCES, STONE, WATER, WOOD
+from settlement_env.engine.data.kinds import BUILDINGS, DIRECTION_COUNT, FOOD, RESOURCES, STONE, WATER, WOOD
+from settlement_env.runtime.action import WAIT
 
 from .appraisal import Appraisal, favours_of, product_of
 from .navigation import FRONTIER, Atlas, Goal, distance, land_for, near

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from settlement_env import Agent, Result, Scenario, StopRun
-from settlement_env.engine.kinds import ACHIEVEMENTS, PILLARS
-from settlement_env.match import Match
+from settlement_env.engine.data.kinds import ACHIEVEMENTS, PILLARS
+from settlement_env.runners.match import Match
 from settlement_wrappers.llm import LLMPolicy, Usage
 
 from .entrants import fingerprint, model_of, player_of

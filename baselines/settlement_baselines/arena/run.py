@@ -11,9 +11,9 @@ from pydantic import ValidationError
 
 from settlement_env import AgentState, StopRun, load_scenario
 from settlement_env.errors import in_one_line
+from settlement_env.runtime.world import LiveWorld
 from settlement_env.scenarios import ScenarioSource, to_toml
 from settlement_env.text import rulebook, turn_prompt
-from settlement_env.world import World
 from settlement_wrappers.llm import LLMSession, LLMSettings, Usage
 from settlement_wrappers.llm.settings import PLAYER_ONLY
 
@@ -160,5 +160,5 @@ class Arena:
         return session
 
     def _first_prompt_length(self) -> int:
-        state = AgentState._of(World(self._scenario, self._plan.first_seed), 0)
+        state = AgentState._of(LiveWorld(self._scenario, self._plan.first_seed), 0)
         return len(rulebook(self._scenario.config)) + len(turn_prompt(state))

@@ -12,7 +12,7 @@ from queue import SimpleQueue
 from typing import Any
 
 from settlement_env import Agent, StopRun
-from settlement_env.match import in_background
+from settlement_env.runners.threads import in_background
 from settlement_wrappers.llm import LLMPolicy, LLMSession
 
 from .accounts import Accounts

@@ -9,7 +9,7 @@ from statistics import fmean
 import numpy as np
 from scipy.stats import norm, permutation_test
 
-from settlement_env.engine.state import Array
+from settlement_env.engine.data.state import Array
 
 from ..stats import CONFIDENCE, estimate
 from .entrants import CEILING, FLOOR

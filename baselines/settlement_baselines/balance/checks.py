@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from settlement_env.engine.kinds import ACTION_TYPES, PROFESSIONS, STABILITY, WEALTH
+from settlement_env.engine.data.kinds import ACTION_TYPES, PROFESSIONS, STABILITY, WEALTH
 from settlement_env.scenarios import BUILT_IN
 
 from ..agents import GreedyAgent, PlannerAgent, RandomAgent

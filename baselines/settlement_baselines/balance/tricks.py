@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from settlement_env import Action
-from settlement_env.engine.kinds import BUILDINGS, RESOURCE_COUNT
+from settlement_env.engine.data.kinds import BUILDINGS, RESOURCE_COUNT
 
 from ..agents import PlannerAgent
 from ..agents.navigation import distance, near

@@ -9,7 +9,7 @@ import typer
 from rich.table import Table
 
 from settlement_env import Result, load_scenario
-from settlement_env.match import Match
+from settlement_env.runners.match import Match
 from settlement_env.spaces import PILLARS
 from settlement_wrappers import LLMSettings
 

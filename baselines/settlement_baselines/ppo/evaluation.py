@@ -3,7 +3,7 @@
 import numpy as np
 
 from settlement_env import Scenario, vector_env
-from settlement_env.engine.state import Array
+from settlement_env.engine.data.state import Array
 from settlement_env.spaces import PILLARS
 
 from .policy import Policy

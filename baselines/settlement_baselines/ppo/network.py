@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from settlement_env.engine.shapes import MENU_SIZE
+from settlement_env.engine.data.shapes import MENU_SIZE
 
 from .features import CUE_COUNT, FACT_COUNT, MOVES
 from .policy import HEAD, Policy

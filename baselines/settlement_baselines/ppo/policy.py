@@ -12,8 +12,8 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from settlement_env import Config, spaces
-from settlement_env.engine.shapes import MENU_SIZE
-from settlement_env.engine.state import Array
+from settlement_env.engine.data.shapes import MENU_SIZE
+from settlement_env.engine.data.state import Array
 
 from .features import CUE_COUNT, FACT_COUNT, MOVES, features
 

@@ -4,10 +4,10 @@ A `check_` function says whether an action is legal, using only what the agent c
 the step both ask it. The effect beside it may still refuse, but only before it has changed anything.
 """
 
-from ..jit import rule
-from ..kinds import Verb
-from ..reasons import Reason
-from ..state import Agent, Order, World
+from ..compiling.jit import rule
+from ..data.kinds import Verb
+from ..data.reasons import Reason
+from ..data.state import AgentRecord, Order, World
 from .build import build, check_build
 from .communicate import check_communicate, communicate
 from .gather import check_gather, gather
@@ -28,7 +28,7 @@ from .trade import check_trade, trade
 
 
 @rule
-def check(world: World, agent: Agent, order: Order) -> Reason:
+def check(world: World, agent: AgentRecord, order: Order) -> Reason:
     verb = order.verb
     if not agent.alive:
         return Reason.DEAD
@@ -66,7 +66,7 @@ def check(world: World, agent: Agent, order: Order) -> Reason:
 
 
 @rule
-def perform(world: World, agent: Agent, order: Order) -> Reason:
+def perform(world: World, agent: AgentRecord, order: Order) -> Reason:
     """Carry out an order that `check` has just passed."""
     verb = order.verb
     if verb == Verb.BUILD:

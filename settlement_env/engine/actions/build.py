@@ -1,18 +1,18 @@
-from ..abilities import building_cost, cannot_pay, check_energy, in_reach
-from ..events import achieve
-from ..grid import cell_at, check_empty_land, distance, is_building, put, would_wall_in
-from ..jit import inline_rule, rule
-from ..kinds import BUILT, FIRST_BUILDING, HOME, HOUSE, RESOURCE_COUNT, STONE, WOOD, Verb
-from ..reasons import Reason, fault_if, first_fault
-from ..rules import Rules
-from ..shapes import AROUND_COUNT, AROUND_X, AROUND_Y
-from ..state import Agent, Order, World
+from ..compiling.jit import inline_rule, rule
+from ..data.events import achieve
+from ..data.grid import cell_at, check_empty_land, distance, is_building, put, would_wall_in
+from ..data.kinds import BUILT, FIRST_BUILDING, HOME, HOUSE, RESOURCE_COUNT, STONE, WOOD, Verb
+from ..data.parameters import Parameters
+from ..data.reasons import Reason, fault_if, first_fault
+from ..data.shapes import AROUND_COUNT, AROUND_X, AROUND_Y
+from ..data.state import AgentRecord, Order, World
+from ..systems.abilities import building_cost, cannot_pay, check_energy, in_reach
 
 
 @inline_rule
-def check_means(rules: Rules, agent: Agent, kind: int) -> Reason:
-    short = cannot_pay(rules, agent, kind, WOOD) | cannot_pay(rules, agent, kind, STONE)
-    return first_fault(check_energy(rules, agent, Verb.BUILD), fault_if(short, Reason.NO_MATERIALS))
+def check_means(params: Parameters, agent: AgentRecord, kind: int) -> Reason:
+    short = cannot_pay(params, agent, kind, WOOD) | cannot_pay(params, agent, kind, STONE)
+    return first_fault(check_energy(params, agent, Verb.BUILD), fault_if(short, Reason.NO_MATERIALS))
 
 
 @rule
@@ -24,8 +24,8 @@ def check_surroundings(world: World, x: int, y: int) -> Reason:
 
 
 @inline_rule
-def check_site(world: World, agent: Agent, x: int, y: int) -> Reason:
-    if not in_reach(agent, x, y, world.rules.build_range):
+def check_site(world: World, agent: AgentRecord, x: int, y: int) -> Reason:
+    if not in_reach(agent, x, y, world.params.build_range):
         return Reason.OUT_OF_REACH
     reason = check_empty_land(cell_at(world, x, y))
     # At the rim of sight the surroundings are unseen. The mask must not reveal them, so `build` finds out.
@@ -35,8 +35,8 @@ def check_site(world: World, agent: Agent, x: int, y: int) -> Reason:
 
 
 @inline_rule
-def check_build(world: World, agent: Agent, kind: int, x: int, y: int) -> Reason:
-    reason = check_means(world.rules, agent, kind)
+def check_build(world: World, agent: AgentRecord, kind: int, x: int, y: int) -> Reason:
+    reason = check_means(world.params, agent, kind)
     return check_site(world, agent, x, y) if reason == Reason.OK else reason
 
 
@@ -47,7 +47,7 @@ def erect(world: World, kind: int, x: int, y: int, owner: int) -> None:
     building.x = x
     building.y = y
     building.owner = owner
-    building.durability = world.rules.max_durability
+    building.durability = world.params.max_durability
     for resource in range(RESOURCE_COUNT):
         building.stock[resource] = 0
     put(world, x, y, FIRST_BUILDING + kind, world.state.building_count)
@@ -61,14 +61,14 @@ def erect(world: World, kind: int, x: int, y: int, owner: int) -> None:
 
 
 @rule
-def build(world: World, agent: Agent, order: Order) -> Reason:
+def build(world: World, agent: AgentRecord, order: Order) -> Reason:
     if world.state.building_count == len(world.buildings):
         return Reason.TOO_MANY_BUILDINGS
     reason = check_surroundings(world, order.x, order.y)
     if reason != Reason.OK:
         return reason
     for material in (WOOD, STONE):
-        agent.inventory[material] -= building_cost(world.rules, agent, order.kind, material)
+        agent.inventory[material] -= building_cost(world.params, agent, order.kind, material)
     erect(world, order.kind, order.x, order.y, agent.seat)
     achieve(world, agent, BUILT + order.kind)
     return Reason.OK

@@ -1,25 +1,25 @@
-from ..abilities import check_energy, check_partner
-from ..events import achieve
-from ..grid import distance
-from ..jit import inline_rule, rule
-from ..kinds import HOME, SHARE_INFO, SHARED, SOCIAL, Verb
-from ..landmarks import knows, learn
-from ..reasons import Reason, fault_if, first_fault
-from ..regard import MESSAGE, SMALL_TALK, credit
-from ..state import Agent, Order, World
+from ..compiling.jit import inline_rule, rule
+from ..data.events import achieve
+from ..data.grid import distance
+from ..data.kinds import HOME, SHARE_INFO, SHARED, SOCIAL, Verb
+from ..data.reasons import Reason, fault_if, first_fault
+from ..data.state import AgentRecord, Order, World
+from ..systems.abilities import check_energy, check_partner
+from ..systems.knowledge import knows, learn
+from ..systems.regard import MESSAGE, SMALL_TALK, credit
 
 
 @inline_rule
-def check_communicate(world: World, agent: Agent, listener: int, text_length: int) -> Reason:
+def check_communicate(world: World, agent: AgentRecord, listener: int, text_length: int) -> Reason:
     return first_fault(
-        check_energy(world.rules, agent, Verb.COMMUNICATE),
-        fault_if(text_length > world.rules.message_limit, Reason.MESSAGE_TOO_LONG),
-        check_partner(world, agent, listener, world.rules.talk_range),
+        check_energy(world.params, agent, Verb.COMMUNICATE),
+        fault_if(text_length > world.params.message_limit, Reason.MESSAGE_TOO_LONG),
+        check_partner(world, agent, listener, world.params.talk_range),
     )
 
 
 @inline_rule
-def _share_landmarks(world: World, agent: Agent, listener: Agent) -> None:
+def _share_landmarks(world: World, agent: AgentRecord, listener: AgentRecord) -> None:
     for landmark in range(HOME):
         if not knows(agent, landmark):
             continue
@@ -30,11 +30,11 @@ def _share_landmarks(world: World, agent: Agent, listener: Agent) -> None:
 
 
 @rule
-def communicate(world: World, agent: Agent, order: Order) -> None:
+def communicate(world: World, agent: AgentRecord, order: Order) -> None:
     listener = world.agents[order.partner]
-    credit(world, listener, agent, MESSAGE, world.rules.message_regard)
+    credit(world, listener, agent, MESSAGE, world.params.message_regard)
     if order.kind == SOCIAL:
-        credit(world, listener, agent, SMALL_TALK, world.rules.social_regard)
+        credit(world, listener, agent, SMALL_TALK, world.params.social_regard)
     elif order.kind == SHARE_INFO:
         _share_landmarks(world, agent, listener)
         achieve(world, agent, SHARED)

@@ -1,43 +1,43 @@
-from ..abilities import check_energy, check_partner, seat_or_own, update_skills
-from ..events import achieve
-from ..jit import inline_rule, rule
-from ..kinds import COLLABORATED, NO_PROFESSION, SPECIALIZED, TRAINED, Verb
-from ..reasons import Reason, fault_if, first_fault
-from ..regard import COLLABORATION, credit
-from ..state import Agent, Order, World
+from ..compiling.jit import inline_rule, rule
+from ..data.events import achieve
+from ..data.kinds import COLLABORATED, NO_PROFESSION, SPECIALIZED, TRAINED, Verb
+from ..data.reasons import Reason, fault_if, first_fault
+from ..data.state import AgentRecord, Order, World
+from ..systems.abilities import check_energy, check_partner, seat_or_own, update_skills
+from ..systems.regard import COLLABORATION, credit
 
 
 @inline_rule
-def check_specialize(world: World, agent: Agent, profession: int) -> Reason:
+def check_specialize(world: World, agent: AgentRecord, profession: int) -> Reason:
     return first_fault(
-        check_energy(world.rules, agent, Verb.SPECIALIZE),
+        check_energy(world.params, agent, Verb.SPECIALIZE),
         fault_if(agent.specialized_today, Reason.ONCE_A_DAY),
         fault_if(agent.profession == profession, Reason.ALREADY_HELD),
     )
 
 
 @inline_rule
-def _check_colleague(world: World, agent: Agent, verb: Verb, colleague: int) -> Reason:
+def _check_colleague(world: World, agent: AgentRecord, verb: Verb, colleague: int) -> Reason:
     return first_fault(
-        check_energy(world.rules, agent, verb),
+        check_energy(world.params, agent, verb),
         fault_if(agent.profession == NO_PROFESSION, Reason.NO_PROFESSION),
-        check_partner(world, agent, colleague, world.rules.profession_range),
+        check_partner(world, agent, colleague, world.params.profession_range),
     )
 
 
 @inline_rule
-def check_train(world: World, agent: Agent, mentor: int) -> Reason:
+def check_train(world: World, agent: AgentRecord, mentor: int) -> Reason:
     theirs = world.agents[seat_or_own(world, agent, mentor)].profession
     return first_fault(
         fault_if(agent.trained_today, Reason.ONCE_A_DAY),
-        fault_if(agent.level == world.rules.max_level, Reason.TOP_LEVEL),
+        fault_if(agent.level == world.params.max_level, Reason.TOP_LEVEL),
         _check_colleague(world, agent, Verb.TRAIN, mentor),
         fault_if(theirs != agent.profession, Reason.NOT_A_MENTOR),
     )
 
 
 @inline_rule
-def check_collaborate(world: World, agent: Agent, partner: int) -> Reason:
+def check_collaborate(world: World, agent: AgentRecord, partner: int) -> Reason:
     theirs = world.agents[seat_or_own(world, agent, partner)].profession
     return first_fault(
         _check_colleague(world, agent, Verb.COLLABORATE, partner),
@@ -46,34 +46,34 @@ def check_collaborate(world: World, agent: Agent, partner: int) -> Reason:
 
 
 @inline_rule
-def specialize(world: World, agent: Agent, order: Order) -> None:
+def specialize(world: World, agent: AgentRecord, order: Order) -> None:
     agent.profession = order.kind
     agent.level = 1
     agent.specialized_today = True
-    update_skills(world.rules, agent)
+    update_skills(world.params, agent)
     achieve(world, agent, SPECIALIZED)
 
 
 @inline_rule
-def train(world: World, agent: Agent) -> None:
+def train(world: World, agent: AgentRecord) -> None:
     agent.level += 1
     agent.trained_today = True
-    update_skills(world.rules, agent)
+    update_skills(world.params, agent)
     achieve(world, agent, TRAINED)
 
 
 @rule
-def _borrow_skill(world: World, agent: Agent, lender: Agent) -> None:
+def _borrow_skill(world: World, agent: AgentRecord, lender: AgentRecord) -> None:
     agent.borrowed_profession = lender.profession
     agent.borrowed_level = lender.level
-    agent.borrowed_until = world.state.turn + world.rules.collaboration_turns
-    update_skills(world.rules, agent)
-    credit(world, agent, lender, COLLABORATION, world.rules.collaboration_regard)
+    agent.borrowed_until = world.state.turn + world.params.collaboration_turns
+    update_skills(world.params, agent)
+    credit(world, agent, lender, COLLABORATION, world.params.collaboration_regard)
     achieve(world, agent, COLLABORATED)
 
 
 @inline_rule
-def collaborate(world: World, agent: Agent, order: Order) -> None:
+def collaborate(world: World, agent: AgentRecord, order: Order) -> None:
     partner = world.agents[order.partner]
     _borrow_skill(world, agent, partner)
     _borrow_skill(world, partner, agent)

@@ -10,7 +10,7 @@ import pytest
 import settlement_env
 from settlement_baselines.ppo.features import CUE_COUNT, FACT_COUNT, features
 from settlement_baselines.ppo.features.routes import GOALS
-from settlement_env.engine.kinds import DIRECTION_X, DIRECTION_Y
+from settlement_env.engine.data.kinds import DIRECTION_X, DIRECTION_Y
 from settlement_env.spaces import DIRECTIONS, TERRAINS, THINGS
 from tests.helpers import agent, building, deposit, drawn
 

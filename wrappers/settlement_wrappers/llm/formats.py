@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from settlement_env import Action, Config
-from settlement_env.action import Position
-from settlement_env.engine.kinds import RESOURCES
-from settlement_env.percept import Percept
+from settlement_env.engine.data.kinds import RESOURCES
+from settlement_env.runtime.action import Position
+from settlement_env.runtime.percept import Percept
 from settlement_env.text import from_json, rulebook, turn_prompt
 from settlement_env.text.actions import (
     CHOICES,

@@ -12,8 +12,8 @@ from functools import partial
 from typing import Any
 
 from settlement_env import Action, Agent, AgentState, StopRun
-from settlement_env.action import WAIT
-from settlement_env.match import in_background
+from settlement_env.runners.threads import in_background
+from settlement_env.runtime.action import WAIT
 from settlement_env.text import to_json
 from settlement_env.text.actions import Json
 from settlement_env.text.words import intention, outcome

@@ -3,10 +3,10 @@
 import numpy as np
 
 from settlement_env import Action
-from settlement_env.action import Position
-from settlement_env.engine.kinds import AGENT, DIRECTION_X, DIRECTION_Y, DIRECTIONS, LAKE, NOTHING
+from settlement_env.engine.data.kinds import AGENT, DIRECTION_X, DIRECTION_Y, DIRECTIONS, LAKE, NOTHING
 from settlement_env.engine.paths import UNREACHED, shortest_path, steps_from
-from settlement_env.percept import Percept
+from settlement_env.runtime.action import Position
+from settlement_env.runtime.percept import Percept
 from settlement_env.text.memories import news
 from settlement_env.text.words import place
 

@@ -7,8 +7,8 @@ from gymnasium import Space
 from pettingzoo import AECEnv, ParallelEnv
 from pettingzoo.utils import BaseParallelWrapper, BaseWrapper
 
-from settlement_env.action import WAIT
 from settlement_env.errors import unknown
+from settlement_env.runtime.action import WAIT
 from settlement_env.text.loop import percept_of
 
 from .formats import Format, why_it_waited

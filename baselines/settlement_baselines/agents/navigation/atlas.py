@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from settlement_env import Action, AgentState, Config
-from settlement_env.action import Position
-from settlement_env.engine.grid import amount_of, is_building, pack, terrain_of
-from settlement_env.engine.kinds import DIRECTIONS, FERTILE, FIRST_DEPOSIT, FOREST, MOUNTAIN, RESOURCES, UNSEEN
-from settlement_env.engine.shapes import MAX_SIGHT
+from settlement_env.engine.data.grid import amount_of, is_building, pack, terrain_of
+from settlement_env.engine.data.kinds import DIRECTIONS, FERTILE, FIRST_DEPOSIT, FOREST, MOUNTAIN, RESOURCES, UNSEEN
+from settlement_env.engine.data.shapes import MAX_SIGHT
+from settlement_env.runtime.action import Position
 
 from .search import DEPOSIT, NOT_FOUND, PLACE, SITE, UNSEEN_LAND, search
 

@@ -3,7 +3,8 @@
 from typing import Any, NamedTuple
 
 from settlement_env.engine.actions.build import check_surroundings
-from settlement_env.engine.grid import (
+from settlement_env.engine.compiling.jit import inline_rule, kernel, rule
+from settlement_env.engine.data.grid import (
     amount_of,
     cell_at,
     check_empty_land,
@@ -15,8 +16,7 @@ from settlement_env.engine.grid import (
     terrain_of,
     thing_of,
 )
-from settlement_env.engine.jit import inline_rule, kernel, rule
-from settlement_env.engine.kinds import (
+from settlement_env.engine.data.kinds import (
     AGENT,
     DIRECTION_COUNT,
     DIRECTION_X,
@@ -27,9 +27,9 @@ from settlement_env.engine.kinds import (
     TERRAIN_COUNT,
     UNSEEN,
 )
-from settlement_env.engine.reasons import Reason
-from settlement_env.engine.shapes import AROUND_COUNT, AROUND_X, AROUND_Y, MAX_SIGHT, SPOT_X, SPOT_Y
-from settlement_env.engine.state import Array
+from settlement_env.engine.data.reasons import Reason
+from settlement_env.engine.data.shapes import AROUND_COUNT, AROUND_X, AROUND_Y, MAX_SIGHT, SPOT_X, SPOT_Y
+from settlement_env.engine.data.state import Array
 
 DEPOSIT, PLACE, SITE, UNSEEN_LAND = range(4)  # kinds of goal; atlas.py gives each its three details
 NOT_FOUND = -1
@@ -49,7 +49,7 @@ class _Chart(NamedTuple):
     """As much of a world as the engine's map rules read."""
 
     grid: Array
-    rules: _Frame
+    params: _Frame
 
 
 @inline_rule
@@ -113,8 +113,8 @@ def _doubt(chart: Any, x: int, y: int, goal: tuple[int, int, int, int]) -> int:
     known = 0
     for turn in range(AROUND_COUNT):
         probe_x, probe_y = x + _PROBE * AROUND_X[turn], y + _PROBE * AROUND_Y[turn]
-        known += not on_map(chart.rules, probe_x, probe_y) or terrain_of(cell_at(chart, probe_x, probe_y)) != UNSEEN
-    from_the_middle = abs(x - chart.rules.width // 2) + abs(y - chart.rules.height // 2)
+        known += not on_map(chart.params, probe_x, probe_y) or terrain_of(cell_at(chart, probe_x, probe_y)) != UNSEEN
+    from_the_middle = abs(x - chart.params.width // 2) + abs(y - chart.params.height // 2)
     return 2 * known + levels * per_level + from_the_middle * per_ten_cells // 10
 
 
@@ -139,7 +139,7 @@ def search(
     width, height, x, y, heading = outlook
     chart: Any = _Chart(grid, _Frame(width, height, width + 2 * MAX_SIGHT))
     queue[0, 0], queue[0, 1], queue[0, 2], queue[0, 3] = x, y, 0, heading
-    grid[index_at(chart.rules, x, y)] |= _VISITED
+    grid[index_at(chart.params, x, y)] |= _VISITED
     route, least_cost, done, length = (NOT_FOUND, 0, 0, 0), _VISITED, 0, 1
     while done < length:
         x, y, steps, first_step = int(queue[done, 0]), int(queue[done, 1]), int(queue[done, 2]), int(queue[done, 3])
@@ -157,11 +157,11 @@ def search(
         for turn in range(DIRECTION_COUNT):
             direction = heading ^ turn
             next_x, next_y = x + DIRECTION_X[direction], y + DIRECTION_Y[direction]
-            if on_map(chart.rules, next_x, next_y) and _may_enter(cell_at(chart, next_x, next_y), steps + 1):
-                grid[index_at(chart.rules, next_x, next_y)] |= _VISITED
+            if on_map(chart.params, next_x, next_y) and _may_enter(cell_at(chart, next_x, next_y), steps + 1):
+                grid[index_at(chart.params, next_x, next_y)] |= _VISITED
                 queue[length, 0], queue[length, 1], queue[length, 2] = next_x, next_y, steps + 1
                 queue[length, 3] = first_step if steps else direction
                 length += 1
     for entry in range(length):
-        grid[index_at(chart.rules, queue[entry, 0], queue[entry, 1])] &= _VISITED - 1
+        grid[index_at(chart.params, queue[entry, 0], queue[entry, 1])] &= _VISITED - 1
     return route

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from settlement_env import Action, AgentState, Config
-from settlement_env.action import Goods
-from settlement_env.engine.kinds import STONE, WOOD
-from settlement_env.percept import NearbyAgent
+from settlement_env.engine.data.kinds import STONE, WOOD
+from settlement_env.runtime.action import Goods
+from settlement_env.runtime.percept import NearbyAgent
 
 from ..navigation import distance
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 from typing import ClassVar
 
 from settlement_env import Action, Agent, AgentState
-from settlement_env.action import WAIT
-from settlement_env.engine.kinds import RESOURCES
+from settlement_env.engine.data.kinds import RESOURCES
 from settlement_env.errors import unknown
+from settlement_env.runtime.action import WAIT
 
 from ..navigation import near
 from . import company, habits, messages, survival, work

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from itertools import permutations
 
 from settlement_env import Action
-from settlement_env.action import Goods
-from settlement_env.engine.abilities import WHOLE, ceil_div, skill_at
-from settlement_env.engine.kinds import BUILDINGS, FOOD, PLAINS, RESOURCE_COUNT, STONE, WATER, WOOD
-from settlement_env.engine.shapes import AROUND_X, AROUND_Y
-from settlement_env.percept import NearbyAgent
+from settlement_env.engine.data.kinds import BUILDINGS, FOOD, PLAINS, RESOURCE_COUNT, STONE, WATER, WOOD
+from settlement_env.engine.data.shapes import AROUND_X, AROUND_Y
+from settlement_env.engine.systems.abilities import WHOLE, ceil_div, skill_at
+from settlement_env.runtime.action import Goods
+from settlement_env.runtime.percept import NearbyAgent
 
 from ..navigation import distance, frontier, near
 from .acquaintances import surplus_in

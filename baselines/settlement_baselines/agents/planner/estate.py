@@ -1,9 +1,9 @@
 """The buildings that a planner has seen, and what its own will come to."""
 
 from settlement_env import Action, AgentState
-from settlement_env.action import Position
-from settlement_env.engine.kinds import BUILDINGS, RESOURCE_COUNT
-from settlement_env.percept import NearbyBuilding
+from settlement_env.engine.data.kinds import BUILDINGS, RESOURCE_COUNT
+from settlement_env.runtime.action import Position
+from settlement_env.runtime.percept import NearbyBuilding
 
 from ..appraisal import product_of
 from ..navigation import distance

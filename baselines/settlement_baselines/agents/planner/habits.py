@@ -1,7 +1,7 @@
 """Behaviours that need no weighing: each acts whenever its moment comes."""
 
 from settlement_env import Action
-from settlement_env.engine.kinds import FOOD, RESOURCES
+from settlement_env.engine.data.kinds import FOOD, RESOURCES
 
 from ..navigation import distance, near
 from .mind import SEARCH, Mind

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from settlement_env.engine.kinds import ACTION_TYPES, BUILDINGS, MESSAGE_TYPES, PROFESSIONS, RESOURCES, VERBS
+from settlement_env.engine.data.kinds import ACTION_TYPES, BUILDINGS, MESSAGE_TYPES, PROFESSIONS, RESOURCES, VERBS
 from settlement_env.errors import unknown
 
 _KINDS = {

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from settlement_env import Action
-from settlement_env.engine.kinds import FOOD, RESOURCE_COUNT, RESOURCES, WATER
-from settlement_env.percept import NearbyAgent
+from settlement_env.engine.data.kinds import FOOD, RESOURCE_COUNT, RESOURCES, WATER
+from settlement_env.runtime.percept import NearbyAgent
 
 from ..navigation import distance, near
 from .acquaintances import CALLS

@@ -4,9 +4,9 @@ import random
 from typing import NamedTuple
 
 from settlement_env import Action, AgentState
-from settlement_env.engine.kinds import BUILDINGS, DIRECTION_COUNT, RESOURCES
-from settlement_env.engine.observe import STATUS_FIELDS
-from settlement_env.percept import NearbyAgent
+from settlement_env.engine.data.kinds import BUILDINGS, DIRECTION_COUNT, RESOURCES
+from settlement_env.engine.perception.arrays import STATUS_FIELDS
+from settlement_env.runtime.percept import NearbyAgent
 
 from ..appraisal import favours_of
 from ..navigation import Atlas, Goal

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from settlement_env import AgentState, Config
-from settlement_env.action import Goods
-from settlement_env.engine.kinds import BUILDINGS, FOOD, STONE, WATER, WOOD
+from settlement_env.engine.data.kinds import BUILDINGS, FOOD, STONE, WATER, WOOD
+from settlement_env.runtime.action import Goods
 
 from ..appraisal import Appraisal, product_of
 from .estate import Estate

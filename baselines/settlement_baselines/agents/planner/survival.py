@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from settlement_env import Action
-from settlement_env.engine.abilities import ceil_div
-from settlement_env.engine.kinds import FOOD, RESOURCES, STONE, WATER, WOOD
+from settlement_env.engine.data.kinds import FOOD, RESOURCES, STONE, WATER, WOOD
+from settlement_env.engine.systems.abilities import ceil_div
 
 from ..navigation import deposit_of, distance, land_for, near
 from .mind import SEARCH, Errand, Mind

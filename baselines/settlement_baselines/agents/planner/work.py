@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from settlement_env import Action
-from settlement_env.action import Goods
-from settlement_env.engine.kinds import BUILDINGS, FOOD, RESOURCE_COUNT, RESOURCES, STONE, WATER, WOOD
-from settlement_env.percept import NearbyBuilding
+from settlement_env.engine.data.kinds import BUILDINGS, FOOD, RESOURCE_COUNT, RESOURCES, STONE, WATER, WOOD
+from settlement_env.runtime.action import Goods
+from settlement_env.runtime.percept import NearbyBuilding
 
 from ..navigation import deposit_of, distance, land_for, near, site
 from .mind import SEARCH, Errand, Mind

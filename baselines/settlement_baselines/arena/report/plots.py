@@ -12,7 +12,7 @@ from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from settlement_env.engine.kinds import PILLARS
+from settlement_env.engine.data.kinds import PILLARS
 from settlement_env.render.palette import INK, MUTED, RULE, seat_colour
 
 from ..entrants import ANCHORS, CEILING, FLOOR

@@ -6,9 +6,9 @@ from functools import cache
 import numpy as np
 
 from settlement_env import Config
-from settlement_env.engine.menu import MENU_NAMES
-from settlement_env.engine.shapes import MENU_SIZE
-from settlement_env.engine.state import Array
+from settlement_env.engine.data.shapes import MENU_SIZE
+from settlement_env.engine.data.state import Array
+from settlement_env.engine.perception.menu import MENU_NAMES
 from settlement_env.envs.observations import mask_space, observation_space
 
 from .describe import CUE_COUNT, FACT_COUNT, FEATURE_COUNT, KEYS, describe_all

@@ -6,8 +6,8 @@ something, such as wood or the nearest neighbour, and negative if away.
 
 import numpy as np
 
-from settlement_env.engine.jit import inline_rule, kernel, rule
-from settlement_env.engine.kinds import (
+from settlement_env.engine.compiling.jit import inline_rule, kernel, rule
+from settlement_env.engine.data.kinds import (
     AGENT,
     DIRECTION_COUNT,
     DIRECTION_X,
@@ -22,9 +22,9 @@ from settlement_env.engine.kinds import (
     RESOURCE_COUNT,
     RESOURCES,
 )
-from settlement_env.engine.observe import LANDMARK_SCALE, NEIGHBOR_FIELDS, STATUS_FIELDS
-from settlement_env.engine.shapes import MAX_SIGHT, MENU_SIZE, NEIGHBOR_COUNT, VIEW_RADIUS
-from settlement_env.engine.state import Array
+from settlement_env.engine.data.shapes import MAX_SIGHT, MENU_SIZE, NEIGHBOR_COUNT, VIEW_RADIUS
+from settlement_env.engine.data.state import Array
+from settlement_env.engine.perception.arrays import LANDMARK_SCALE, NEIGHBOR_FIELDS, STATUS_FIELDS
 
 from .routes import AWAY_GOAL, GOAL_COUNT, HOME_GOAL, NEARLY_EMPTY, RIM, find_routes, lay_out, mark
 

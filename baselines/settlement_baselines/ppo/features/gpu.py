@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 from numba import cuda
 
-from settlement_env.engine.state import Array
+from settlement_env.engine.data.state import Array
 
 from .describe import KEYS, describe
 from .routes import BOARDS

@@ -5,8 +5,8 @@ Each cell of a board holds a bit for each goal, so one flood fill finds the way 
 
 import numpy as np
 
-from settlement_env.engine.jit import inline_rule, rule
-from settlement_env.engine.kinds import (
+from settlement_env.engine.compiling.jit import inline_rule, rule
+from settlement_env.engine.data.kinds import (
     DIRECTION_COUNT,
     DIRECTION_X,
     DIRECTION_Y,
@@ -25,8 +25,8 @@ from settlement_env.engine.kinds import (
     THINGS,
     UNSEEN,
 )
-from settlement_env.engine.shapes import VIEW_RADIUS, VIEW_SIDE
-from settlement_env.engine.state import Array
+from settlement_env.engine.data.shapes import VIEW_RADIUS, VIEW_SIDE
+from settlement_env.engine.data.state import Array
 
 GOALS = ("fertile_land", *THINGS[NOTHING + 1 :], "home", "far_from_home")  # a thing's id is its goal
 GOAL_COUNT = len(GOALS)

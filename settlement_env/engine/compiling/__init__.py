@@ -1,0 +1,1 @@
+"""How the rules are compiled. No rule of the game is here."""

@@ -1,0 +1,1 @@
+"""What the rules read and write: the vocabulary, the parameters, the state and the map."""

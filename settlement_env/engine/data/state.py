@@ -1,0 +1,183 @@
+"""Everything that changes as a game is played: a few record arrays and a grid."""
+
+from typing import Annotated, Any, NamedTuple
+
+from ..compiling.jit import accessor
+from .kinds import BUILDING_COUNT, LANDMARK_COUNT, PILLAR_COUNT, PROFESSION_COUNT, RESOURCE_COUNT, THING_COUNT
+from .parameters import Parameters
+from .records import Floats, Ints, Long, Short, Shorts, record_type
+from .shapes import MENU_SIZE, NEIGHBOR_COUNT, SHORTLIST, VIEW_CELLS
+
+Array = Any
+PerGood = Annotated[Ints, RESOURCE_COUNT]
+UNKNOWN = -1
+
+
+class State:
+    """One world's clock and totals."""
+
+    seed: Long
+    next_seed: Long  # the seed of the next episode, or UNKNOWN
+    run_seed: Long  # with the world's index and `episode`, gives the seeds that are not set
+    episode: int
+    turn: int
+    hour: int
+    night: bool
+    time_of_day: float  # from 0 at dawn toward 1
+    over: bool
+    won: bool
+    living: int
+    exhausted: int  # deposits emptied for good
+    building_count: int
+    regrowing_count: int
+    land_changes: int  # counts the deposits and buildings that came or went
+    event_count: int
+    prosperity: float
+    prosperity_sum: float  # over the turns played
+
+
+class AgentRecord:
+    seat: int
+    alive: bool
+    x: int
+    y: int
+    energy: int
+    inventory: PerGood
+    hours_without_food: int
+    hours_without_water: int
+    unskilled_at: int  # the resource that it gathers poorly, where the config says so
+
+    profession: int
+    level: int
+    borrowed_profession: int  # from a collaboration
+    borrowed_level: int
+    borrowed_until: int
+    skills: Annotated[Ints, PROFESSION_COUNT]  # how much of each profession's bonus those give it, in percent
+    specialized_today: bool
+    trained_today: bool
+    planned_today: bool
+    planned_tomorrow: bool
+    scouting: bool
+    housed: bool  # whether its home is a house yet
+
+    offer_to: int  # its standing offer, or NOBODY
+    offer_gives: PerGood
+    offer_takes: PerGood
+    offer_until: int
+
+    sight: int
+    near_market: bool
+    landmark_x: Annotated[Ints, LANDMARK_COUNT]  # UNKNOWN until seen or told
+    landmark_y: Annotated[Ints, LANDMARK_COUNT]
+    neighbor_count: int
+    neighbors: Annotated[Shorts, NEIGHBOR_COUNT]  # the seats of the nearest agents in sight
+    neighbor_spots: Annotated[Shorts, NEIGHBOR_COUNT]
+    surveyed_from: int  # where it stood when it last surveyed the land, and the land's count of changes then
+    surveyed_at: int
+    menu: Annotated[Shorts, MENU_SIZE]  # the spot that each flat action aims at, or NO_SPOT if illegal
+
+    esteem: int  # the summed positive regard of the living for it
+    wealth: Annotated[Floats, RESOURCE_COUNT]  # the terms of its pillars, each from 0 to 1
+    stability: Annotated[Floats, BUILDING_COUNT]
+    output: Annotated[Floats, RESOURCE_COUNT]
+    pillars: Annotated[Floats, PILLAR_COUNT]
+    prosperity: float
+    score: float  # its own prosperity blended with the settlement's
+    reward: float
+    died_on: int  # the turn, or UNKNOWN
+    achievements: int  # one bit each
+    queued: int  # scratch for shuffles: the seat in this place of the queue
+    shortlist: Annotated[Shorts, SHORTLIST]  # scratch for finding neighbours
+    nearest: Annotated[Shorts, THING_COUNT]  # scratch for sighting landmarks: the nearest spot with each thing
+    occupied_count: int
+    occupied: Annotated[Shorts, VIEW_CELLS]  # the spots of the other agents and the buildings in its view
+
+
+class Order:
+    """An agent's latest action, and how it went. All fields are ints, so Python reads and writes it as a row."""
+
+    verb: int
+    kind: int  # a direction, resource, building, message type or profession
+    x: int
+    y: int
+    partner: int
+    gives: PerGood
+    takes: PerGood
+    text_length: int
+    pending: int  # set until the order is carried out
+    outcome: int
+    reason: int
+    moved: PerGood  # the change that it made to the agent's inventory
+
+
+class Building:
+    kind: int
+    x: int
+    y: int
+    owner: int  # NOBODY once public
+    durability: int
+    stock: PerGood
+
+
+class Bond:
+    """What one agent feels for another."""
+
+    regard: Short
+    credited: Short  # one bit for each kind of favour already counted today
+
+
+class EventRecord:
+    event: int
+    seat: int
+    other: int
+    x: int
+    y: int
+    detail: int
+
+
+STATE, AGENT_RECORD, ORDER, BUILDING, BOND, EVENT_RECORD = map(
+    record_type, (State, AgentRecord, Order, Building, Bond, EventRecord)
+)
+
+
+class World(NamedTuple):
+    """One world, as every rule sees it."""
+
+    state: State
+    params: Parameters
+    grid: Array  # uint32, the padded map row by row; see grid.py
+    agents: Array  # AgentRecord, by seat
+    orders: Array  # Order, by seat
+    buildings: Array  # Building; the first `state.building_count` stand
+    bonds: Array  # Bond, [who feels, for whom]
+    regrowing: Array  # int32, the grid index of each deposit below its full size
+    events: Array  # EventRecord; has no rows where nobody reads them
+
+
+class Batch(NamedTuple):
+    """Any number of worlds under one set of rules: each field but `params` has a row per world."""
+
+    states: Array
+    params: Array
+    grids: Array
+    agents: Array
+    orders: Array
+    buildings: Array
+    bonds: Array
+    regrowing: Array
+    events: Array
+
+
+@accessor
+def world_of(batch: Batch, index: int) -> World:
+    return World(
+        batch.states[index],
+        batch.params[0],
+        batch.grids[index],
+        batch.agents[index],
+        batch.orders[index],
+        batch.buildings[index],
+        batch.bonds[index],
+        batch.regrowing[index],
+        batch.events[index],
+    )

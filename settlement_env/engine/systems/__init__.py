@@ -1,0 +1,1 @@
+"""What happens by itself, and what follows from an agent's state."""

@@ -1,0 +1,1 @@
+"""Making a world; start at episode.py."""

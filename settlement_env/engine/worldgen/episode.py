@@ -1,0 +1,144 @@
+"""Beginning an episode, on a generated map or a drawn one."""
+
+from typing import NamedTuple
+
+from ..actions.build import erect
+from ..compiling.jit import inline_rule, rule
+from ..data.grid import index_at, position_of, put
+from ..data.kinds import AGENT, HOME, NO_OUTCOME, NO_PROFESSION, NOBODY, RESOURCE_COUNT, STONE, WOOD, Verb
+from ..data.orders import give_order
+from ..data.rng import DEALING, EPISODE, REDRAW, SEATING, below, derive, shuffle_queue, stream
+from ..data.state import UNKNOWN, Array, World
+from ..systems.abilities import update_skills
+from ..systems.clock import set_clock
+from ..systems.knowledge import forget, learn
+from ..systems.prosperity import keep_score
+from .deposits import scatter_deposits
+from .spawns import seat_in_meadow, seat_on_plains
+from .terrain import shape_terrain
+from .walking import NOT_FOUND, nearest_deposit
+
+_DRAWS = 8  # maps tried before one is mended
+
+
+class Blueprint(NamedTuple):
+    """What episodes are made from. Either `sheets` or the rest is empty."""
+
+    sheets: Array  # see noise.py
+    grid: Array  # the drawn terrain and deposits
+    agents: Array  # AgentRecord: where each seat starts, and with what
+    buildings: Array  # Building
+
+
+@inline_rule
+def _reset_state(world: World, world_index: int) -> None:
+    state = world.state
+    state.seed = state.next_seed
+    if state.seed == UNKNOWN:
+        state.seed = derive(stream(state.run_seed, EPISODE, world_index), state.episode)
+    state.next_seed = UNKNOWN
+    state.episode += 1
+    state.over = state.won = False
+    state.living = len(world.agents)
+    state.exhausted = state.building_count = state.regrowing_count = state.land_changes = 0
+    state.prosperity_sum = 0.0
+    set_clock(world, 0)
+
+
+@rule
+def _reset_agents(world: World) -> None:
+    deal = below(derive(world.state.seed, DEALING), 0, 2)
+    for seat in range(len(world.agents)):
+        agent = world.agents[seat]
+        agent.seat = seat
+        agent.alive = True
+        agent.died_on = agent.surveyed_from = UNKNOWN
+        agent.energy = world.params.max_energy
+        agent.hours_without_food = agent.hours_without_water = 0
+        agent.unskilled_at = WOOD if (seat + deal) % 2 else STONE
+        agent.profession = agent.borrowed_profession = NO_PROFESSION
+        agent.level = agent.borrowed_level = agent.borrowed_until = 0
+        update_skills(world.params, agent)
+        agent.specialized_today = agent.trained_today = agent.scouting = agent.housed = False
+        agent.planned_today = agent.planned_tomorrow = False
+        agent.offer_to = NOBODY
+        agent.offer_until = agent.esteem = agent.achievements = 0
+        for resource in range(RESOURCE_COUNT):
+            agent.inventory[resource] = agent.offer_gives[resource] = agent.offer_takes[resource] = 0
+        for bond in world.bonds[seat]:
+            bond.regard = bond.credited = 0
+        give_order(world.orders[seat], Verb.WAIT.value, 0, 0, 0, NOBODY)
+        world.orders[seat].pending = False
+        world.orders[seat].outcome = NO_OUTCOME
+
+
+@rule
+def _deal_landmarks(world: World, queue: Array) -> bool:
+    """Tell each founder of one resource. Returns whether all four can be reached."""
+    founders, all_found = len(world.agents), True
+    deal = below(derive(world.state.seed, DEALING), 1, RESOURCE_COUNT)
+    for agent in world.agents:
+        for landmark in range(HOME):
+            forget(agent, landmark)
+        if not agent.housed:
+            agent.landmark_x[HOME] = agent.x
+            agent.landmark_y[HOME] = agent.y
+    for card in range(max(founders, RESOURCE_COUNT)):
+        # Dealt down the shuffled queue, so that what a seat knows says nothing of what it gathers well.
+        agent, resource = world.agents[world.agents[card % founders].queued], (card + deal) % RESOURCE_COUNT
+        found = nearest_deposit(world, queue, index_at(world.params, agent.x, agent.y), resource)
+        if found == NOT_FOUND:
+            all_found = False
+        elif card < founders:
+            x, y = position_of(world.params, found)
+            learn(world, agent, resource, x, y)
+    return all_found
+
+
+@inline_rule
+def _generate(world: World, sheets: Array, scratch: Array) -> None:
+    for draw in range(_DRAWS + 1):
+        world.state.event_count = 0
+        seed = stream(world.state.seed, REDRAW, draw)
+        shape_terrain(world, sheets, scratch, seed)
+        scatter_deposits(world, seed)
+        if draw == _DRAWS:
+            seat_in_meadow(world)
+        elif not seat_on_plains(world, scratch):
+            continue
+        if _deal_landmarks(world, scratch):
+            return
+
+
+@rule
+def _lay_out(world: World, blueprint: Blueprint, scratch: Array) -> None:
+    for index in range(len(blueprint.grid)):
+        world.grid[index] = blueprint.grid[index]
+    for agent in world.agents:
+        start = blueprint.agents[agent.seat]
+        agent.x = start.x
+        agent.y = start.y
+        agent.energy = start.energy
+        agent.profession = start.profession
+        agent.level = start.level
+        update_skills(world.params, agent)
+        for resource in range(RESOURCE_COUNT):
+            agent.inventory[resource] = start.inventory[resource]
+        put(world, agent.x, agent.y, AGENT, agent.seat)
+    for planned in blueprint.buildings:
+        erect(world, planned.kind, planned.x, planned.y, planned.owner)
+        world.buildings[world.state.building_count - 1] = planned
+    _deal_landmarks(world, scratch)
+
+
+@rule
+def begin_episode(world: World, world_index: int, blueprint: Blueprint, scratch: Array) -> None:
+    """Never fails: an awkward map is drawn again, and at last mended."""
+    _reset_state(world, world_index)
+    _reset_agents(world)
+    shuffle_queue(world.agents, derive(world.state.seed, SEATING))
+    if world.params.drawn:
+        _lay_out(world, blueprint, scratch)
+    else:
+        _generate(world, blueprint.sheets, scratch)
+    keep_score(world)

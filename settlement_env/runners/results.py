@@ -1,0 +1,41 @@
+"""How an episode ended."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class Fault(NamedTuple):
+    """Why an agent lost a turn."""
+
+    turn: int
+    seat: int
+    cause: str
+
+
+@dataclass(frozen=True)
+class AgentResult:
+    seat: int
+    player: str  # its class's name, unless the runner named it
+    alive: bool
+    prosperity: float
+    pillars: dict[str, float]
+    total_reward: float
+    illegal_actions: int
+    achievements: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Result:
+    """How an episode ended. `dataclasses.asdict` makes it ready for JSON."""
+
+    scenario: str
+    rules_version: int
+    seed: int
+    turns: int
+    prosperity: float  # the settlement's, at the end
+    mean_prosperity: float  # the settlement's, over the episode
+    pillars: dict[str, float]  # means over all founders
+    survivors: int
+    won: bool
+    agents: tuple[AgentResult, ...]
+    log: tuple[Fault, ...]

@@ -1,0 +1,289 @@
+"""One world, for Python: reset it, play turns in it, and look at it. Not public; the environments and runners are."""
+
+import struct
+from collections import deque
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeVar, overload
+
+import numpy as np
+from numpy.lib.recfunctions import structured_to_unstructured
+
+from ..engine import actions
+from ..engine.data import state
+from ..engine.data.grid import index_at
+from ..engine.data.kinds import LAKE, NOTHING
+from ..engine.data.reasons import Reason
+from ..engine.data.shapes import MENU_SIZE, SPOT_COUNT, VIEW_SIDE
+from ..engine.data.state import AGENT_RECORD, ORDER, Array
+from ..engine.paths import shortest_path
+from ..engine.perception.details import SEEN_AGENT, SEEN_BUILDING, Survey, survey
+from ..engine.step import ACT, CHOOSE, PASS_TIME, RESTART, TURN
+from ..scenarios import Scenario
+from .action import WAIT, Action, Position, to_order
+from .history import Record, Report, as_channels
+from .percept import OwnRecord, ParametersRecord, Percept
+from .simulation import Simulation, checked_seed, unpadded
+
+P = TypeVar("P", bound=Percept)
+Choice = tuple[bytes, str]  # an order from `pack_order`, and its message
+
+_NEW_ORDER = np.array([1, 0, 0, 0, 0, 0, 0], np.int32).tobytes()  # the last fields: pending, and no result yet
+_LEADING_FIELDS = struct.Struct(f"={(ORDER.itemsize - len(_NEW_ORDER)) // 4}i")
+
+
+def pack_order(*fields: int) -> bytes:
+    """A new `Order` record, from its leading fields as `to_order` gives them."""
+    return _LEADING_FIELDS.pack(*fields) + _NEW_ORDER
+
+
+def as_choice(action: Action) -> Choice:
+    return pack_order(*to_order(action)), action.message
+
+
+def as_rows(records: Array) -> Array:
+    """Records whose fields are all int32, viewed as a matrix."""
+    return records.view(np.int32).reshape(len(records), records.itemsize // 4)
+
+
+class LiveWorld:
+    """Copies and pickles of a world continue independently."""
+
+    def __init__(self, scenario: Scenario, seed: int | None = None) -> None:
+        self.scenario = scenario
+        self.config = scenario.config
+        self.simulation = Simulation(scenario, keep_events=True)
+        # Each of an agent's turns leaves it a memory. Where the caller keeps the turns, one takes many records.
+        self.history: deque[Record] = deque()
+        self._messages: dict[int, str] = {}  # the text of each seat's latest order
+        self._bind()
+        self.reset(checked_seed(seed))
+
+    def _bind(self) -> None:
+        """Name the parts of the simulation. Views do not survive pickling, so they are made again after it."""
+        batch = self.simulation.batch
+        self.core = state.world_of(batch, 0)  # what the engine's rules take, when called from Python
+        self.agents = batch.agents[0]  # the engine's `Agent` records, by seat
+        self._agent_bytes = self.agents[:, None].view(np.uint8)  # NumPy copies records field by field, slowly
+        self.views = as_channels(self.simulation.observations.views, VIEW_SIDE)  # live, by seat
+        self.orders = as_rows(batch.orders[0])
+        self._order_bytes = [memoryview(row).cast("B") for row in self.orders]
+        # A memoryview reads a field many times faster than NumPy does.
+        self._state: dict[str, Any] = {name: memoryview(batch.states[name]) for name in batch.states.dtype.names}
+        self._events = as_rows(batch.events[0])
+        self.positions = structured_to_unstructured(self.agents[["x", "y"]])  # a live view
+        self._regard = self.core.bonds["regard"]
+        self._params: Any = ParametersRecord(*batch.params[0].item())
+        self._survey = Survey(
+            np.zeros(SPOT_COUNT, np.uint32),
+            np.zeros(SPOT_COUNT, SEEN_AGENT),
+            np.zeros(SPOT_COUNT, SEEN_BUILDING),
+            np.zeros(MENU_SIZE, ORDER),
+        )
+        self._survey_rows = [as_rows(records) for records in self._survey[1:]]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: vars(self)[name] for name in ("scenario", "config", "simulation", "history", "_messages")}
+
+    def __setstate__(self, saved: dict[str, Any]) -> None:
+        vars(self).update(saved)
+        self._bind()
+
+    # Playing
+
+    def reset(self, seed: int | None = None) -> None:
+        """Begin an episode. With no seed, it is the next of the series that the last seed began."""
+        if seed is None:
+            self.simulation.end_episodes()
+        else:
+            seed = checked_seed(seed)
+            self.simulation.schedule(seed, seed)
+        self.history.clear()
+        self._messages = {}
+        self._advance(RESTART, {})
+
+    def step(self, actions: Mapping[int, Action]) -> None:
+        """Play a turn. Living seats that are left out wait. A malformed action raises, and changes nothing."""
+        self._require_play(*actions)
+        self.step_orders([as_choice(actions.get(seat, WAIT)) for seat in self.living])
+
+    def step_orders(self, chosen: Sequence[Choice]) -> None:
+        """Play a turn from a well-formed choice for each living seat in order."""
+        self._require_play()
+        self._carry_out(TURN, self.living, chosen)
+
+    def step_menu(self, choices: Sequence[int]) -> None:
+        """Play a turn from a flat action, known to be in range, for each living seat in order."""
+        self._require_play()
+        self.simulation.choices[self.simulation.results.alive] = np.frombuffer(bytes(choices), np.uint8)
+        self._messages = {}
+        self._advance(CHOOSE | TURN, {})
+
+    def act(self, seat: int, action: Action) -> Report:
+        """Carry out one action at once, without passing time."""
+        self._require_play(seat)
+        self._carry_out(ACT, [seat], [as_choice(action)])
+        return self.history[-1].report(seat)
+
+    def pass_time(self) -> None:
+        """Run a turn's upkeep alone."""
+        self._require_play()
+        self._advance(PASS_TIME, {})
+
+    def check(self, seat: int, action: Action) -> Reason:
+        """Why the action would be illegal now, or `Reason.OK`. Uses only what that agent can see."""
+        self._require_seats(seat)
+        order = np.frombuffer(pack_order(*to_order(action)), ORDER)[0]
+        return actions.check(self.core, self.agents[seat], order)
+
+    def _require_seats(self, *seats: int) -> None:
+        for seat in seats:
+            if not isinstance(seat, (int, np.integer)) or not 0 <= seat < len(self.agents):
+                raise ValueError(f"there is no seat {seat!r}; seats run from 0 to {len(self.agents) - 1}")
+
+    def _require_play(self, *seats: int) -> None:
+        self._require_seats(*seats)
+        if self.over:
+            raise RuntimeError("the episode is over; call reset() to begin another")
+
+    def _carry_out(self, phases: int, seats: Sequence[int], chosen: Sequence[Choice]) -> None:
+        messages = {}
+        for seat, (order, message) in zip(seats, chosen, strict=True):
+            self._order_bytes[seat][:], messages[seat] = order, message
+        self._advance(phases, messages)
+
+    def _advance(self, phases: int, messages: Mapping[int, str]) -> None:
+        turn = 0 if phases == RESTART else self.turn
+        self.simulation.advance(phases)
+        self._messages.update(messages)
+        self.history.append(
+            Record(
+                turn,
+                bool(phases & PASS_TIME),
+                self._events[: self._state["event_count"][0]].copy(),
+                self.orders.copy(),
+                messages,
+                self.simulation.observations.views.copy(),
+                self.positions.copy(),
+            )
+        )
+        while self.history[0].turn <= turn - self.config.memory_limit:
+            self.history.popleft()
+
+    # Looking, as an agent
+
+    @overload
+    def percept(self, seat: int) -> Percept: ...
+
+    @overload
+    def percept(self, seat: int, kind: type[P]) -> P: ...
+
+    def percept(self, seat: int, kind: type[Percept] = Percept) -> Percept:
+        """All that the seat may know now. The dead see nothing."""
+        self._require_seats(seat)
+        own: Any = OwnRecord(*np.frombuffer(self._agent_bytes[seat].tobytes(), AGENT_RECORD).item())
+        side = 2 * own.sight + 1
+        if own.alive:
+            counts = survey(self.simulation.batch, int(seat), self._survey)
+            cells = self._survey.cells[: side * side].copy()
+        else:
+            counts, cells = (0, 0, 0), np.zeros(side * side, np.uint32)
+        cells.setflags(write=False)
+        agents, buildings, menu = self._survey_rows
+        return kind(
+            self.config,
+            (self.scenario.width, self.scenario.height),
+            own.seat,
+            self.turn,
+            self.hour,
+            self.night,
+            (own.x, own.y),
+            own.energy,
+            tuple(own.inventory.tolist()),
+            own.sight,
+            as_channels(cells, side),
+            own,
+            self._params,
+            agents[: counts[0]].tolist(),
+            buildings[: counts[1]].tolist(),
+            menu[: counts[2]].tolist(),
+            self.orders[seat].tolist(),
+            self._messages.get(seat, ""),
+            self._regard[seat].copy(),
+            [buffer[seat].copy() for buffer in self.simulation.observations],
+            tuple(self.history),
+        )
+
+    # Looking, as a spectator
+
+    @property
+    def seed(self) -> int:
+        return self._state["seed"][0]
+
+    @property
+    def turn(self) -> int:
+        return self._state["turn"][0]
+
+    @property
+    def hour(self) -> int:
+        return self._state["hour"][0]
+
+    @property
+    def night(self) -> bool:
+        return self._state["night"][0]
+
+    @property
+    def over(self) -> bool:
+        return self._state["over"][0]
+
+    @property
+    def won(self) -> bool:
+        return self._state["won"][0]
+
+    @property
+    def prosperity(self) -> float:
+        """The settlement's."""
+        return self._state["prosperity"][0]
+
+    @property
+    def mean_prosperity(self) -> float:
+        """The settlement's, over the turns played."""
+        return self._state["prosperity_sum"][0] / self.turn if self.turn else self.prosperity
+
+    @property
+    def exhausted(self) -> int:
+        """How many deposits have been emptied for good."""
+        return self._state["exhausted"][0]
+
+    @property
+    def living(self) -> list[int]:
+        return self.simulation.results.alive.nonzero()[0].tolist()
+
+    @property
+    def buildings(self) -> Array:
+        """The engine's `Building` records of those that stand."""
+        return self.core.buildings[: self._state["building_count"][0]]
+
+    @property
+    def regard(self) -> Array:
+        """`[who feels, for whom]`."""
+        return self._regard
+
+    @property
+    def cells(self) -> Array:
+        """The live map, uint8 `[y, x, byte]`: terrain, thing and, for a deposit, its amount and full size."""
+        return unpadded(self.scenario, self.core.grid)[..., None].view(np.uint8)
+
+    def cell_at(self, position: Position) -> int:
+        """A cell within sight of the map, for the functions of `engine.grid` to read."""
+        return self.core.grid.item(index_at(self._params, *position))
+
+    def path(self, start: Position, end: Position) -> list[Position] | None:
+        """The cells of a shortest walk, both ends included. Everything blocks it but what stands on `start`."""
+        cells = self.cells
+        is_open = (cells[..., 0] != LAKE) & (cells[..., 1] == NOTHING)
+        for x, y in (start, end):
+            if not (0 <= x < self.scenario.width and 0 <= y < self.scenario.height):
+                raise ValueError(f"[{x}, {y}] is off the {self.scenario.width} x {self.scenario.height} map")
+        if cells[start[1], start[0], 0] == LAKE:
+            return None
+        return shortest_path(is_open, (int(start[0]), int(start[1])), (int(end[0]), int(end[1])))
