@@ -1,13 +1,15 @@
 """Settlement: agents gather, build, trade, talk and take professions. docs/api.md lists what is public."""
 
-from . import spaces, text
+from . import rules, spaces, text
 from .envs import env, parallel_env, vector_env
 from .errors import StopRun
 from .runners.agent import Agent, AgentState
 from .runners.game import SettlementGame
 from .runners.match import play
 from .runners.results import Result
-from .runtime.action import Action, goods
+from .runtime.action import Action, Position
+from .runtime.goods import Goods, goods
+from .runtime.percept import NearbyAgent, NearbyBuilding, NearbyDeposit
 from .scenarios import Scenario, load_scenario
 from .scenarios.config import Config
 
@@ -16,6 +18,11 @@ __all__ = [
     "Agent",
     "AgentState",
     "Config",
+    "Goods",
+    "NearbyAgent",
+    "NearbyBuilding",
+    "NearbyDeposit",
+    "Position",
     "Result",
     "Scenario",
     "SettlementGame",
@@ -25,6 +32,7 @@ __all__ = [
     "load_scenario",
     "parallel_env",
     "play",
+    "rules",
     "spaces",
     "text",
     "vector_env",

@@ -44,7 +44,8 @@ def in_one_line(error: ValidationError) -> str:
     """Pydantic's report, without its links and type codes."""
     problems = []
     for problem in error.errors():
-        place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in problem["loc"]).lstrip(".")
+        parts = (part for part in problem["loc"] if part != "[key]")
+        place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in parts).lstrip(".")
         if problem["type"] == "value_error":
             cause = str(problem["ctx"]["error"])
         elif problem["type"] == "missing":

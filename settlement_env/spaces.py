@@ -1,56 +1,32 @@
-"""The names of every channel, id, field and flat action, in order. They belong to the rules version."""
+"""The names of every channel, id, field and flat action of rules version 1, in order.
 
-from .engine.data.kinds import (
-    ACHIEVEMENTS,
-    BUILDINGS,
-    DIRECTIONS,
-    MESSAGE_TYPES,
-    OUTCOMES,
-    OWNERS,
-    PILLARS,
-    PROFESSIONS,
-    RESOURCES,
-    TERRAINS,
-    THINGS,
-)
-from .engine.data.kinds import ACTION_TYPES as _VERBS_BY_TYPE
-from .engine.data.reasons import Reason as _Reason
-from .engine.perception.arrays import NEIGHBOR_FIELDS, STATUS_FIELDS, VIEW_CHANNELS
-from .engine.perception.menu import MENU_NAMES as FLAT_ACTIONS
+`scenario.spaces` has the same names for any economy.
+"""
 
-ACTION_TYPES = tuple(_VERBS_BY_TYPE)
-REASONS = tuple(reason.sentence for reason in _Reason)
-STATE_FIELDS = ("alive", "x", "y", *RESOURCES, *STATUS_FIELDS)
-INFO_KEYS = (
-    *PILLARS,
-    "prosperity",
-    "settlement_prosperity",
-    "alive",
-    "outcome",
-    "reason",
-    "achievements",
-    "won",
-    "seed",
-)
+from .scenarios.config import Config as _Config
 
-__all__ = [
-    "ACHIEVEMENTS",
-    "ACTION_TYPES",
-    "BUILDINGS",
-    "DIRECTIONS",
-    "FLAT_ACTIONS",
-    "INFO_KEYS",
-    "MESSAGE_TYPES",
-    "NEIGHBOR_FIELDS",
-    "OUTCOMES",
-    "OWNERS",
-    "PILLARS",
-    "PROFESSIONS",
-    "REASONS",
-    "RESOURCES",
-    "STATE_FIELDS",
-    "STATUS_FIELDS",
-    "TERRAINS",
-    "THINGS",
-    "VIEW_CHANNELS",
-]
+_VERSION_1 = _Config().spaces
+
+ACHIEVEMENTS = _VERSION_1.ACHIEVEMENTS
+ACTION_TYPES = _VERSION_1.ACTION_TYPES
+BUILDINGS = _VERSION_1.BUILDINGS
+DIRECTIONS = _VERSION_1.DIRECTIONS
+FLAT_ACTIONS = _VERSION_1.FLAT_ACTIONS
+INFO_KEYS = _VERSION_1.INFO_KEYS
+LANDMARKS = _VERSION_1.LANDMARKS
+MESSAGE_TYPES = _VERSION_1.MESSAGE_TYPES
+NEIGHBOR_FIELDS = _VERSION_1.NEIGHBOR_FIELDS
+OUTCOMES = _VERSION_1.OUTCOMES
+OWNERS = _VERSION_1.OWNERS
+PILLARS = _VERSION_1.PILLARS
+PROFESSIONS = _VERSION_1.PROFESSIONS
+REASONS = _VERSION_1.REASONS
+RESOURCES = _VERSION_1.RESOURCES
+STATE_FIELDS = _VERSION_1.STATE_FIELDS
+STATUS_FIELDS = _VERSION_1.STATUS_FIELDS
+TERRAINS = _VERSION_1.TERRAINS
+THINGS = _VERSION_1.THINGS
+VERBS = _VERSION_1.VERBS
+VIEW_CHANNELS = _VERSION_1.VIEW_CHANNELS
+
+__all__ = [name for name in dir(_VERSION_1) if name.isupper()]

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 import settlement_env
-from settlement_baselines.human import KEYS, HumanAgent, screen
+from settlement_baselines.human import HumanAgent, keys_of, screen
 from settlement_baselines.players import player_named
 from settlement_env import Action, AgentState, StopRun
-from settlement_env.engine.perception.menu import MENU_NAMES
 from settlement_env.replay import load_replay
+from settlement_env.spaces import FLAT_ACTIONS
 from settlement_env.text.prompt import legal_menu
 from tests.helpers import agent, building, deposit, drawn, drawn_scenario
 
@@ -19,6 +19,8 @@ BUSY = (
     deposit(6, 7, "wood"),
     building(7, 8, "house", durability=50, water=3),
 )
+
+KEYS = keys_of(FLAT_ACTIONS)
 
 
 @pytest.fixture
@@ -37,7 +39,7 @@ def press(*keys):
 
 
 def test_every_menu_entry_has_keys_that_begin_no_others():
-    assert tuple(KEYS) == MENU_NAMES
+    assert tuple(KEYS) == FLAT_ACTIONS
     assert not any(one == other[: len(one)] for one, other in itertools.permutations(KEYS.values(), 2))
 
 

@@ -2,27 +2,28 @@
 
 import itertools
 import random
+import string
 import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 
 from PIL import Image, ImageDraw
 
 from settlement_env import Action, Agent, AgentState, StopRun
-from settlement_env.engine.data.kinds import DIRECTIONS, RESOURCES
-from settlement_env.engine.perception.menu import MENU_NAMES
 from settlement_env.render import Window, agent_view
-from settlement_env.render.frames import add_bar
+from settlement_env.render.frames import add_bar, most_carried
 from settlement_env.render.palette import GOLD, INK, MUTED, PAPER, PILLAR_COLOURS, RULE, THING_COLOURS, WHITE
 from settlement_env.render.pen import lettering, shade, stamp
-from settlement_env.render.sprites import sprite
+from settlement_env.render.sprites import sprite, sprite_name
 from settlement_env.render.views import VIEW_SIZE
+from settlement_env.spaces import DIRECTIONS, RESOURCES
 from settlement_env.text.prompt import legal_menu
 from settlement_env.text.words import intention, listed, place
 
 Keys = tuple[str, ...]
 
 _ARROWS = dict(zip(DIRECTIONS, ("up", "down", "right", "left"), strict=True))
-# By the first word of a menu entry. Where entries share one, digits then choose among them.
+# By the first word of a menu entry. Where entries share one, digits and then letters choose among them.
 _FIRST_KEYS = {
     "wait": "space",
     "gather": "g",
@@ -35,6 +36,7 @@ _FIRST_KEYS = {
     "retrieve": "t",
     "house": "h",
     "maintain": "m",
+    "work": "w",
     "specialize": "j",
     "train": "n",
     "collaborate": "l",
@@ -43,24 +45,27 @@ _FIRST_KEYS = {
     "scout": "o",
 }
 
+_CHOOSERS = string.digits[1:] + string.ascii_lowercase
+
 _SIZE = (1120, 720)
 _STATUS, _MENU, _RIGHT = VIEW_SIZE + 4, 820, 1100  # where the columns begin, and the last ends
 _LINE = 20
 _FAINT = shade(MUTED, 0.5)
 
 
-def _keys_for(name: str) -> Keys:
+def _keys_for(name: str, menu: tuple[str, ...]) -> Keys:
     first, *rest = name.split("_")
     if first == "move":
         return (_ARROWS[rest[0]],)
     if first == "swap":
         return _FIRST_KEYS[first], *(str(RESOURCES.index(word) + 1) for word in rest if word in RESOURCES)
-    family = [other for other in MENU_NAMES if other.split("_")[0] == first]
-    return (_FIRST_KEYS[first], str(family.index(name) + 1)) if len(family) > 1 else (_FIRST_KEYS[first],)
+    family = [other for other in menu if other.split("_")[0] == first]
+    return (_FIRST_KEYS[first], _CHOOSERS[family.index(name)]) if len(family) > 1 else (_FIRST_KEYS[first],)
 
 
-KEYS = {name: _keys_for(name) for name in MENU_NAMES}
-_GROUPS = {keys[:length] for keys in KEYS.values() for length in range(1, len(keys))}
+@cache
+def keys_of(menu: tuple[str, ...]) -> dict[str, Keys]:
+    return {name: _keys_for(name, menu) for name in menu}
 
 
 class HumanAgent(Agent):
@@ -77,11 +82,12 @@ class HumanAgent(Agent):
     def act(self, state: AgentState, legal_actions: Sequence[Action], *, timeout: float | None = None) -> Action:
         if timeout is not None:  # a timed player is asked from another thread, where a window cannot be used
             raise StopRun("the player human cannot be given a timeout")
-        menu = {KEYS[name]: action for name, action in legal_menu(state).items()}
+        keys = keys_of(state.spaces.FLAT_ACTIONS)
+        menu = {keys[name]: action for name, action in legal_menu(state).items()}
         typed: Keys = ()
         while typed not in menu:
             typed += (self._next_key(screen(state, typed)),)
-            if typed not in menu and typed not in _GROUPS:
+            if typed not in menu and not any(each[: len(typed)] == typed != each for each in keys.values()):
                 typed = ()
         return menu[typed]
 
@@ -114,8 +120,8 @@ def _add_status(image: Image.Image, state: AgentState) -> int:
     config, right = state.config, _MENU - 28
     stamp(image, lettering(f"Prosperity {state.prosperity:.1f}", 16, bold=True), _STATUS, 18, 0)
     stamp(image, lettering(f"turn {state.turn} of {config.max_cycles}", 13, MUTED), right, 18, 1)
-    for column, (resource, amount) in enumerate(zip(RESOURCES, state.inventory, strict=True)):
-        after = stamp(image, sprite(resource, 28), _STATUS + column * 70, 56, 0)
+    for column, (resource, amount) in enumerate(most_carried(state.spaces.RESOURCES, state.inventory, 4)):
+        after = stamp(image, sprite(sprite_name("good", resource), 28), _STATUS + column * 70, 56, 0)
         stamp(image, lettering(str(amount), 16), after + 4, 56, 0)
     bars = [
         ("energy", state.energy, config.max_energy, GOLD),
@@ -164,14 +170,17 @@ def _add_lines(image: Image.Image, x: int, y: int, paragraphs: Iterable[str], le
 def _add_menu(image: Image.Image, legal: Mapping[str, Action], state: AgentState, typed: Keys) -> None:
     """A row for each key that could come next; faint if it leads to nothing legal."""
     rows: dict[str, list[str]] = {}
-    for name, keys in KEYS.items():
+    for name, keys in keys_of(state.spaces.FLAT_ACTIONS).items():
         if keys[: len(typed)] == typed:
             rows.setdefault(keys[len(typed)], []).append(name)
     heading = "Any other key goes back" if typed else "Your move, and its energy"
     stamp(image, lettering(heading, 16, bold=True), _MENU, 18, 0)
     draw = ImageDraw.Draw(image)
     for number, (key, names) in enumerate(rows.items()):
-        y, choices = 56 + number * 31, [legal[name] for name in names if name in legal]
+        y, choices = (
+            56 + number * min(31, (image.height - 48) // len(rows)),
+            [legal[name] for name in names if name in legal],
+        )
         colour = INK if choices else _FAINT
         draw.rounded_rectangle((_MENU, y - 11, _MENU + 46, y + 11), 5, WHITE, MUTED if choices else RULE)
         stamp(image, lettering(key, 13, colour), _MENU + 23, y)
@@ -186,5 +195,6 @@ def _label(names: Sequence[str], choices: Sequence[Action], state: AgentState) -
         shared = itertools.takewhile(lambda same: len(set(same)) == 1, zip(*words, strict=False))
         return " ".join(same[0] for same in shared) + " ..."
     if words[0][0] == "build" and not choices:
-        return f"build a {words[0][1]}: {listed((*state.building_cost(words[0][1]), 0, 0))}"
+        kind = names[0].removeprefix("build_")
+        return f"build a {kind}: {listed(state.building_cost(kind))}"
     return intention(choices[0]) if choices else " ".join(words[0])

@@ -7,10 +7,11 @@ from typing import NamedTuple
 import networkx as nx
 import numpy as np
 
-from ..engine.data.kinds import LAKE, RESOURCES
+from ..engine.data.kinds import LAKE
 from ..engine.data.shapes import AROUND_X, AROUND_Y
 from ..engine.data.state import Array
 from ..engine.paths import UNREACHED, steps_from
+from ..spaces import RESOURCES
 from .layout import Layout
 from .level import END, START, Level
 

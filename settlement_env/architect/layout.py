@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 from scipy import ndimage
 
-from ..engine.data.kinds import EDGE, LAKE, RESOURCES
+from ..engine.data.kinds import EDGE, LAKE
 from ..engine.data.state import Array
 from ..engine.paths import UNREACHED, Position, shortest_path, steps_from
 from ..scenarios import TERRAIN_SYMBOLS, Drawing, PlacedAgent, PlacedBuilding, PlacedDeposit, Scenario
 from ..scenarios.config import Config
+from ..spaces import RESOURCES
 from .ground import Ground
 from .level import GROUNDS, START, SUITS, Level, Note, read_level
 from .styles import ABUNDANCES, CLIMATES, DIFFICULTIES, FOUNDERS, TURNS

@@ -17,12 +17,12 @@ from pydantic import (
     model_validator,
 )
 
-from ..engine.data.kinds import BUILDINGS, RESOURCES
 from ..engine.data.shapes import MAX_AGENTS
 from ..errors import unknown
 from ..scenarios import TERRAIN_SYMBOLS
 from ..scenarios.config import Config
-from ..scenarios.drawing import Resource, one_of
+from ..scenarios.fields import one_of
+from ..spaces import BUILDINGS, RESOURCES
 from .inputs import as_list, as_value, strays, validated
 from .styles import ABUNDANCES, CLIMATES, DIFFICULTIES, FOUNDERS, SETTINGS, SIZES
 from .vocabulary import PLACES, meanings
@@ -76,6 +76,7 @@ Name = Annotated[str, StringConstraints(strip_whitespace=True, max_length=64, pa
 Words = Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_WORDS)]
 Pair = Annotated[tuple[Name, Name], BeforeValidator(_pair)]
 Abundance = Annotated[str | int, _word_or_count("an abundance", ABUNDANCES, MAX_DEPOSITS)]
+Resource = Annotated[str, one_of("resource", RESOURCES)]
 Building = Annotated[str, one_of("building type", BUILDINGS)]
 DifficultyName = Annotated[str, one_of("difficulty", tuple(DIFFICULTIES))]
 Founders = Annotated[int, Field(ge=1, le=MAX_AGENTS)]

@@ -6,7 +6,7 @@ from typing import Any
 
 import networkx as nx
 
-from ..engine.data.kinds import RESOURCES
+from ..spaces import RESOURCES
 from .checks import dead_ends
 from .level import END, MAX_BUILDINGS, MAX_ROOMS, START, SUITS, Level, read_level
 from .styles import ABUNDANCES, CLIMATES, FOUNDERS

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from string import Template
 
-from ..engine.data.kinds import BUILDINGS, RESOURCES
+from ..spaces import BUILDINGS, RESOURCES
 from .checks import CONSTRAINTS
 from .level import GROUNDS, MAX_ROOMS
 from .styles import ABUNDANCES, CLIMATES, SETTINGS, SIZES

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from PIL import ImageColor
 
-from ..engine.data.kinds import BUILDINGS, FIRST_BUILDING, FIRST_DEPOSIT, TERRAINS, THINGS
-from ..render.palette import PAPER, TERRAIN_COLOURS, THING_COLOURS, seat_colour
+from ..engine.data.kinds import FIRST_DEPOSIT, TERRAINS
+from ..render.palette import PAPER, TERRAIN_COLOURS, THING_COLOURS, seat_colour, thing_colour
 from ..runtime.world import LiveWorld
 from ..scenarios import ScenarioSource, load_scenario
 from .ground import MAX_CELLS
@@ -60,17 +60,19 @@ def scene_objects(scenario: ScenarioSource, seed: int = 0) -> list[SceneObject]:
             f"the map is {scenario.width} x {scenario.height}; the limit for a scene is {MAX_CELLS:,} cells"
         )
     world = LiveWorld(scenario, seed)
-    terrain, things = world.cells[..., 0], world.cells[..., 1]
+    terrain, things, names = world.cells[..., 0], world.cells[..., 1], scenario.spaces.THINGS
     placed = [
-        (f"{THINGS[things[y, x]]}_{x}_{y}", THINGS[things[y, x]], THING_COLOURS[THINGS[things[y, x]]], x, y)
-        for y, x in np.argwhere((things >= FIRST_DEPOSIT) & (things < FIRST_BUILDING + len(BUILDINGS))).tolist()
+        (f"{names[things[y, x]]}_{x}_{y}", names[things[y, x]], thing_colour(names[things[y, x]]), x, y)
+        for y, x in np.argwhere((things >= FIRST_DEPOSIT) & (things < len(names) - 1)).tolist()
     ]
     placed += [
         (f"agent_{seat}", "agent", seat_colour(seat), x, y) for seat, (x, y) in enumerate(world.positions.tolist())
     ]
     objects = list(_slabs(terrain.tolist()))
     for name, kind, colour, x, y in placed:
-        for index, part in enumerate(_MODELS[kind]):
+        for index, part in enumerate(
+            _MODELS.get(kind) or _MODELS["stone" if kind in scenario.spaces.RESOURCES else "house"]
+        ):
             position = (x, round(_TOPS[TERRAINS[terrain[y, x]]] + part.rise, 3), -y)
             part_name = f"{name}_top" if index else name
             objects.append(

@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from ..errors import unknown
-from ..scenarios.config import Strict
+from ..scenarios.fields import Strict
 from .checks import CONSTRAINTS
 from .inputs import as_list, strays, validated
 from .level import DifficultyName, Founders, Level, Note, Seed, Words, read_level

@@ -2,19 +2,18 @@
 
 from numba import cuda
 
-from .data.shapes import MENU_SIZE
 from .data.state import Array, Batch, world_of
-from .perception.arrays import Observations
+from .perception.layout import Observations
 from .step import Results, perceive, play
 from .worldgen.episode import Blueprint
 
 
 @cuda.jit
-def take_choices(actions: Array, choices: Array, last_bad_slot: Array) -> None:
+def take_choices(actions: Array, menu_size: int, choices: Array, last_bad_slot: Array) -> None:
     slot = cuda.grid(1)
     if slot < len(choices):
         choices[slot] = actions[slot]
-        if not 0 <= actions[slot] < MENU_SIZE:
+        if not 0 <= actions[slot] < menu_size:
             cuda.atomic.max(last_bad_slot, 0, slot)
 
 

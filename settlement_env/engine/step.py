@@ -6,7 +6,8 @@ from .actions.turn import carry_out_orders
 from .compiling.jit import inline_rule, kernel, rule
 from .data.kinds import PILLAR_COUNT
 from .data.state import Array, Batch, World, world_of
-from .perception.arrays import Observations, observe, observe_nothing
+from .perception.arrays import observe, observe_nothing
+from .perception.layout import Observations
 from .perception.menu import draw_up_menu, order_from_menu
 from .perception.neighbours import look_around
 from .perception.prefetching import look_ahead
@@ -35,7 +36,8 @@ class Results(NamedTuple):
     seed: Array  # int64
     outcome: Array  # int32
     reason: Array  # int32
-    achievements: Array  # int32
+    achievements: Array  # int32, or int64 where that is too few bits
+    more_achievements: Array  # the same, for those past the first word
     scores: Array  # float32, [SCORES, slot]
 
 
@@ -87,7 +89,8 @@ def _write_results(world: World, seat: int, out: Results, slot: int) -> None:
     out.seed[slot] = state.seed
     out.outcome[slot] = world.orders[seat].outcome * played
     out.reason[slot] = world.orders[seat].reason * played
-    out.achievements[slot] = agent.achievements
+    out.achievements[slot] = agent.achievements[0]
+    out.more_achievements[slot] = agent.achievements[1]
     for pillar in range(PILLAR_COUNT):
         out.scores[pillar, slot] = agent.pillars[pillar]
     out.scores[PILLAR_COUNT, slot] = agent.prosperity

@@ -13,10 +13,9 @@ from ..runtime.action import Action
 from ..runtime.simulation import checked_seed
 from ..runtime.world import LiveWorld
 from ..scenarios import Scenario
-from ..spaces import STATE_FIELDS
 from .dict_actions import DictActions
 from .flat_actions import FlatActions
-from .observations import Seats, infos_of, observation_space, of_seats
+from .observations import Seats, carry_limits, infos_of, observation_space, of_seats
 from .settings import FixedSettings, fixed
 
 _ACTION_MODES: dict[str, Any] = {"dict": DictActions, "flat": FlatActions}
@@ -46,8 +45,10 @@ class BaseEnv(FixedSettings):
         self.world = LiveWorld(scenario)
         self.possible_agents = [f"agent_{seat}" for seat in range(self.config.num_agents)]
         self.agents: list[str] = []
-        self.state_space = spaces.Box(-1, 1, (self.config.num_agents * len(STATE_FIELDS),), np.float32)
+        self.state_space = spaces.Box(-1, 1, (self.config.num_agents * len(scenario.spaces.STATE_FIELDS),), np.float32)
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
+        self._carry_limits = np.array(carry_limits(self.config), np.float32)
+        self._has_more_achievements = "more_achievements" in scenario.spaces.INFO_KEYS
         self._no_flags = dict.fromkeys(self.possible_agents, False)
         self._actions = _ACTION_MODES[action_mode](self.world)
         self._observation_space = observation_space(self.config, self._actions.mask_space())
@@ -93,7 +94,7 @@ class BaseEnv(FixedSettings):
         world, shown = self.world, self.world.simulation.observations
         alive = world.agents["alive"][:, None]
         places = world.positions / (world.scenario.width, world.scenario.height)
-        fields = [alive, places * alive, shown.inventory / self.config.carry_limit, shown.status]
+        fields = [alive, places * alive, shown.inventory / self._carry_limits, shown.status]
         return np.hstack(fields, dtype=np.float32).ravel()
 
     def render(self) -> Any:
@@ -151,11 +152,15 @@ class BaseEnv(FixedSettings):
             self.render()
 
         results, names, seats = self.world.simulation.results, self.agents, self._listed_seats()
+        infos = infos_of(results, seats)
+        if self._has_more_achievements:
+            for info, more in zip(infos, of_seats(results.more_achievements, seats).tolist(), strict=True):
+                info["more_achievements"] = more
         return (
             dict(zip(names, of_seats(results.reward, seats).tolist(), strict=True)),
             self._flags(results.terminated, seats),
             self._flags(results.truncated, seats),
-            dict(zip(names, infos_of(results, seats), strict=True)),
+            dict(zip(names, infos, strict=True)),
         )
 
     def _listed_seats(self) -> Seats:

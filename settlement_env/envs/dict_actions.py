@@ -8,25 +8,23 @@ from gymnasium import spaces
 
 from ..engine.compiling.jit import specialised
 from ..engine.data.grid import is_deposit, seat_on, thing_of
-from ..engine.data.kinds import ACTION_TYPES, FIRST_DEPOSIT, NOBODY, RESOURCE_COUNT
+from ..engine.data.kinds import FIRST_DEPOSIT, NOBODY
 from ..engine.data.reasons import Reason
-from ..engine.perception.dict_masks import CHOICES, ROW_LENGTH, write_masks
+from ..engine.data.verbs import ACTION_TYPES, VERBS
+from ..engine.perception.dict_masks import write_masks
 from ..errors import unknown
-from ..runtime.action import NO_GOODS, VERB_CODES, WITH_A_PARTNER, Action, Goods, to_order
-from ..runtime.world import Choice, LiveWorld, as_choice, pack_order
-from .dict_masks import BUNDLES, Masks, by_key
+from ..runtime.action import Action
+from ..runtime.goods import Goods
+from ..runtime.orders import Choice
+from ..runtime.world import LiveWorld
+from .dict_masks import BUNDLES, CHOICES, MaskLayout, Masks, by_key
 from .dict_space import ActionSpace
-from .dict_targets import KIND_KEYS, TARGETS, value_of
+from .dict_targets import KIND_KEYS, targets_by_type, value_of
 from .flat_actions import whole_number
 from .observations import mask_space
 
-_TYPES = tuple(ACTION_TYPES)
 _KEYS = {*CHOICES, *BUNDLES, "message"}
-# By the value of `action_type`: its key, that key's targets, and a ready choice for each that is a whole action.
-_MEANINGS = [
-    (key, targets, [None if target.offset else as_choice(Action(target.verb, target.kind)) for target in targets])
-    for key, targets in map(TARGETS.__getitem__, _TYPES)
-]
+_FIELDS = {name: set(verb.about.parameters.values()) for name, verb in VERBS.items()}
 
 
 class ActionWithMessage(dict[str, Any]):
@@ -37,27 +35,40 @@ class ActionWithMessage(dict[str, Any]):
 
 class DictActions:
     def __init__(self, world: LiveWorld) -> None:
-        self._world = world
-        self._carry_limit = world.config.carry_limit
-        self._most = np.zeros((world.config.num_agents, len(BUNDLES) * RESOURCE_COUNT), np.uint8)
+        self._world, self._codec, self._layout = world, world.codec, MaskLayout(world.config)
+        self._sizes, self._limits = self._layout.sizes, self._layout.carry_limits
+        self._targets = targets_by_type(self._codec.vocabulary)
+        # By the value of `action_type`: its key, its targets, and a ready choice for each that is a whole action.
+        self._meanings = [
+            (
+                key,
+                targets,
+                [None if each.offset else self._codec.choice(Action(each.verb, each.kind)) for each in targets],
+            )
+            for key, targets in map(self._targets.__getitem__, ACTION_TYPES)
+        ]
+        self._most = np.zeros((world.config.num_agents, len(BUNDLES) * len(self._limits)), np.uint8)
         self._write_masks: Any = None
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_write_masks": None}
 
     def space(self) -> spaces.Space[Any]:
-        return ActionSpace.up_to(self._carry_limit)
+        return ActionSpace.of(self._layout)
 
     def mask_space(self) -> spaces.Space[Any]:
-        parts = by_key(map(mask_space, CHOICES.values()), *[[mask_space(self._carry_limit + 1)] * RESOURCE_COUNT] * 2)
+        amounts = [mask_space(limit + 1) for limit in self._limits]
+        parts = by_key(map(mask_space, self._sizes.values()), amounts, amounts)
         return spaces.Dict([(key, spaces.Tuple(part) if key in BUNDLES else part) for key, part in parts.items()])
 
     def masks(self) -> Masks:
         """Every seat's mask for this turn."""
-        batch, rows = self._world.simulation.batch, np.zeros((len(self._most), ROW_LENGTH), np.int8)
-        self._write_masks = self._write_masks or specialised(write_masks, batch, rows, self._most)
-        self._write_masks(batch, rows, self._most)
-        return Masks(rows, self._most, self._carry_limit)
+        layout = self._layout
+        rows = np.zeros((len(self._most), layout.dtype.itemsize), np.int8)
+        arguments = self._world.simulation.batch, np.frombuffer(rows, layout.dtype), layout.starts, self._most
+        self._write_masks = self._write_masks or specialised(write_masks, *arguments)
+        self._write_masks(*arguments)
+        return Masks(rows, self._most, layout)
 
     def play(self, chosen: Sequence[Choice]) -> None:
         self._world.step_orders(chosen)
@@ -71,36 +82,45 @@ class DictActions:
             raise ValueError(f"an action is a dict, not {action!r:.80}; action_mode='flat' takes numbers")
         if not _KEYS.issuperset(action):
             raise ValueError(unknown("action key", next(key for key in action if key not in _KEYS), sorted(_KEYS)))
-        key, targets, ready = _MEANINGS[_choice(action, "action_type")]
-        value = _choice(action, key)
+        key, targets, ready = self._meanings[self._choice(action, "action_type")]
+        value = self._choice(action, key)
         return ready[value] or self._targeted(seat, targets[value], action)
 
     def _targeted(self, seat: int, target: Any, action: Mapping[str, Any]) -> Choice:
-        (verb, _, (dx, dy)), (x, y) = target, self._world.positions[seat].tolist()
-        place = x + dx, y + dy
-        cell = self._world.cell_at(place)
-        kind = _choice(action, KIND_KEYS[verb]) if verb in KIND_KEYS else 0
-        if verb == "gather" and is_deposit(cell):
+        (name, _, (dx, dy)), (x, y) = target, self._world.positions[seat].tolist()
+        verb, fields, nothing = VERBS[name], _FIELDS[name], self._codec.no_goods
+        cell = self._world.cell_at((x + dx, y + dy))
+        kind = self._choice(action, KIND_KEYS[name]) if name in KIND_KEYS else 0
+        if name == "gather" and is_deposit(self._world.params, cell):
             kind = thing_of(cell) - FIRST_DEPOSIT
-        give = self._bundle(action, "give") if verb in ("trade", "store") else NO_GOODS
-        take = self._bundle(action, "take") if verb in ("trade", "retrieve") else NO_GOODS
-        message = _message(action) if verb == "communicate" else ""
-        partner = seat_on(cell) if VERB_CODES[verb] in WITH_A_PARTNER else NOBODY
-        return pack_order(VERB_CODES[verb], kind, *place, partner, *give, *take, len(message)), message
+        give = self._bundle(action, "give") if "give" in fields else nothing
+        take = self._bundle(action, "take") if "take" in fields else nothing
+        message = _message(action) if "message" in fields else ""
+        partner = seat_on(self._world.params, cell) if "partner" in fields else NOBODY
+        return self._codec.pack(verb, kind, x + dx, y + dy, partner, len(message), give, take), message
+
+    def _choice(self, action: Mapping[str, Any], key: str) -> int:
+        try:
+            value = action[key]
+        except KeyError:
+            raise ValueError(f"the action needs the key {key!r}") from None
+        size = self._sizes[key]
+        return value if type(value) is int and 0 <= value < size else whole_number(key, value, size)
 
     def encode(self, seat: int, action: Action) -> ActionWithMessage:
         """Raises `ValueError` if the space cannot say it; an illegal action that it can say is returned."""
-        _, kind, *_ = to_order(action)
+        chosen = self._codec.checked(action)
         reason = self._world.check(seat, action)
         if reason in (Reason.NO_PARTNER, Reason.NO_DEPOSIT):  # the cell alone would tell of the unseen, or mean another
             raise ValueError(f"cannot {action.verb}: {reason.sentence}")
-        if action.verb == "trade" and max(*action.give, *action.take) > self._carry_limit:
-            raise ValueError(f"cannot trade: nobody carries more than {self._carry_limit} of a resource")
-        encoded = ActionWithMessage(dict.fromkeys(CHOICES, 0), action_type=_TYPES.index(action.action_type))
-        for key, bundle in zip(BUNDLES, (action.give, action.take), strict=True):
-            encoded[key] = np.minimum(bundle, self._carry_limit, dtype=np.int64)
+        for most, *amounts in zip(self._limits, chosen.gives, chosen.takes, strict=True):
+            if action.verb == "trade" and max(amounts) > most:
+                raise ValueError(f"cannot trade: nobody carries more than {most} of a resource")
+        encoded = ActionWithMessage(dict.fromkeys(CHOICES, 0), action_type=ACTION_TYPES.index(action.action_type))
+        for key, bundle in zip(BUNDLES, (chosen.gives, chosen.takes), strict=True):
+            encoded[key] = np.minimum(bundle, list(self._limits), dtype=np.int64)
         try:
-            encoded |= self._parameters(seat, action, kind)
+            encoded |= self._parameters(seat, action, chosen.kind)
         except ValueError:
             raise ValueError(f"cannot {action.verb}: {reason.sentence}") from None
         encoded.message = action.message
@@ -112,27 +132,19 @@ class DictActions:
             raise ValueError
         cell = action.position or positions[seat if action.partner is None else action.partner]
         dx, dy = np.subtract(cell, positions[seat]).tolist()
-        key, _ = TARGETS[action.action_type]
+        key, targets = self._targets[action.action_type]
         kinds = {KIND_KEYS[action.verb]: kind} if action.verb in KIND_KEYS else {}
-        return {key: value_of(action, (dx, dy))} | kinds
+        return {key: value_of(action, (dx, dy), targets)} | kinds
 
     def _bundle(self, action: Mapping[str, Any], key: str) -> Goods:
-        amounts = action.get(key, NO_GOODS)
+        amounts = action.get(key, self._codec.no_goods)
         amounts = amounts.tolist() if hasattr(amounts, "tolist") else amounts
-        if not isinstance(amounts, (list, tuple)) or len(amounts) != RESOURCE_COUNT:
-            raise ValueError(f"{key} must be {RESOURCE_COUNT} amounts, not {action[key]!r:.80}")
-        for amount in amounts:
-            if type(amount) is not int or not 0 <= amount <= self._carry_limit:
-                whole_number(key, amount, self._carry_limit + 1)
+        if not isinstance(amounts, (list, tuple)) or len(amounts) != len(self._limits):
+            raise ValueError(f"{key} must be {len(self._limits)} amounts, not {action[key]!r:.80}")
+        for amount, most in zip(amounts, self._limits, strict=False):
+            if type(amount) is not int or not 0 <= amount <= most:
+                whole_number(key, amount, most + 1)
         return tuple(amounts)
-
-
-def _choice(action: Mapping[str, Any], key: str) -> int:
-    try:
-        value = action[key]
-    except KeyError:
-        raise ValueError(f"the action needs the key {key!r}") from None
-    return value if type(value) is int and 0 <= value < CHOICES[key] else whole_number(key, value, CHOICES[key])
 
 
 def _message(action: Mapping[str, Any]) -> str:

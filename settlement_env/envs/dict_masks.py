@@ -4,22 +4,24 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import pairwise, starmap
 from operator import itemgetter
-from typing import Any
+from typing import Any, get_type_hints
 
 import numpy as np
 
-from ..engine.data.kinds import RESOURCE_COUNT
+from ..engine.data.records import row_type
 from ..engine.data.state import Array
-from ..engine.perception.dict_masks import STARTS
+from ..engine.perception.dict_masks import DictMask
+from ..scenarios.config import Config
+from .observations import carry_limits
 
+CHOICES = tuple(get_type_hints(DictMask))  # the Discrete keys
 BUNDLES = ("give", "take")
-_split = itemgetter(*starmap(slice, pairwise(STARTS)))
 
 
 def by_key(choices: Any, give: Any, take: Any) -> dict[str, Any]:
-    """Name an item for each of `CHOICES`, and the two bundles."""
+    """Name an item for each key of `DictMask`, and the two bundles."""
     kind, move, gather, building, site, trader, listener, message, interact, profession, time = choices
-    return {  # written out, since zipping `CHOICES` takes twice as long
+    return {  # written out, since zipping the keys takes twice as long
         "action_type": kind,
         "move": move,
         "gather": gather,
@@ -43,20 +45,31 @@ def _amount_mask(most: int, carry_limit: int) -> Array:
 
 
 @lru_cache(maxsize=4096)
-def _bundle_mask(most: bytes, carry_limit: int) -> tuple[Array, ...]:
-    return tuple([_amount_mask(amount, carry_limit) for amount in most])
+def _bundle_mask(most: bytes, carry_limits: bytes) -> tuple[Array, ...]:
+    return tuple(map(_amount_mask, most, carry_limits))
+
+
+class MaskLayout:
+    """Where each key lies in a row of masks, for one table."""
+
+    def __init__(self, config: Config) -> None:
+        self.dtype = row_type(DictMask, config.table.vocabulary)
+        self.sizes = {key: self.dtype[key].itemsize for key in CHOICES}
+        self.starts = np.cumsum([0, *self.sizes.values()], dtype=np.int64)
+        self.split = itemgetter(*starmap(slice, pairwise(self.starts.tolist())))
+        self.carry_limits = bytes(carry_limits(config))
 
 
 class Masks:
     """One turn's masks, split by key when a seat asks for its own."""
 
-    def __init__(self, rows: Array, most: Array, carry_limit: int) -> None:
-        self._rows, self._carry_limit = rows, carry_limit
-        self._most = most.view(f"V{RESOURCE_COUNT}").tolist()
+    def __init__(self, rows: Array, most: Array, layout: MaskLayout) -> None:
+        self._rows, self._split, self._limits = rows, layout.split, layout.carry_limits
+        self._most = most.view(f"V{len(self._limits)}").tolist()
 
     def __getitem__(self, seat: int) -> dict[str, Any]:
-        (give, take), limit = self._most[seat], self._carry_limit
-        return by_key(_split(self._rows[seat]), _bundle_mask(give, limit), _bundle_mask(take, limit))
+        (give, take), limits = self._most[seat], self._limits
+        return by_key(self._split(self._rows[seat]), _bundle_mask(give, limits), _bundle_mask(take, limits))
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         return map(self.__getitem__, range(len(self._rows)))

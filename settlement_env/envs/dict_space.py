@@ -9,14 +9,11 @@ import numpy as np
 from gymnasium import spaces
 
 from ..engine.compiling.jit import kernel, specialised
-from ..engine.data.kinds import RESOURCE_COUNT
 from ..engine.data.rng import below
 from ..engine.data.state import Array
-from ..engine.perception.dict_masks import CHOICES
-from .dict_masks import BUNDLES, by_key
+from .dict_masks import BUNDLES, CHOICES, MaskLayout, by_key
 
-_GIVE, _TAKE = len(CHOICES), len(CHOICES) + RESOURCE_COUNT
-_PART_COUNT = _TAKE + RESOURCE_COUNT
+_GIVE = len(CHOICES)
 _choices_of = itemgetter(*CHOICES)
 
 
@@ -47,13 +44,17 @@ class ActionSpace(spaces.Dict):
 
     def __init__(self, spaces: Any = None, seed: Any = None, **options: Any) -> None:
         super().__init__(spaces, seed, **options)
-        self._bounds = np.cumsum([0, *CHOICES.values(), *self["give"].nvec, *self["take"].nvec], dtype=np.int64)  # type: ignore[attr-defined]
-        self._row_length = int(self._bounds[-1])
+        parts: Any = self.spaces
+        sizes = [*(parts[key].n for key in CHOICES), *parts["give"].nvec, *parts["take"].nvec]
+        self._bounds = np.cumsum([0, *sizes], dtype=np.int64)
+        self._row_length, self._part_count = int(self._bounds[-1]), len(sizes)
+        self._take = _GIVE + len(parts["give"].nvec)
 
     @classmethod
-    def up_to(cls, carry_limit: int) -> "ActionSpace":
-        choices = [(key, spaces.Discrete(size)) for key, size in CHOICES.items()]
-        return cls([*choices, *((key, spaces.MultiDiscrete([carry_limit + 1] * RESOURCE_COUNT)) for key in BUNDLES)])
+    def of(cls, layout: MaskLayout) -> "ActionSpace":
+        choices = [(key, spaces.Discrete(size)) for key, size in layout.sizes.items()]
+        amounts = [limit + 1 for limit in layout.carry_limits]
+        return cls([*choices, *((key, spaces.MultiDiscrete(amounts)) for key in BUNDLES)])
 
     def sample(self, mask: Mapping[str, Any] | None = None, probability: Any = None) -> dict[str, Any]:
         if mask is None or probability is not None or len(mask) != len(self.spaces):
@@ -62,7 +63,7 @@ class ActionSpace(spaces.Dict):
             row = b"".join((*_choices_of(mask), *mask["give"], *mask["take"]))
         except (KeyError, TypeError):
             row = b""
-        picks, seed = np.empty(_PART_COUNT, np.int64), self.np_random.bit_generator.random_raw() >> 1
+        picks, seed = np.empty(self._part_count, np.int64), self.np_random.bit_generator.random_raw() >> 1
         if len(row) == self._row_length and _picker()(row, self._bounds, seed, picks):
-            return by_key(picks.tolist()[:_GIVE], picks[_GIVE:_TAKE], picks[_TAKE:])
+            return by_key(picks.tolist()[:_GIVE], picks[_GIVE : self._take], picks[self._take :])
         return super().sample(dict(mask))  # which says what is wrong with the mask

@@ -1,10 +1,12 @@
-"""What the values of the Dict space's keys mean. Each action type has one key that gives its verb and its target."""
+"""What the values of the Dict space's keys mean. Each action type has one key for its verb and its target."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
-from ..engine.data.kinds import ACTION_TYPES, DIRECTIONS, PROFESSIONS, VERBS
 from ..engine.data.shapes import AROUND_X, AROUND_Y, NEAR_RADIUS, VIEW_RADIUS
+from ..engine.data.verbs import VERBS
+from ..engine.data.vocabulary import Vocabulary
 from ..runtime.action import Action, Position
 
 
@@ -19,36 +21,41 @@ def _square(radius: int) -> list[Position]:
     return [(dx, dy) for dy in range(-radius, radius + 1) for dx in range(-radius, radius + 1)]
 
 
-def _verbs(action_type: str) -> list[str]:
-    return [VERBS[verb] for verb in ACTION_TYPES[action_type]]
-
-
-def _at(offsets: Sequence[Position], *verbs: str) -> list[Target]:
-    return [Target(verb, offset=offset) for verb in verbs for offset in offsets]
-
-
 _AROUND, _NEAR = list(zip(AROUND_X, AROUND_Y, strict=True)), _square(NEAR_RADIUS)
 
-# By action type: its key, and the target of each of that key's values.
-TARGETS = {
-    "move": ("move", [Target("move", direction) for direction in DIRECTIONS]),
-    "gather": ("gather", _at(_AROUND, "gather")),
-    "build": ("build_at", _at(_NEAR, "build")),
-    "trade": ("trade_with", _at(_NEAR, "trade")),
-    "communicate": ("talk_to", _at(_square(VIEW_RADIUS), "communicate")),
-    "interact_building": ("interact", _at(_AROUND, *_verbs("interact_building"))),
-    "profession": (
-        "profession",
-        [Target("specialize", job) for job in PROFESSIONS] + _at(_NEAR, "train", "collaborate"),
-    ),
-    "time_action": ("time_action", [Target(verb) for verb in _verbs("time_action")]),
+
+# By action type: its key, and the cells that its verbs can reach.
+_KEYS = {
+    "move": ("move", []),
+    "gather": ("gather", _AROUND),
+    "build": ("build_at", _NEAR),
+    "trade": ("trade_with", _NEAR),
+    "communicate": ("talk_to", _square(VIEW_RADIUS)),
+    "interact_building": ("interact", _AROUND),
+    "profession": ("profession", _NEAR),
+    "time_action": ("time_action", []),
 }
 KIND_KEYS = {"build": "building_type", "communicate": "message_type"}  # by verb
 
 
-def value_of(action: Action, offset: Position) -> int:
+@cache
+def targets_by_type(vocabulary: Vocabulary) -> dict[str, tuple[str, list[Target]]]:
+    """By action type: its key, and what each of that key's values means."""
+    return {
+        action_type: (key, [each for verb in vocabulary.verbs_of(action_type) for each in _of(verb, reach, vocabulary)])
+        for action_type, (key, reach) in _KEYS.items()
+    }
+
+
+def _of(name: str, reach: Sequence[Position], vocabulary: Vocabulary) -> list[Target]:
+    verb = VERBS[name]
+    if verb.uses("position") or verb.uses("partner"):
+        return [Target(name, offset=offset) for offset in reach]
+    return [Target(name, kind) for kind in vocabulary.kinds[verb]] or [Target(name)]
+
+
+def value_of(action: Action, offset: Position, targets: Sequence[Target]) -> int:
     """The value of its type's key that means the action. Raises `ValueError` if its target is too far."""
-    _, targets = TARGETS[action.action_type]
     for value, target in enumerate(targets):
         if target.verb == action.verb and target.kind in (None, action.kind) and target.offset in (None, offset):
             return value

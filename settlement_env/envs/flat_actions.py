@@ -8,13 +8,10 @@ import numpy as np
 from gymnasium import spaces
 
 from ..engine.data.reasons import Reason
-from ..engine.data.shapes import MENU_SIZE
 from ..engine.data.state import Array
 from ..runtime.action import Action
 from ..runtime.world import LiveWorld
 from .observations import mask_space
-
-_ON_THE_MENU = bytes(range(MENU_SIZE))
 
 
 def whole_number(name: str, value: Any, limit: int) -> int:
@@ -31,12 +28,14 @@ def whole_number(name: str, value: Any, limit: int) -> int:
 class FlatActions:
     def __init__(self, world: LiveWorld) -> None:
         self._world = world
+        self._size = len(world.scenario.spaces.FLAT_ACTIONS)
+        self._on_the_menu = bytes(range(self._size))
 
     def space(self) -> spaces.Space[Any]:
-        return spaces.Discrete(MENU_SIZE)
+        return spaces.Discrete(self._size)
 
     def mask_space(self) -> spaces.Space[Any]:
-        return mask_space(MENU_SIZE)
+        return mask_space(self._size)
 
     def masks(self) -> Array:
         """Every seat's mask for this turn."""
@@ -45,24 +44,23 @@ class FlatActions:
     def read_all(self, actions: Sequence[Any]) -> Sequence[int]:
         """Raises `TypeError` or `ValueError` if any is bad, without saying which."""
         choices = bytes(actions)
-        if choices.translate(None, _ON_THE_MENU):
+        if choices.translate(None, self._on_the_menu):
             raise ValueError
         return choices
 
     def read(self, seat: int, action: Any) -> int:
-        if type(action) is int and 0 <= action < MENU_SIZE:  # the usual case, without a call
+        if type(action) is int and 0 <= action < self._size:  # the usual case, without a call
             return action
-        return whole_number("a flat action", action, MENU_SIZE)
+        return whole_number("a flat action", action, self._size)
 
     def play(self, chosen: Sequence[int]) -> None:
         self._world.step_menu(chosen)
 
     def encode(self, seat: int, action: Action) -> int:
-        percept = self._world.percept(seat)
+        reason, percept = self._world.check(seat, action), self._world.percept(seat)
         entries = np.flatnonzero(percept.observation["action_mask"]).tolist()
         for entry, offered in zip(entries, percept.legal_actions, strict=False):
             if offered == action._replace(message=""):
                 return entry
-        reason = self._world.check(seat, action)
         cause = "it is not on the flat menu; action_mode='dict' can express it"
         raise ValueError(f"cannot {action.verb}: {cause if reason == Reason.OK else reason.sentence}")

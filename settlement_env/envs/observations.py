@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from ..engine.data.kinds import OWNERS, RESOURCE_COUNT, TERRAIN_COUNT, THING_COUNT
+from ..engine.data.kinds import OWNERS, TERRAIN_COUNT
 from ..engine.data.shapes import MAX_LEVEL, NEIGHBOR_COUNT, VIEW_SIDE
 from ..engine.data.state import Array
-from ..engine.perception.arrays import NEIGHBOR_FIELDS, STATUS_FIELDS
-from ..engine.step import Results
+from ..engine.step import SCORE_COUNT, Results
 from ..runtime.percept import observation_of
 from ..scenarios.config import Config
+from ..scenarios.spaces import Spaces
 
 Seats = Array | None  # None for all of them
 
@@ -24,27 +24,34 @@ def mask_space(size: int) -> spaces.Box:
     return spaces.Box(0, 1, (size,), np.int8)
 
 
+def carry_limits(config: Config) -> tuple[int, ...]:
+    return tuple(good.carry for good in config.table.goods.values())
+
+
 def observation_space(config: Config, mask: spaces.Space[Any]) -> spaces.Dict:
-    highest = np.array([TERRAIN_COUNT - 1, THING_COUNT - 1, MAX_LEVEL, len(OWNERS) - 1], np.uint8)
+    names = config.spaces
+    highest = np.array([TERRAIN_COUNT - 1, len(names.THINGS) - 1, MAX_LEVEL, len(OWNERS) - 1], np.uint8)
     return spaces.Dict(
         observation_of(
             spaces.Box(0, np.tile(highest, (VIEW_SIDE, VIEW_SIDE, 1)), dtype=np.uint8),
-            spaces.Box(0, config.carry_limit, (RESOURCE_COUNT,), np.float32),
-            spaces.Box(-1, 1, (len(STATUS_FIELDS),), np.float32),
-            spaces.Box(-1, 1, (NEIGHBOR_COUNT, len(NEIGHBOR_FIELDS)), np.float32),
+            spaces.Box(0, np.array(carry_limits(config), np.float32), dtype=np.float32),
+            spaces.Box(-1, 1, (len(names.STATUS_FIELDS),), np.float32),
+            spaces.Box(-1, 1, (NEIGHBOR_COUNT, len(names.NEIGHBOR_FIELDS)), np.float32),
             mask,
         )
     )
 
 
-def info_columns(results: Results) -> list[Array]:
-    """An array over the slots for each of `INFO_KEYS`."""
-    scores = [results.scores[row] for row in range(len(results.scores))]
-    return [*scores, results.alive, results.outcome, results.reason, results.achievements, results.won, results.seed]
+def info_columns(results: Results, names: Spaces) -> dict[str, Array]:
+    """An array over the slots for each of `INFO_KEYS`, of which the scores come first."""
+    return {
+        key: results.scores[row] if row < SCORE_COUNT else getattr(results, key)
+        for row, key in enumerate(names.INFO_KEYS)
+    }
 
 
 def infos_of(results: Results, seats: Seats) -> list[dict[str, Any]]:
-    """The same values for some seats of one world. Written out: a literal is twice as quick as zipping `INFO_KEYS`."""
+    """Version 1's keys for some seats of one world. Written out, which is twice as quick as zipping the keys."""
     won, seed = results.won.item(0), results.seed.item(0)
     columns = results.scores, results.alive, results.outcome, results.reason, results.achievements
     scores, *codes = map(np.ndarray.tolist, columns if seats is None else [of_seats(each, seats) for each in columns])

@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from ..engine.data.shapes import MENU_SIZE
 from ..engine.data.state import Array
 from ..runtime.simulation import Simulation
 from ..scenarios import Scenario
@@ -24,8 +23,8 @@ def check_layout(actions: Array, slots: int) -> None:
         raise ValueError(f"step() takes {slots} whole numbers, not {actions.dtype} of shape {actions.shape}")
 
 
-def out_of_range(actions: Array, slot: int) -> ValueError:
-    return ValueError(f"an action must be from 0 to {MENU_SIZE - 1}, but slot {slot} has {actions[slot]}")
+def out_of_range(actions: Array, slot: int, menu_size: int) -> ValueError:
+    return ValueError(f"an action must be from 0 to {menu_size - 1}, but slot {slot} has {actions[slot]}")
 
 
 def _pieces(first: int, stop: int) -> list[Piece]:
@@ -56,8 +55,8 @@ class OnCpu(Simulation):
         actions = np.asarray(actions)
         check_layout(actions, len(self.choices))
         unsigned = actions.astype(np.uint64)  # negative ones become huge
-        if unsigned[unsigned.argmax()] >= MENU_SIZE:
-            raise out_of_range(actions, np.flatnonzero(unsigned >= MENU_SIZE)[-1])
+        if unsigned[unsigned.argmax()] >= self.menu_size:
+            raise out_of_range(actions, np.flatnonzero(unsigned >= self.menu_size)[-1], self.menu_size)
         self.choices[:] = actions
 
     def advance_all(self, phases: int) -> None:

@@ -42,6 +42,7 @@ class OnGpu(Simulation):
         super()._prepare()
         for name in (*_ARRAYS, "blueprint"):
             setattr(self, name, _on_device(getattr(self, name)))
+        self.records = self.observations.as_records(self.scenario.config.table.vocabulary)
         self.choices = cuda.to_device(self.choices)
         self._scratch = cuda.device_array((self.worlds, len(self._scratch)), np.int32)
         self._last_bad_slot = cuda.to_device(np.array([UNKNOWN], np.int32))
@@ -61,16 +62,16 @@ class OnGpu(Simulation):
         actions = cuda.as_cuda_array(actions) if on_device else np.ascontiguousarray(actions)
         check_layout(actions, len(self.choices))
         given = actions if on_device else cuda.to_device(actions)
-        _launch(gpu.take_choices, len(self.choices), given, self.choices, self._last_bad_slot)
+        _launch(gpu.take_choices, len(self.choices), given, self.menu_size, self.choices, self._last_bad_slot)
         # These four bytes are all that a step sends to the host.
         slot = int(self._last_bad_slot.copy_to_host()[0])
         if slot != UNKNOWN:
             self._last_bad_slot[0] = UNKNOWN
-            raise out_of_range(actions, slot)
+            raise out_of_range(actions, slot, self.menu_size)
 
     def advance_all(self, phases: int) -> None:
         _launch(gpu.play_worlds, self.worlds, self.batch, phases, self.choices, self.blueprint, self._scratch)
-        _launch(gpu.perceive_all, len(self.choices), self.batch, self.observations, self.results)
+        _launch(gpu.perceive_all, len(self.choices), self.batch, self.records, self.results)
 
     def copy_of(self, buffer: Array) -> Array:
         copy = cuda.device_array(buffer.shape, buffer.dtype)

@@ -10,15 +10,16 @@ _ADVICE = "make a new environment with the setting as a keyword"
 
 
 class _Fixed:
-    """Has no `__get__`, so that reading the attribute costs no call."""
-
     def __set_name__(self, owner: type, name: str) -> None:
-        self._name = name
+        self._name, self._stored_as = name, f"_fixed_{name}"
+
+    def __get__(self, env: object, owner: type) -> Any:
+        return self if env is None else getattr(env, self._stored_as)
 
     def __set__(self, env: object, value: object) -> None:
-        if self._name in vars(env):
+        if hasattr(env, self._stored_as):
             raise AttributeError(f"an environment's {self._name} cannot be changed; {_ADVICE}")
-        vars(env)[self._name] = value
+        setattr(env, self._stored_as, value)  # writing to `vars(env)` would slow every other attribute
 
 
 def fixed() -> Any:

@@ -9,7 +9,7 @@ from gymnasium import spaces
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from ..engine.data.shapes import MENU_SIZE, VIEW_SIDE
+from ..engine.data.shapes import VIEW_SIDE
 from ..engine.data.state import UNKNOWN, Array
 from ..engine.step import CHOOSE, RESTART, TURN
 from ..errors import unknown
@@ -17,7 +17,6 @@ from ..runtime.history import as_channels
 from ..runtime.percept import observation_of
 from ..runtime.simulation import checked_seed
 from ..scenarios import Scenario
-from ..spaces import INFO_KEYS
 from .observations import info_columns, mask_space, observation_space
 from .on_cpu import OnCpu
 from .settings import FixedSettings, fixed
@@ -42,6 +41,7 @@ class SettlementVectorEnv(FixedSettings, VectorEnv[Any, Any, Any]):
     num_worlds: int = fixed()
     autoreset_mode: AutoresetMode = fixed()
     device: str = fixed()
+    _simulation: Any = None  # Gymnasium 1.2 closes an env even if making it failed
 
     def __init__(
         self,
@@ -59,8 +59,9 @@ class SettlementVectorEnv(FixedSettings, VectorEnv[Any, Any, Any]):
         self.autoreset_mode = _autoreset_mode(autoreset_mode)
         self.metadata = {"autoreset_mode": self.autoreset_mode, "render_modes": []}
         self.copy = copy
-        self.single_action_space = spaces.Discrete(MENU_SIZE)
-        self.single_observation_space = observation_space(self.config, mask_space(MENU_SIZE))
+        menu_size = len(scenario.spaces.FLAT_ACTIONS)
+        self.single_action_space = spaces.Discrete(menu_size)
+        self.single_observation_space = observation_space(self.config, mask_space(menu_size))
         self.device = device
         self._simulation = self._place_worlds(_count("threads", threads))
         self._started = self._seeded = False
@@ -82,8 +83,8 @@ class SettlementVectorEnv(FixedSettings, VectorEnv[Any, Any, Any]):
         (views, *vectors), results = self._simulation.observations, self._simulation.results
         self._observations = observation_of(as_channels(views, VIEW_SIDE), *vectors)
         self._signals = (results.reward, results.terminated, results.truncated)
-        self._infos = dict(zip(INFO_KEYS, info_columns(results), strict=True))
-        self._all_present = dict.fromkeys((f"_{key}" for key in INFO_KEYS), np.broadcast_to(True, self.num_envs))
+        self._infos = info_columns(results, self.scenario.spaces)
+        self._all_present = dict.fromkeys((f"_{key}" for key in self._infos), np.broadcast_to(True, self.num_envs))
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | dict.fromkeys(("_observations", "_signals", "_infos"))
@@ -141,7 +142,8 @@ class SettlementVectorEnv(FixedSettings, VectorEnv[Any, Any, Any]):
         return self._handed_out(self._observations), rewards, terminations, truncations, infos
 
     def close_extras(self, **options: Any) -> None:
-        self._simulation.close()
+        if self._simulation:
+            self._simulation.close()
 
     def _restart(self, ended: Array) -> dict[str, Any]:
         """Begin anew the worlds that are over. Returns the infos that tell how the `ended` slots finished."""

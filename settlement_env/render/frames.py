@@ -2,21 +2,34 @@
 
 import math
 from collections.abc import Sequence
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageColor, ImageDraw
 
-from ..engine.data.kinds import BUILDINGS, RESOURCES, TERRAINS
+from ..engine.data.kinds import TERRAINS
+from ..runtime.goods import Goods
 from ..runtime.world import LiveWorld
 from .camera import SCREEN, aim, fits_whole
 from .ground import mark
 from .painter import Pane, paint
-from .palette import FOG, GOLD, INK, MUTED, PAPER, PILLAR_COLOURS, RULE, TERRAIN_COLOURS, WHITE, seat_colour
+from .palette import (
+    FOG,
+    GOLD,
+    INK,
+    MUTED,
+    PAPER,
+    PILLAR_COLOURS,
+    RULE,
+    TERRAIN_COLOURS,
+    THING_COLOURS,
+    WHITE,
+    seat_colour,
+)
 from .pen import lettering, stamp
 from .scene import Scene, Stage, scene_of
-from .sprites import settler, sprite
+from .sprites import settler, sprite, sprite_name
 
 STRIP, _LEGEND, _PANEL, _PAD = 48, 32, 256, 16
 WIDTH, HEIGHT = SCREEN + _PANEL, STRIP + SCREEN + _LEGEND  # multiples of 16, as video encoders prefer
@@ -33,7 +46,7 @@ def frame(world: LiveWorld) -> NDArray[np.uint8]:
 def draw_frame(scene: Scene, panes: Sequence[Pane] = ()) -> Image.Image:
     stage = scene.stage
     panes = panes or aim(stage.size, [figure.position for figure in stage.figures])
-    image = _blank().copy()
+    image = _blank(tuple(stage.goods), tuple(stage.buildings)).copy()
     _add_panes(image, stage, panes)
     _add_status(image, scene)
     top = STRIP if fits_whole(stage.size) else _add_minimap(image, stage, panes) + _PAD
@@ -53,18 +66,32 @@ def add_bar(image: Image.Image, left: float, right: float, y: float, share: floa
             draw.rounded_rectangle((left, y - height // 2, end, y + height // 2), 2, paint_with)
 
 
-@cache
-def _blank() -> Image.Image:
+@lru_cache(maxsize=16)
+def _blank(goods: tuple[str, ...], buildings: tuple[str, ...]) -> Image.Image:
+    """The legend has room for little more than version 1's things, so those that a table adds come first."""
     image = Image.new("RGB", (WIDTH, HEIGHT), PAPER)
     x, y = _PAD, HEIGHT - _LEGEND // 2
-    for names in (TERRAIN_COLOURS, RESOURCES, BUILDINGS):
-        for name in names:
-            if names is TERRAIN_COLOURS:
+    groups = [("terrain", TERRAIN_COLOURS), ("good", goods), ("building", buildings)]
+    added = [(family, name) for family, names in groups[1:] for name in names if name not in THING_COLOURS]
+    usual = [[(family, name) for name in names if (family, name) not in added] for family, names in groups]
+    for group in [added, *usual[::-1]] if added else usual:
+        for family, name in group:
+            label = lettering(name, 12, MUTED)
+            if x + 23 + label.width > WIDTH:
+                return image
+            if family == "terrain":
                 ImageDraw.Draw(image).rounded_rectangle((x, y - 10, x + 19, y + 9), 4, TERRAIN_COLOURS[name])
-            icon = mark(name, 0, 20) if names is TERRAIN_COLOURS else sprite(name, 20)
-            x = stamp(image, lettering(name, 12, MUTED), stamp(image, icon, x, y, 0) + 3, y, 0) + 10
+            icon = mark(name, 0, 20) if family == "terrain" else sprite(sprite_name(family, name), 20)
+            x = stamp(image, label, stamp(image, icon, x, y, 0) + 3, y, 0) + 10
         x += 24
     return image
+
+
+def most_carried(goods: Sequence[str], inventory: Goods, room: int) -> list[tuple[str, int]]:
+    """As many goods as there is room to show, in their usual order."""
+    carried = list(zip(goods, inventory, strict=False))
+    shown = sorted(carried, key=lambda each: -each[1])[:room]
+    return [each for each in carried if each in shown]
 
 
 def _add_panes(image: Image.Image, stage: Stage, panes: Sequence[Pane]) -> None:
@@ -131,8 +158,8 @@ def _add_roster(image: Image.Image, scene: Scene, panes: Sequence[Pane], top: in
         stamp(image, lettering(figure.profession or "settler", 13), left, upper, 0)
         add_bar(image, left + 62, _RIGHT - 34, upper, figure.energy, GOLD, 5)
         stamp(image, lettering(f"{figure.prosperity:.0f}", 15, bold=True), _RIGHT, upper, 1)
-        for place, (resource, amount) in enumerate(zip(RESOURCES, figure.inventory, strict=False)):
-            right = stamp(image, sprite(resource, 16), left + place * 46, lower, 0)
+        for place, (resource, amount) in enumerate(most_carried(scene.stage.goods, figure.inventory, 4)):
+            right = stamp(image, sprite(sprite_name("good", resource), 16), left + place * 46, lower, 0)
             stamp(image, lettering(str(amount), 12, MUTED), right + 2, lower, 0)
         top += _ROW
     if len(listed) < len(figures):

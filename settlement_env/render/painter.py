@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image, ImageColor, ImageDraw
 
-from ..engine.data.kinds import FIRST_BUILDING, FIRST_DEPOSIT, TERRAINS, THINGS
+from ..engine.data.kinds import FIRST_DEPOSIT, TERRAINS
 from ..runtime.action import Position
 from .ground import MARK_VARIANTS, SCATTER, ground, mark
 from .palette import INK, LAMP_TINT, NIGHT_TINT, WHITE, seat_colour
 from .pen import stamp
 from .scene import Stage, Structure
-from .sprites import SIGNS, settler, sprite
+from .sprites import SIGNS, settler, sprite, sprite_name
 from .symbols import symbol, tag
 
 DEPOSIT_SIZES = (0.6, 0.8, 0.92, 1.0)  # as a share of a cell, for each quarter of a full deposit
@@ -71,29 +71,29 @@ def _land(stage: Stage, pane: Pane, grid: bool) -> Image.Image:
     if grid:
         _add_grid(image, pixels)
     terrain, thing, amount = (around[1:-1, 1:-1, byte] for byte in range(3))
-    is_deposit = (thing >= FIRST_DEPOSIT) & (thing < FIRST_BUILDING)
+    is_deposit = (thing >= FIRST_DEPOSIT) & (thing < FIRST_DEPOSIT + len(stage.goods))
     if pixels >= SMALLEST_SPRITE:
         variants = SCATTER[np.ix_(ys[1:-1] % len(SCATTER), xs[1:-1] % len(SCATTER))]
         for y, x in np.argwhere((variants < MARK_VARIANTS) & ~is_deposit).tolist():
             texture = mark(TERRAINS[terrain[y, x]], int(variants[y, x]), pixels)
             image.paste(texture, (x * pixels, y * pixels), texture)
     for y, x in np.argwhere(is_deposit).tolist():
-        picture = _deposit(THINGS[thing[y, x]], int(amount[y, x]) / stage.full_deposit, pixels)
+        picture = _deposit(stage.goods[thing[y, x] - FIRST_DEPOSIT], int(amount[y, x]) / stage.full_deposit, pixels)
         stamp(image, picture, (x + 0.5) * pixels, (y + 0.5) * pixels)
     return image
 
 
 def _deposit(resource: str, fullness: float, pixels: int) -> Image.Image:
     if pixels < SMALLEST_SPRITE:
-        return symbol(resource, pixels)
+        return symbol("good", resource, pixels)
     step = min(int(fullness * len(DEPOSIT_SIZES)), len(DEPOSIT_SIZES) - 1)
-    return sprite(resource, round(pixels * DEPOSIT_SIZES[step]))
+    return sprite(sprite_name("good", resource), round(pixels * DEPOSIT_SIZES[step]))
 
 
 def _layers(structure: Structure, pixels: int) -> list[Image.Image]:
     if pixels < SMALLEST_SPRITE:
-        return [symbol(structure.kind, pixels)]
-    names = [structure.kind]
+        return [symbol("building", structure.kind, pixels)]
+    names = [sprite_name("building", structure.kind)]
     if structure.condition < WORN:
         names.append("cracks")
     if structure.owner is not None:

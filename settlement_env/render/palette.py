@@ -1,5 +1,8 @@
 """The colours that pictures, the terminal and the replay page share."""
 
+import colorsys
+import zlib
+
 INK = "#2b2a33"
 MUTED = "#6f6b66"
 PAPER = "#faf7f0"
@@ -51,3 +54,11 @@ LAMP_TINT = "#70401c1e"
 
 def seat_colour(seat: int) -> str:
     return SEAT_COLOURS[seat % len(SEAT_COLOURS)]
+
+
+def thing_colour(name: str) -> str:
+    """A good or building that a table adds takes its hue from its name, so it looks the same in every game."""
+    if name in THING_COLOURS:
+        return THING_COLOURS[name]
+    hue = zlib.crc32(name.encode(errors="replace")) % 360 / 360
+    return "#" + "".join(f"{round(255 * part):02x}" for part in colorsys.hls_to_rgb(hue, 0.38, 0.62))

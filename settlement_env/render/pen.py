@@ -47,6 +47,9 @@ class Pen:
             for x, y, radius in discs:
                 self._draw.circle((x * _SCALE, y * _SCALE), (radius + growth) * _SCALE, paint)
 
+    def letters(self, colour: str, text: str, x: float, y: float, size: int) -> None:
+        self._draw.text((x * _SCALE, y * _SCALE), text, colour, _font(size * _SCALE), "mm", stroke_width=size / 8)
+
     def shadow(self, half_width: float, y: float = 88) -> None:
         self.oval("#1c24183c", 50 - half_width, y - 9, 50 + half_width, y + 9, edge=None)
 

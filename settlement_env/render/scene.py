@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..engine.data.kinds import BUILDINGS, DONE, NO_PROFESSION, NOBODY, PILLARS, PROFESSIONS
+from ..engine.data.kinds import DONE, NO_PROFESSION, NOBODY, PILLARS, PROFESSIONS
 from ..engine.data.state import Array
-from ..runtime.action import Goods, Position, from_order
+from ..runtime.action import Position
+from ..runtime.goods import Goods
 from ..runtime.percept import Percept
 from ..runtime.world import LiveWorld
 from ..scenarios.config import Config
@@ -42,6 +43,8 @@ class Stage(NamedTuple):
     structures: Sequence[Structure]
     night: bool
     full_deposit: int  # the amount that is drawn largest
+    goods: Sequence[str]  # in the order of their things
+    buildings: Sequence[str]  # every kind
     origin: Position = (0, 0)  # where the first cell lies on the map
 
     @property
@@ -72,14 +75,14 @@ def clock(day: int, hour: int) -> str:
 
 
 def scene_of(world: LiveWorld) -> Scene:
-    config = world.config
+    config, names = world.config, world.codec.vocabulary
     structures = [
-        Structure(BUILDINGS[kind], (x, y), None if owner == NOBODY else owner, durability / config.max_durability)
+        Structure(names.buildings[kind], (x, y), None if owner == NOBODY else owner, durability / config.max_durability)
         for kind, x, y, owner, durability in world.buildings[["kind", "x", "y", "owner", "durability"]].tolist()
     ]
     figures = [_figure(world, seat) for seat in world.living]
     return Scene(
-        Stage(world.cells, figures, structures, world.night, config.deposit_max),
+        Stage(world.cells, figures, structures, world.night, config.deposit_max, names.goods, names.buildings),
         world.scenario.name,
         clock(day_of(config, world.turn), world.hour),
         world.turn,
@@ -103,11 +106,14 @@ def stage_seen(percept: Percept) -> Stage:
         for seen in percept.buildings
     ]
     x, y = (corner + first).tolist()
-    return Stage(cells, figures, structures, percept.night, config.deposit_max, (x, y))
+    names = percept.spaces
+    return Stage(
+        cells, figures, structures, percept.night, config.deposit_max, names.RESOURCES, names.BUILDINGS, (x, y)
+    )
 
 
 def _figure(world: LiveWorld, seat: int) -> Figure:
-    agent, action = world.agents[seat], from_order(world.orders[seat].tolist())
+    agent, action = world.agents[seat], world.codec.action(world.orders[seat].tolist())
     done = world.core.orders[seat].outcome == DONE
     return Figure(
         seat,

@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Callable
-from functools import cache, lru_cache, partial
+from functools import lru_cache, partial
 
 from PIL import Image
 
-from .palette import GOLD, INK, SEAT_COLOURS, THING_COLOURS, WHITE, seat_colour
+from .palette import GOLD, INK, SEAT_COLOURS, THING_COLOURS, WHITE, seat_colour, thing_colour
 from .pen import Pen, lettering, shade
 
 _TIMBER, _PLASTER, _SKIN = "#7a4f2c", "#fbf0d9", "#f7d3ae"
@@ -113,6 +113,27 @@ def _market(pen: Pen) -> None:
         pen.discs(colour, (low + 9, 39, 9), edge=None)
 
 
+def _any_good(name: str, pen: Pen) -> None:
+    """A sack, with the first letters of the name."""
+    cloth = thing_colour(name)
+    edge = shade(cloth, -0.55)
+    pen.shadow(42)
+    pen.shape(shade(cloth, 0.25), 30, 6, 70, 6, 58, 30, 42, 30, edge=edge)
+    pen.box(cloth, 10, 24, 90, 93, radius=28, edge=edge)
+    pen.line(_PLASTER, 6, 37, 25, 63, 25)
+    pen.letters(WHITE, name[:2], 50, 60, 46)
+
+
+def _any_building(name: str, pen: Pen) -> None:
+    """A workshop, with the first letters of the name."""
+    roof = thing_colour(name)
+    pen.shadow(48)
+    pen.box("#9b8f86", 68, 3, 84, 30)
+    pen.box(_PLASTER, 9, 38, 91, 94)
+    pen.shape(roof, 2, 43, 18, 16, 82, 16, 98, 43)
+    pen.letters(shade(roof, -0.3), name[:2].upper(), 50, 68, 40)
+
+
 def _settler(colour: str, pen: Pen) -> None:
     pen.shadow(36, 90)
     pen.box(WHITE, 12, 35, 88, 99, radius=28, edge=None)
@@ -163,6 +184,12 @@ def _sleep(pen: Pen) -> None:
         pen.line(colour, width, 24, 26, 64, 26, 24, 72, 66, 72)
 
 
+def _hammer(pen: Pen) -> None:
+    for colour, width in ((INK, 20), ("#c08a4e", 11)):
+        pen.line(colour, width, 22, 84, 60, 38)
+    pen.shape("#d5d5d8", 30, 26, 46, 6, 92, 44, 76, 64)
+
+
 def _sun(pen: Pen) -> None:
     for ray in range(8):
         x, y = math.cos(ray * math.pi / 4), math.sin(ray * math.pi / 4)
@@ -203,6 +230,7 @@ SPRITES: dict[str, Callable[[Pen], None]] = {
     "exchange": _exchange,
     "star": _star,
     "sleep": _sleep,
+    "hammer": _hammer,
     "sun": _sun,
     "moon": _moon,
     **{f"settler {colour}": partial(_settler, colour) for colour in SEAT_COLOURS},
@@ -217,13 +245,26 @@ SIGNS = {
     "collaborate": "star",
     "rest": "sleep",
     "house_rest": "sleep",
+    "work": "hammer",
 }
 
 
-@cache
+_GENERATED = {"good": _any_good, "building": _any_building}
+
+
+def sprite_name(family: str, thing: str) -> str:
+    """The sprite of a "good" or a "building": its own, or else a generated one."""
+    return thing if thing in THING_COLOURS else f"{family} {thing}"
+
+
+@lru_cache(maxsize=256)
 def _drawn(name: str) -> Pen:
     pen = Pen()
-    SPRITES[name](pen)
+    if name in SPRITES:
+        SPRITES[name](pen)
+    else:
+        family, _, thing = name.partition(" ")
+        _GENERATED[family](thing, pen)
     return pen
 
 

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from PIL import Image, ImageDraw
 
-from .palette import INK, THING_COLOURS, WHITE, seat_colour
+from .palette import INK, WHITE, seat_colour, thing_colour
 from .pen import Pen, lettering
 
 _TAG_HEIGHT = 14
@@ -15,14 +15,16 @@ _OUTLINES = {
     "storage": (4, 4, 96, 4, 96, 96, 4, 96),
     "market": (50, 0, 100, 50, 50, 100, 0, 50),
 }
+_ANY_BUILDING = (50, 2, 98, 40, 84, 96, 16, 96, 2, 40)
 
 
 @lru_cache(maxsize=256)
-def symbol(thing: str, pixels: int) -> Image.Image:
-    pen, colour = Pen(), THING_COLOURS.get(thing, WHITE)
-    if thing in _OUTLINES:
-        pen.shape(colour, *_OUTLINES[thing])
-        pen.line(INK, 9, *_OUTLINES[thing], *_OUTLINES[thing][:2])
+def symbol(family: str, thing: str, pixels: int) -> Image.Image:
+    pen, colour = Pen(), thing_colour(thing)
+    if family == "building":
+        outline = _OUTLINES.get(thing, _ANY_BUILDING)
+        pen.shape(colour, *outline)
+        pen.line(INK, 9, *outline, *outline[:2])
     else:
         pen.discs(colour, (50, 50, 40), edge=None)
     return pen.sized(pixels)

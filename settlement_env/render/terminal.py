@@ -1,13 +1,15 @@
 """A frame as coloured text."""
 
+import string
+
 from PIL import ImageColor
 
-from ..engine.data.kinds import TERRAINS, THINGS
+from ..engine.data.kinds import FIRST_DEPOSIT, TERRAINS
 from ..runtime.world import LiveWorld
 from ..scenarios import TERRAIN_SYMBOLS
 from .camera import aim
 from .painter import Pane
-from .palette import INK, TERRAIN_COLOURS, THING_COLOURS, WHITE, seat_colour
+from .palette import INK, TERRAIN_COLOURS, WHITE, seat_colour, thing_colour
 from .pen import shade
 from .scene import Stage, scene_of
 
@@ -37,31 +39,45 @@ def ansi(world: LiveWorld) -> str:
         f"{len(stage.figures)} of {scene.founders} alive",
         f"Prosperity {scene.prosperity:.1f}: {pillars}",
     ]
+    things = _symbols(stage)
     for pane in aim(stage.size, [figure.position for figure in stage.figures]):
         lines.append(f"[{pane.x}, {pane.y}] to [{pane.x + pane.columns - 1}, {pane.y + pane.rows - 1}]")
-        lines += _rows(stage, pane, max(len(str(scene.founders - 1)), 2))
-    for symbols in (_GROUND_SYMBOLS, _THING_SYMBOLS):
+        lines += _rows(stage, pane, things, max(len(str(scene.founders - 1)), 2))
+    for symbols in (_GROUND_SYMBOLS, things):
         lines.append("  ".join(f"{symbol} {name}" for name, symbol in symbols.items()))
     return "\n".join(lines)
 
 
-def _rows(stage: Stage, pane: Pane, width: int) -> list[str]:
+def _symbols(stage: Stage) -> dict[str, str]:
+    """By thing, in order. One that a table adds gets its initial and the next free letter of its name."""
+    symbols: dict[str, str] = {}
+    for name in (*stage.goods, *stage.buildings):
+        case = str.lower if name in stage.goods else str.upper
+        pairs = (case(name[0] + second) for second in name[1:] + string.ascii_lowercase + string.digits)
+        taken = {*_THING_SYMBOLS.values(), *symbols.values()}
+        symbols[name] = _THING_SYMBOLS.get(name) or next(pair for pair in pairs if pair not in taken)
+    return symbols
+
+
+def _rows(stage: Stage, pane: Pane, symbols: dict[str, str], width: int) -> list[str]:
+    things = dict(enumerate(symbols.items(), FIRST_DEPOSIT))
     seats = {figure.position: figure.seat for figure in stage.figures}
     rows = []
     for y in range(pane.y, pane.y + pane.rows):
         row = ""
         for x, (terrain, thing) in enumerate(stage.cells[y, pane.x : pane.x + pane.columns, :2].tolist(), pane.x):
-            text, ink, background = _look(TERRAINS[terrain], THINGS[thing], seats.get((x, y)))
+            text, ink, background = _look(TERRAINS[terrain], things.get(thing), seats.get((x, y)))
             row += "\x1b[38;2;{};{};{};48;2;{};{};{}m".format(*ImageColor.getrgb(ink), *ImageColor.getrgb(background))
             row += text.rjust(width)
         rows.append(row + _RESET)
     return rows
 
 
-def _look(terrain: str, thing: str, seat: int | None) -> tuple[str, str, str]:
+def _look(terrain: str, thing: tuple[str, str] | None, seat: int | None) -> tuple[str, str, str]:
     """A cell's text, the colour of that, and the colour behind it."""
     if seat is not None:
         return str(seat), WHITE, seat_colour(seat)
-    if thing in _THING_SYMBOLS:
-        return _THING_SYMBOLS[thing], INK, shade(THING_COLOURS[thing], 0.35)
+    if thing:
+        name, symbol = thing
+        return symbol, INK, shade(thing_colour(name), 0.35)
     return _GROUND_SYMBOLS[terrain], shade(TERRAIN_COLOURS[terrain], -0.3), TERRAIN_COLOURS[terrain]

@@ -19,7 +19,7 @@ from .reading import Replay, ReplaySource, load_replay
 def replay_frames(
     source: ReplaySource, *, every: int = 1, until: int | None = None, follow: int | None = None
 ) -> Iterator[NDArray[np.uint8]]:
-    """Frames for `save_gif`, of every so-manieth turn and the last, up to turn `until`.
+    """Frames for `save_gif`, of one turn in `every` and of the last, up to turn `until`.
 
     With `follow`, the camera keeps to that seat.
     """
@@ -89,7 +89,7 @@ def _scene(header: Header, terrain: Array, turn: Turn, tables: dict[str, Array])
     ]
     cells = np.dstack([terrain, resources, amounts]).astype(np.uint8)
     return Scene(
-        Stage(cells, figures, structures, turn.night, scales.deposit_max),
+        Stage(cells, figures, structures, turn.night, scales.deposit_max, names.resources, names.buildings),
         header.scenario,
         clock(turn.day, turn.hour),
         turn.turn,

@@ -9,10 +9,11 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
-from ..engine.data.shapes import MAX_AGENTS, MAX_BUILDINGS
+from ..engine.data.shapes import MAX_AGENTS, MAX_BUILDING_KINDS, MAX_BUILDINGS, MAX_GOODS
 from ..engine.data.state import Array
-from ..runtime.action import NO_GOODS, Action, Goods, Position
-from ..scenarios.config import MAX_SIZE
+from ..runtime.action import Action, Position
+from ..runtime.goods import NO_GOODS, Goods
+from ..scenarios.fields import MAX_SIZE
 
 FORMAT, VERSION = "settlement-replay", 1
 THOUSANDTHS = 1000  # tables hold whole numbers, so scores are kept in these
@@ -43,8 +44,8 @@ class Names(Part):
     """What the numbers in the tables stand for, and what their columns are."""
 
     terrains: list[str]
-    resources: list[str]
-    buildings: list[str]
+    resources: list[str] = Field(max_length=MAX_GOODS)
+    buildings: list[str] = Field(max_length=MAX_BUILDING_KINDS)
     professions: list[str]
     pillars: list[str]
     agent_columns: list[str]

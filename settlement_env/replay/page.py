@@ -2,11 +2,12 @@
 
 import base64
 import gzip
+import hashlib
 import json
 import os
 import re
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,7 @@ from .reading import Replay, ReplaySource, load_replay
 _VIEWER = Path(__file__).parent / "viewer"
 _SPRITE_PIXELS, _TILE_PIXELS = 96, 48
 _SHEET_COLUMNS = 16
+_FIRST_VIEWER = "95fa6835e7c111d6"  # the hash of a page of the first release, without its replay
 
 
 def write_page(source: ReplaySource, path: str | os.PathLike[str]) -> Path:
@@ -45,9 +47,9 @@ def page_bytes(replay: Replay) -> bytes:
 
 
 def is_page(path: Path) -> bool:
-    """Whether the file is this viewer around some replay, and nothing more."""
-    before, after = map(re.escape, _template().render(packed="\0").split("\0"))
-    return bool(re.fullmatch(f"{before}[A-Za-z0-9+/=]+{after}", path.read_text(encoding="utf-8", errors="replace")))
+    """Whether the file is a viewer of ours around some replay, and nothing more."""
+    bare = re.sub(r"H4sI[A-Za-z0-9+/=]+", "", path.read_text(encoding="utf-8", errors="replace"), count=1)  # gzip
+    return bare == _template().render(packed="") or hashlib.sha256(bare.encode()).hexdigest()[:16] == _FIRST_VIEWER
 
 
 @cache
@@ -58,12 +60,19 @@ def _template() -> jinja2.Template:
 def _art(replay: Replay) -> dict[str, Any]:
     """All that the page needs in order to draw as the painter does."""
     codes = np.unique(ground.corner_codes(np.pad(replay.header.terrain_ids(), 1, "edge"))).tolist()
+    names = replay.header.names
+    things = {
+        name: sprites.sprite_name(family, name)
+        for family, members in (("good", names.resources), ("building", names.buildings))
+        for name in members
+    }
     return {
         "terrainCount": TERRAIN_COUNT,
         "depositStep": DEPOSIT_STEP,
         "thousandths": THOUSANDTHS,
         "terrainColours": palette.TERRAIN_COLOURS,
-        "thingColours": palette.THING_COLOURS,
+        "thingColours": {name: palette.thing_colour(name) for name in things},
+        "thingSprites": things,
         "pillarColours": palette.PILLAR_COLOURS,
         "seatColours": palette.SEAT_COLOURS,
         "fog": palette.FOG,
@@ -77,19 +86,19 @@ def _art(replay: Replay) -> dict[str, Any]:
         "numberSizes": sprites.NUMBER_SIZES,
         "signs": sprites.SIGNS,
         "scatter": ground.SCATTER.tolist(),
-        "sprites": _sprite_sheet(),
+        "sprites": _sprite_sheet(tuple(things.values())),
         "tiles": _sheet({str(code): Image.fromarray(ground.tile(code, _TILE_PIXELS)) for code in codes}),
     }
 
 
-@cache
-def _sprite_sheet() -> dict[str, Any]:
+@lru_cache(maxsize=4)
+def _sprite_sheet(things: tuple[str, ...]) -> dict[str, Any]:
     marks = {
         f"{terrain} {variant}": ground.mark(terrain, variant, _SPRITE_PIXELS)
         for terrain in palette.TERRAIN_COLOURS
         for variant in range(ground.MARK_VARIANTS)
     }
-    return _sheet({name: sprites.sprite(name, _SPRITE_PIXELS) for name in sprites.SPRITES} | marks)
+    return _sheet({name: sprites.sprite(name, _SPRITE_PIXELS) for name in (*sprites.SPRITES, *things)} | marks)
 
 
 def _sheet(pictures: Mapping[str, Image.Image]) -> dict[str, Any]:

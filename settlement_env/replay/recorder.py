@@ -11,14 +11,16 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..engine.data import kinds
-from ..engine.data.kinds import ACHIEVEMENTS, BUILDINGS, FIRST_BUILDING, NOBODY, PILLARS, RESOURCES, Event
+from ..engine.data.kinds import NOBODY, Event
+from ..engine.data.records import names_along
 from ..engine.data.state import Array
+from ..engine.data.vocabulary import Vocabulary
 from ..errors import naming
 from ..render.scene import day_of
 from ..runtime.action import Action
-from ..runtime.history import to_report
-from ..runtime.world import LiveWorld, as_rows
+from ..runtime.orders import Codec
+from ..runtime.world import LiveWorld
+from ..scenarios.spaces import Spaces
 from ..text.words import outcome
 from .format import (
     AGENT_FIELDS,
@@ -35,26 +37,17 @@ from .format import (
 
 Json = dict[str, Any]
 
-_NAMES = {
-    "terrains": kinds.TERRAINS,
-    "resources": RESOURCES,
-    "buildings": BUILDINGS,
-    "professions": kinds.PROFESSIONS,
-    "pillars": PILLARS,
-    "agent_columns": (*AGENT_FIELDS, *RESOURCES, *PILLARS, "prosperity"),
-    "building_columns": (*BUILDING_FIELDS, *RESOURCES),
-}
 
-# The events that a spectator is told of, and the names for each one's detail.
-_INCIDENTS: dict[int, tuple[str, ...]] = {
-    Event.EXHAUSTED: RESOURCES,
-    Event.ALLIED: (),
-    Event.ESTRANGED: (),
-    Event.ACHIEVED: ACHIEVEMENTS,
-    Event.GREW_HUNGRY: (),
-    Event.DIED: (),
-    Event.COLLAPSED: BUILDINGS,
-    Event.WON: (),
+# The events that a spectator is told of, and the list of the vocabulary that names each one's detail.
+_INCIDENTS: dict[int, str | None] = {
+    Event.EXHAUSTED: "goods",
+    Event.ALLIED: None,
+    Event.ESTRANGED: None,
+    Event.ACHIEVED: "achievements",
+    Event.GREW_HUNGRY: None,
+    Event.DIED: None,
+    Event.COLLAPSED: "buildings",
+    Event.WON: None,
 }
 
 
@@ -125,8 +118,11 @@ class Chronicle:
             "prosperity": round(world.prosperity, 4),
             "pillars": [round(total / len(orders), 4) for total in world.agents["pillars"].sum(axis=0).tolist()],
             "changes": {name: changes_between(before[name], table) for name, table in self._tables.items()},
-            "acts": [{"seat": seat} | _act(tuple(orders[seat]), record.messages.get(seat, "")) for seat in actors],
-            "incidents": [_incident(*event) for event in events if event[0] in _INCIDENTS],
+            "acts": [
+                {"seat": seat} | _act(record.codec, tuple(orders[seat]), record.messages.get(seat, ""))
+                for seat in actors
+            ],
+            "incidents": [_incident(record.codec.vocabulary, *event) for event in events if event[0] in _INCIDENTS],
         }
 
 
@@ -145,7 +141,7 @@ def _header(world: LiveWorld, players: Sequence[str] | None) -> Header:
         config=config.model_dump(mode="json", exclude={"size"} if scenario.drawing else None),
         drawing=scenario.drawing.model_dump(mode="json") if scenario.drawing else None,
         scales=Scales.model_validate(config, from_attributes=True),
-        names=Names.model_validate(_NAMES),
+        names=_names(scenario.spaces),
         width=scenario.width,
         height=scenario.height,
         building_limit=config.building_limit,
@@ -153,15 +149,28 @@ def _header(world: LiveWorld, players: Sequence[str] | None) -> Header:
     )
 
 
+def _names(spaces: Spaces) -> Names:
+    return Names(
+        terrains=list(spaces.TERRAINS),
+        resources=list(spaces.RESOURCES),
+        buildings=list(spaces.BUILDINGS),
+        professions=list(spaces.PROFESSIONS),
+        pillars=list(spaces.PILLARS),
+        agent_columns=[*AGENT_FIELDS, *spaces.RESOURCES, *spaces.PILLARS, "prosperity"],
+        building_columns=[*BUILDING_FIELDS, *spaces.RESOURCES],
+    )
+
+
 def _tables(world: LiveWorld) -> dict[str, Array]:
-    agents, standing, cells = world.agents, as_rows(world.buildings), world.cells
+    agents, cells = world.agents, world.cells
+    standing = np.column_stack([world.buildings[field] for field in (*BUILDING_FIELDS, "stock")])
     scores = np.column_stack([agents["pillars"], agents["prosperity"]]) * THOUSANDTHS + 0.5
     columns = [*(agents[field] for field in AGENT_FIELDS), agents["inventory"], scores]
     buildings = np.zeros((world.config.building_limit, standing.shape[1]), np.int32)
     buildings[: len(standing)] = standing
     # A cell's second and third bytes, read together, are its thing plus DEPOSIT_STEP times its amount.
     deposits = (cells.view("<u4")[..., 0] >> 8).astype(np.uint16)
-    deposits *= deposits & (DEPOSIT_STEP - 1) < FIRST_BUILDING
+    deposits *= deposits & (DEPOSIT_STEP - 1) < world.params.first_building
     return {
         "agents": np.column_stack(columns).astype(np.int32),
         "buildings": buildings,
@@ -171,17 +180,17 @@ def _tables(world: LiveWorld) -> dict[str, Array]:
 
 
 @lru_cache(maxsize=1024)
-def _act(order: tuple[int, ...], message: str) -> Json:
+def _act(codec: Codec, order: tuple[int, ...], message: str) -> Json:
     """Cached, since most turns repeat an action that was seen before."""
-    report = to_report(list(order), message)
+    report = codec.report(order, message)
     act = {name: value for name, value in report.action._asdict().items() if value != Action._field_defaults[name]}
     moved = {"moved": report.moved} if any(report.moved) else {}
     return {"verb": report.action.verb} | act | {"outcome": report.outcome, "told": outcome(report)} | moved
 
 
-def _incident(event: int, seat: int, other: int, _x: int, _y: int, detail: int) -> Json:
+def _incident(vocabulary: Vocabulary, event: int, seat: int, other: int, _x: int, _y: int, detail: int) -> Json:
     parties = {name: party for name, party in (("seat", seat), ("other", other)) if party != NOBODY}
-    what = {"what": _INCIDENTS[event][detail]} if _INCIDENTS[event] else {}
+    what = {"what": names_along(names, vocabulary)[detail]} if (names := _INCIDENTS[event]) else {}
     return {"event": Event(event).name.lower()} | parties | what
 
 

@@ -9,6 +9,7 @@ from ..engine.data.reasons import Reason
 from ..runtime.action import Action
 from ..runtime.percept import Percept
 from ..runtime.world import LiveWorld
+from ..scenarios.scenario import Scenario
 from ..text.state import state_json
 
 
@@ -20,6 +21,11 @@ class AgentState(Percept):
         state = world.percept(seat, cls)
         vars(state)["_world"] = world
         return state
+
+    @classmethod
+    def from_env(cls, env: Any, agent: str) -> Self:
+        """The state of an agent of `env()` or `parallel_env()`, so that an `Agent` can play in a PettingZoo loop."""
+        return cls._of(env.unwrapped.world, env.unwrapped.seat_of(agent))
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: vars(self)[name] for name in self.__dataclass_fields__}
@@ -50,6 +56,10 @@ class Agent:
     def act(self, state: AgentState, legal_actions: Sequence[Action], *, timeout: float | None = None) -> Action:
         """Choose one of `legal_actions`, or any other legal action, as an `Action` or as JSON."""
         raise NotImplementedError(f"{type(self).__name__} does not define act()")
+
+    def why_cannot_play(self, scenario: Scenario) -> str | None:
+        """Asked when it is seated. A reason, such as an economy that it does not know, stops the run."""
+        return None
 
     def reset(self, seed: int | None = None) -> None:
         """Called before each episode. With the same seed, the agent should play the same."""

@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import StopRun, unknown
-from ..runtime.action import Action
-from ..runtime.history import Report
+from ..runtime.action import Action, Report
 from ..runtime.world import LiveWorld
 from ..scenarios import Scenario, ScenarioSource, load_scenario
 from ..text import from_json, parse_reply, rulebook, to_json, turn_prompt
@@ -90,6 +89,10 @@ class SettlementGame:
         except ValueError as error:
             self._log(state.turn, state.seat, f"That is no action: {error}.")
         else:
+            # The last hand of a crew sets to work those who came before.
+            for seat, other in self._world.history[-1].reports().items():
+                if seat != state.seat:
+                    self._log(state.turn, seat, other)
             self._log(state.turn, state.seat, report)
         return self.logs[-1]["success"], self.logs[-1]["message"]
 
@@ -199,7 +202,7 @@ class _Responder(Agent):
         # A player is handed nothing else, so the rules come with every turn.
         reply = self._player.get_response({"role": "user", "content": f"{rulebook(state.config)}\n\n{prompt}"}, picture)
         self._note["reply"] = str(reply)[:_LONGEST_NOTED_REPLY]
-        action = parse_reply(reply)
+        action = parse_reply(reply, state.config)
         self._note["reasoning"] = action.get("reasoning", "")[:_LONGEST_NOTED_REPLY]
         return from_json(action, state)
 

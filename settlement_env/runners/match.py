@@ -7,9 +7,9 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from typing import Any, Self
 
-from ..engine.data.kinds import ACHIEVEMENTS, ILLEGAL, PILLARS
+from ..engine.data.kinds import ILLEGAL, PILLARS
 from ..errors import StopRun
-from ..runtime.action import WAIT, Action, to_order
+from ..runtime.action import WAIT, Action
 from ..runtime.world import LiveWorld
 from ..scenarios import Scenario, ScenarioSource, load_scenario
 from ..text.actions import from_json
@@ -107,7 +107,7 @@ class Match:
                 dict(zip(PILLARS, record.pillars.tolist(), strict=True)),
                 float(record.score - self._first_scores[seat]),
                 self._illegal[seat],
-                tuple(name for bit, name in enumerate(ACHIEVEMENTS) if record.achievements >> bit & 1),
+                world.achievements(seat),
             )
             for seat, record in enumerate(records)
         )
@@ -142,7 +142,7 @@ class Match:
         action: Any = self.agents[seat].act(state, state.legal_actions, timeout=self._clock.timeout)
         if not isinstance(action, Action) and isinstance(action, Mapping):
             return from_json(action, state)
-        to_order(action)
+        self.world.codec.checked(action)
         return action
 
     def _ask_on_threads(self, seats: list[int]) -> dict[int, Action]:
@@ -189,6 +189,12 @@ def _check_seating(agents: Sequence[Agent], scenario: Scenario, players: Sequenc
     for agent in agents:
         if isinstance(agent, type) or not hasattr(agent, "act"):
             raise ValueError(f"{agent!r} is not an agent: give an object with an act() method")
+        check_can_play(agent, scenario)
+
+
+def check_can_play(agent: Agent, scenario: Scenario) -> None:
+    if hasattr(agent, "why_cannot_play") and (cause := agent.why_cannot_play(scenario)):
+        raise ValueError(f"{type(agent).__name__} cannot play {scenario.name}: {cause}")
 
 
 def _blame(method: str, error: BaseException) -> str:

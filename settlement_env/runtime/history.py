@@ -3,27 +3,12 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ..engine.data.kinds import DONE, NOBODY, OUTCOMES, Event
-from ..engine.data.reasons import Reason
+from ..engine.data.kinds import NOBODY, Event
 from ..engine.data.shapes import VIEW_SIDE
 from ..engine.data.state import Array
-from ..engine.perception.arrays import VIEW_CHANNELS
-from .action import Action, Goods, Position, from_order
-
-_REASONS = tuple(Reason)
-
-
-class Report(NamedTuple):
-    """An action, and how it went."""
-
-    action: Action
-    outcome: str  # done, refused or illegal
-    reason: Reason  # its `sentence` is for people
-    moved: Goods  # the change in the actor's inventory
-
-    @property
-    def success(self) -> bool:
-        return self.outcome == OUTCOMES[DONE]
+from ..engine.perception.layout import VIEW_CHANNELS
+from .action import Position, Report
+from .orders import Codec
 
 
 class Happening(NamedTuple):
@@ -47,6 +32,7 @@ class Record(NamedTuple):
     messages: Mapping[int, str]  # the text that each seat tried to send
     views: Array  # what each seat saw afterwards
     positions: Array  # where each seat stood afterwards
+    codec: Codec  # for reading the orders
 
     def happenings(self, seat: int = NOBODY) -> list[Happening]:
         """Every event, or those that name the seat as either party."""
@@ -61,7 +47,7 @@ class Record(NamedTuple):
 
     def report(self, seat: int) -> Report:
         """The action of a seat that acted in this record."""
-        return to_report(self.orders[seat].tolist(), self.messages.get(seat, ""))
+        return self.codec.report(self.orders[seat].tolist(), self.messages.get(seat, ""))
 
     def view(self, seat: int) -> Array:
         return as_channels(self.views[seat], VIEW_SIDE)
@@ -69,11 +55,6 @@ class Record(NamedTuple):
     def position(self, seat: int) -> Position:
         x, y = self.positions[seat].tolist()
         return x, y
-
-
-def to_report(order: list[int], message: str) -> Report:
-    *_, outcome, reason, wood, stone, food, water = order
-    return Report(from_order(order, message), OUTCOMES[outcome], _REASONS[reason], (wood, stone, food, water))
 
 
 def as_channels(packed: Array, side: int) -> Array:

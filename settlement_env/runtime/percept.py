@@ -1,19 +1,16 @@
 """What one agent may know at one moment, as read-only values."""
 
 from collections import namedtuple
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, cached_property
 from types import MappingProxyType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_type_hints
 
 import numpy as np
 
 from ..engine.data.kinds import (
-    BUILDINGS,
-    FIRST_BUILDING,
     FIRST_DEPOSIT,
-    LANDMARKS,
     MESSAGE_TYPES,
     NO_OUTCOME,
     NO_PROFESSION,
@@ -21,25 +18,25 @@ from ..engine.data.kinds import (
     OUTCOMES,
     PILLARS,
     PROFESSIONS,
-    RESOURCES,
-    STONE,
-    THINGS,
-    VERBS,
-    WOOD,
 )
-from ..engine.data.parameters import PARAMETERS
+from ..engine.data.parameters import Parameters
+from ..engine.data.records import record_type
 from ..engine.data.shapes import VIEW_SIDE
-from ..engine.data.state import AGENT_RECORD, UNKNOWN, Array
+from ..engine.data.state import UNKNOWN, AgentRecord, Array
+from ..engine.data.verbs import VERBS, Verb
+from ..engine.perception.details import SeenAgent, SeenBuilding
 from ..engine.systems import abilities
+from ..errors import unknown
 from ..scenarios.config import Config
-from .action import Action, Goods, Position, from_order
-from .history import Record, Report, as_channels, to_report
+from ..scenarios.spaces import Spaces
+from .action import Action, Position, Report
+from .goods import Goods
+from .history import Record, as_channels
+from .orders import Codec, row_reader
 
 # The engine's records as tuples, whose fields Python reads many times faster.
-OwnRecord: Any = namedtuple("OwnRecord", AGENT_RECORD.names or ())  # type: ignore[misc]
-ParametersRecord: Any = namedtuple("ParametersRecord", PARAMETERS.names or ())  # type: ignore[misc]
-
-_menu_action = lru_cache(maxsize=4096)(from_order)  # menus repeat from turn to turn
+OwnRecord: Any = namedtuple("OwnRecord", get_type_hints(AgentRecord))  # type: ignore[misc]
+ParametersRecord: Any = namedtuple("ParametersRecord", get_type_hints(Parameters))  # type: ignore[misc]
 
 
 class Offer(NamedTuple):
@@ -94,6 +91,7 @@ class Percept:
     cells: Array  # the square in sight, uint8 [y, x, channel], with the agent at its centre
     _own: Any  # an OwnRecord
     _params: Any  # a ParametersRecord
+    _codec: Codec
     _agents: list[list[int]]
     _buildings: list[list[int]]
     _menu: list[list[int]]
@@ -102,6 +100,11 @@ class Percept:
     _regard: Array
     _buffers: list[Array]  # its row of each of the engine's `Observations`
     _history: tuple[Record, ...]  # for making this agent's memories; holds other agents' turns too
+
+    @property
+    def spaces(self) -> Spaces:
+        """The names of the ids and fields in `observation` and `cells`."""
+        return self.config.spaces
 
     @property
     def alive(self) -> bool:
@@ -118,40 +121,44 @@ class Percept:
     @cached_property
     def legal_actions(self) -> tuple[Action, ...]:
         """The legal part of the flat menu, in the order of the ones in `observation["action_mask"]`."""
-        return tuple(map(_menu_action, map(tuple, self._menu)))
+        return tuple(map(self._codec.menu_action, map(tuple, self._menu)))
 
     @cached_property
     def last(self) -> Report | None:
         """The agent's latest action, if it has acted."""
-        report = to_report(self._order, self._message)
+        report = self._codec.report(self._order, self._message)
         return None if report.outcome == OUTCOMES[NO_OUTCOME] else report
 
     @cached_property
     def agents(self) -> tuple[NearbyAgent, ...]:
         """The other agents in sight, nearest first."""
-        return tuple(self._nearby_agent(*row) for row in self._agents)
+        read, _ = _readers(self._codec)
+        return tuple(self._nearby_agent(*read(row)) for row in self._agents)
 
     @cached_property
     def buildings(self) -> tuple[NearbyBuilding, ...]:
         """The buildings in sight, nearest first."""
+        (_, read), names, bundle = _readers(self._codec), self._codec.vocabulary.buildings, self._codec.bundle
         return tuple(
-            NearbyBuilding(BUILDINGS[kind], (x, y), _or_none(owner), durability, tuple(stock) if usable else None)
-            for kind, x, y, owner, durability, usable, *stock in self._buildings
+            NearbyBuilding(names[kind], (x, y), _or_none(owner), durability, bundle(stock) if usable else None)
+            for kind, x, y, owner, durability, usable, stock in map(read, self._buildings)
         )
 
     @cached_property
     def deposits(self) -> tuple[NearbyDeposit, ...]:
         """The deposits in sight, nearest first."""
         things, sight, (x, y) = self.cells[..., 1], self.sight, self.position
-        offsets = (np.argwhere((things >= FIRST_DEPOSIT) & (things < FIRST_BUILDING)) - sight).tolist()
+        offsets = (np.argwhere((things >= FIRST_DEPOSIT) & (things < self._params.first_building)) - sight).tolist()
         offsets.sort(key=lambda offset: (max(map(abs, offset)), sum(map(abs, offset))))
         found = ((self.cells[sight + dy, sight + dx].tolist(), (x + dx, y + dy)) for dy, dx in offsets)
-        return tuple(NearbyDeposit(THINGS[thing], position, amount) for (_, thing, amount, _), position in found)
+        names = self._codec.vocabulary.things
+        return tuple(NearbyDeposit(names[thing], position, amount) for (_, thing, amount, _), position in found)
 
     @cached_property
     def landmarks(self) -> dict[str, Position]:
         """The places that it remembers or was told of."""
-        places = zip(LANDMARKS, self._own.landmark_x.tolist(), self._own.landmark_y.tolist(), strict=True)
+        own = self._own
+        places = zip(self._codec.vocabulary.landmarks, own.landmark_x.tolist(), own.landmark_y.tolist(), strict=True)
         return {name: (x, y) for name, x, y in places if x != UNKNOWN}
 
     @property
@@ -201,25 +208,26 @@ class Percept:
         own = self._own
         if own.offer_to == NOBODY:
             return None
-        return Offer(own.offer_to, tuple(own.offer_gives.tolist()), tuple(own.offer_takes.tolist()))
+        return Offer(own.offer_to, *(self._codec.bundle(side.tolist()) for side in (own.offer_gives, own.offer_takes)))
 
     def energy_cost(self, verb: str) -> int:
         """What the verb costs this agent now."""
-        return abilities.energy_cost(self._params, self._own, VERBS.index(verb))
+        return abilities.energy_cost(self._params, self._own, _code_of("verb", verb, VERBS))
 
-    def building_cost(self, building: str) -> tuple[int, int]:
-        """The wood and stone that it would pay now."""
-        kind = BUILDINGS.index(building)
-        wood, stone = (int(abilities.building_cost(self._params, self._own, kind, each)) for each in (WOOD, STONE))
-        return wood, stone
+    def building_cost(self, building: str) -> Goods:
+        """What it would pay now: wood, stone and so on, up to the last good that any building costs."""
+        vocabulary = self._codec.vocabulary
+        kind, goods = _code_of("building", building, vocabulary.kinds[Verb.BUILD]), range(len(vocabulary.costed))
+        return self._codec.bundle(int(abilities.building_cost(self._params, self._own, kind, good)) for good in goods)
 
     def gather_yield(self, resource: str) -> int:
         """The most that one gather would bring it now."""
-        return abilities.gather_yield(self._params, self._own, RESOURCES.index(resource))
+        good = _code_of("resource", resource, self._codec.vocabulary.kinds[Verb.GATHER])
+        return abilities.gather_yield(self._params, self._own, good)
 
-    def _nearby_agent(self, seat: int, x: int, y: int, profession: int, level: int, *rest: int) -> NearbyAgent:
-        mine, theirs, ally, said, goods_visible, offering = rest[:6]
-        inventory, give, take = rest[6:10], rest[10:14], rest[14:]
+    def _nearby_agent(self, seat: int, x: int, y: int, profession: int, level: int, *rest: Any) -> NearbyAgent:
+        mine, theirs, ally, said, goods_visible, inventory, offering, give, take = rest
+        bundle = self._codec.bundle
         return NearbyAgent(
             seat,
             (x, y),
@@ -229,9 +237,26 @@ class Percept:
             theirs,
             bool(ally),
             None if said == NOBODY else MESSAGE_TYPES[said],
-            inventory if goods_visible else None,
-            Offer(self.seat, give, take) if offering else None,
+            bundle(inventory) if goods_visible else None,
+            Offer(self.seat, bundle(give), bundle(take)) if offering else None,
         )
+
+
+@cache
+def _readers(codec: Codec) -> tuple[Callable[[list[int]], Any], ...]:
+    """For a row of `SeenAgent`, and for one of `SeenBuilding`."""
+    agent, building = (record_type(seen, codec.vocabulary) for seen in (SeenAgent, SeenBuilding))
+    who = ("seat", "x", "y", "profession", "level", "my_regard", "their_regard", "ally", "message_type")
+    return (
+        row_reader(agent, *who, "goods_visible", "inventory", "offering", "offer_gives", "offer_takes"),
+        row_reader(building, "kind", "x", "y", "owner", "durability", "usable", "stock"),
+    )
+
+
+def _code_of(what: str, name: str, codes: Mapping[str, int]) -> int:
+    if name not in codes:
+        raise ValueError(unknown(what, name, codes))
+    return int(codes[name])
 
 
 def _profession(code: int) -> str | None:

@@ -10,33 +10,23 @@ from typing import Any
 import numpy as np
 
 from ..engine.compiling.jit import specialised
-from ..engine.data.events import EVENTS_PER_AGENT
-from ..engine.data.grid import pack
-from ..engine.data.kinds import (
-    BUILDINGS,
-    EDGE,
-    LAKE,
-    NO_PROFESSION,
-    NOBODY,
-    PROFESSIONS,
-    RESOURCE_COUNT,
-    RESOURCES,
-    STONE,
-    THINGS,
-)
-from ..engine.data.parameters import PARAMETERS
-from ..engine.data.shapes import MAX_SIGHT, MENU_SIZE, NEIGHBOR_COUNT, SPOT_X, SPOT_Y, VIEW_SIDE
-from ..engine.data.state import AGENT_RECORD, BOND, BUILDING, EVENT_RECORD, ORDER, STATE, Array, Batch
-from ..engine.perception.arrays import NEIGHBOR_FIELDS, STATUS_FIELDS, Observations
+from ..engine.data.events import events_per_agent
+from ..engine.data.kinds import EDGE
+from ..engine.data.parameters import Parameters
+from ..engine.data.records import record_type
+from ..engine.data.shapes import NEIGHBOR_COUNT, VIEW_SIDE
+from ..engine.data.state import AgentRecord, Array, Batch, Bond, BuildingRecord, EventRecord, Order, State
+from ..engine.perception.layout import Observations
 from ..engine.step import RESTART, SCORE_COUNT, Results, advance
-from ..engine.worldgen.episode import Blueprint
-from ..engine.worldgen.noise import HEIGHT_LEVELS, noise_sheets
-from ..scenarios import Drawing, Scenario
-from ..scenarios.config import Config
-from .memory import memory_limit
+from ..engine.worldgen.noise import HEIGHT_LEVELS
+from ..memory import memory_limit
+from ..scenarios import Scenario
+from .blueprint import blueprint_of
+from .grids import padded_shape
+from .parameters import fill_parameters
 
 _SEED_LIMIT = 2**63
-_REMADE = ("blueprint", "_scratch", "_advance")  # by `_prepare`, after pickling
+_REMADE = ("blueprint", "records", "_scratch", "_advance")  # by `_prepare`, after pickling
 Layout = tuple[tuple[int, ...], Any]  # an array's shape and dtype
 
 
@@ -55,20 +45,22 @@ class Simulation:
     def __init__(self, scenario: Scenario, worlds: int = 1, *, keep_events: bool = False) -> None:
         self.scenario = scenario
         self.worlds = worlds
-        layouts = (*_output_layouts(worlds * scenario.config.num_agents), _batch_layout(scenario, worlds, keep_events))
+        self.menu_size = len(scenario.spaces.FLAT_ACTIONS)
+        layouts = (*_output_layouts(scenario, worlds), _batch_layout(scenario, worlds, keep_events))
         _refuse_if_too_large(worlds, sum(layouts, ()), self._memory_limit())
         observations, results, batch = ([np.zeros(*layout) for layout in group] for group in layouts)
         self.observations, self.results, self.batch = Observations(*observations), Results(*results), Batch(*batch)
         self.choices: Array = np.zeros(len(self.results.reward), np.int32)
         self.batch.grids[:] = EDGE
-        _fill_parameters(self.batch.params[0], scenario)
+        fill_parameters(self.batch.params[0], scenario)
         self._prepare()
 
     def _memory_limit(self) -> int:
         return memory_limit()
 
     def _prepare(self) -> None:
-        self.blueprint = _blueprint(self.scenario)
+        self.blueprint = blueprint_of(self.scenario)
+        self.records = self.observations.as_records(self.scenario.config.table.vocabulary)
         self._scratch = self.new_scratch()
         self._advance: Any = None
 
@@ -105,51 +97,42 @@ class Simulation:
             self.choices,
             self.blueprint,
             self._scratch if scratch is None else scratch,
-            self.observations,
+            self.records,
             self.results,
         )
         self._advance = self._advance or specialised(advance, *arguments)
         self._advance(*arguments)
 
 
-def _padded_shape(scenario: Scenario) -> tuple[int, int]:
-    return scenario.height + 2 * MAX_SIGHT, scenario.width + 2 * MAX_SIGHT
-
-
-def unpadded(scenario: Scenario, grid: Array) -> Array:
-    """A `[y, x]` view of the cells of a grid that lie on the map."""
-    return grid.reshape(_padded_shape(scenario))[MAX_SIGHT:-MAX_SIGHT, MAX_SIGHT:-MAX_SIGHT]
-
-
 def _batch_layout(scenario: Scenario, worlds: int, keep_events: bool) -> tuple[Layout, ...]:
     config = scenario.config
-    founders = config.num_agents
+    founders, vocabulary = config.num_agents, config.table.vocabulary
+    # Every building may collapse, and every alliance end, in one turn.
+    most_events = founders * (events_per_agent(vocabulary) + founders // 2) + config.building_limit
     return Batch(
-        states=((worlds,), STATE),
-        params=((1,), PARAMETERS),
-        grids=((worlds, math.prod(_padded_shape(scenario))), np.uint32),
-        agents=((worlds, founders), AGENT_RECORD),
-        orders=((worlds, founders), ORDER),
-        buildings=((worlds, config.building_limit), BUILDING),
-        bonds=((worlds, founders, founders), BOND),
+        states=((worlds,), record_type(State)),
+        params=((1,), record_type(Parameters, vocabulary)),
+        grids=((worlds, math.prod(padded_shape(scenario))), np.uint32),
+        agents=((worlds, founders), record_type(AgentRecord, vocabulary)),
+        orders=((worlds, founders), record_type(Order, vocabulary)),
+        buildings=((worlds, config.building_limit), record_type(BuildingRecord, vocabulary)),
+        bonds=((worlds, founders, founders), record_type(Bond)),
         regrowing=((worlds, scenario.width * scenario.height), np.int32),
-        # Every building may collapse, and every alliance end, in one turn.
-        events=(
-            (worlds, keep_events * (founders * (EVENTS_PER_AGENT + founders // 2) + config.building_limit)),
-            EVENT_RECORD,
-        ),
+        events=((worlds, keep_events * most_events), record_type(EventRecord)),
     )
 
 
-def _output_layouts(slots: int) -> tuple[tuple[Layout, ...], tuple[Layout, ...]]:
+def _output_layouts(scenario: Scenario, worlds: int) -> tuple[tuple[Layout, ...], tuple[Layout, ...]]:
+    slots, spaces = worlds * scenario.config.num_agents, scenario.spaces
     observations = Observations(
         views=((slots, VIEW_SIDE**2), np.uint32),
-        inventory=((slots, RESOURCE_COUNT), np.float32),
-        status=((slots, len(STATUS_FIELDS)), np.float32),
-        neighbors=((slots, NEIGHBOR_COUNT, len(NEIGHBOR_FIELDS)), np.float32),
-        mask=((slots, MENU_SIZE), np.int8),
+        inventory=((slots, len(spaces.RESOURCES)), np.float32),
+        status=((slots, len(spaces.STATUS_FIELDS)), np.float32),
+        neighbors=((slots, NEIGHBOR_COUNT, len(spaces.NEIGHBOR_FIELDS)), np.float32),
+        mask=((slots, len(spaces.FLAT_ACTIONS)), np.int8),
     )
     flags, codes = ((slots,), np.bool_), ((slots,), np.int32)
+    bits = (slots,), np.int32 if len(spaces.ACHIEVEMENTS) < np.iinfo(np.int32).bits else np.int64
     results = Results(
         reward=((slots,), np.float32),
         terminated=flags,
@@ -159,7 +142,8 @@ def _output_layouts(slots: int) -> tuple[tuple[Layout, ...], tuple[Layout, ...]]
         seed=((slots,), np.int64),
         outcome=codes,
         reason=codes,
-        achievements=codes,
+        achievements=bits,
+        more_achievements=bits,
         scores=((SCORE_COUNT, slots), np.float32),
     )
     return observations, results
@@ -171,57 +155,3 @@ def _refuse_if_too_large(worlds: int, layouts: tuple[Layout, ...], limit: int) -
         raise ValueError(
             f"{worlds} worlds need {needed / 1e9:,.1f} GB, past the limit of {limit / 1e9:,.1f} GB of memory"
         )
-
-
-def _fill_parameters(params: Any, scenario: Scenario) -> None:
-    config = scenario.config
-    for name in set(params.dtype.names) & set(Config.model_fields):
-        params[name] = getattr(config, name) or 0
-    params.width, params.height, params.stride = scenario.width, scenario.height, _padded_shape(scenario)[1]
-    params.drawn = scenario.drawing is not None
-    params.spot_step = SPOT_Y * params.stride + SPOT_X
-    params.energy_cost = list(config.energy_costs.values())
-    params.building_cost[:, : STONE + 1] = list(config.building_costs.values())
-    params.building_capacity = list(config.building_capacities.values())
-    params.terrain_ceiling[LAKE:EDGE] = np.cumsum(config.terrain_percent)
-    params.resource_weight[LAKE:EDGE] = config.resource_weights
-    params.lot = config.trade_lot * np.eye(RESOURCE_COUNT + 1, RESOURCE_COUNT)
-    params.land_tolerance = config.land_scale * config.num_agents
-    params.unskilled_gather_amount = config.unskilled_gather_amount or config.gather_amount
-
-
-def _blueprint(scenario: Scenario) -> Blueprint:
-    if scenario.drawing:
-        return _drawn_blueprint(scenario, scenario.drawing)
-    config = scenario.config
-    sheets = noise_sheets(
-        config.size, config.noise_scale, config.noise_octaves, config.noise_persistence, config.noise_lacunarity
-    )
-    return Blueprint(sheets, np.zeros(0, np.uint32), np.zeros(0, AGENT_RECORD), np.zeros(0, BUILDING))
-
-
-def _drawn_blueprint(scenario: Scenario, drawing: Drawing) -> Blueprint:
-    config = scenario.config
-    grid = np.full(math.prod(_padded_shape(scenario)), EDGE, np.uint32)
-    cells = unpadded(scenario, grid)
-    cells[:] = drawing.terrain()
-    for deposit in drawing.deposits:
-        x, y = deposit.position
-        cells[y, x] = pack(cells[y, x], THINGS.index(deposit.resource), deposit.amount, deposit.amount)
-
-    agents = np.zeros(config.num_agents, AGENT_RECORD)
-    for agent, founder in zip(agents, scenario.founders, strict=True):
-        agent.x, agent.y = founder.position
-        agent.energy = config.max_energy if founder.energy is None else founder.energy
-        agent.inventory = [founder.inventory.get(resource, 0) for resource in RESOURCES]
-        agent.profession = PROFESSIONS.index(founder.profession) if founder.profession else NO_PROFESSION
-        agent.level = founder.profession is not None
-
-    buildings = np.zeros(len(drawing.buildings), BUILDING)
-    for building, placed in zip(buildings, drawing.buildings, strict=True):
-        building.kind = BUILDINGS.index(placed.type)
-        building.x, building.y = placed.position
-        building.owner = placed.owner if placed.owner in range(config.num_agents) else NOBODY
-        building.durability = placed.durability or config.max_durability
-        building.stock = [placed.stock.get(resource, 0) for resource in RESOURCES]
-    return Blueprint(np.zeros((0, 0, 0), np.uint16), grid, agents, buildings)

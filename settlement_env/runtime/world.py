@@ -1,6 +1,5 @@
 """One world, for Python: reset it, play turns in it, and look at it. Not public; the environments and runners are."""
 
-import struct
 from collections import deque
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar, overload
@@ -9,40 +8,27 @@ import numpy as np
 from numpy.lib.recfunctions import structured_to_unstructured
 
 from ..engine import actions
+from ..engine.compiling.jit import in_python, specialised
 from ..engine.data import state
 from ..engine.data.grid import index_at
-from ..engine.data.kinds import LAKE, NOTHING
+from ..engine.data.kinds import BITS_IN_A_WORD, LAKE, NOTHING
 from ..engine.data.reasons import Reason
-from ..engine.data.shapes import MENU_SIZE, SPOT_COUNT, VIEW_SIDE
-from ..engine.data.state import AGENT_RECORD, ORDER, Array
+from ..engine.data.records import record_type
+from ..engine.data.shapes import SPOT_COUNT, VIEW_SIDE
+from ..engine.data.state import Array
 from ..engine.paths import shortest_path
-from ..engine.perception.details import SEEN_AGENT, SEEN_BUILDING, Survey, survey
+from ..engine.perception.details import SeenAgent, SeenBuilding, Survey, survey
+from ..engine.perception.menu import order_from_menu
 from ..engine.step import ACT, CHOOSE, PASS_TIME, RESTART, TURN
 from ..scenarios import Scenario
-from .action import WAIT, Action, Position, to_order
-from .history import Record, Report, as_channels
+from .action import WAIT, Action, Position, Report
+from .grids import unpadded
+from .history import Record, as_channels
+from .orders import Choice, as_rows, codec_of
 from .percept import OwnRecord, ParametersRecord, Percept
-from .simulation import Simulation, checked_seed, unpadded
+from .simulation import Simulation, checked_seed
 
 P = TypeVar("P", bound=Percept)
-Choice = tuple[bytes, str]  # an order from `pack_order`, and its message
-
-_NEW_ORDER = np.array([1, 0, 0, 0, 0, 0, 0], np.int32).tobytes()  # the last fields: pending, and no result yet
-_LEADING_FIELDS = struct.Struct(f"={(ORDER.itemsize - len(_NEW_ORDER)) // 4}i")
-
-
-def pack_order(*fields: int) -> bytes:
-    """A new `Order` record, from its leading fields as `to_order` gives them."""
-    return _LEADING_FIELDS.pack(*fields) + _NEW_ORDER
-
-
-def as_choice(action: Action) -> Choice:
-    return pack_order(*to_order(action)), action.message
-
-
-def as_rows(records: Array) -> Array:
-    """Records whose fields are all int32, viewed as a matrix."""
-    return records.view(np.int32).reshape(len(records), records.itemsize // 4)
 
 
 class LiveWorld:
@@ -60,9 +46,10 @@ class LiveWorld:
 
     def _bind(self) -> None:
         """Name the parts of the simulation. Views do not survive pickling, so they are made again after it."""
-        batch = self.simulation.batch
-        self.core = state.world_of(batch, 0)  # what the engine's rules take, when called from Python
-        self.agents = batch.agents[0]  # the engine's `Agent` records, by seat
+        batch, vocabulary = self.simulation.batch, self.config.table.vocabulary
+        self.codec = codec_of(vocabulary)
+        self.core = in_python(state.world_of)(batch, 0)  # what the engine's rules take, when called from Python
+        self.agents = batch.agents[0]  # the engine's `AgentRecord`s, by seat
         self._agent_bytes = self.agents[:, None].view(np.uint8)  # NumPy copies records field by field, slowly
         self.views = as_channels(self.simulation.observations.views, VIEW_SIDE)  # live, by seat
         self.orders = as_rows(batch.orders[0])
@@ -72,13 +59,14 @@ class LiveWorld:
         self._events = as_rows(batch.events[0])
         self.positions = structured_to_unstructured(self.agents[["x", "y"]])  # a live view
         self._regard = self.core.bonds["regard"]
-        self._params: Any = ParametersRecord(*batch.params[0].item())
+        self.params: Any = ParametersRecord(*batch.params[0].item())
         self._survey = Survey(
             np.zeros(SPOT_COUNT, np.uint32),
-            np.zeros(SPOT_COUNT, SEEN_AGENT),
-            np.zeros(SPOT_COUNT, SEEN_BUILDING),
-            np.zeros(MENU_SIZE, ORDER),
+            np.zeros(SPOT_COUNT, record_type(SeenAgent, vocabulary)),
+            np.zeros(SPOT_COUNT, record_type(SeenBuilding, vocabulary)),
+            np.zeros(len(vocabulary.menu), self.codec.dtype),
         )
+        self._take_survey: Any = None
         self._survey_rows = [as_rows(records) for records in self._survey[1:]]
 
     def __getstate__(self) -> dict[str, Any]:
@@ -104,7 +92,7 @@ class LiveWorld:
     def step(self, actions: Mapping[int, Action]) -> None:
         """Play a turn. Living seats that are left out wait. A malformed action raises, and changes nothing."""
         self._require_play(*actions)
-        self.step_orders([as_choice(actions.get(seat, WAIT)) for seat in self.living])
+        self.step_orders([self.codec.choice(actions.get(seat, WAIT)) for seat in self.living])
 
     def step_orders(self, chosen: Sequence[Choice]) -> None:
         """Play a turn from a well-formed choice for each living seat in order."""
@@ -121,7 +109,7 @@ class LiveWorld:
     def act(self, seat: int, action: Action) -> Report:
         """Carry out one action at once, without passing time."""
         self._require_play(seat)
-        self._carry_out(ACT, [seat], [as_choice(action)])
+        self._carry_out(ACT, [seat], [self.codec.choice(action)])
         return self.history[-1].report(seat)
 
     def pass_time(self) -> None:
@@ -132,8 +120,14 @@ class LiveWorld:
     def check(self, seat: int, action: Action) -> Reason:
         """Why the action would be illegal now, or `Reason.OK`. Uses only what that agent can see."""
         self._require_seats(seat)
-        order = np.frombuffer(pack_order(*to_order(action)), ORDER)[0]
+        order = np.frombuffer(self.codec.choice(action)[0], self.codec.dtype)[0]
         return actions.check(self.core, self.agents[seat], order)
+
+    def menu_action(self, seat: int, entry: int) -> Action:
+        """What a flat action would do now, legal or not."""
+        order = np.zeros(1, self.codec.dtype)
+        order_from_menu(self.core, self.agents[seat], entry, order[0])
+        return self.codec.action(as_rows(order)[0].tolist())
 
     def _require_seats(self, *seats: int) -> None:
         for seat in seats:
@@ -164,6 +158,7 @@ class LiveWorld:
                 messages,
                 self.simulation.observations.views.copy(),
                 self.positions.copy(),
+                self.codec,
             )
         )
         while self.history[0].turn <= turn - self.config.memory_limit:
@@ -180,10 +175,11 @@ class LiveWorld:
     def percept(self, seat: int, kind: type[Percept] = Percept) -> Percept:
         """All that the seat may know now. The dead see nothing."""
         self._require_seats(seat)
-        own: Any = OwnRecord(*np.frombuffer(self._agent_bytes[seat].tobytes(), AGENT_RECORD).item())
+        own: Any = OwnRecord(*np.frombuffer(self._agent_bytes[seat].tobytes(), self.agents.dtype).item())
         side = 2 * own.sight + 1
         if own.alive:
-            counts = survey(self.simulation.batch, int(seat), self._survey)
+            self._take_survey = self._take_survey or specialised(survey, self.simulation.batch, 0, self._survey)
+            counts = self._take_survey(self.simulation.batch, int(seat), self._survey)
             cells = self._survey.cells[: side * side].copy()
         else:
             counts, cells = (0, 0, 0), np.zeros(side * side, np.uint32)
@@ -198,11 +194,12 @@ class LiveWorld:
             self.night,
             (own.x, own.y),
             own.energy,
-            tuple(own.inventory.tolist()),
+            self.codec.bundle(own.inventory.tolist()),
             own.sight,
             as_channels(cells, side),
             own,
-            self._params,
+            self.params,
+            self.codec,
             agents[: counts[0]].tolist(),
             buildings[: counts[1]].tolist(),
             menu[: counts[2]].tolist(),
@@ -260,7 +257,7 @@ class LiveWorld:
 
     @property
     def buildings(self) -> Array:
-        """The engine's `Building` records of those that stand."""
+        """The engine's `BuildingRecord`s of those that stand."""
         return self.core.buildings[: self._state["building_count"][0]]
 
     @property
@@ -273,9 +270,14 @@ class LiveWorld:
         """The live map, uint8 `[y, x, byte]`: terrain, thing and, for a deposit, its amount and full size."""
         return unpadded(self.scenario, self.core.grid)[..., None].view(np.uint8)
 
+    def achievements(self, seat: int) -> tuple[str, ...]:
+        low, high = self.agents[seat].achievements.tolist()
+        bits = high << BITS_IN_A_WORD | low
+        return tuple(name for bit, name in enumerate(self.codec.vocabulary.achievements) if bits >> bit & 1)
+
     def cell_at(self, position: Position) -> int:
-        """A cell within sight of the map, for the functions of `engine.grid` to read."""
-        return self.core.grid.item(index_at(self._params, *position))
+        """A cell within sight of the map, for the functions of `engine.data.grid` to read."""
+        return self.core.grid.item(index_at(self.params, *position))
 
     def path(self, start: Position, end: Position) -> list[Position] | None:
         """The cells of a shortest walk, both ends included. Everything blocks it but what stands on `start`."""

@@ -1,29 +1,26 @@
 """Every number in the game. The engine, the rulebook and the docs all read them from here."""
 
 import math
-from typing import Annotated, Any, Literal, Self
+from functools import lru_cache
+from typing import Any, Literal, Self, get_args
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, model_validator
 
-from ..engine.data.kinds import ACTION_TYPES, BUILDINGS, RESOURCE_COUNT, VERBS, Verb
-from ..engine.data.shapes import MAX_AGENTS, MAX_BUILDINGS, MAX_LEVEL, MAX_SIGHT, NEAR_RADIUS, VIEW_RADIUS
+from ..engine.data.shapes import MAX_AGENTS, MAX_BUILDINGS, MAX_SIGHT, VIEW_RADIUS
+from ..engine.data.verbs import VERBS
 from ..engine.systems.abilities import PERCENT
-from ..errors import unknown
+from .economy import Economy
+from .fields import MAX_SIZE, ROUNDING, Amount, Fraction, Level, Near, Percent, Positive, Scale, Sight, Strict, Turns
+from .spaces import Spaces
+from .table import Table, table_of
+from .table_checks import check_table
 
-MAX_SIZE = 4096
-MAX_TURNS = 100_000
-_MAX_AMOUNT = 10_000  # keeps the engine's products within 32 bits
 _BUILDINGS_PER_FOUNDER = 64
+# Dumped only when changed, since stored results and checkpoints know a config of version 1 by its dump.
+_SINCE_VERSION_2 = ("economy", "work_energy")
 
-Amount = Annotated[int, Field(ge=0, le=_MAX_AMOUNT)]
-Positive = Annotated[int, Field(ge=1, le=_MAX_AMOUNT)]
-Turns = Annotated[int, Field(ge=1, le=MAX_TURNS)]
-Percent = Annotated[int, Field(ge=0, le=PERCENT)]
-Fraction = Annotated[float, Field(ge=0, le=1)]
-Scale = Annotated[float, Field(gt=0, le=1e9)]
-Level = Annotated[int, Field(ge=1, le=MAX_LEVEL)]
-Sight = Annotated[int, Field(ge=1, le=MAX_SIGHT)]
-Near = Annotated[int, Field(ge=1, le=NEAR_RADIUS)]
+RulesVersion = Literal[1, 2]
+RULES_VERSIONS = get_args(RulesVersion)
 Cost = tuple[Amount, Amount]
 Weights = tuple[Fraction, Fraction, Fraction, Fraction]
 
@@ -32,24 +29,13 @@ def _field(default: Any, meaning: str, **limits: Any) -> Any:
     return Field(default, description=meaning, **limits)
 
 
-class Strict(BaseModel):
-    """A model that is read-only, and meets a misspelt field with the nearest real one."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _name_the_nearest(cls, given: Any) -> Any:
-        for name in given if isinstance(given, dict) else ():
-            if name not in cls.model_fields:
-                raise ValueError(unknown("option", name, cls.model_fields))
-        return given
-
-
 class Config(Strict):
     """The rules' numbers. Scenario files and keyword overrides set these fields."""
 
-    rules_version: Literal[1] = _field(1, "The version of the game's behaviour, observations and menu.")
+    __slots__ = ("_table",)  # unlike a cached property, a slot is not carried into a copy with other fields
+
+    rules_version: RulesVersion = _field(1, "The version of the game's behaviour; 2 follows from an `economy`.")
+    economy: Economy = Field(default_factory=Economy, description="Goods, buildings and recipes to add or change.")
     size: int = _field(500, "Side of a generated map, in cells.", ge=1, le=MAX_SIZE)
     num_agents: int = _field(4, "Number of founders.", ge=1, le=MAX_AGENTS)
     max_cycles: Turns = _field(100, "Turns in an episode.")
@@ -101,6 +87,7 @@ class Config(Strict):
     store_energy: Amount = _field(5, "Energy to store.")
     retrieve_energy: Amount = _field(5, "Energy to retrieve.")
     maintain_energy: Amount = _field(10, "Energy to maintain a building.")
+    work_energy: Amount = _field(10, "Energy to work at a building with a recipe.")
     profession_energy: Amount = _field(10, "Energy to specialize, train or collaborate.")
     scout_energy: Amount = _field(10, "Energy to scout.")
 
@@ -176,44 +163,54 @@ class Config(Strict):
         return self.max_buildings or min(_BUILDINGS_PER_FOUNDER * self.num_agents, MAX_BUILDINGS)
 
     @property
+    def table(self) -> Table:
+        """All the goods and buildings, from the fields above and `economy`."""
+        try:
+            return self._table
+        except AttributeError:
+            object.__setattr__(self, "_table", _table_of(self))
+            return self._table
+
+    @property
+    def spaces(self) -> Spaces:
+        return self.table.spaces
+
+    @property
     def energy_costs(self) -> dict[str, int]:
         """By verb."""
-        shared = dict.fromkeys(ACTION_TYPES["profession"], self.profession_energy)
-        return {
-            name: shared.get(verb, getattr(self, f"{name}_energy", 0)) for verb, name in zip(Verb, VERBS, strict=True)
-        }
-
-    @property
-    def building_costs(self) -> dict[str, Cost]:
-        """Wood and stone, by building type."""
-        return {building: getattr(self, f"{building}_cost") for building in BUILDINGS}
-
-    @property
-    def building_capacities(self) -> dict[str, tuple[int, ...]]:
-        """The most of each resource, by building type."""
-        return {
-            "house": (self.house_capacity,) * RESOURCE_COUNT,
-            "farm": (0, 0, self.farm_capacity, 0),
-            "well": (0, 0, 0, self.well_capacity),
-            "storage": (self.storage_capacity,) * RESOURCE_COUNT,
-            "market": (0,) * RESOURCE_COUNT,
-        }
+        return {name: getattr(self, verb.about.energy, 0) for name, verb in VERBS.items()}
 
     @property
     def resource_weights(self) -> tuple[Weights, ...]:
         """For each terrain from low to high."""
         return self.water_weights, self.fertile_weights, self.plains_weights, self.forest_weights, self.mountain_weights
 
+    @model_serializer(mode="wrap")
+    def _without_later_defaults(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        fields = dump(self)
+        for name in _SINCE_VERSION_2:
+            if getattr(self, name) == Config.model_fields[name].get_default(call_default_factory=True):
+                fields.pop(name, None)
+        return fields
+
+    @model_validator(mode="before")
+    @classmethod
+    def _version_follows_from_the_economy(cls, given: Any) -> Any:
+        return {"rules_version": 2} | given if isinstance(given, dict) and given.get("economy") else given
+
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
         top_skill = (PERCENT + (self.max_level - 1) * self.level_bonus) / PERCENT
         top_sight = max(self.day_sight, self.night_sight) + math.floor(self.explorer_sight * top_skill)
         requirements = {
+            "rules_version 1 has no economy; leave rules_version out, or make it 2": (
+                self.rules_version > 1 or not self.economy.model_fields_set
+            ),
             "dawn_hour must be before dusk_hour, and dusk_hour at most day_length": (
                 self.dawn_hour < self.dusk_hour <= self.day_length
             ),
             "terrain_percent must add up to 100": sum(self.terrain_percent) == PERCENT,
-            "each terrain's weights must add up to at most 1": all(sum(w) <= 1 + 1e-9 for w in self.resource_weights),
+            "each terrain's weights must add up to at most 1": max(map(sum, self.resource_weights)) <= 1 + ROUNDING,
             "water deposits lie on water and nothing else does, so the other weights must be 0": (
                 not any(self.water_weights[:-1]) and not any(w[-1] for w in self.resource_weights[1:])
             ),
@@ -231,4 +228,9 @@ class Config(Strict):
         for requirement, met in requirements.items():
             if not met:
                 raise ValueError(requirement)
+        if self.economy.model_fields_set:
+            check_table(self.economy, self.table)
         return self
+
+
+_table_of = lru_cache(maxsize=256)(table_of)

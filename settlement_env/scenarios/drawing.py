@@ -2,32 +2,18 @@
 
 import statistics
 from collections.abc import Iterator
-from typing import Annotated, Any, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
-from ..engine.data.kinds import BUILDINGS, LAKE, PROFESSIONS, RESOURCES, TERRAINS
+from ..engine.data.kinds import LAKE, TERRAINS
 from ..engine.data.shapes import MAX_AGENTS
-from ..errors import unknown
-from .config import MAX_SIZE, Amount, Level, Strict
+from .fields import MAX_SIZE, Amount, Level, Name, Profession, Strict
 from .lines import Flaw
 
 TERRAIN_SYMBOLS = dict(zip("~,.t^", TERRAINS[LAKE:], strict=False))
-_WATER_SYMBOL = next(iter(TERRAIN_SYMBOLS))
-
-
-def one_of(what: str, names: tuple[str, ...]) -> BeforeValidator:
-    def canonical(name: Any) -> str:
-        if str(name).strip().lower() not in names:
-            raise ValueError(unknown(what, name, names))
-        return str(name).strip().lower()
-
-    return BeforeValidator(canonical)
-
-
-Resource = Annotated[str, one_of("resource", RESOURCES)]
 
 
 class Placed(Strict):
@@ -35,21 +21,21 @@ class Placed(Strict):
 
 
 class PlacedDeposit(Placed):
-    resource: Resource
+    resource: Name
     amount: Level
 
 
 class PlacedBuilding(Placed):
-    type: Annotated[str, one_of("building type", BUILDINGS)]
+    type: Name
     owner: int | None = Field(None, ge=0)  # public if unset
     durability: Level | None = None
-    stock: dict[Resource, Amount] = Field(default_factory=dict)
+    stock: dict[Name, Amount] = Field(default_factory=dict)
 
 
 class PlacedAgent(Placed):
-    inventory: dict[Resource, Amount] = Field(default_factory=dict)
+    inventory: dict[Name, Amount] = Field(default_factory=dict)
     energy: Amount | None = None
-    profession: Annotated[str, one_of("profession", PROFESSIONS)] | None = None
+    profession: Profession | None = None
 
 
 class Drawing(Strict):
@@ -107,11 +93,8 @@ class Drawing(Strict):
         taken: dict[tuple[int, int], str] = {}
         for (table, index), thing in self.placed():
             (x, y), name = thing.position, f"{table}[{index}]"
-            needs_water = isinstance(thing, PlacedDeposit) and thing.resource == "water"
             if not (0 <= x < self.width and 0 <= y < self.height):
                 cause = f"is off the {self.width} x {self.height} map"
-            elif (self.map[y][x] == _WATER_SYMBOL) != needs_water:
-                cause = f"must be {'water' if needs_water else 'land'}"
             elif taken.setdefault((x, y), name) != name:
                 cause = f"already holds {taken[x, y]}"
             else:

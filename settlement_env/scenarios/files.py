@@ -11,13 +11,16 @@ from pydantic import ValidationError
 from ..errors import in_one_line, unknown
 from .config import Config
 from .drawing import Drawing
+from .layers import drawing_over, settings_over
 from .lines import Flaw, line_of, spans
 from .scenario import Scenario
 
 FORMAT_VERSION = 1
 MAX_FILE_MB = 32
+_MOST_EXTENDED = 16
+_NOTHING = Scenario("", Config())
 BUILT_IN = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.toml"))}
-_TOP_LEVEL = ("format_version", "description", *Drawing.model_fields, *Config.model_fields)
+_TOP_LEVEL = ("format_version", "extends", "description", *Drawing.model_fields, *Config.model_fields)
 _PLAINER = {
     "Invalid value": 'a value must be a number, true, false, a [list] or text in straight "quotes"',
     "Cannot overwrite a value": "this name is given twice",
@@ -29,25 +32,34 @@ ScenarioSource = str | os.PathLike[str] | Scenario
 def load_scenario(scenario: ScenarioSource = "default", **overrides: Any) -> Scenario:
     """A built-in name, a file or a `Scenario`, with the given config fields overridden."""
     if not isinstance(scenario, Scenario):
-        scenario = _read(os.fspath(scenario))
+        scenario = _read(os.fspath(scenario), ())
     if not overrides:
         return scenario
-    config = _validated(Config, scenario.config.model_dump(exclude_unset=True) | overrides)
+    config = _validated(Config, settings_over(scenario.config, overrides))
     return Scenario(scenario.name, config, scenario.drawing, scenario.description)
 
 
 def parse_scenario(text: str, name: str = "custom") -> Scenario:
     """The scenario in the text of a TOML file. An error gives the line and the cause."""
+    return _parse(text, name, ())
+
+
+def _parse(text: str, name: str, files: tuple[Path, ...]) -> Scenario:
+    """`files` are those being read: each extends the next, and the last holds this text."""
     text = text.removeprefix("\N{BYTE ORDER MARK}")
     if not text.strip():
         raise ValueError("the file is empty")
     data = text.encode()
     _check_size("the text", len(data))
-    # Letter case matters only in the description. Bytes are lowered, so that every character keeps its offset.
+    # Letter case matters only in free text. Bytes are lowered, so that every character keeps its offset.
     lowered = data.lower().decode()
     fields = _toml(lowered, text)
     try:
-        return _scenario(name, fields, _description(text, lowered) if "description" in fields else "")
+        _check_keys(fields)
+        base = _extended(_as_written("extends", text, lowered), files) if "extends" in fields else _NOTHING
+        return _scenario(
+            name, fields, _as_written("description", text, lowered) if "description" in fields else "", base
+        )
     except Flaw as flaw:
         line = line_of(lowered, flaw.place)
         raise ValueError(f"line {line}: {flaw}" if line else str(flaw)) from None
@@ -66,22 +78,35 @@ def to_toml(scenario: Scenario) -> str:
     fields["num_agents"] = scenario.config.num_agents
     things = scenario.drawing.model_dump(mode="json", exclude_defaults=True)
     drawn = "\n".join(['map = """', *things.pop("map"), '"""', ""])
-    return "\n".join(filter(None, [tomlkit.dumps(fields), drawn, tomlkit.dumps(things)]))
+    tables = {"economy": fields.pop("economy")} if "economy" in fields else {}  # a table would swallow the map
+    return "\n".join(filter(None, [tomlkit.dumps(fields), drawn, tomlkit.dumps(tables | things)]))
 
 
-def _read(source: str) -> Scenario:
-    path = BUILT_IN.get(source.lower(), Path(source))
+def _read(source: str, files: tuple[Path, ...]) -> Scenario:
+    path = BUILT_IN.get(source.lower(), (files[-1].parent if files else Path()) / source)
     if not path.is_file():
-        is_a_name = not path.suffix and len(path.parts) <= 1
-        raise ValueError(unknown("scenario", source, BUILT_IN) if is_a_name else f"there is no scenario file {source}")
+        is_a_name = not Path(source).suffix and len(Path(source).parts) <= 1
+        missing = f"there is no scenario file {path if files else source}"
+        raise ValueError(unknown("scenario", source, BUILT_IN) if is_a_name else missing)
+    if any(map(path.samefile, files)):
+        raise ValueError(f"{source} extends itself")
+    if len(files) > _MOST_EXTENDED:
+        raise ValueError(f"files extend each other past the limit of {_MOST_EXTENDED} deep")
     _check_size(source, path.stat().st_size)
     try:
-        return parse_scenario(path.read_text(encoding="utf-8"), path.stem)
+        return _parse(path.read_text(encoding="utf-8"), path.stem, (*files, path))
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise ValueError(f"{source}: line {line}: this is not UTF-8 text; save the file as UTF-8") from None
     except ValueError as error:
         raise ValueError(f"{source}: {error}") from None
+
+
+def _extended(source: str, files: tuple[Path, ...]) -> Scenario:
+    try:
+        return _read(source, files)
+    except ValueError as error:
+        raise Flaw(f"extends: {error}", "extends") from None
 
 
 def _check_size(what: str, size: int) -> None:
@@ -103,25 +128,31 @@ def _toml(text: str, as_written: str) -> dict[str, Any]:
         raise ValueError(f"line {line}: {cause}, in {lines[line - 1].strip()[:80]!r}") from None
 
 
-def _description(text: str, lowered: str) -> str:
-    start, end = next((start, end) for place, start, end in spans(lowered) if place[0] == "description")
+def _as_written(key: str, text: str, lowered: str) -> str:
+    start, end = next((start, end) for place, start, end in spans(lowered) if place[0] == key)
     if text[start] not in "\"'":
-        raise Flaw("description must be text in quotes", "description")
+        raise Flaw(f"{key} must be text in quotes", key)
     return _toml("\n" * text.count("\n", 0, start) + f"text = {text[start:end]}", text)["text"].strip()
 
 
-def _scenario(name: str, fields: dict[str, Any], description: str) -> Scenario:
+def _check_keys(fields: dict[str, Any]) -> None:
     version = fields.get("format_version", FORMAT_VERSION)
     if str(version) != str(FORMAT_VERSION):
         raise Flaw(f"format_version is {version!r}, and this Settlement reads {FORMAT_VERSION}", "format_version")
     for key in fields:
         if key not in _TOP_LEVEL:
             raise Flaw(unknown("option", key, _TOP_LEVEL), key)
-    drawn = {key: value for key, value in fields.items() if key in Drawing.model_fields}
-    settings = {key: value for key, value in fields.items() if key in Config.model_fields}
+
+
+def _scenario(name: str, fields: dict[str, Any], description: str, base: Scenario) -> Scenario:
+    drawn = drawing_over(base.drawing, {key: value for key, value in fields.items() if key in Drawing.model_fields})
     drawing = _validated(Drawing, drawn) if drawn else None
-    if drawing and drawing.agents:
-        settings.setdefault("num_agents", len(drawing.agents))
+    changes = {key: value for key, value in fields.items() if key in Config.model_fields}
+    if drawing and fields.get("agents"):
+        changes.setdefault("num_agents", len(drawing.agents))
+    settings = settings_over(base.config, changes)
+    if drawing and "size" not in changes:
+        settings.pop("size", None)
     return Scenario(name, _validated(Config, settings), drawing, description)
 
 

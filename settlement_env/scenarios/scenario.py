@@ -1,15 +1,20 @@
 """A config and a map that are known to fit together."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from ..engine.data.kinds import LAKE, RESOURCES
+from ..engine.data.kinds import LAKE
 from ..engine.worldgen.spawns import meadow_side
+from ..errors import unknown
 from .config import Config
-from .drawing import Drawing, PlacedAgent
+from .drawing import TERRAIN_SYMBOLS, Drawing, PlacedAgent, PlacedBuilding, PlacedDeposit
+from .economy import GROUNDS, LANDS
 from .lines import Flaw
+from .spaces import Spaces
+from .table_checks import check_sources
 
 
 @dataclass(frozen=True)
@@ -23,13 +28,17 @@ class Scenario:
 
     def __post_init__(self) -> None:
         if self.drawing:
-            self._check_drawing(self.drawing)
-            return
-        founders, size = self.config.num_agents, self.config.size
-        needed = meadow_side(founders, self.config.spawn_spacing)
-        if size < needed:
-            message = f"size {size} is too small to seat num_agents={founders}; it must be at least {needed}"
-            raise Flaw(message, "size" if "size" in self.config.model_fields_set else "num_agents")
+            self._check_things(self.drawing)
+            self._check_amounts(self.drawing)
+        else:
+            self._check_size()
+        if self.config.economy.model_fields_set:
+            check_sources(self.config.economy, self.config.table, *self._given())
+
+    @property
+    def spaces(self) -> Spaces:
+        """The names of `settlement_env.spaces`, for this scenario's economy."""
+        return self.config.spaces
 
     @property
     def width(self) -> int:
@@ -51,7 +60,48 @@ class Scenario:
             raise Flaw(message, "num_agents" if "num_agents" in self.config.model_fields_set else "map")
         return founders
 
-    def _check_drawing(self, drawing: Drawing) -> None:
+    def _given(self) -> tuple[set[str], set[str]]:
+        """The goods that can be had without making them, and the buildings that stand from the start."""
+        table, drawing = self.config.table, self.drawing
+        if not drawing:
+            grounds = [name for name, share in zip(GROUNDS, self.config.terrain_percent, strict=True) if share]
+            return {name for name, good in table.goods.items() if any(map(good.found_on.get, grounds))}, set()
+        # Which deposits a drawn map has is its author's business.
+        stores = [*(agent.inventory for agent in self.founders), *(building.stock for building in drawing.buildings)]
+        stocked = {good for store in stores for good, amount in store.items() if amount}
+        return {*table.vocabulary.found, *stocked}, {building.type for building in drawing.buildings}
+
+    def _check_size(self) -> None:
+        config = self.config
+        needed = meadow_side(config.num_agents, config.spawn_spacing, len(config.table.vocabulary.found))
+        if config.size < needed:
+            message = f"size {config.size} is too small to seat num_agents={config.num_agents}"
+            key = "size" if "size" in config.model_fields_set else "num_agents"
+            raise Flaw(f"{message}; it must be at least {needed}", key)
+
+    def _check_things(self, drawing: Drawing) -> None:
+        """That all it names is in the table, and stands on its own kind of ground."""
+        goods, buildings = self.config.table.goods, self.config.table.buildings
+        for place, thing in drawing.placed():
+            grounds: Collection[str] = LANDS
+            for key in ("inventory", "stock"):
+                for good in getattr(thing, key, ()):
+                    _check_name("resource", good, goods, *place, key, good)
+            if isinstance(thing, PlacedBuilding):
+                _check_name("building type", thing.type, buildings, *place, "type")
+                grounds = buildings[thing.type].on
+            elif isinstance(thing, PlacedDeposit):
+                _check_name("resource", thing.resource, goods, *place, "resource")
+                if not goods[thing.resource].found_on:
+                    raise _flaw(*place, "resource", f"{thing.resource} lies in no deposits, since it has no found_on")
+                grounds = GROUNDS[:1] if GROUNDS[0] in goods[thing.resource].found_on else LANDS
+            x, y = thing.position
+            if TERRAIN_SYMBOLS[drawing.map[y][x]] not in grounds:
+                raise _flaw(
+                    *place, "position", f"[{x}, {y}] must be {'land' if grounds == LANDS else ' or '.join(grounds)}"
+                )
+
+    def _check_amounts(self, drawing: Drawing) -> None:
         config = self.config
         if "size" in config.model_fields_set:
             raise Flaw("size cannot be set for a drawn map, which has the size that it is drawn", "size")
@@ -61,9 +111,11 @@ class Scenario:
         for index, agent in enumerate(self.founders):
             if (agent.energy or 0) > config.max_energy:
                 raise _flaw("agents", index, "energy", f"energy is above max_energy, {config.max_energy}")
-            if max(agent.inventory.values(), default=0) > config.carry_limit:
-                raise _flaw("agents", index, "inventory", f"inventory is above carry_limit, {config.carry_limit}")
-        seats, capacities = max(len(drawing.agents), config.num_agents), config.building_capacities
+            for good, amount in agent.inventory.items():
+                if amount > (most := config.table.goods[good].carry):
+                    limit = "carry_limit" if most == config.carry_limit else f"the carry of {good}"
+                    raise _flaw("agents", index, "inventory", f"inventory is above {limit}, {most}")
+        seats = max(len(drawing.agents), config.num_agents)
         for index, building in enumerate(drawing.buildings):
             if (building.owner or 0) >= seats:
                 raise _flaw("buildings", index, "owner", f"owner {building.owner} is not one of the {seats} agents")
@@ -71,13 +123,18 @@ class Scenario:
                 cause = f"durability is above max_durability, {config.max_durability}"
                 raise _flaw("buildings", index, "durability", cause)
             for resource, amount in building.stock.items():
-                most = capacities[building.type][RESOURCES.index(resource)]
+                most = config.table.buildings[building.type].holds.get(resource, 0)
                 if amount > most:
                     raise _flaw("buildings", index, "stock", f"a {building.type} holds at most {most} {resource}")
 
 
 def _flaw(table: str, index: int, key: str, cause: str) -> Flaw:
     return Flaw(f"{table}[{index}]: {cause}", table, index, key)
+
+
+def _check_name(what: str, name: str, known: Collection[str], table: str, index: int, *key: str) -> None:
+    if name not in known:
+        raise Flaw(f"{table}[{index}].{'.'.join(key)}: {unknown(what, name, known)}", table, index, *key)
 
 
 def _around_the_centre(drawing: Drawing, wanted: int, spacing: int) -> tuple[PlacedAgent, ...]:

@@ -3,72 +3,85 @@
 import numbers
 import re
 from collections.abc import Callable, Iterable, Mapping
-from functools import partial
+from functools import cache
 from typing import Any
 
 import numpy as np
 
-from ..engine.data.kinds import ACTION_TYPES, BUILDINGS, DIRECTIONS, MESSAGE_TYPES, PROFESSIONS, RESOURCES, VERBS
+from ..engine.data.records import names_along
+from ..engine.data.verbs import ACTION_TYPES, VERBS, Verb
+from ..engine.data.vocabulary import Vocabulary
 from ..errors import unknown
-from ..runtime.action import NO_GOODS, Action, Goods, goods, to_order
+from ..runtime.action import Action
+from ..runtime.goods import bundle_type, by_name
+from ..runtime.orders import targets_of, verb_of
+from ..runtime.parameters import in_order
 from ..runtime.percept import Percept
+from ..scenarios.config import Config
 
 Json = dict[str, Any]
 
 REMARKS = ("reasoning", "note")  # text that may travel beside an action
 
 # By verb: each of its JSON parameters, and the field of `Action` that holds it.
-PARAMETERS: dict[str, dict[str, str]] = {verb: {} for verb in VERBS} | {
-    "move": {"direction": "kind"},
-    "gather": {"position": "position", "resource_type": "kind"},
-    "build": {"building_type": "kind", "position": "position"},
-    "trade": {"with_id": "partner", "offer": "give", "request": "take"},
-    "communicate": {"to_id": "partner", "message": "message", "type": "kind"},
-    "store": {"building_position": "position", "resources": "give"},
-    "retrieve": {"building_position": "position", "resources": "take"},
-    "house_rest": {"building_position": "position"},
-    "maintain": {"building_position": "position"},
-    "specialize": {"profession": "kind"},
-    "train": {"target_id": "partner"},
-    "collaborate": {"target_id": "partner"},
-}
-CHOICES = {
-    "direction": DIRECTIONS,
-    "resource_type": RESOURCES,
-    "building_type": BUILDINGS,
-    "type": MESSAGE_TYPES,
-    "profession": PROFESSIONS,
-}
+PARAMETERS = {name: verb.about.parameters for name, verb in VERBS.items()}
 # The parameter that says which verb is meant, for the action types that have several.
 SELECTORS = {"interact_building": "interaction_type", "profession": "action", "time_action": "action"}
-VERBS_OF = {
-    action_type: {VERBS[verb].removeprefix("house_"): VERBS[verb] for verb in verbs}
-    for action_type, verbs in ACTION_TYPES.items()
-}
 
 _DEFAULTS: dict[str, Json] = {
     "trade": {"offer": {}, "request": {}},
     "communicate": {"message": "", "type": "social"},
     "train": {"target_id": None},
 }
-_TYPE_OF = {name: action_type for action_type, verbs in VERBS_OF.items() for name in verbs} | {"message": "communicate"}
 _DIGITS = 9
+_VERSION_1 = Config()
 
 
-def canonical(action: object) -> Json:
+class Grammar:
+    """The names that JSON actions may use in one economy."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.goods = vocabulary.goods
+        self.verbs_of = {
+            kind: {_selected_as(verb): verb for verb in vocabulary.verbs_of(kind)} for kind in ACTION_TYPES
+        }
+        self.type_of = {name: kind for kind, verbs in self.verbs_of.items() for name in verbs} | {
+            "message": "communicate"
+        }
+        self.choices = {  # by parameter
+            name: tuple(vocabulary.kinds[verb])
+            for verb in Verb
+            for name, field in verb.about.parameters.items()
+            if field == "kind"
+        }
+
+
+_grammar_of = cache(Grammar)
+
+
+def grammar_of(config: Config | None) -> Grammar:
+    """Without a config, that of rules version 1."""
+    return _grammar_of((config or _VERSION_1).table.vocabulary)
+
+
+def _selected_as(verb: str) -> str:
+    return verb.removeprefix("house_")
+
+
+def canonical(action: object, config: Config | None = None) -> Json:
     """A JSON action with its names and numbers in their one proper form. Raises `ValueError` if it is no action."""
-    beside = fields_of("an action", action)
+    grammar, beside = grammar_of(config), fields_of("an action", action)
     if "action_type" not in beside:
         raise ValueError(f'an action needs "action_type": one of {", ".join(ACTION_TYPES)}')
     given = fields_of("parameters", beside.pop("parameters", {}))
     remarks = remarks_in(given | beside)
-    action_type = _action_type(beside.pop("action_type"), given)
+    action_type = _action_type(grammar, beside.pop("action_type"), given)
 
-    names = _parameter_names(action_type)
+    names = _parameter_names(grammar, action_type)
     for name in beside.keys() & names:
         if given.setdefault(name, beside[name]) != beside[name]:
             raise ValueError(f'"{name}" is given twice, with different values')
-    parameters = _parameters(action_type, given)
+    parameters = _parameters(grammar, action_type, given)
 
     # Other keys beside the type are harmless, unless one could be a misspelling of a parameter that was left out.
     suspects = given | beside if parameters.keys() - given.keys() else given
@@ -80,27 +93,32 @@ def canonical(action: object) -> Json:
 
 
 def from_json(action: object, state: Percept | None = None) -> Action:
-    """The `Action` that a JSON action means. `state` finds the mentor for a `train` that names none."""
-    checked = canonical(action)
+    """The `Action` that a JSON action means. `state` gives the economy, and a mentor for `train`."""
+    config = state.config if state else None
+    checked, grammar = canonical(action, config), grammar_of(config)
     parameters = checked["parameters"]
-    verb = _verb(checked["action_type"], parameters)
-    fields = {
-        field: _FROM_JSON.get(field, lambda value: value)(parameters[name])
-        for name, field in PARAMETERS[verb].items()
-        if name in parameters
-    }
+    verb = _verb(grammar, checked["action_type"], parameters)
+    fields = {field: parameters[name] for name, field in PARAMETERS[verb].items() if name in parameters}
+    if "position" in fields:
+        fields["position"] = tuple(fields["position"])
+    for side in fields.keys() & {"give", "take"}:
+        fields[side] = bundle_type(grammar.goods)(in_order(fields[side], grammar.goods))
     if verb == "train" and not fields:
         fields["partner"] = _nearest_mentor(state)
     return Action(verb, **fields)
 
 
 def to_json(action: Action) -> Json:
-    """An `Action` as `{"action_type", "parameters"}`."""
-    to_order(action)
+    """An `Action` as `{"action_type", "parameters"}`. The names of goods and buildings are not checked."""
+    verb = verb_of(action, VERBS)
+    targets_of(action, verb)
+    kinds = verb.about.kinds
+    if kinds and not (isinstance(action.kind, str) and (isinstance(kinds, str) or action.kind in kinds)):
+        raise ValueError(
+            unknown(f"kind of {action.verb}", action.kind, names_along(kinds, _VERSION_1.table.vocabulary))
+        )
     action_type = action.action_type
-    parameters: Json = {}
-    if action_type in SELECTORS:
-        parameters[SELECTORS[action_type]] = next(k for k, verb in VERBS_OF[action_type].items() if verb == action.verb)
+    parameters: Json = {SELECTORS[action_type]: _selected_as(action.verb)} if action_type in SELECTORS else {}
     for name, field in PARAMETERS[action.verb].items():
         parameters[name] = _TO_JSON.get(field, str)(getattr(action, field))
     return {"action_type": action_type, "parameters": parameters}
@@ -112,11 +130,6 @@ def by_type(actions: Iterable[Action]) -> dict[str, list[Json]]:
     for action in map(to_json, actions):
         grouped.setdefault(action["action_type"], []).append(action["parameters"])
     return grouped
-
-
-def amounts(units: Goods) -> dict[str, int]:
-    """`(0, 5, 0, 0)` is `{"stone": 5}`."""
-    return {resource: int(count) for resource, count in zip(RESOURCES, units, strict=True) if count}
 
 
 def plain_name(name: object) -> str:
@@ -156,10 +169,10 @@ def as_position(what: str, value: Any) -> list[int]:
     return [_whole(f"each number in {what}", number, signed=True) for number in value]
 
 
-def _action_type(named: object, given: Json) -> str:
+def _action_type(grammar: Grammar, named: object, given: Json) -> str:
     """A sub-action, such as "wait", may stand for its type."""
     name = plain_name(named)
-    action_type = one_of("action_type", _TYPE_OF.get(name, named), choices=ACTION_TYPES)
+    action_type = one_of("action_type", grammar.type_of.get(name, named), choices=ACTION_TYPES)
     if name != action_type and action_type in SELECTORS:
         selector = SELECTORS[action_type]
         if plain_name(given.setdefault(selector, name)) != name:
@@ -167,32 +180,46 @@ def _action_type(named: object, given: Json) -> str:
     return action_type
 
 
-def _parameter_names(action_type: str) -> list[str]:
+def _parameter_names(grammar: Grammar, action_type: str) -> list[str]:
     selector = [SELECTORS[action_type]] if action_type in SELECTORS else []
-    return [*selector, *dict.fromkeys(name for verb in VERBS_OF[action_type].values() for name in PARAMETERS[verb])]
+    return [
+        *selector,
+        *dict.fromkeys(name for verb in grammar.verbs_of[action_type].values() for name in PARAMETERS[verb]),
+    ]
 
 
-def _verb(action_type: str, parameters: Json) -> str:
-    return VERBS_OF[action_type][parameters[SELECTORS[action_type]]] if action_type in SELECTORS else action_type
+def _verb(grammar: Grammar, action_type: str, parameters: Json) -> str:
+    return (
+        grammar.verbs_of[action_type][parameters[SELECTORS[action_type]]] if action_type in SELECTORS else action_type
+    )
 
 
-def _parameters(action_type: str, given: Json) -> Json:
+def _parameters(grammar: Grammar, action_type: str, given: Json) -> Json:
     parameters: Json = {}
     if selector := SELECTORS.get(action_type):
         if selector not in given:
-            raise ValueError(f'{action_type} needs the parameter "{selector}": {", ".join(VERBS_OF[action_type])}')
-        parameters[selector] = one_of(selector, given[selector], choices=VERBS_OF[action_type])
-    verb = _verb(action_type, parameters)
+            raise ValueError(
+                f'{action_type} needs the parameter "{selector}": {", ".join(grammar.verbs_of[action_type])}'
+            )
+        parameters[selector] = one_of(selector, given[selector], choices=grammar.verbs_of[action_type])
+    verb = _verb(grammar, action_type, parameters)
     for name, field in PARAMETERS[verb].items():
         if name in given:
-            read = partial(one_of, choices=CHOICES[name]) if name in CHOICES else _READERS[field]
-            parameters[name] = read(name, given[name])
+            parameters[name] = _value(grammar, name, field, given[name])
         elif name in _DEFAULTS.get(verb, ()):
             default = _DEFAULTS[verb][name]
             parameters[name] = dict(default) if isinstance(default, dict) else default
         else:
             raise ValueError(f'{action_type} needs the parameter "{name}"')
     return parameters
+
+
+def _value(grammar: Grammar, name: str, field: str, value: Any) -> Any:
+    if field == "kind":
+        return one_of(name, value, choices=grammar.choices[name])
+    if field in ("give", "take"):
+        return _amounts(name, value, grammar.goods)
+    return {"position": as_position, "partner": _seat, "message": _text}[field](name, value)
 
 
 def _whole(what: str, value: Any, *, signed: bool = False) -> int:
@@ -209,9 +236,9 @@ def _seat(what: str, value: object) -> int:
     return _whole(what, re.sub(r"(?i)^\s*agent[ _]?", "", value) if isinstance(value, str) else value)
 
 
-def _amounts(what: str, value: object) -> dict[str, int]:
+def _amounts(what: str, value: object, goods: Iterable[str]) -> dict[str, int]:
     units = {
-        one_of("resource", resource, choices=RESOURCES): _whole(f"the amount of {resource} in {what}", amount)
+        one_of("resource", resource, choices=goods): _whole(f"the amount of {resource} in {what}", amount)
         for resource, amount in fields_of(what, value).items()
     }
     return {resource: amount for resource, amount in units.items() if amount}
@@ -235,21 +262,9 @@ def _nearest_mentor(state: Percept | None) -> int:
     return next((other.seat for other in state.agents if other.profession == state.profession), state.seat)
 
 
-def _goods(units: Json) -> Goods:
-    return goods(**units) if units else NO_GOODS
-
-
-_READERS: dict[str, Callable[[str, Any], Any]] = {
-    "position": as_position,
-    "partner": _seat,
-    "give": _amounts,
-    "take": _amounts,
-    "message": _text,
-}
-_FROM_JSON: dict[str, Callable[[Any], Any]] = {"position": tuple, "give": _goods, "take": _goods}
 _TO_JSON: dict[str, Callable[[Any], Any]] = {
     "position": lambda position: list(map(int, position)),
     "partner": int,
-    "give": amounts,
-    "take": amounts,
+    "give": by_name,
+    "take": by_name,
 }

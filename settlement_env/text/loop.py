@@ -29,4 +29,4 @@ def to_action(env: Any, agent: str, reply: str | Json | Action) -> Any:
 def as_action(reply: object, state: Percept) -> Action:
     if isinstance(reply, Action):
         return reply
-    return from_json(parse_reply(reply) if isinstance(reply, str) else reply, state)
+    return from_json(parse_reply(reply, state.config) if isinstance(reply, str) else reply, state)

@@ -6,10 +6,10 @@ from itertools import islice, takewhile
 
 import numpy as np
 
-from ..engine.data.kinds import BUILDINGS, LANDMARKS, RESOURCES, UNSEEN, Event
+from ..engine.data.kinds import UNSEEN, Event
 from ..engine.data.shapes import NEIGHBOR_COUNT, VIEW_RADIUS
-from ..runtime.action import Position
-from ..runtime.history import Happening, Record, Report
+from ..runtime.action import Position, Report
+from ..runtime.history import Happening, Record
 from ..runtime.percept import Percept
 from .actions import Json
 from .view import ascii_view
@@ -35,7 +35,7 @@ class Memory:
             "type": self.type,
             "text": self.text,
             "position": list(position),
-            "local_view": ascii_view(self.record.view(self.seat), position),
+            "local_view": ascii_view(self.record.view(self.seat), position, self.record.codec.vocabulary),
         }
 
 
@@ -110,31 +110,32 @@ def _what_they_did(report: Report) -> str:
 
 def _notice(seat: int, record: Record, happening: Happening) -> tuple[str, str] | None:
     event, subject, other, x, y, detail = happening
-    mine, where = subject == seat, place((x, y))
+    mine, where, names = subject == seat, place((x, y)), record.codec.vocabulary
     match event:
         case Event.FILLED_UP if mine:
-            return EVENT, f"You can carry no more {RESOURCES[detail]}."
+            return EVENT, f"You can carry no more {names.goods[detail]}."
         case Event.GREW_HUNGRY if mine:
             return EVENT, "You grew hungry."
         case Event.DIED if mine:
             return EVENT, "You died of thirst."
         case Event.DISCOVERED if mine:
-            return OBSERVATION, f"You learned where to find {LANDMARKS[detail]}: {where}."
+            return OBSERVATION, f"You learned where to find {names.landmarks[detail]}: {where}."
         case Event.EXHAUSTED if mine or _sees(seat, record, (x, y)):
-            return EVENT if mine else OBSERVATION, f"The {RESOURCES[detail]} deposit at {where} was emptied for good."
+            emptied = f"The {names.goods[detail]} deposit at {where} was emptied for good."
+            return EVENT if mine else OBSERVATION, emptied
         case Event.ALLIED | Event.ESTRANGED if seat in (subject, other):
             partner = other if mine else subject
             if _sees(seat, record, record.position(partner)):
                 news = "became allies" if event == Event.ALLIED else "are allies no more"
                 return INTERACTION, f"You and agent {partner} {news}."
         case Event.REPAIRED if mine and _sees(seat, record, (x, y)) and _sees(seat, record, record.position(other)):
-            return INTERACTION, f"Agent {other} repaired your {BUILDINGS[detail]} at {where}."
+            return INTERACTION, f"Agent {other} repaired your {names.buildings[detail]} at {where}."
         case Event.DIED if _sees(seat, record, (x, y)):
             return OBSERVATION, f"Agent {subject} died at {where}."
         case Event.COLLAPSED if _sees(seat, record, (x, y)):
-            return OBSERVATION, f"{'Your' if mine else 'The'} {BUILDINGS[detail]} at {where} collapsed."
+            return OBSERVATION, f"{'Your' if mine else 'The'} {names.buildings[detail]} at {where} collapsed."
         case Event.SPROUTED if _sees(seat, record, (x, y)):
-            return OBSERVATION, f"A {RESOURCES[detail]} deposit appeared at {where}."
+            return OBSERVATION, f"A {names.goods[detail]} deposit appeared at {where}."
     return None
 
 

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import compress
 
-from ..engine.perception.menu import MENU_NAMES
 from ..runtime.action import Action
 from ..runtime.percept import Percept
 from .actions import Json, by_type
@@ -18,7 +17,7 @@ _MEMORY_LENGTH = 140
 
 def legal_menu(state: Percept) -> dict[str, Action]:
     """The legal flat actions, by name."""
-    names = compress(MENU_NAMES, state.observation["action_mask"])
+    names = compress(state.spaces.FLAT_ACTIONS, state.observation["action_mask"])
     return dict(zip(names, state.legal_actions or [Action()], strict=True))
 
 

@@ -4,10 +4,12 @@ import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 import json_repair
 
+from ..scenarios.config import Config
 from .actions import REMARKS, Json, canonical, fields_of, plain_name
 
 REPLY_LIMIT = 1_000_000  # bytes
@@ -52,12 +54,12 @@ class _Object:
     arithmetic: str = ""  # or the like, which repair would quietly turn into some number
 
 
-def parse_reply(text: str) -> Json:
+def parse_reply(text: str, config: Config | None = None) -> Json:
     """A model's reply as `{"action_type", "parameters"}`, with its `reasoning` and `note` if it gave any.
 
-    Raises a `ValueError` whose message the model can act on.
+    Raises a `ValueError` whose message the model can act on. `config` is needed for the names that an economy adds.
     """
-    return read_reply(text).value
+    return read_reply(text, check=partial(canonical, config=config)).value
 
 
 def read_reply(text: str, key: str = "action_type", check: Callable[[Json], Json] = canonical) -> Reading:

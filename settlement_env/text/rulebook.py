@@ -1,7 +1,13 @@
 """The rules in words, for a language model. Every number comes from the config."""
 
-from ..engine.data.kinds import BUILDINGS, DIRECTIONS, MESSAGE_TYPES, PROFESSIONS, RESOURCES
+import re
+from collections.abc import Iterator
+
+from ..engine.data.kinds import DIRECTIONS, MESSAGE_TYPES, PROFESSIONS
+from ..runtime.parameters import in_order
 from ..scenarios.config import Config
+from ..scenarios.economy import LANDS, Building
+from .words import listed
 
 JSON_REPLY = """\
 # Reply
@@ -11,8 +17,8 @@ Reply with exactly one JSON object:
 
 def rulebook(config: Config, reply: str = JSON_REPLY) -> str:
     """The game's rules under this config, then how to reply. It is the same for every agent and turn."""
-    sections = (_goal, _world, _needs, _actions, _buildings, _trade, _professions, _regard)
-    return "\n\n".join([*(section(config) for section in sections), reply]).rstrip()
+    sections = (_goal, _world, _needs, _actions, _buildings, _work, _trade, _professions, _regard)
+    return "\n\n".join([*filter(None, (section(config) for section in sections)), reply]).rstrip()
 
 
 def _goal(c: Config) -> str:
@@ -40,16 +46,18 @@ All choose at once, then act in random order.
 Positions are [x, y]; north is smaller y, west smaller x. Distance is max(|dx|, |dy|); adjacent means 1. \
 You see {c.day_sight} cells by day and {c.night_sight} by night, and targets must be in sight. \
 Landmarks are places that you saw or were told of.
-Water, deposits, buildings and agents block movement. Deposits of {", ".join(RESOURCES)} regrow \
+Water, deposits, buildings and agents block movement. Deposits of {", ".join(c.table.vocabulary.found)} regrow \
 {c.regrowth_percent}% each dawn, but one emptied to 0 is gone for good."""
 
 
 def _needs(c: Config) -> str:
+    limits = {name: good.carry for name, good in c.table.goods.items() if good.carry != c.carry_limit}
+    but = f" (but {listed(limits)})" if limits else ""
     return f"""\
 # Needs
-You have up to {c.max_energy} energy and carry up to {c.carry_limit} of each resource. Every {c.meal_interval} hours \
-you consume 1 food (+{c.meal_energy} energy) and 1 water, if carried. After {c.hunger_hours} hours without food, any \
-rest gives at most {c.hungry_rest_energy}. After {c.thirst_hours} hours without water you die, and \
+You have up to {c.max_energy} energy and carry up to {c.carry_limit} of each resource{but}. Every {c.meal_interval} \
+hours you consume 1 food (+{c.meal_energy} energy) and 1 water, if carried. After {c.hunger_hours} hours without \
+food, any rest gives at most {c.hungry_rest_energy}. After {c.thirst_hours} hours without water you die, and \
 your buildings become public."""
 
 
@@ -60,19 +68,22 @@ def _actions(c: Config) -> str:
         if c.unskilled_gather_amount
         else ""
     )
+    gains = {name: building.rest for name, building in c.table.buildings.items() if building.rest is not None}
+    rests = ", or ".join(f"in a {name}, +{gain} energy" for name, gain in gains.items())
+    work = f"; work ({energy['work']}), see below" if c.table.recipes else ""
     return f"""\
 # Actions
 action_type {{parameters}} (energy). A failed action costs only the turn. Goods are like {{"wood": 5}}.
 - move {{direction: {"|".join(DIRECTIONS)}}} ({energy["move"]}): one cell.
 - gather {{position, resource_type}} ({energy["gather"]}): up to {c.gather_amount} from an adjacent deposit.{unskilled}
-- build {{building_type: {"|".join(BUILDINGS)}, position}} ({energy["build"]}): on empty land within {c.build_range}, \
-not adjacent to a building or blocking a way.
+- build {{building_type: {"|".join(c.table.buildings)}, position}} ({energy["build"]}): on empty land within \
+{c.build_range}, not adjacent to a building or blocking a way.
 - trade {{with_id, offer: goods, request: goods}} ({energy["trade"]}): within {c.trade_range}.
 - communicate {{to_id, message, type: {"|".join(MESSAGE_TYPES)}}} ({energy["communicate"]}): within {c.talk_range}, \
 up to {c.message_limit} characters. share_info also passes on your landmarks.
 - interact_building {{building_position, interaction_type, resources: goods}}, when adjacent: store \
-({energy["store"]}); retrieve ({energy["retrieve"]}); rest ({energy["house_rest"]}), in a house, \
-+{c.house_rest_gain} energy; maintain ({energy["maintain"]}), anyone's, +{c.repair_amount} durability.
+({energy["store"]}); retrieve ({energy["retrieve"]}); rest ({energy["house_rest"]}), {rests}; \
+maintain ({energy["maintain"]}), anyone's, +{c.repair_amount} durability{work}.
 - profession {{action: specialize, profession}} or {{action: train|collaborate, target_id}} ({energy["specialize"]}).
 - time_action {{action}}: rest ({energy["rest"]}), night only, refills energy; plan ({energy["plan"]}), energy costs \
 {c.plan_discount}% less for the day from next dawn; scout ({energy["scout"]}), night only, day sight until dawn; \
@@ -80,21 +91,63 @@ wait."""
 
 
 def _buildings(c: Config) -> str:
-    makes = f"every {c.production_interval} hours"
-    uses = {
-        "house": f"holds {c.house_capacity} of each",
-        "farm": f"makes {c.production_amount} food {makes}, x{c.fertile_factor} on fertile land, "
-        f"holds {c.farm_capacity}",
-        "well": f"makes {c.production_amount} water {makes}, holds {c.well_capacity}",
-        "storage": f"holds {c.storage_capacity} of each",
-        "market": "has no effect on trades by consent" if c.trade_consent else "improves trades",
+    buildings, costed = c.table.buildings, c.table.vocabulary.costed
+    in_columns = costed == c.table.vocabulary.materials  # with more goods, the columns would be mostly zeros
+    lines = []
+    for name, building in buildings.items():
+        cost = ", ".join(map(str, in_order(building.cost, costed))) if in_columns else listed(building.cost)
+        lines.append(f"- {name} ({cost}): {', '.join(_uses(building, c)) or 'only adds to stability'}")
+    # Who may use a building matters only if there is something to do there.
+    used = {
+        name: each.open_to for name, each in buildings.items() if each.holds or each.recipe or each.rest is not None
     }
-    lines = (f"- {name} ({wood}, {stone}): {uses[name]}" for name, (wood, stone) in c.building_costs.items())
+    anyone, allies = (_plurals([name for name in used if used[name] == whom]) for whom in ("anyone", "allies"))
+    serve = [f"{anyone} serve anyone"] * bool(anyone)
+    serve += [f"{allies} {'' if anyone else 'serve '}their owner and allies"] * bool(allies)
     durability = (
-        f"Wells serve anyone; houses, farms and storages their owner and allies. Durability starts at "
-        f"{c.max_durability} and falls {c.decay_amount} every {c.decay_interval} hours; at 0 a building collapses."
+        f"{'; '.join(serve).capitalize()}. Durability starts at {c.max_durability} and falls {c.decay_amount} every "
+        f"{c.decay_interval} hours; at 0 a building collapses."
     )
-    return "\n".join(("# Buildings (wood, stone)", *lines, durability))
+    return "\n".join((f"# Buildings ({', '.join(costed) if in_columns else 'cost'})", *lines, durability))
+
+
+def _uses(building: Building, c: Config) -> Iterator[str]:
+    if set(building.on) != set(LANDS):
+        yield f"stands only on {' or '.join(building.on)} land"
+    if product := building.product:
+        yield f"makes {building.produces[product]} {product} every {c.production_interval} hours"
+        yield from (f"x{factor} on {land} land" for land, factor in building.thrives_on.items())
+    if list(building.holds) == [product]:
+        yield f"holds {sum(building.holds.values())}"
+    elif len(building.holds) == len(c.table.goods) and len(set(building.holds.values())) == 1:
+        yield f"holds {max(building.holds.values())} of each"
+    elif building.holds:
+        yield f"holds {listed(building.holds)}"
+    if building.market:
+        yield "has no effect on trades by consent" if c.trade_consent else "improves trades"
+    if building.rest is not None and not (building.holds or building.market or building.recipe):
+        yield "is for resting in"
+    if recipe := building.recipe:
+        takes = f" from {listed(recipe.takes)}" if any(recipe.takes.values()) else ""
+        yield f"work makes {listed(recipe.makes)}{takes}"
+        yield from [f"only by a {recipe.profession}"] * bool(recipe.profession)
+        yield from [f"with a crew of {recipe.crew}"] * (recipe.crew > 1)
+
+
+def _plurals(names: list[str]) -> str:
+    plurals = [
+        re.sub(r"(?<=[^aeiou])y$", "ie", name) + "e" * name.endswith(("s", "x", "ch", "sh")) + "s" for name in names
+    ]
+    return " and ".join(filter(None, [", ".join(plurals[:-1]), *plurals[-1:]]))
+
+
+def _work(c: Config) -> str:
+    if not c.table.recipes:
+        return ""
+    crews = any(recipe.crew > 1 for recipe in c.table.recipes.values())
+    return "# Work\nWork turns goods that you carry into others, for which you need room." + crews * (
+        " With a crew of n, it happens only if n agents work at that building in the same turn, and then for each."
+    )
 
 
 def _trade(c: Config) -> str:

@@ -1,9 +1,9 @@
 """An agent's state as JSON."""
 
-from ..engine.data.kinds import RESOURCES
-from ..runtime.action import Goods, Position
+from ..runtime.action import Position
+from ..runtime.goods import Goods, by_name
 from ..runtime.percept import NearbyAgent, Offer, Percept
-from .actions import Json, amounts, to_json
+from .actions import Json, to_json
 from .memories import memories, messages_received
 from .view import ascii_view
 from .words import outcome
@@ -28,7 +28,7 @@ def state_json(state: Percept) -> Json:
                     **_whereabouts(state, building.position),
                     "owner_id": building.owner,
                     "durability": building.durability,
-                    "stock": _inventory(building.stock),
+                    "stock": _inventory(state, building.stock),
                 }
                 for building in state.buildings
             ],
@@ -42,7 +42,7 @@ def state_json(state: Percept) -> Json:
         },
         "messages": messages_received(state),
         "recent_memories": list(map(str, memories(state, RECENT_MEMORIES))),
-        "local_view": ascii_view(state.observation["observation"], state.position),
+        "local_view": ascii_view(state.observation["observation"], state.position, config.table.vocabulary),
         "last_action": {
             "action": to_json(last.action) if last else None,
             "outcome": last.outcome if last else None,
@@ -58,7 +58,7 @@ def _own(state: Percept) -> Json:
         "name": f"agent_{state.seat}",
         "alive": state.alive,
         "position": list(state.position),
-        "inventory": _inventory(state.inventory),
+        "inventory": _inventory(state, state.inventory),
         "energy": state.energy,
         "hours_without_food": state.hours_without_food,
         "hours_without_water": state.hours_without_water,
@@ -66,7 +66,9 @@ def _own(state: Percept) -> Json:
         "level": state.level,
         "borrowed_profession": state.borrowed_profession,
         "effects": sorted(state.effects),
-        "gather_yield": {resource: int(state.gather_yield(resource)) for resource in RESOURCES},
+        "gather_yield": {
+            resource: int(state.gather_yield(resource)) for resource in state.config.table.vocabulary.found
+        },
         "offer": _offer(state.offer),
         "relationships": {str(seat): regard for seat, regard in state.relationships.items()},
         "landmarks": {name: _whereabouts(state, position) for name, position in state.landmarks.items()},
@@ -84,17 +86,17 @@ def _other(state: Percept, other: NearbyAgent) -> Json:
         "my_regard": other.my_regard,
         "their_regard": other.their_regard,
         "ally": other.ally,
-        "inventory": _inventory(other.inventory),
+        "inventory": _inventory(state, other.inventory),
         "offer": _offer(other.offer),
     }
 
 
-def _inventory(units: Goods | None) -> dict[str, int] | None:
-    return None if units is None else dict(zip(RESOURCES, units, strict=True))
+def _inventory(state: Percept, units: Goods | None) -> dict[str, int] | None:
+    return None if units is None else dict(zip(state.spaces.RESOURCES, units, strict=True))
 
 
 def _offer(offer: Offer | None) -> Json | None:
-    return {"to_id": offer.partner, "offer": amounts(offer.give), "request": amounts(offer.take)} if offer else None
+    return {"to_id": offer.partner, "offer": by_name(offer.give), "request": by_name(offer.take)} if offer else None
 
 
 def _whereabouts(state: Percept, position: Position) -> Json:

@@ -3,30 +3,14 @@
 import json
 
 from ..engine.data.kinds import ILLEGAL, OUTCOMES
-from ..runtime.action import Action, Goods, Position
-from ..runtime.history import Report
-from .actions import amounts
+from ..engine.data.verbs import VERBS
+from ..runtime.action import Action, Position, Report
+from ..runtime.goods import GivenGoods, by_name
 
-# By verb: what the agent set out to do, and what it did.
-_PHRASES = {
-    "wait": ("wait", "waited", ""),
-    "move": ("move", "moved", "{kind}"),
-    "gather": ("gather", "gathered", "{gathered} at {place}"),
-    "build": ("build", "built", "a {kind} at {place}"),
-    "trade": ("trade", "traded", "{give} to agent {partner} for {take}"),
-    "gift": ("give", "gave", "{give} to agent {partner}"),
-    "offer": ("offer", "offered", "{give} to agent {partner} for {take}"),
-    "communicate": ("send", "sent", "agent {partner} a {kind} message"),
-    "store": ("store", "stored", "{give} at {place}"),
-    "retrieve": ("retrieve", "retrieved", "{take} from {place}"),
-    "house_rest": ("rest", "rested", "in the building at {place}"),
-    "maintain": ("repair", "repaired", "the building at {place}"),
-    "specialize": ("specialize", "specialized", "as {kind}"),
-    "train": ("train", "trained", "with {mentor}"),
-    "collaborate": ("collaborate", "collaborated", "with agent {partner}"),
-    "rest": ("rest", "rested", ""),
-    "plan": ("plan", "planned", "for tomorrow"),
-    "scout": ("scout", "scouted", ""),
+# By verb: what the agent set out to do, what it did, and the details. Two kinds of trade have their own.
+_PHRASES = {name: verb.about.words.split("/") for name, verb in VERBS.items()} | {
+    "gift": ["give", "gave", "{give} to agent {partner}"],
+    "offer": ["offer", "offered", "{give} to agent {partner} for {take}"],
 }
 
 
@@ -36,13 +20,14 @@ def outcome(report: Report) -> str:
     if not report.success:
         verdict = "Illegal" if report.outcome == OUTCOMES[ILLEGAL] else "Refused"
         return f"{verdict}: you could not {intention(action)}, because {report.reason.sentence}."
-    verb, moved = _verb(action), tuple(map(abs, report.moved))
-    if verb == "trade" and not any(moved):
+    verb, moved = _verb(action), {good: abs(units) for good, units in by_name(report.moved).items()}
+    if verb == "trade" and not moved:
         verb = "offer"
     elif verb in ("store", "retrieve"):
         action = action._replace(give=moved, take=moved)
+    made = _made(by_name(report.moved)) if verb == "work" else ""
     said = f": {quoted(action.message)}" if verb == "communicate" and action.message else "."
-    return f"You {_PHRASES[verb][1]}{_details(verb, action, listed(moved), f'agent {action.partner}')}{said}"
+    return f"You {_PHRASES[verb][1]}{_details(verb, action, listed(moved), f'agent {action.partner}', made)}{said}"
 
 
 def intention(action: Action) -> str:
@@ -51,9 +36,9 @@ def intention(action: Action) -> str:
     return _PHRASES[verb][0] + _details(verb, action, action.kind, "a mentor")
 
 
-def listed(units: Goods) -> str:
+def listed(units: GivenGoods) -> str:
     """Such as "5 wood and 2 food"."""
-    return " and ".join(f"{count} {resource}" for resource, count in amounts(units).items()) or "nothing"
+    return " and ".join(f"{count} {resource}" for resource, count in by_name(units).items()) or "nothing"
 
 
 def place(position: Position) -> str:
@@ -69,11 +54,16 @@ def quoted(text: str) -> str:
     )
 
 
+def _made(moved: dict[str, int]) -> str:
+    used, made = ({good: sign * units for good, units in moved.items() if sign * units > 0} for sign in (-1, 1))
+    return f", making {listed(made)}" + (f" from {listed(used)}" if used else "")
+
+
 def _verb(action: Action) -> str:
-    return "gift" if action.verb == "trade" and not any(action.take) else action.verb
+    return "gift" if action.verb == "trade" and not by_name(action.take) else action.verb
 
 
-def _details(verb: str, action: Action, gathered: str | None, mentor: str) -> str:
+def _details(verb: str, action: Action, gathered: str | None, mentor: str, made: str = "") -> str:
     details = _PHRASES[verb][2].format(
         kind=action.kind,
         place=place(action.position) if action.position is not None else "",
@@ -82,5 +72,6 @@ def _details(verb: str, action: Action, gathered: str | None, mentor: str) -> st
         take=listed(action.take),
         gathered=gathered,
         mentor=mentor,
+        made=made,
     )
     return f" {details}".rstrip()

@@ -5,7 +5,7 @@ import pytest
 from settlement_env.architect.checks import run_checks
 from settlement_env.architect.layout import lay_out
 from settlement_env.architect.level import read_level
-from settlement_env.engine.data.kinds import RESOURCES
+from settlement_env.spaces import RESOURCES
 from tests.architect.briefs import inspection, output_of
 from tests.helpers import agent, deposit, drawn_scenario
 

@@ -6,8 +6,9 @@ import pytest
 from settlement_baselines import GreedyAgent, IdleAgent, PlannerAgent, RandomAgent
 from settlement_baselines.agents.navigation import Atlas, deposit_of, near, site
 from settlement_baselines.agents.planner import SOCIAL, SUB_ACTIONS
+from settlement_baselines.agents.version_1 import WOOD
 from settlement_env import load_scenario, play
-from settlement_env.engine.data.kinds import ACTION_TYPES, WOOD
+from settlement_env.engine.data.verbs import ACTION_TYPES
 from settlement_env.runners.match import Match
 from tests.helpers import agent, building, deposit, drawn, drawn_scenario
 

@@ -11,6 +11,7 @@ from settlement_baselines.balance.runs import Condition, Runs
 from settlement_baselines.cli import app
 from settlement_baselines.stats import Estimate
 from settlement_env.scenarios import BUILT_IN
+from tests.helpers import ROOT
 
 GREEDY = Condition("village", "greedy", GreedyAgent)
 SHORT = {"max_cycles": 12}
@@ -135,3 +136,10 @@ def test_workers_give_the_same_results():
 @pytest.mark.slow
 def test_no_trick_comes_near_the_planner():
     assert all(finding.value.mean < finding.below for finding in CHECKS["6"][1](Runs(range(2))))
+
+
+def test_the_runs_of_the_first_release_count_and_are_what_would_be_played_now():
+    played = []
+    stored = Runs(range(3000000, 3000002), ROOT / "tests" / "samples" / "balance-v1", {}, counting(played))(GREEDY)
+    assert not played
+    assert stored.seats == pytest.approx(Runs(range(3000000, 3000002), None, {})(GREEDY).seats)

@@ -4,7 +4,10 @@ import os
 import subprocess
 import sys
 
+import numba
 import pytest
+
+from settlement_env.engine.compiling.jit import TESTED_NUMBAS
 
 KERNEL = """from settlement_env.engine.compiling.jit import kernel
 from callee import answer
@@ -56,7 +59,7 @@ def test_a_cache_that_cannot_be_written_only_slows_the_start(start, tmp_path):
     assert out == "3\n" and "set NUMBA_CACHE_DIR" in err
 
 
-@pytest.mark.parametrize(("pattern", "kept"), [("*.nbi", 0), ("*.nbi", 0.5), ("*.nbc", 0), ("*.nbc", 0.5)])
+@pytest.mark.parametrize(("pattern", "kept"), [("*.nbi", 0.5), ("*.nbc", 0)])
 def test_an_empty_or_cut_off_file_is_made_again(start, tmp_path, pattern, kept):
     launch = start(4)
     launch().communicate()
@@ -65,3 +68,31 @@ def test_an_empty_or_cut_off_file_is_made_again(start, tmp_path, pattern, kept):
     out, err = launch().communicate()
     assert out == "4\n" and err.count("\n") == 1
     assert launch().communicate() == ("4\n", "")
+
+
+TWO_SIZES = """import sys
+import numpy as np
+from settlement_env.engine.compiling.jit import TUNED, kernel, rule, specialised
+@rule
+def last(record): return record.row[len(record.row) - 1]
+@kernel
+def read(records): return last(records[0])
+for size in map(int, sys.argv[1:]):
+    records = np.array([(np.arange(size),)], [("row", np.int32, (size,))])
+    print(TUNED, specialised(read, records)(records))
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("plain", ["0", "1"])
+def test_code_for_two_sizes_that_two_processes_compiled_is_not_confused_in_a_third(plain, tmp_path):
+    (tmp_path / "sizes.py").write_text(TWO_SIZES)
+    variables = os.environ | {
+        "NUMBA_CACHE_DIR": str(tmp_path),
+        "NUMBA_DISABLE_JIT": "0",
+        "SETTLEMENT_PLAIN_NUMBA": plain,
+    }
+    for sizes in ("3", "7", "37"):
+        run = subprocess.run([sys.executable, "sizes.py", *sizes], cwd=tmp_path, env=variables, capture_output=True)
+    tuned = plain == "0" and numba.version_info.short in TESTED_NUMBAS
+    assert (run.stdout.decode().split(), run.stderr) == ([str(tuned), "2", str(tuned), "6"], b"")

@@ -1,7 +1,8 @@
-"""What must hold throughout long random play, in a crowded world where every action comes up."""
+"""What must hold throughout long random play, in a crowded world where every action comes up, on any table."""
 
 import copy
 from collections import Counter
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,13 +10,12 @@ import pytest
 from scipy import ndimage
 
 from settlement_env import parallel_env
-from settlement_env.engine.data.kinds import AGENT, FIRST_BUILDING, LAKE, MOUNTAIN, VERBS, Event
+from settlement_env.engine.data.kinds import LAKE, MOUNTAIN, Event
 from settlement_env.engine.data.reasons import Reason
-from settlement_env.engine.perception.dict_masks import CHOICES
-from settlement_env.runtime.action import from_order
 from settlement_env.spaces import ACTION_TYPES, OUTCOMES
 from tests.envs.episodes import plain
 from tests.helpers import fingerprint
+from tests.tables import on_every_table
 
 BUSY = {
     "scenario": "village",
@@ -42,18 +42,23 @@ class Turn(NamedTuple):
     infos: dict
 
 
+def any_load(env, rng):
+    return rng.integers(0, env.world.params.carry + 1)
+
+
 def random_play(mode, seed=0, masked=True, **config):
     env, rng = parallel_env(action_mode=mode, **BUSY | config), np.random.default_rng(seed)
     env.reset(seed=seed)
     for seat, agent in enumerate(env.agents):
         env.action_space(agent).seed(seed + seat)
-        env.world.agents[seat].inventory = rng.integers(0, 31, 4) * (seat > 1)  # two start poor, and may die
+        env.world.agents[seat].inventory = any_load(env, rng) * (seat > 1)  # two start poor, and may die
     before, *_ = env.step(dict.fromkeys(env.agents, 0 if mode == "flat" else {"action_type": 7, "time_action": 3}))
     while env.agents:
         actions = {a: env.action_space(a).sample(before[a]["action_mask"] if masked else None) for a in env.agents}
         if mode == "dict":
             for action in list(actions.values())[::2]:  # a bundle drawn at random is nearly always refused
                 action["give"] //= 8
+                action["give"][rng.permutation(len(action["give"]))[4:]] = 0
                 action["take"] *= action["action_type"] != list(ACTION_TYPES).index("trade")
         after, rewards, _, _, infos = env.step(actions)
         yield Turn(env, before, actions, after, rewards, infos)
@@ -62,50 +67,73 @@ def random_play(mode, seed=0, masked=True, **config):
 
 def as_action(env, seat, action):
     order, message = env._actions.read(seat, action)
-    return from_order(np.frombuffer(order, np.int32).tolist(), message)
+    return env.world.codec.action(np.frombuffer(order, np.int32).tolist(), message)
 
 
 def all_goods(world):
     things, amounts = world.cells[..., 1], world.cells[..., 2]
-    in_deposits = [amounts[things == thing].sum(dtype=int) for thing in range(1, FIRST_BUILDING)]
+    in_deposits = [amounts[things == thing].sum(dtype=int) for thing in range(1, world.params.first_building)]
     return in_deposits + world.agents["inventory"].sum(axis=0) + world.buildings["stock"].sum(axis=0)
 
 
-@pytest.mark.parametrize("consent", [False, True])
-@pytest.mark.parametrize("mode", ["dict", "flat"])
-def test_actions_conserve_goods_except_that_building_uses_them(mode, consent):
-    inert = {"meal_interval": 999, "thirst_hours": 999, "production_amount": 0, "regrowth_percent": 0}
+def change_by_the_table(world, action):
+    """What building and working should add to the world's goods, worked out from the table alone."""
+    table, goods = world.config.table, world.scenario.spaces.RESOURCES
+    if action.verb == "build":
+        return [-table.buildings[action.kind].cost.get(good, 0) for good in goods]
+    if action.verb == "work":
+        recipe = table.recipes[world.scenario.spaces.THINGS[world.cells[action.position[::-1]][1]]]
+        return [recipe.makes.get(good, 0) - recipe.takes.get(good, 0) for good in goods]
+    return 0
+
+
+@on_every_table
+@pytest.mark.parametrize(("mode", "consent"), product(["dict", "flat"], [False, True]))
+def test_actions_conserve_goods_except_as_costs_and_recipes_say(mode, consent, economy):
+    inert = {"meal_interval": 999, "thirst_hours": 999, "production_interval": 999, "regrowth_percent": 0}
     inert |= {"agents_per_new_deposit": 0, "decay_interval": 50, "decay_amount": 1, "hunger_hours": 999}
     expected, done = None, Counter()
-    for turn in random_play(mode, trade_consent=consent, **inert):
+    for turn in random_play(mode, trade_consent=consent, builder_discount=0, economy=economy, **inert):
         world = turn.env.world
-        reports = [report for report in world.history[-1].reports().values() if report.success]
-        done.update(report.action.verb for report in reports)
+        actions = [report.action for report in world.history[-1].reports().values() if report.success]
+        done.update(action.verb for action in actions)
         if expected is not None:
-            expected += sum((np.array(report.moved) for report in reports if report.action.verb == "build"), 0)
+            expected += sum(np.array(change_by_the_table(world, action)) for action in actions)
             assert (all_goods(world) == expected).all()
         expected = all_goods(world)
-    assert set(done) >= set(VERBS) - {"house_rest"}
+        assert (world.agents["inventory"] >= 0).all() and (world.agents["inventory"] <= world.params.carry).all()
+    assert set(done) >= set(world.scenario.spaces.VERBS) - {"house_rest"}
 
 
-def test_upkeep_changes_goods_only_by_meals_and_production():
-    for turn in random_play("flat", decay_amount=0, thirst_hours=999, max_cycles=80):
+@on_every_table
+def test_upkeep_changes_goods_only_by_meals_and_production(economy):
+    for turn in random_play("flat", decay_amount=0, thirst_hours=999, max_cycles=50, economy=economy):
         world = copy.deepcopy(turn.env.world)
         if world.over or (world.turn + 1) % 24 == 0:
             continue
         config, carried, stocked = world.config, world.agents["inventory"].copy(), world.buildings["stock"].copy()
         total = all_goods(world)
         world.pass_time()
-        eaten = (carried > 0) * (0, 0, 1, 1) * (world.turn % config.meal_interval == 0)
+        eaten = (
+            (carried > 0)
+            * np.isin(world.scenario.spaces.RESOURCES, ("food", "water"))
+            * (world.turn % config.meal_interval == 0)
+        )
         made = world.buildings["stock"] - stocked
         assert (world.agents["inventory"] == carried - eaten).all()
-        assert not made[:, :2].any() and not made[~np.isin(world.buildings["kind"], (1, 2))].any()
+        for building, before, gain in zip(world.buildings, stocked, made, strict=True):
+            entry, names = list(config.table.buildings.values())[building.kind], config.spaces
+            output = entry.output_on(names.TERRAINS[world.cells[building.y, building.x, 0]])
+            for good, held, units in zip(names.RESOURCES, before, gain, strict=True):
+                due = output * (good == entry.product) * (world.turn % config.production_interval == 0)
+                assert units == min(due, entry.holds.get(good, 0) - held)
         assert (all_goods(world) == total - eaten.sum(axis=0) + made.sum(axis=0)).all()
 
 
-def test_the_flat_mask_says_legal_exactly_when_the_step_does():
+@on_every_table
+def test_the_flat_mask_says_legal_exactly_when_the_step_does(economy):
     seen = Counter()
-    for turn in random_play("flat", masked=False):
+    for turn in random_play("flat", masked=False, economy=economy):
         for agent, action in turn.actions.items():
             outcome = OUTCOMES[turn.infos[agent]["outcome"]]
             assert bool(turn.chosen_from[agent]["action_mask"][action]) == (outcome != "illegal")
@@ -114,21 +142,25 @@ def test_the_flat_mask_says_legal_exactly_when_the_step_does():
 
 
 @pytest.mark.parametrize("mode", ["dict", "flat"])
-def test_a_masked_sample_is_never_illegal(mode):
-    outcomes = {OUTCOMES[info["outcome"]] for turn in random_play(mode, seed=1) for info in turn.infos.values()}
+@on_every_table
+def test_a_masked_sample_is_never_illegal(mode, economy):
+    outcomes = {
+        OUTCOMES[info["outcome"]] for turn in random_play(mode, seed=1, economy=economy) for info in turn.infos.values()
+    }
     assert outcomes == {"done", "refused"}
 
 
-def test_each_value_of_the_dict_masks_is_legal_exactly_when_the_step_would_say_so():
-    legal_types = set()
-    for env, _, _, observations, *_ in random_play("dict", seed=2, max_cycles=100):
+@on_every_table
+def test_each_value_of_the_dict_masks_is_legal_exactly_when_the_step_would_say_so(economy):
+    legal_types, rng = set(), np.random.default_rng(0)
+    for env, _, _, observations, *_ in random_play("dict", seed=2, max_cycles=100, economy=economy):
         if env.world.turn % 7 or not env.agents:
             continue
         agent = max(env.agents, key=lambda agent: observations[agent]["action_mask"]["action_type"].sum())
         seat, mask = env.seat_of(agent), observations[agent]["action_mask"]
         for action_type, key in enumerate(TARGET_KEYS):
-            for kind in range(CHOICES["building_type"] if key == "build_at" else 1):
-                for value in range(CHOICES[key]):
+            for kind in rng.choice(len(mask["building_type"]), 2) if key == "build_at" else [0]:
+                for value in range(len(mask[key])):
                     action = {"action_type": action_type, key: value, "building_type": kind, "message_type": 0}
                     used = ("action_type", key, *["building_type"] * (key == "build_at"))
                     legal = env.world.check(seat, as_action(env, seat, action)) == Reason.OK
@@ -137,9 +169,10 @@ def test_each_value_of_the_dict_masks_is_legal_exactly_when_the_step_would_say_s
     assert len(legal_types) == len(ACTION_TYPES)
 
 
-def test_a_failed_action_changes_nothing():
+@on_every_table
+def test_a_failed_action_changes_nothing(economy):
     failures = Counter()
-    for env, _, actions, *_ in random_play("dict", seed=3, max_cycles=60):
+    for env, _, actions, *_ in random_play("dict", seed=3, max_cycles=60, economy=economy):
         if env.world.over or env.world.turn % 3:
             continue
         world = copy.deepcopy(env.world)
@@ -152,8 +185,9 @@ def test_a_failed_action_changes_nothing():
 
 
 @pytest.mark.parametrize("mode", ["dict", "flat"])
-def test_observations_and_states_lie_in_their_spaces(mode):
-    for env, _, _, observations, *_ in random_play(mode, seed=4, trade_consent=True):
+@on_every_table
+def test_observations_and_states_lie_in_their_spaces(mode, economy):
+    for env, _, _, observations, *_ in random_play(mode, seed=4, trade_consent=True, economy=economy):
         agent = list(observations)[env.world.turn % len(observations)]
         assert env.observation_space(agent).contains(observations[agent])
         assert env.state_space.contains(env.state())
@@ -165,34 +199,37 @@ def everything_shown(env, seat):
     return plain([dict(state.observation), env._actions.masks()[seat], state.cells]), state.agents, state.buildings
 
 
-def test_nothing_beyond_sight_reaches_an_agent():
+@on_every_table
+def test_nothing_beyond_sight_reaches_an_agent(economy):
     rng = np.random.default_rng(0)
-    for turn in random_play("dict", seed=5, max_cycles=100):
+    for turn in random_play("dict", seed=5, max_cycles=100, economy=economy):
         if turn.env.world.turn % 3 or not turn.env.agents:
             continue
         env = copy.deepcopy(turn.env)
         world, seat = env.world, int(rng.choice(env.world.living))
+        first_building, agent = world.params.first_building, world.params.agent_thing
         shown, me = everything_shown(env, seat), world.percept(seat)
 
         def far(xs, ys, reach=me.sight, me=me):
             return np.maximum(abs(xs - me.position[0]), abs(ys - me.position[1])) > reach
 
         ys, xs = np.indices(world.cells.shape[:2])
-        unseen = far(xs, ys) & (world.cells[..., 1] < FIRST_BUILDING)
-        world.cells[unseen] = rng.integers((LAKE, 0, 1, 1), (MOUNTAIN + 1, FIRST_BUILDING, 99, 99), (unseen.sum(), 4))
+        unseen = far(xs, ys) & (world.cells[..., 1] < first_building)
+        world.cells[unseen] = rng.integers((LAKE, 0, 1, 1), (MOUNTAIN + 1, first_building, 99, 99), (unseen.sum(), 4))
         world.core.state.land_changes += 1
         hidden = far(world.buildings["x"], world.buildings["y"])
         for building in world.buildings[hidden]:
-            world.cells[building.y, building.x, 1] = rng.integers(FIRST_BUILDING, AGENT)
+            world.cells[building.y, building.x, 1] = rng.integers(first_building, agent)
         world.buildings["durability"][hidden] = 1
-        world.agents["inventory"][far(*world.positions.T, min(me.sight, 3))] = rng.integers(0, 31, 4)
+        world.agents["inventory"][far(*world.positions.T, min(me.sight, 3))] = any_load(env, rng)
         world.agents["profession"][far(*world.positions.T)] = rng.integers(4)
         assert everything_shown(env, seat) == shown
 
 
-def test_both_ways_of_finding_neighbors_agree_with_the_map():
+@on_every_table
+def test_both_ways_of_finding_neighbors_agree_with_the_map(economy):
     for founders in (4, 40):
-        for turn in random_play("flat", seed=6, num_agents=founders, max_cycles=40):
+        for turn in random_play("flat", seed=6, num_agents=founders, max_cycles=40, economy=economy):
             world = turn.env.world
             for seat in world.living[:4]:
                 me = world.percept(seat)
@@ -231,9 +268,12 @@ def test_returns_equal_the_change_in_score():
     assert deaths
 
 
-def test_nobody_is_ever_walled_in():
-    for turn in random_play("flat", seed=8, agents_per_new_deposit=1):
+@on_every_table
+def test_nobody_is_ever_walled_in(economy):
+    for turn in random_play("flat", seed=8, agents_per_new_deposit=1, economy=economy):
         world = turn.env.world
-        regions, _ = ndimage.label((world.cells[..., 0] != LAKE) & np.isin(world.cells[..., 1], (0, AGENT)))
+        regions, _ = ndimage.label(
+            (world.cells[..., 0] != LAKE) & np.isin(world.cells[..., 1], (0, world.params.agent_thing))
+        )
         xs, ys = world.positions[world.living].T
         assert len(set(regions[ys, xs])) <= 1

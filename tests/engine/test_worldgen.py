@@ -3,8 +3,9 @@ import pytest
 from scipy import ndimage
 
 from settlement_env import load_scenario
-from settlement_env.engine.data.kinds import AGENT, LAKE, PLAINS, RESOURCES, THINGS
+from settlement_env.engine.data.kinds import LAKE, PLAINS
 from settlement_env.runtime.world import LiveWorld
+from settlement_env.spaces import RESOURCES, THINGS
 
 
 def check_seating(world):
@@ -12,12 +13,12 @@ def check_seating(world):
     spawns, spacing = world.positions, world.config.spawn_spacing
     xs, ys = spawns.T
     assert (terrain[ys, xs] == PLAINS).all()
-    assert (things == AGENT).sum() == len(spawns)
+    assert (things == THINGS.index("agent")).sum() == len(spawns)
 
     others = np.argwhere(things)[:, ::-1]
     assert all((np.abs(others - spawn).sum(axis=1) < spacing).sum() == 1 for spawn in spawns)
 
-    regions, _ = ndimage.label((terrain != LAKE) & np.isin(things, (0, AGENT)))
+    regions, _ = ndimage.label((terrain != LAKE) & np.isin(things, (0, THINGS.index("agent"))))
     assert len(set(regions[ys, xs])) == 1
     in_reach = ndimage.binary_dilation(regions == regions[ys[0], xs[0]], np.ones((3, 3)))
     assert {THINGS[thing] for thing in np.unique(things[in_reach])} >= set(RESOURCES)
@@ -61,7 +62,7 @@ def test_each_terrain_covers_its_share(default_world):
 
 def test_deposits_hold_50_to_200_and_only_water_lies_on_water(default_world):
     terrain, things, amounts, _ = np.moveaxis(default_world.cells, -1, 0)
-    deposits = (things > 0) & (things != AGENT)
+    deposits = (things > 0) & (things != THINGS.index("agent"))
     assert 0.14 < deposits.mean() < 0.20
     assert (amounts[deposits].min(), amounts[deposits].max()) == (50, 200)
     assert ((terrain == LAKE) == (things == THINGS.index("water")))[deposits].all()

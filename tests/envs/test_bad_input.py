@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 
 from settlement_baselines import IdleAgent
-from settlement_env import env, parallel_env, vector_env
-from settlement_env.runtime import memory
+from settlement_env import env, memory, parallel_env, vector_env
 from settlement_wrappers.single_agent import SingleAgentEnv
 from tests.envs.episodes import repickled
 from tests.helpers import fingerprint
@@ -30,7 +29,7 @@ WAIT = {"action_type": 7, "time_action": 3}
         ({"deposit_min": 201}, "deposit_min must be at most deposit_max"),
         ({"terrain_percent": (20, 20, 20, 20, 21)}, "add up to 100"),
         ({"day_sight": 10}, "explorer would see"),
-        ({"rules_version": 2}, "rules_version"),
+        ({"rules_version": 3}, "rules_version"),
     ],
 )
 def test_an_impossible_config_is_refused_with_its_cause(make, options, cause):

@@ -14,12 +14,25 @@ from settlement_baselines.speed import workloads
 from settlement_baselines.speed.workloads import on_host, random_legal
 from settlement_env import load_scenario, vector_env
 from settlement_env.runtime.simulation import Simulation
+from settlement_env.scenarios.config import Config
 from settlement_env.spaces import INFO_KEYS
 from tests.envs.episodes import repickled
 from tests.helpers import ROOT, agent, building, deposit, drawn_scenario, run_doc
+from tests.tables import TABLES
 
 SIMULATOR = {"NUMBA_ENABLE_CUDASIM": "1", "NUMBA_DISABLE_JIT": "1"}
 RICH = {"wood": 25, "stone": 25, "food": 9}
+
+
+def workshops(economy):
+    """Founders with some of everything, among buildings with recipes."""
+    table = Config(economy=economy).table
+    load = dict.fromkeys(table.goods, 3)
+    kinds = [name for name, recipe in table.recipes.items() if "plains" in table.buildings[name].on]
+    things = [building(x, 6, kind, owner=None) for x, kind in zip((4, 6, 8), kinds, strict=False)]
+    return drawn_scenario(agent(5, 5, **load), agent(7, 5, **load), *things, max_cycles=20, economy=economy)
+
+
 SCENARIOS = [
     load_scenario(size=16, num_agents=3, max_cycles=26, density=0.1),
     drawn_scenario(
@@ -30,6 +43,8 @@ SCENARIOS = [
         thirst_hours=14,
         max_cycles=20,
     ),
+    load_scenario(size=16, num_agents=2, max_cycles=12, density=0.3, economy=TABLES["largest 1"]),
+    workshops(TABLES["largest 0"]),
 ]
 
 
@@ -41,8 +56,9 @@ def episodes(device):
         for turn in range(30):
             if turn == 9:
                 envs = repickled(envs)
-                with pytest.raises(ValueError, match="slot 1 has 54"):
-                    envs.step([0, 54] + [0] * (envs.num_envs - 2))
+                past_the_menu = envs.single_action_space.n
+                with pytest.raises(ValueError, match=f"slot 1 has {past_the_menu}"):
+                    envs.step([0, past_the_menu] + [0] * (envs.num_envs - 2))
             observations, rewards, *flags, infos = envs.step(random_legal(on_host(observations["action_mask"]), rng))
             batch = envs._simulation.batch
             tables = map(on_host, (batch.states, batch.agents, batch.orders, batch.buildings, batch.bonds))
@@ -98,7 +114,7 @@ def test_with_no_gpu_asking_for_one_is_a_clear_error():
         vector_env(2, device="cuda")
 
 
-def compile_kernels():
+def compile_kernels(scenario):
     from numba import cuda
     from numba.cuda import dispatcher
     from numba.cuda.typing.typeof import typeof
@@ -107,11 +123,11 @@ def compile_kernels():
 
     h100 = (9, 0)
     dispatcher.get_current_device = lambda: SimpleNamespace(compute_capability=h100)  # else it asks the driver
-    worlds = Simulation(SCENARIOS[0])
+    worlds = Simulation(SCENARIOS[scenario])
     calls = {
-        gpu.take_choices: (np.zeros(1, np.int64), worlds.choices, worlds.choices),
+        gpu.take_choices: (np.zeros(1, np.int64), worlds.menu_size, worlds.choices, worlds.choices),
         gpu.play_worlds: (worlds.batch, 0, worlds.choices, worlds.blueprint, worlds.new_scratch()[None]),
-        gpu.perceive_all: (worlds.batch, worlds.observations, worlds.results),
+        gpu.perceive_all: (worlds.batch, worlds.records, worlds.results),
     }
     for kernel, arguments in calls.items():
         ptx, _ = cuda.compile_ptx(kernel.py_func, tuple(map(typeof, arguments)), cc=h100)
@@ -122,5 +138,6 @@ def compile_kernels():
 
 @pytest.mark.slow
 @pytest.mark.skipif(not importlib.util.find_spec("numba_cuda"), reason="needs the cuda extra")
-def test_the_kernels_compile_for_an_h100():
-    run("compile_kernels()")
+@pytest.mark.parametrize("scenario", [0, -1], ids=["version 1", "the largest table"])
+def test_the_kernels_compile_for_an_h100(scenario):
+    run(f"compile_kernels({scenario})")

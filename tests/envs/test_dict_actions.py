@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from settlement_env import Action, goods, parallel_env
-from settlement_env.engine.perception.dict_masks import CHOICES
-from settlement_env.envs.dict_targets import TARGETS
+from settlement_env.envs.dict_masks import CHOICES
+from settlement_env.envs.dict_targets import targets_by_type
 from settlement_env.spaces import ACTION_TYPES, FLAT_ACTIONS, NEIGHBOR_FIELDS, OUTCOMES
 from tests.helpers import agent, building, deposit, drawn_scenario
 
@@ -105,8 +105,10 @@ def test_sampling_is_even_over_the_mask_and_repeats_with_the_seed():
 
 
 def test_each_value_of_a_key_has_an_aim():
-    assert all(len(aims) == CHOICES[key] for key, aims in TARGETS.values())
-    assert list(TARGETS) == list(ACTION_TYPES)
+    env = crowded()
+    targets = targets_by_type(env.config.table.vocabulary)
+    assert all(len(meanings) == env.action_space("agent_0")[key].n for key, meanings in targets.values())
+    assert list(targets) == list(ACTION_TYPES)
     assert list(crowded().reset(seed=0)[0]["agent_0"]["action_mask"]) == [*CHOICES, "give", "take"]
 
 

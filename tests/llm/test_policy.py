@@ -5,9 +5,9 @@ import pytest
 
 import settlement_env
 from settlement_env import StopRun, play
-from settlement_env.engine.perception.menu import MENU_NAMES
 from settlement_env.runners.game import SettlementGame
 from settlement_env.runners.match import Match
+from settlement_env.spaces import FLAT_ACTIONS
 from settlement_wrappers import LLMPolicy, LLMSession, LLMSettings, Usage
 from tests.helpers import agent, deposit, drawn_scenario
 from tests.llm_server import WAIT, LLMServer, act, completion, error, first_valid, prompt_of
@@ -114,8 +114,8 @@ def test_the_menu_is_exactly_the_flat_mask():
         while env.agents:
             choice = policy(env, "agent_0")
             offered = server.requests[-1]["response_format"]["json_schema"]["schema"]["properties"]["choice"]["enum"]
-            assert offered == [MENU_NAMES[i] for i in observations["agent_0"]["action_mask"].nonzero()[0]]
-            assert MENU_NAMES[choice] == json.loads(first_valid(server.requests[-1]))["choice"]
+            assert offered == [FLAT_ACTIONS[i] for i in observations["agent_0"]["action_mask"].nonzero()[0]]
+            assert FLAT_ACTIONS[choice] == json.loads(first_valid(server.requests[-1]))["choice"]
             observations, *_ = env.step({"agent_0": choice, "agent_1": 0})
 
 

@@ -4,7 +4,7 @@ import json
 import pytest
 
 import settlement_env
-from settlement_env.engine.data.kinds import VERBS
+from settlement_env.spaces import VERBS
 from settlement_env.text import parse_reply
 from settlement_wrappers import TextWrapper
 from settlement_wrappers.llm.formats import Format

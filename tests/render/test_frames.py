@@ -5,11 +5,12 @@ import numpy as np
 import pytest
 
 from settlement_env import Action, load_scenario
-from settlement_env.engine.data.kinds import BUILDINGS, PROFESSIONS, RESOURCES
+from settlement_env.engine.data.kinds import PROFESSIONS
 from settlement_env.render import frame
 from settlement_env.render.camera import SCREEN, aim
 from settlement_env.render.frames import HEIGHT, STRIP, WIDTH
 from settlement_env.runtime.world import LiveWorld
+from settlement_env.spaces import BUILDINGS, RESOURCES
 from tests.helpers import agent, building, deposit, do, drawn, wait
 
 

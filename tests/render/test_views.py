@@ -5,11 +5,11 @@ import pytest
 from PIL import ImageColor
 
 from settlement_env import load_scenario
-from settlement_env.engine.data.kinds import BUILDINGS, THINGS
 from settlement_env.render import agent_view, ansi, overview
 from settlement_env.render.palette import THING_COLOURS
 from settlement_env.render.views import VIEW_SIZE
 from settlement_env.runtime.world import LiveWorld
+from settlement_env.spaces import BUILDINGS, THINGS
 from tests.helpers import agent, building, deposit, drawn, wait
 
 RULES = {"day_sight": 5, "night_sight": 3, "dawn_hour": 6, "dusk_hour": 7}

@@ -6,7 +6,6 @@ import json
 import numpy as np
 
 from settlement_env import Action, goods, load_scenario
-from settlement_env.engine.data.shapes import MENU_SIZE
 from settlement_env.replay import Recorder
 from settlement_env.runtime.world import LiveWorld
 from tests.helpers import agent, building, deposit, drawn
@@ -21,7 +20,7 @@ def record_random(path, turns=None, seed=5, scenario="village", after_turn=None,
     with Recorder(path, world) as recorder:
         while not world.over and world.turn != turns:
             weights = world.simulation.observations.mask + 0.1
-            choices = (rng.random((len(weights), MENU_SIZE)) ** (1 / weights)).argmax(axis=1)
+            choices = (rng.random((len(weights), weights.shape[1])) ** (1 / weights)).argmax(axis=1)
             world.step_menu([choices[seat] for seat in world.living])
             recorder.record()
             if after_turn:

@@ -3,13 +3,14 @@
 import io
 import re
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
 
 from settlement_env.replay import write_page
-from tests.helpers import building, deposit
+from tests.helpers import ROOT, building, deposit
 from tests.replay.episodes import MARKUP, record_random, record_story, rewrite
 
 pytestmark = pytest.mark.slow
@@ -173,3 +174,14 @@ def test_a_metropolis_cut_short_opens_and_any_agent_can_be_followed(view, tmp_pa
     follow(page, 255)
     expect(page.locator("#agent-facts")).to_contain_text(str(world.positions[255].tolist()))
     expect(goods(page, 255)).to_have_text(list(map(str, world.agents[255].inventory)))
+
+
+def test_a_tables_own_things_have_icons_and_its_goods_are_counted(view, tmp_path):
+    page = view(Path(shutil.copy(ROOT / "tests" / "samples" / "replay-economy-v1.replay", tmp_path)))
+    go_to(page, 2)
+    icons = [
+        page.locator("#legend span", has_text=name).locator("img").get_attribute("src")
+        for name in ("clay", "pots", "kiln")
+    ]
+    assert len(set(icons)) == 3 and all(icon.startswith("data:image/png") for icon in icons)
+    expect(page.locator("#roster .goods span")).to_have_text(["2", "0", "0", "0", "8", "1"])

@@ -4,10 +4,11 @@ import pickle
 import numpy as np
 import pytest
 
-from settlement_env.engine.data.kinds import RESOURCES, TERRAINS
+from settlement_env.engine.data.kinds import TERRAINS
 from settlement_env.render import frame
 from settlement_env.render.camera import SCREEN
 from settlement_env.replay import load_replay, reading, replay_frames, verify, write_page
+from settlement_env.spaces import RESOURCES
 from tests.helpers import ROOT
 from tests.replay.episodes import PLAYERS, record_random, record_story, rewrite
 

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from settlement_env import Action
-from settlement_env.engine.data.kinds import FIRST_BUILDING
 from settlement_env.replay import Recorder, load_replay, verify
 from settlement_env.replay.format import DEPOSIT_STEP
+from settlement_env.spaces import THINGS
 from tests.helpers import agent, drawn, wait
 from tests.replay.episodes import MARKUP, PLAYERS, record_random, record_story
 
@@ -24,7 +24,7 @@ def test_a_replay_holds_the_world_as_it_was_after_every_turn(path):
     tables = load_replay(path).tables()
     next(tables)
     for (cells, positions, regard, buildings), recorded in zip(kept, tables, strict=True):
-        deposits = np.where(cells[..., 1] < FIRST_BUILDING, cells[..., 1] + DEPOSIT_STEP * cells[..., 2], 0)
+        deposits = np.where(cells[..., 1] < THINGS.index("house"), cells[..., 1] + DEPOSIT_STEP * cells[..., 2], 0)
         assert np.array_equal(recorded["deposits"], deposits)
         assert np.array_equal(recorded["agents"][:, 1:3], positions)
         assert np.array_equal(recorded["regard"], regard)

@@ -5,12 +5,13 @@ import textwrap
 import pytest
 
 from settlement_env import Config, Scenario, load_scenario
-from settlement_env.engine.data.kinds import BUILDINGS, PROFESSIONS, RESOURCES, THINGS
+from settlement_env.engine.data.kinds import PROFESSIONS
 from settlement_env.engine.data.shapes import MAX_AGENTS
 from settlement_env.runtime.world import LiveWorld
 from settlement_env.scenarios import BUILT_IN, TERRAIN_SYMBOLS, Drawing, parse_scenario, to_toml
-from settlement_env.scenarios.config import MAX_SIZE, MAX_TURNS
+from settlement_env.scenarios.fields import MAX_SIZE, MAX_TURNS
 from settlement_env.scenarios.files import MAX_FILE_MB
+from settlement_env.spaces import BUILDINGS, RESOURCES, THINGS
 from tests.helpers import ROOT
 
 SAMPLE = ROOT / "tests/samples/scenario-v1.toml"

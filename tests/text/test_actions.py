@@ -6,7 +6,7 @@ import pytest
 
 import settlement_env
 from settlement_env import Action, goods, text
-from settlement_env.engine.data.kinds import VERBS
+from settlement_env.spaces import VERBS
 from settlement_env.text import from_json, to_json
 from tests.helpers import agent, do, drawn
 

@@ -5,12 +5,14 @@ import re
 import pytest
 
 from settlement_env import Action, goods, load_scenario
-from settlement_env.engine.data.kinds import TERRAINS, THINGS
+from settlement_env.engine.data.kinds import TERRAINS
 from settlement_env.runtime.world import LiveWorld
+from settlement_env.scenarios.config import Config
+from settlement_env.spaces import THINGS
 from settlement_env.text import turn_prompt
 from settlement_env.text.memories import memories
 from settlement_env.text.state import state_json
-from settlement_env.text.view import LEGEND
+from settlement_env.text.view import legend
 from settlement_env.text.words import outcome
 from tests.helpers import agent, building, deposit, do, drawn, wait
 
@@ -57,7 +59,9 @@ def test_the_view_is_aligned_with_north_at_the_top():
 
 
 def test_no_symbol_means_two_things():
-    symbols = [entry[0] for line in LEGEND.splitlines() for entry in line.split(": ")[1].split("  ")]
+    symbols = [
+        entry[0] for line in legend(Config().table.vocabulary).splitlines() for entry in line.split(": ")[1].split("  ")
+    ]
     assert len({*symbols, *"NSEW"}) == len(TERRAINS) + len(THINGS) + 4  # "you" takes the place of "nothing"
 
 

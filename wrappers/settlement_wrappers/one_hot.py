@@ -1,5 +1,6 @@
 """Observations that any network can read: ids as one-hot channels, or everything as one vector."""
 
+import math
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -9,25 +10,32 @@ from gymnasium import spaces
 from pettingzoo import AECEnv, ParallelEnv
 from pettingzoo.utils import BaseParallelWrapper, BaseWrapper
 
-from settlement_env.engine.data.shapes import MAX_LEVEL, VIEW_SIDE
-from settlement_env.spaces import OWNERS, TERRAINS, THINGS, VIEW_CHANNELS
+from settlement_env import spaces as version_1
+from settlement_env.spaces import VIEW_CHANNELS
 
-__all__ = ["ONE_HOT_CHANNELS", "with_flat_observations", "with_one_hot_view"]
+__all__ = ["ONE_HOT_CHANNELS", "one_hot_channels", "with_flat_observations", "with_one_hot_view"]
 
-_IDS = {"terrain": TERRAINS, "thing": THINGS, "owner": OWNERS}
-ONE_HOT_CHANNELS = (*(f"{channel}_{name}" for channel, names in _IDS.items() for name in names), "level")
-_SOURCES = [VIEW_CHANNELS.index(channel) for channel, names in _IDS.items() for _ in names]
-_VALUES = np.concatenate([np.arange(len(names), dtype=np.uint8) for names in _IDS.values()])
 _VECTORS = ("inventory", "status", "neighbors")
+
+_LEVEL = VIEW_CHANNELS.index("level")
 
 Transform = Callable[[Mapping[str, Any]], Any]
 
 
+def one_hot_channels(names: Any) -> tuple[str, ...]:
+    """The channels of the one-hot view, given a scenario's `spaces`."""
+    ids = {"terrain": names.TERRAINS, "thing": names.THINGS, "owner": names.OWNERS}
+    return (*(f"{channel}_{name}" for channel, members in ids.items() for name in members), "level")
+
+
+ONE_HOT_CHANNELS = one_hot_channels(version_1)
+
+
 def with_one_hot_view(env: Any) -> Any:
-    """Wrap any of our environments so that its view is float32 `[y, x, ONE_HOT_CHANNELS]`."""
-    view = spaces.Box(0, 1, (VIEW_SIDE, VIEW_SIDE, len(ONE_HOT_CHANNELS)), np.float32)
-    space = spaces.Dict({**_space_of(env), "observation": view})
-    return _wrapped(env, _with_one_hot_view, space)
+    """Wrap any of our envs so that its view is float32 `[y, x, channel]`, as `one_hot_channels` names them."""
+    old = _space_of(env)
+    one_hot = _OneHot(old["observation"])
+    return _wrapped(env, one_hot, spaces.Dict({**old, "observation": spaces.Box(0, 1, one_hot.shape, np.float32)}))
 
 
 def with_flat_observations(env: Any, *, keep_mask: bool = True) -> Any:
@@ -36,28 +44,38 @@ def with_flat_observations(env: Any, *, keep_mask: bool = True) -> Any:
     The vector is the one-hot view, the inventory as a share of the carrying limit, the status and the neighbours.
     """
     old = _space_of(env)
-    size = VIEW_SIDE**2 * len(ONE_HOT_CHANNELS) + sum(spaces.flatdim(old[key]) for key in _VECTORS)
+    one_hot = _OneHot(old["observation"])
+    size = math.prod(one_hot.shape) + sum(spaces.flatdim(old[key]) for key in _VECTORS)
     vector = spaces.Box(-1, 1, (size,), np.float32)
     space = spaces.Dict({"observation": vector, "action_mask": old["action_mask"]}) if keep_mask else vector
-    return _wrapped(env, _Flatten(old["inventory"].high, keep_mask), space)
+    return _wrapped(env, _Flatten(one_hot, old["inventory"].high, keep_mask), space)
 
 
-def _one_hot(view: np.ndarray) -> np.ndarray:
-    level = view[..., VIEW_CHANNELS.index("level"), None] / np.float32(MAX_LEVEL)
-    return np.concatenate([view[..., _SOURCES] == _VALUES, level], axis=-1, dtype=np.float32)
+class _OneHot:
+    def __init__(self, view: spaces.Box) -> None:
+        highest = view.high[0, 0].tolist()
+        ids = [
+            (channel, value) for channel, most in enumerate(highest) if channel != _LEVEL for value in range(most + 1)
+        ]
+        self._sources, self._values = np.array(ids, np.uint8).T
+        self._top_level = np.float32(highest[_LEVEL])
+        self.shape = (*view.shape[:-1], len(ids) + 1)
 
+    def view(self, view: np.ndarray) -> np.ndarray:
+        parts = [view[..., self._sources] == self._values, view[..., _LEVEL, None] / self._top_level]
+        return np.concatenate(parts, axis=-1, dtype=np.float32)
 
-def _with_one_hot_view(observation: Mapping[str, Any]) -> dict[str, Any]:
-    return {**observation, "observation": _one_hot(observation["observation"])}
+    def __call__(self, observation: Mapping[str, Any]) -> dict[str, Any]:
+        return {**observation, "observation": self.view(observation["observation"])}
 
 
 class _Flatten:
-    def __init__(self, carry_limit: np.ndarray, keep_mask: bool) -> None:
-        self._carry_limit, self._keep_mask = carry_limit, keep_mask
+    def __init__(self, one_hot: _OneHot, carry_limit: np.ndarray, keep_mask: bool) -> None:
+        self._one_hot, self._carry_limit, self._keep_mask = one_hot, carry_limit, keep_mask
 
     def __call__(self, observation: Mapping[str, Any]) -> Any:
         inventory, *others = (observation[key] for key in _VECTORS)
-        parts = (_one_hot(observation["observation"]), inventory / self._carry_limit, *others)
+        parts = (self._one_hot.view(observation["observation"]), inventory / self._carry_limit, *others)
         vector = np.concatenate([part.reshape(*inventory.shape[:-1], -1) for part in parts], axis=-1)
         return {"observation": vector, "action_mask": observation["action_mask"]} if self._keep_mask else vector
 
@@ -72,7 +90,7 @@ def _space_of(env: Any) -> Any:
     else:
         raise ValueError(f"expected a PettingZoo or Gymnasium environment, not {env!r:.80}")
     view: Any = space.get("observation") if isinstance(space, spaces.Dict) else None
-    if view is None or view.shape != (VIEW_SIDE, VIEW_SIDE, len(VIEW_CHANNELS)):
+    if view is None or view.shape[2:] != (len(VIEW_CHANNELS),):
         raise ValueError("this needs Settlement's own observations; wrap the environment once, before other wrappers")
     return space
 

@@ -9,7 +9,6 @@ from pettingzoo import AECEnv, ParallelEnv
 from pettingzoo.utils import BaseParallelWrapper, BaseWrapper
 
 from settlement_env.replay import Recorder
-from settlement_env.runtime.world import LiveWorld
 
 
 def record_replays(env: Any, folder: str | os.PathLike[str], *, players: Sequence[str] | None = None) -> Any:
@@ -17,7 +16,7 @@ def record_replays(env: Any, folder: str | os.PathLike[str], *, players: Sequenc
 
     The wrapper lists its files in `replays`. What is put in its `notes[agent]` is recorded with the next turn.
     """
-    if not isinstance(env, AECEnv | ParallelEnv) or not isinstance(getattr(env.unwrapped, "world", None), LiveWorld):
+    if not isinstance(env, AECEnv | ParallelEnv) or not hasattr(env.unwrapped, "seat_of"):
         raise ValueError(f"record_replays takes a Settlement env() or parallel_env(), not {env!r:.80}")
     return (_RecordedAEC if isinstance(env, AECEnv) else _RecordedParallel)(env, Path(folder), players)
 

@@ -14,7 +14,7 @@ from torch import Tensor, nn
 
 from settlement_env import vector_env
 from settlement_env.scenarios import ScenarioSource
-from settlement_env.spaces import INFO_KEYS, VIEW_CHANNELS
+from settlement_env.spaces import VIEW_CHANNELS
 
 __all__ = ["SettlementExtractor", "SettlementVecEnv"]
 
@@ -43,7 +43,7 @@ class SettlementVecEnv(VecEnv):
         super().__init__(self.envs.num_envs, self.envs.single_observation_space, self.envs.single_action_space)
 
     def reset(self) -> Any:
-        self._observations, self.infos = self.envs.reset(seed=self._seeds[0])
+        self._observations, self.infos = self.envs.reset(seed=self._seeds[0], options=self._options[0])
         self._reset_seeds()
         self._reset_options()
         self._returns[:] = self._lengths[:] = 0
@@ -68,7 +68,7 @@ class SettlementVecEnv(VecEnv):
         return dict(observations), rewards, ended | reborn, infos
 
     def _last_info(self, slot: int, arrays: dict[str, Any]) -> dict[str, Any]:
-        return {key: arrays["final_info"][key].item(slot) for key in INFO_KEYS} | {
+        return {key: arrays["final_info"][key].item(slot) for key in self.envs.scenario.spaces.INFO_KEYS} | {
             "terminal_observation": arrays["final_obs"][slot],
             "TimeLimit.truncated": False,
             "episode": {"r": self._returns.item(slot), "l": self._lengths.item(slot), "t": time.time() - self._began},

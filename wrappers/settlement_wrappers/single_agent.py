@@ -7,17 +7,12 @@ import gymnasium
 import numpy as np
 
 from settlement_env import Action, Agent, AgentState, load_scenario
-from settlement_env.engine.data.shapes import MENU_SIZE
-from settlement_env.engine.data.state import ORDER
-from settlement_env.engine.perception.menu import order_from_menu
 from settlement_env.envs.observations import info_columns, mask_space, observation_space
 from settlement_env.envs.settings import FixedSettings, fixed
 from settlement_env.errors import unknown
 from settlement_env.runners.match import Match
 from settlement_env.runners.results import Fault
-from settlement_env.runtime.action import from_order
 from settlement_env.scenarios import ScenarioSource
-from settlement_env.spaces import INFO_KEYS
 
 __all__ = ["SingleAgentEnv"]
 
@@ -66,8 +61,9 @@ class SingleAgentEnv(FixedSettings, gymnasium.Env[dict[str, Any], Any]):
         if not isinstance(seat, int | np.integer) or seat not in seats:
             raise ValueError(f"there is no seat {seat!r}; seats run from 0 to {seats[-1]}")
         self.seat, self.render_mode = seat, render_mode
-        self.action_space = gymnasium.spaces.Discrete(MENU_SIZE)
-        self.observation_space = observation_space(self.config, mask_space(MENU_SIZE))
+        self._menu_size = len(self.scenario.spaces.FLAT_ACTIONS)
+        self.action_space = gymnasium.spaces.Discrete(self._menu_size)
+        self.observation_space = observation_space(self.config, mask_space(self._menu_size))
         self._learner = _Learner(seat)
         self._agents = [others(each) for each in seats if each != seat] if callable(others) else list(others)
         self._agents.insert(seat, self._learner)
@@ -93,11 +89,9 @@ class SingleAgentEnv(FixedSettings, gymnasium.Env[dict[str, Any], Any]):
         if world.over or not self._learner.state.alive:
             raise RuntimeError("the episode is over; call reset() to begin another")
         entry = np.asarray(action)
-        if entry.shape or entry.dtype.kind not in "iu" or not 0 <= entry < MENU_SIZE:
-            raise ValueError(f"an action is a whole number from 0 to {MENU_SIZE - 1}, not {action!r:.80}")
-        order = np.zeros(1, ORDER)
-        order_from_menu(world.core, world.agents[self.seat], int(entry), order[0])
-        self._learner.action = from_order(order.view(np.int32).tolist())
+        if entry.shape or entry.dtype.kind not in "iu" or not 0 <= entry < self._menu_size:
+            raise ValueError(f"an action is a whole number from 0 to {self._menu_size - 1}, not {action!r:.80}")
+        self._learner.action = world.menu_action(self.seat, int(entry))
         self._match.step()
         results = world.simulation.results
         reward, terminated, truncated = (
@@ -126,5 +120,5 @@ class SingleAgentEnv(FixedSettings, gymnasium.Env[dict[str, Any], Any]):
         return {key: array.copy() for key, array in self._learner.state.observation.items()}
 
     def _info(self) -> dict[str, Any]:
-        columns = info_columns(self._match.world.simulation.results)
-        return {key: column.item(self.seat) for key, column in zip(INFO_KEYS, columns, strict=True)}
+        columns = info_columns(self._match.world.simulation.results, self.scenario.spaces)
+        return {key: column.item(self.seat) for key, column in columns.items()}

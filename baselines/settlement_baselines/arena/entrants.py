@@ -6,6 +6,9 @@ from collections.abc import Iterable, Sequence
 from functools import cache, partial
 from pathlib import Path
 
+from settlement_env import Scenario
+from settlement_env.runners.match import check_can_play
+
 from .. import agents
 from ..agents.planner import SOCIAL
 from ..players import Player, player_named
@@ -55,6 +58,12 @@ def player_of(name: str) -> Player:
     if name == _SELFISH:
         return partial(agents.PlannerAgent, without=(*SOCIAL, "restraint"))
     return player_named(name)
+
+
+def check_entrant(name: str, scenario: Scenario) -> None:
+    """Refuse at once a player of ours that cannot play. A user's class is not made until its episode."""
+    if name != HUMAN and (":" not in name or name.startswith("ppo:")):
+        check_can_play(player_of(name)(0), scenario)
 
 
 def cannot_travel(name: str) -> bool:

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from settlement_env import Agent, Result, Scenario, StopRun
-from settlement_env.engine.data.kinds import ACHIEVEMENTS, PILLARS
 from settlement_env.runners.match import Match
+from settlement_env.spaces import PILLARS
 from settlement_wrappers.llm import LLMPolicy, Usage
 
 from .entrants import fingerprint, model_of, player_of
@@ -105,7 +105,8 @@ def _play(job: Job, agents: Sequence[Agent], replay: Path, after_turn: Callable[
             | {"mean_prosperity": np.array(history[1:])[:, seats].mean()}
             | ({"strangers_prosperity": fmean(strangers)} if strangers else {}),
             achievements={
-                each: fmean(each in result.agents[seat].achievements for seat in seats) for each in ACHIEVEMENTS
+                each: fmean(each in result.agents[seat].achievements for seat in seats)
+                for each in job.scenario.spaces.ACHIEVEMENTS
             },
             curve=curves[:, seats].mean(axis=1).round(2).tolist(),
             turns=acted[list(seats)].sum(),

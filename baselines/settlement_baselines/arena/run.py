@@ -9,16 +9,15 @@ from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
-from settlement_env import AgentState, StopRun, load_scenario
+from settlement_env import AgentState, StopRun, load_scenario, parallel_env
 from settlement_env.errors import in_one_line
-from settlement_env.runtime.world import LiveWorld
 from settlement_env.scenarios import ScenarioSource, to_toml
 from settlement_env.text import rulebook, turn_prompt
 from settlement_wrappers.llm import LLMSession, LLMSettings, Usage
 from settlement_wrappers.llm.settings import PLAYER_ONLY
 
 from .accounts import Accounts
-from .entrants import checked_names, digest, fingerprint, model_of
+from .entrants import check_entrant, checked_names, digest, fingerprint, model_of
 from .episode import Job
 from .folder import Folder
 from .plan import Episode, Plan, checked_seatings
@@ -90,6 +89,8 @@ class Arena:
         except ValidationError as error:
             raise ValueError(in_one_line(error)) from None
         self._fingerprints = {name: fingerprint(name) for name in (*self._plan.contenders, *self._plan.background)}
+        for name in self._fingerprints:
+            check_entrant(name, self._scenario)
         self._folder.check(self._plan, extend=extend)
 
     def forecast(self) -> Forecast:
@@ -160,5 +161,7 @@ class Arena:
         return session
 
     def _first_prompt_length(self) -> int:
-        state = AgentState._of(LiveWorld(self._scenario, self._plan.first_seed), 0)
+        env = parallel_env(scenario=self._scenario, action_mode="flat")
+        env.reset(seed=self._plan.first_seed)
+        state = AgentState.from_env(env, env.agents[0])
         return len(rulebook(self._scenario.config)) + len(turn_prompt(state))

@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
 from statistics import fmean
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.stats import norm, permutation_test
-
-from settlement_env.engine.data.state import Array
 
 from ..stats import CONFIDENCE, estimate
 from .entrants import CEILING, FLOOR
@@ -20,6 +20,8 @@ _FALSE_ALARMS = 1 - CONFIDENCE
 FEWEST_SEEDS = math.floor(math.log2(2 / _FALSE_ALARMS)) + 1  # with fewer, even a clean sweep may well be luck
 _POWER = 0.8  # the chance that `seeds_needed` seeds show a difference as large as the one seen
 _SIGN_FLIPS = 4096
+
+Array = NDArray[Any]
 
 
 class Scoreboard:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from settlement_env.engine.data.kinds import ACTION_TYPES, PROFESSIONS, STABILITY, WEALTH
 from settlement_env.scenarios import BUILT_IN
+from settlement_env.spaces import ACTION_TYPES, PILLARS, PROFESSIONS
 
 from ..agents import GreedyAgent, PlannerAgent, RandomAgent
 from ..agents.planner import SOCIAL, SUB_ACTIONS
@@ -111,8 +111,8 @@ def ladder(runs: Runs, scenario: str) -> Iterator[Finding]:
 
 def clear_gaps(runs: Runs) -> Iterator[Finding]:
     random, greedy, planner = (runs(_rung("village", player)).prosperity for player in LADDER)
-    yield _finding("village", "greedy less random", greedy - random, above=0)
-    yield _finding("village", "planner less greedy", planner - greedy, above=0)
+    yield _finding("village", "greedy minus random", greedy - random, above=0)
+    yield _finding("village", "planner minus greedy", planner - greedy, above=0)
     yield _finding("village", "random", random, below=planner.mean().item() / 2)
 
 
@@ -130,8 +130,11 @@ def every_type_matters(runs: Runs) -> Iterator[Finding]:
 def cooperation_pays(runs: Runs) -> Iterator[Finding]:
     for scenario in ("village", "barter"):
         conditions = _rung(scenario), Condition(scenario, "unsocial planner", partial(PlannerAgent, without=SOCIAL))
-        together, apart = (runs(each).pillars[:, [WEALTH, STABILITY]].sum(axis=1) for each in conditions)
-        yield _finding(scenario, "wealth plus stability, cooperating less unsocial", together - apart, above=0)
+        together, apart = (
+            runs(each).pillars[:, [PILLARS.index("wealth"), PILLARS.index("stability")]].sum(axis=1)
+            for each in conditions
+        )
+        yield _finding(scenario, "wealth plus stability, cooperating minus unsocial", together - apart, above=0)
 
 
 def commons_is_a_dilemma(runs: Runs) -> Iterator[Finding]:
@@ -139,9 +142,9 @@ def commons_is_a_dilemma(runs: Runs) -> Iterator[Finding]:
     lone = runs(Condition("commons", "one over-harvester", PlannerAgent, _OVER_HARVESTER))
     everyone = runs(Condition("commons", "all over-harvesting", _OVER_HARVESTER))
     differences = {
-        "a lone over-harvester less its neighbours": lone.visitor - lone.hosts,
-        "a lone over-harvester less its restrained self": lone.visitor - restrained.visitor,
-        "all restrained less all over-harvesting": restrained.prosperity - everyone.prosperity,
+        "a lone over-harvester minus its neighbours": lone.visitor - lone.hosts,
+        "a lone over-harvester minus its restrained self": lone.visitor - restrained.visitor,
+        "all restrained minus all over-harvesting": restrained.prosperity - everyone.prosperity,
     }
     for measure, difference in differences.items():
         yield _finding("commons", measure, difference, above=0)
@@ -162,7 +165,7 @@ def seats_are_equal(runs: Runs) -> Iterator[Finding]:
     planner = runs(_rung("village"))
     confidence = 1 - (1 - CONFIDENCE) / planner.seats.shape[1]
     for seat, scores in enumerate(planner.seats.T):
-        yield _finding("village", f"seat {seat} less the mean", scores - planner.prosperity, confidence, around=0)
+        yield _finding("village", f"seat {seat} minus the mean", scores - planner.prosperity, confidence, around=0)
 
 
 def _profession_pays(runs: Runs, scenario: str, name: str) -> Finding:
@@ -171,7 +174,7 @@ def _profession_pays(runs: Runs, scenario: str, name: str) -> Finding:
     others = [profession for profession in PROFESSIONS if profession != name]
     if name != "trader":
         only_this, none = (runs(_planners(scenario, forbid=each)).prosperity for each in (others, ["profession"]))
-        return _finding(scenario, f"{name} less no profession", only_this - none, above=0)
+        return _finding(scenario, f"{name} minus no profession", only_this - none, above=0)
 
     # A trader gains at others' cost, so it is self-interested, and has hosts; and a mentor, so there are two.
     def visitors(label: str, forbid: Sequence[str]) -> NDArray[np.float64]:
@@ -179,7 +182,7 @@ def _profession_pays(runs: Runs, scenario: str, name: str) -> Finding:
         return runs(Condition(scenario, label, partial(PlannerAgent, forbid=["collaborate"]), visitor, 2)).visitor
 
     gain = visitors("two traders", others) - visitors("two without a profession", PROFESSIONS)
-    return _finding(scenario, "two self-interested traders less the same with no profession", gain, above=0)
+    return _finding(scenario, "two self-interested traders minus the same with no profession", gain, above=0)
 
 
 def every_sub_action_pays(runs: Runs) -> Iterator[Finding]:

@@ -19,6 +19,16 @@ from ..files import append_line
 from ..players import Player
 
 FORMAT_VERSION = 1
+# How the first release named its runs of the built-in scenarios. Its bots play as they did, so those still count.
+_FIRST_RELEASE = {
+    "barter": "7c8d1b4ea62e",
+    "commons": "c774ec9acc5e",
+    "default": "4c6c8fc7b3e6",
+    "frontier": "df86697cb887",
+    "metropolis": "edefdd0c8b32",
+    "village": "5d92389e3eb4",
+    "winter": "f0d4b2f32935",
+}
 Episode = dict[str, Any]
 Mapper = Callable[[Callable[[int], Episode], list[int]], Iterable[Episode]]
 
@@ -130,5 +140,10 @@ class Runs:
     def _path(self, scenario: Scenario, condition: Condition) -> Path | None:
         """Named for the rules and the bots as well, so that a change to either is measured afresh."""
         setting = f"{FORMAT_VERSION} {scenario.config.model_dump_json()}".encode() + _source_of_the_bots()
-        name = f"{condition.name.replace(' ', '-')}.{hashlib.sha256(setting).hexdigest()[:12]}.jsonl"
-        return self._folder / scenario.name / name if self._folder else None
+        if not self._folder:
+            return None
+        folder, stem = self._folder / scenario.name, condition.name.replace(" ", "-")
+        released = folder / f"{stem}.{_FIRST_RELEASE.get(condition.scenario)}.jsonl"
+        if released.exists() and not self._overrides:
+            return released
+        return folder / f"{stem}.{hashlib.sha256(setting).hexdigest()[:12]}.jsonl"

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from functools import partial
 
 from settlement_env import Action
-from settlement_env.engine.data.kinds import BUILDINGS, RESOURCE_COUNT
+from settlement_env.rules import distance
+from settlement_env.spaces import BUILDINGS, RESOURCES
 
 from ..agents import PlannerAgent
-from ..agents.navigation import distance, near
+from ..agents.navigation import near
 from ..agents.planner import SOCIAL
 from ..agents.planner.agent import Pursuit
 from ..agents.planner.mind import MEET, Errand, Mind
@@ -19,7 +20,7 @@ _URGE = 0.5  # points of prosperity: more than routine work is worth, and less t
 
 def churn(mind: Mind) -> Iterator[Errand]:
     """Store everything, and take it out again."""
-    everything = (mind.config.carry_limit,) * RESOURCE_COUNT
+    everything = (mind.config.carry_limit,) * len(RESOURCES)
     for storage in mind.estate.own["storage"][:1]:
         if mind.last_action.verb == "store":
             yield Errand(100 * _URGE, 1, Action("retrieve", position=storage.position, take=everything))

@@ -13,6 +13,7 @@ from rich.segment import Segment
 
 from settlement_env import Config
 from settlement_env.errors import naming, unknown
+from settlement_env.scenarios.table import merged
 
 ScenarioOption = Annotated[str, typer.Option(help="A built-in scenario's name, or a scenario file.")]
 SetOption = Annotated[
@@ -60,7 +61,7 @@ def overrides(settings: list[str] | None, model: type[BaseModel] = Config) -> di
     for setting in settings or ():
         name, _, value = setting.partition("=")
         try:
-            fields |= tomllib.loads(f"{name}={value}".lower())
+            fields = merged(fields, tomllib.loads(f"{name}={value}".lower()))
         except tomllib.TOMLDecodeError:
             raise ValueError(f"--set takes FIELD=VALUE, such as max_cycles=48, not {setting!r}") from None
     for name in fields:

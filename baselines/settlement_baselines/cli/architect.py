@@ -21,7 +21,7 @@ def _option(*names: str, meaning: str) -> Any:
     return typer.Option(*names, help=meaning, show_default=False)
 
 
-@llm_options(without=(*PLAYER_ONLY, "concurrency"))
+@llm_options(without=(*PLAYER_ONLY, "concurrency", "max_failed_turns"))
 def command(
     brief: Annotated[str, typer.Argument(help="What to make, in words; with --level, the new style.")] = "",
     out: Annotated[Path, typer.Option(help="The scenario file. The other files go beside it.")] = Path("level.toml"),

@@ -4,8 +4,8 @@ import time
 from pathlib import Path
 from typing import Any
 
-from tensorboard.compat.proto import event_pb2  # type: ignore[import-untyped]
-from tensorboard.summary.writer.record_writer import RecordWriter  # type: ignore[import-untyped]
+from tensorboard.compat.proto import event_pb2
+from tensorboard.summary.writer.record_writer import RecordWriter
 
 from settlement_env.errors import naming
 

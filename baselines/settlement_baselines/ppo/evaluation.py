@@ -3,9 +3,9 @@
 import numpy as np
 
 from settlement_env import Scenario, vector_env
-from settlement_env.engine.data.state import Array
 from settlement_env.spaces import PILLARS
 
+from .features import Array, features_of
 from .policy import Policy
 
 # Training draws its worlds' seeds from a 63-bit hash, so it never plays these.
@@ -19,7 +19,7 @@ def evaluate(policy: Policy, scenario: Scenario, episodes: int) -> dict[str, Arr
     finals = {key: np.zeros(envs.num_envs) for key in ("prosperity", *PILLARS, "alive")}
     playing, rng = np.ones(envs.num_envs, bool), np.random.default_rng(0)
     while playing.any():
-        cumulative = policy.probabilities(observations).cumsum(axis=1)
+        cumulative = policy.probabilities(features_of(scenario.spaces), observations).cumsum(axis=1)
         actions = (cumulative < rng.random((envs.num_envs, 1)) * cumulative[:, -1:]).sum(axis=1)
         observations, _, terminated, truncated, infos = envs.step(actions)
         ended = playing & (terminated | truncated)

@@ -8,7 +8,6 @@ from torch import Tensor
 
 from settlement_env import Scenario, vector_env
 
-from .features import FEATURE_COUNT, features
 from .muon import Muon
 from .network import Network
 from .settings import MAX_GRADIENT_NORM, REWARD_SCALE, Settings, Stage
@@ -28,7 +27,7 @@ class FastTrainer:
 
         turns, slots = scenario.config.max_cycles, self.envs.num_envs
         with self.device:
-            self.features = torch.zeros(turns, slots, FEATURE_COUNT)
+            self.features = torch.zeros(turns, slots, network.features.count)
             self.actions = torch.zeros(turns, slots, 1, dtype=torch.int64)
             self.chances, self.rewards = torch.zeros(2, turns, slots)
             # A last row for after the limit, where the score is final and so nothing is to come.
@@ -68,9 +67,9 @@ class FastTrainer:
         if out.is_cuda:
             from .features.gpu import features_on_gpu
 
-            features_on_gpu(observations, out)
+            features_on_gpu(self.network.features, observations, out)
         else:
-            features(observations, out.numpy())
+            self.network.features(observations, out.numpy())
 
     def _tensor(self, array: Any) -> Tensor:
         return torch.as_tensor(array, device=self.device)

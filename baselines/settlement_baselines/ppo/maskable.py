@@ -19,17 +19,18 @@ from torch import Tensor, nn
 from settlement_env import Scenario
 from settlement_wrappers.sb3 import SettlementVecEnv
 
-from .features import FEATURE_COUNT, features
+from .features import Features
 from .network import Network
 from .settings import MAX_GRADIENT_NORM, REWARD_SCALE, Settings, Stage
 
 
 class _Features(BaseFeaturesExtractor):
-    def __init__(self, observation_space: spaces.Dict) -> None:
-        super().__init__(observation_space, FEATURE_COUNT)
+    def __init__(self, observation_space: spaces.Dict, features: Features) -> None:
+        super().__init__(observation_space, features.count)
+        self._features = features
 
     def forward(self, observations: dict[str, Tensor]) -> Tensor:
-        rows = features({key: batch.numpy(force=True) for key, batch in observations.items()})
+        rows = self._features({key: batch.numpy(force=True) for key, batch in observations.items()})
         return torch.as_tensor(rows, device=observations["status"].device)
 
 
@@ -53,7 +54,14 @@ class _Body(nn.Module):
 
 class _Policy(MaskableActorCriticPolicy):
     def __init__(self, observation_space: Any, action_space: Any, lr_schedule: Any, network: Network) -> None:
-        super().__init__(observation_space, action_space, lr_schedule, [], features_extractor_class=_Features)
+        super().__init__(
+            observation_space,
+            action_space,
+            lr_schedule,
+            [],
+            features_extractor_class=_Features,
+            features_extractor_kwargs={"features": network.features},
+        )
         self.mlp_extractor = _Body(network)  # type: ignore[assignment]
         self.action_net = self.value_net = nn.Identity()  # type: ignore[assignment]
         self.optimizer = self.optimizer_class(self.parameters(), **self.optimizer_kwargs)

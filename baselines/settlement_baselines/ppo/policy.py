@@ -1,6 +1,5 @@
 """A trained network in NumPy, and the file of plain arrays that holds it."""
 
-import hashlib
 import json
 import os
 import zipfile
@@ -11,50 +10,58 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from settlement_env import Config, spaces
-from settlement_env.engine.data.shapes import MENU_SIZE
-from settlement_env.engine.data.state import Array
+from settlement_env import Config
+from settlement_env.scenarios.config import RULES_VERSIONS
 
-from .features import CUE_COUNT, FACT_COUNT, MOVES, features
+from .features import Array, Features, features_of
 
 FORMAT_VERSION = 1  # covers the features and the shape of the network too
 WEIGHTS_FILE = "weights.npz"
 MAX_WEIGHTS_MB = 256
-HEAD = (MENU_SIZE, CUE_COUNT, 1)  # the last layer's logits, wishes and value
 
-_NAMES = (spaces.TERRAINS, spaces.THINGS, spaces.OWNERS, spaces.STATUS_FIELDS, spaces.NEIGHBOR_FIELDS)
-_SPACES = hashlib.sha256(repr((_NAMES, spaces.VIEW_CHANNELS, spaces.FLAT_ACTIONS)).encode()).hexdigest()[:12]
 _RETRAIN = "train new ones with `settlement train`, or install the version of Settlement that made them"
 
 
 @dataclass(frozen=True)
 class Policy:
     layers: list[tuple[Array, Array]]  # the weight and bias of each, the head last
-    about: dict[str, Any]  # the rules version, and how it was trained
+    about: dict[str, Any]  # the rules version, the features' fingerprint as `spaces`, and how it was trained
 
     @property
     def hidden(self) -> tuple[int, ...]:
         return tuple(len(bias) for _, bias in self.layers[:-1])
 
-    def probabilities(self, observations: Mapping[str, Array]) -> Array:
+    def why_unfit_for(self, features: Features) -> str | None:
+        if self.about["spaces"] != features.fingerprint:
+            return "were trained for other observations or actions"
+        sizes = zip((features.fact_count, *self.hidden), (*self.hidden, sum(features.head)), strict=True)
+        for (weight, bias), (inputs, outputs) in zip(self.layers, sizes, strict=True):
+            if (weight.shape, bias.shape) != ((outputs, inputs), (outputs,)):
+                return "are for a network of another shape"
+        return None
+
+    def probabilities(self, features: Features, observations: Mapping[str, Array]) -> Array:
         """Of each flat action, for a batch of observations."""
         rows = features(observations)
-        hidden, cues = rows[:, :FACT_COUNT], rows[:, FACT_COUNT:].reshape(len(rows), CUE_COUNT, -1)
+        hidden, cues = (
+            rows[:, : features.fact_count],
+            rows[:, features.fact_count :].reshape(len(rows), features.cue_count, -1),
+        )
         for weight, bias in self.layers[:-1]:
             hidden = np.maximum(hidden @ weight.T + bias, 0)
         weight, bias = self.layers[-1]
         head = hidden @ weight.T + bias
-        logits, wishes = head[:, :MENU_SIZE], head[:, None, MENU_SIZE:-1]
-        logits[:, MOVES] += (wishes @ cues)[:, 0]
+        logits, cue_weights = head[:, : features.menu_size], head[:, None, features.menu_size : -1]
+        logits[:, features.moves] += (cue_weights @ cues)[:, 0]
         logits = np.where(observations["action_mask"], logits, -np.inf)
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))
         return odds / odds.sum(axis=1, keepdims=True)
 
     def save(self, file: BinaryIO) -> None:
-        arrays = {"about": json.dumps(self.about | {"format_version": FORMAT_VERSION, "spaces": _SPACES})}
+        arrays: dict[str, Any] = {"about": json.dumps(self.about | {"format_version": FORMAT_VERSION})}
         for index, (weight, bias) in enumerate(self.layers):
             arrays |= {f"weight_{index}": weight, f"bias_{index}": bias}
-        np.savez(file, allow_pickle=False, **arrays)
+        np.savez(file, **arrays)
 
 
 def load_policy(source: str | os.PathLike[str]) -> Policy:
@@ -95,17 +102,15 @@ def _read(path: Path) -> Policy:
         raise zipfile.BadZipFile
     with np.load(path, allow_pickle=False) as arrays:
         about = json.loads(str(arrays["about"]))
-        for key, ours in (("format_version", FORMAT_VERSION), ("rules_version", Config().rules_version)):
-            if about[key] != ours:
-                raise _Unusable(f"have {key} {about[key]!r}, and this Settlement has {ours}; {_RETRAIN}")
-        if about["spaces"] != _SPACES:
-            raise _Unusable(f"were trained for other observations or actions; {_RETRAIN}")
-        layers = [(arrays[f"weight_{index}"], arrays[f"bias_{index}"]) for index in range(len(arrays) // 2)]
+        for key, ours in (("format_version", (FORMAT_VERSION,)), ("rules_version", RULES_VERSIONS)):
+            if about[key] not in ours:
+                raise _Unusable(f"have {key} {about[key]!r}, and this Settlement has {max(ours)}; {_RETRAIN}")
+        count = sum(name.startswith("weight_") for name in arrays)
+        layers = [(arrays[f"weight_{index}"], arrays[f"bias_{index}"]) for index in range(count)]
     policy = Policy([(weight.astype(np.float32), bias.astype(np.float32)) for weight, bias in layers], about)
-    sizes = zip((FACT_COUNT, *policy.hidden), (*policy.hidden, sum(HEAD)), strict=True)
-    for (weight, bias), (inputs, outputs) in zip(policy.layers, sizes, strict=True):
-        if (weight.shape, bias.shape) != ((outputs, inputs), (outputs,)):
-            raise _Unusable(f"are for a network of another shape; {_RETRAIN}")
-        if not (np.isfinite(weight).all() and np.isfinite(bias).all()):
-            raise _Unusable("hold NaN or infinity; train again with a lower learning_rate")
+    # Those of a later version can be judged only beside a scenario.
+    if (cause := policy.why_unfit_for(features_of(Config().spaces))) and about["rules_version"] == 1:
+        raise _Unusable(f"{cause}; {_RETRAIN}")
+    if not all(np.isfinite(array).all() for layer in policy.layers for array in layer):
+        raise _Unusable("hold NaN or infinity; train again with a lower learning_rate")
     return policy

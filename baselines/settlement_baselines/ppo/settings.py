@@ -6,7 +6,7 @@ from typing import Annotated, Literal, NamedTuple
 from pydantic import Field
 
 from settlement_env import Config
-from settlement_env.scenarios.config import Fraction, Strict
+from settlement_env.scenarios.fields import Fraction, Strict
 
 Count = Annotated[int, Field(ge=1)]
 Weight = Annotated[float, Field(ge=0)]

@@ -8,24 +8,24 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Protocol
 
-import psutil
 import torch
 
 from settlement_env import Scenario
+from settlement_env.memory import memory_limit
 from settlement_env.scenarios import to_toml
 
 from ..stats import estimate
 from .board import Board
 from .curve import draw_curve
 from .evaluation import evaluate
-from .features import FEATURE_COUNT
+from .features import features_of
 from .folder import FORMAT_VERSION, RunFolder
 from .network import Network
 from .policy import Policy
 from .settings import Settings, Stage
 
 _EVALUATIONS = 20  # in a run, besides the one before it
-_BYTES_PER_STEP = {"fast": 4 * FEATURE_COUNT, "sb3": 12 * FEATURE_COUNT}  # SB3 keeps, and copies, whole observations
+_BYTES_PER_FEATURE = {"fast": 4, "sb3": 12}  # SB3 keeps, and copies, whole observations
 
 
 class Trainer(Protocol):
@@ -50,13 +50,20 @@ class Run:
         config = scenario.config
         self.steps_per_update = settings.steps_per_update(config)
         self.updates = -(-settings.steps // self.steps_per_update)
-        _refuse_the_impossible(settings, self.steps_per_update)
+        features = features_of(scenario.spaces)
+        _refuse_the_impossible(settings, self.steps_per_update, features.count)
         torch.set_flush_denormal(True)  # the tiny chances of ruled-out actions are otherwise slow
         torch.manual_seed(settings.stage(0, self.updates, config).seed)
-        self.network = Network(settings.hidden)
-        self.about = {"rules_version": config.rules_version, "scenario": scenario.name, "command": command}
+        self.network = Network(features, settings.hidden)
+        self.about: dict[str, Any] = {
+            "rules_version": config.rules_version,
+            "scenario": scenario.name,
+            "command": command,
+        }
         self._identity = settings.model_dump() | {"scenario": to_toml(scenario), "episodes": episodes, "start": None}
         if start:
+            if cause := start.why_unfit_for(features):
+                raise ValueError(f"the weights to start from {cause}")
             if start.hidden != settings.hidden:
                 raise ValueError(f"the weights to start from need --hyper hidden={list(start.hidden)}")
             self.network.load_policy(start)
@@ -157,14 +164,14 @@ def _trainer(settings: Settings) -> Callable[[Network, Scenario, Settings], Trai
     return MaskableTrainer
 
 
-def _refuse_the_impossible(settings: Settings, steps_per_update: int) -> None:
+def _refuse_the_impossible(settings: Settings, steps_per_update: int, features: int) -> None:
     if settings.device == "cuda" and not torch.cuda.is_available():
         raise ValueError("--device cuda needs an NVIDIA GPU and a CUDA build of torch, and torch finds no GPU")
     if steps_per_update < 2:
         raise ValueError("an update needs at least two agent-steps; use more --worlds")
     on_gpu = settings.device == "cuda" and settings.trainer == "fast"
-    limit = torch.cuda.mem_get_info()[1] if on_gpu else psutil.virtual_memory().total
-    needed = steps_per_update * _BYTES_PER_STEP[settings.trainer]
+    limit = torch.cuda.mem_get_info()[1] if on_gpu else memory_limit()
+    needed = steps_per_update * features * _BYTES_PER_FEATURE[settings.trainer]
     if needed > limit:
         raise ValueError(
             f"an update's episodes need {needed / 1e9:,.1f} GB, past the {limit / 1e9:,.1f} GB of memory; "

@@ -5,9 +5,9 @@ the step both ask it. The effect beside it may still refuse, but only before it 
 """
 
 from ..compiling.jit import rule
-from ..data.kinds import Verb
 from ..data.reasons import Reason
 from ..data.state import AgentRecord, Order, World
+from ..data.verbs import Verb
 from .build import build, check_build
 from .communicate import check_communicate, communicate
 from .gather import check_gather, gather
@@ -25,6 +25,7 @@ from .move import check_move, move
 from .profession import check_collaborate, check_specialize, check_train, collaborate, specialize, train
 from .time import check_plan, check_rest, check_scout, plan, rest, scout
 from .trade import check_trade, trade
+from .work import check_work
 
 
 @rule
@@ -50,6 +51,8 @@ def check(world: World, agent: AgentRecord, order: Order) -> Reason:
         return check_house_rest(world, agent, order.x, order.y)
     if verb == Verb.MAINTAIN:
         return check_maintain(world, agent, order.x, order.y)
+    if verb == Verb.WORK:
+        return check_work(world, agent, order.x, order.y)
     if verb == Verb.SPECIALIZE:
         return check_specialize(world, agent, order.kind)
     if verb == Verb.TRAIN:
@@ -67,7 +70,7 @@ def check(world: World, agent: AgentRecord, order: Order) -> Reason:
 
 @rule
 def perform(world: World, agent: AgentRecord, order: Order) -> Reason:
-    """Carry out an order that `check` has just passed."""
+    """Carry out an order that `check` has just passed. Work is done apart, by turn.py."""
     verb = order.verb
     if verb == Verb.BUILD:
         return build(world, agent, order)
@@ -86,7 +89,7 @@ def perform(world: World, agent: AgentRecord, order: Order) -> Reason:
     elif verb == Verb.COMMUNICATE:
         communicate(world, agent, order)
     elif verb == Verb.HOUSE_REST:
-        house_rest(world, agent)
+        house_rest(world, agent, order)
     elif verb == Verb.MAINTAIN:
         maintain(world, agent, order)
     elif verb == Verb.SPECIALIZE:

@@ -1,24 +1,35 @@
 from ..compiling.jit import inline_rule, rule
 from ..data.events import achieve
-from ..data.grid import cell_at, check_empty_land, distance, is_building, put, would_wall_in
-from ..data.kinds import BUILT, FIRST_BUILDING, HOME, HOUSE, RESOURCE_COUNT, STONE, WOOD, Verb
+from ..data.grid import cell_at, check_empty_land, distance, is_building, put, terrain_of, would_wall_in
+from ..data.kinds import BUILT
 from ..data.parameters import Parameters
 from ..data.reasons import Reason, fault_if, first_fault
 from ..data.shapes import AROUND_COUNT, AROUND_X, AROUND_Y
 from ..data.state import AgentRecord, Order, World
+from ..data.verbs import Verb
 from ..systems.abilities import building_cost, cannot_pay, check_energy, in_reach
+from ..systems.knowledge import home_of
 
 
 @inline_rule
 def check_means(params: Parameters, agent: AgentRecord, kind: int) -> Reason:
-    short = cannot_pay(params, agent, kind, WOOD) | cannot_pay(params, agent, kind, STONE)
-    return first_fault(check_energy(params, agent, Verb.BUILD), fault_if(short, Reason.NO_MATERIALS))
+    short = False
+    for good in range(params.cost.shape[1]):
+        short |= cannot_pay(params, agent, kind, good)
+    lack = Reason.NO_MATERIALS if params.costs_only_materials[kind] else Reason.CANNOT_AFFORD
+    return first_fault(check_energy(params, agent, Verb.BUILD), fault_if(short, lack))
+
+
+@inline_rule
+def has_terrain(cell: int, terrains: int) -> bool:
+    """Whether the cell's terrain is among those whose bits are set."""
+    return bool(terrains >> terrain_of(cell) & 1)
 
 
 @rule
 def check_surroundings(world: World, x: int, y: int) -> Reason:
     for turn in range(AROUND_COUNT):
-        if is_building(cell_at(world, x + AROUND_X[turn], y + AROUND_Y[turn])):
+        if is_building(world.params, cell_at(world, x + AROUND_X[turn], y + AROUND_Y[turn])):
             return Reason.BESIDE_BUILDING
     return Reason.WALLS_IN if would_wall_in(world, x, y) else Reason.OK
 
@@ -48,27 +59,31 @@ def erect(world: World, kind: int, x: int, y: int, owner: int) -> None:
     building.y = y
     building.owner = owner
     building.durability = world.params.max_durability
-    for resource in range(RESOURCE_COUNT):
-        building.stock[resource] = 0
-    put(world, x, y, FIRST_BUILDING + kind, world.state.building_count)
+    building.output = world.params.output_on[kind, terrain_of(cell_at(world, x, y))]
+    for good in range(len(building.stock)):
+        building.stock[good] = 0
+    put(world, x, y, world.params.first_building + kind, world.state.building_count)
     world.state.building_count += 1
 
-    if kind == HOUSE and owner >= 0 and not world.agents[owner].housed:
+    if world.params.is_house[kind] and owner >= 0 and not world.agents[owner].housed:
         resident = world.agents[owner]
         resident.housed = True
-        resident.landmark_x[HOME] = x
-        resident.landmark_y[HOME] = y
+        resident.landmark_x[home_of(resident)] = x
+        resident.landmark_y[home_of(resident)] = y
 
 
 @rule
 def build(world: World, agent: AgentRecord, order: Order) -> Reason:
     if world.state.building_count == len(world.buildings):
         return Reason.TOO_MANY_BUILDINGS
+    # Refused, not illegal: the Dict space masks the kind and the site apart, so cannot rule out a pairing.
+    if not has_terrain(cell_at(world, order.x, order.y), world.params.stands_on[order.kind]):
+        return Reason.WRONG_TERRAIN
     reason = check_surroundings(world, order.x, order.y)
     if reason != Reason.OK:
         return reason
-    for material in (WOOD, STONE):
-        agent.inventory[material] -= building_cost(world.params, agent, order.kind, material)
+    for good in range(world.params.cost.shape[1]):
+        agent.inventory[good] -= building_cost(world.params, agent, order.kind, good)
     erect(world, order.kind, order.x, order.y, agent.seat)
     achieve(world, agent, BUILT + order.kind)
     return Reason.OK

@@ -1,11 +1,12 @@
 from ..compiling.jit import inline_rule, rule
 from ..data.events import achieve
 from ..data.grid import distance
-from ..data.kinds import HOME, SHARE_INFO, SHARED, SOCIAL, Verb
+from ..data.kinds import SHARE_INFO, SHARED, SOCIAL
 from ..data.reasons import Reason, fault_if, first_fault
 from ..data.state import AgentRecord, Order, World
+from ..data.verbs import Verb
 from ..systems.abilities import check_energy, check_partner
-from ..systems.knowledge import knows, learn
+from ..systems.knowledge import home_of, knows, learn
 from ..systems.regard import MESSAGE, SMALL_TALK, credit
 
 
@@ -20,7 +21,7 @@ def check_communicate(world: World, agent: AgentRecord, listener: int, text_leng
 
 @inline_rule
 def _share_landmarks(world: World, agent: AgentRecord, listener: AgentRecord) -> None:
-    for landmark in range(HOME):
+    for landmark in range(home_of(agent)):
         if not knows(agent, landmark):
             continue
         x, y = agent.landmark_x[landmark], agent.landmark_y[landmark]

@@ -1,10 +1,11 @@
 from ..compiling.jit import inline_rule, rule
 from ..data.events import achieve, report
-from ..data.grid import cell_at, distance, is_building, occupant_of
-from ..data.kinds import HOUSE, MAINTAINED, MARKET, NOBODY, RESOURCE_COUNT, RETRIEVED, STORED, WELL, Event, Verb
+from ..data.grid import cell_at, distance, is_building, occupant_of, thing_of
+from ..data.kinds import MAINTAINED, NOBODY, RETRIEVED, STORED, Event
 from ..data.parameters import Parameters
 from ..data.reasons import Reason
-from ..data.state import AgentRecord, Building, Order, World
+from ..data.state import AgentRecord, BuildingRecord, Order, World
+from ..data.verbs import Verb
 from ..systems.abilities import check_energy, room_for, take_rest
 from ..systems.regard import REPAIR, are_allies, credit
 
@@ -16,57 +17,62 @@ def building_at(world: World, x: int, y: int) -> int:
 
 
 @inline_rule
-def may_use(world: World, agent: AgentRecord, building: Building) -> bool:
-    if building.kind == WELL or building.kind == MARKET or building.owner == NOBODY:
+def may_use(world: World, agent: AgentRecord, building: BuildingRecord) -> bool:
+    if world.params.open_to_anyone[building.kind] or building.owner == NOBODY:
         return True
     return building.owner == agent.seat or are_allies(world, agent.seat, building.owner)
 
 
 @inline_rule
-def storable(params: Parameters, agent: AgentRecord, building: Building, resource: int) -> int:
-    room = params.building_capacity[building.kind, resource] - building.stock[resource]
-    return int(min(agent.inventory[resource], room))
+def storable(params: Parameters, agent: AgentRecord, building: BuildingRecord, good: int) -> int:
+    room = params.capacity[building.kind, good] - building.stock[good]
+    return int(min(agent.inventory[good], room))
 
 
 @inline_rule
-def retrievable(params: Parameters, agent: AgentRecord, building: Building, resource: int) -> int:
-    return int(min(building.stock[resource], room_for(params, agent, resource)))
+def retrievable(params: Parameters, agent: AgentRecord, building: BuildingRecord, good: int) -> int:
+    return int(min(building.stock[good], room_for(params, agent, good)))
+
+
+@inline_rule
+def kind_at(world: World, x: int, y: int) -> int:
+    return thing_of(cell_at(world, x, y)) - world.params.first_building
 
 
 @rule
-def _check_access(world: World, agent: AgentRecord, verb: Verb, x: int, y: int) -> Reason:
+def check_access(world: World, agent: AgentRecord, verb: Verb, x: int, y: int) -> Reason:
     if check_energy(world.params, agent, verb) != Reason.OK:
         return Reason.TIRED
-    if distance(agent, x, y) != 1 or not is_building(cell_at(world, x, y)):
+    if distance(agent, x, y) != 1 or not is_building(world.params, cell_at(world, x, y)):
         return Reason.NO_BUILDING
     if verb != Verb.MAINTAIN and not may_use(world, agent, world.buildings[building_at(world, x, y)]):
         return Reason.NO_PERMISSION
-    if (verb == Verb.STORE or verb == Verb.RETRIEVE) and world.buildings[building_at(world, x, y)].kind == MARKET:
+    if (verb == Verb.STORE or verb == Verb.RETRIEVE) and not world.params.holds_goods[kind_at(world, x, y)]:
         return Reason.HOLDS_NOTHING
     return Reason.OK
 
 
 @inline_rule
 def check_store(world: World, agent: AgentRecord, x: int, y: int) -> Reason:
-    return _check_access(world, agent, Verb.STORE, x, y)
+    return check_access(world, agent, Verb.STORE, x, y)
 
 
 @inline_rule
 def check_retrieve(world: World, agent: AgentRecord, x: int, y: int) -> Reason:
-    return _check_access(world, agent, Verb.RETRIEVE, x, y)
+    return check_access(world, agent, Verb.RETRIEVE, x, y)
 
 
 @inline_rule
 def check_house_rest(world: World, agent: AgentRecord, x: int, y: int) -> Reason:
-    reason = _check_access(world, agent, Verb.HOUSE_REST, x, y)
-    if reason == Reason.OK and world.buildings[building_at(world, x, y)].kind != HOUSE:
+    reason = check_access(world, agent, Verb.HOUSE_REST, x, y)
+    if reason == Reason.OK and not world.params.is_house[kind_at(world, x, y)]:
         return Reason.NOT_A_HOUSE
     return reason
 
 
 @inline_rule
 def check_maintain(world: World, agent: AgentRecord, x: int, y: int) -> Reason:
-    reason = _check_access(world, agent, Verb.MAINTAIN, x, y)
+    reason = check_access(world, agent, Verb.MAINTAIN, x, y)
     if reason == Reason.OK and world.buildings[building_at(world, x, y)].durability == world.params.max_durability:
         return Reason.UNDAMAGED
     return reason
@@ -76,11 +82,11 @@ def check_maintain(world: World, agent: AgentRecord, x: int, y: int) -> Reason:
 def store(world: World, agent: AgentRecord, order: Order) -> Reason:
     building = world.buildings[building_at(world, order.x, order.y)]
     reason = Reason.NOTHING_TO_STORE
-    for resource in range(RESOURCE_COUNT):
-        amount = min(order.gives[resource], storable(world.params, agent, building, resource))
+    for good in range(len(agent.inventory)):
+        amount = min(order.gives[good], storable(world.params, agent, building, good))
         if amount:
-            agent.inventory[resource] -= amount
-            building.stock[resource] += amount
+            agent.inventory[good] -= amount
+            building.stock[good] += amount
             achieve(world, agent, STORED)
             reason = Reason.OK
     return reason
@@ -90,19 +96,19 @@ def store(world: World, agent: AgentRecord, order: Order) -> Reason:
 def retrieve(world: World, agent: AgentRecord, order: Order) -> Reason:
     building = world.buildings[building_at(world, order.x, order.y)]
     reason = Reason.NOTHING_TO_RETRIEVE
-    for resource in range(RESOURCE_COUNT):
-        amount = min(order.takes[resource], retrievable(world.params, agent, building, resource))
+    for good in range(len(agent.inventory)):
+        amount = min(order.takes[good], retrievable(world.params, agent, building, good))
         if amount:
-            building.stock[resource] -= amount
-            agent.inventory[resource] += amount
+            building.stock[good] -= amount
+            agent.inventory[good] += amount
             achieve(world, agent, RETRIEVED)
             reason = Reason.OK
     return reason
 
 
 @inline_rule
-def house_rest(world: World, agent: AgentRecord) -> None:
-    take_rest(world.params, agent, world.params.house_rest_gain)
+def house_rest(world: World, agent: AgentRecord, order: Order) -> None:
+    take_rest(world.params, agent, world.params.rest_gain[kind_at(world, order.x, order.y)])
 
 
 @rule

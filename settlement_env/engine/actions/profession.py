@@ -1,8 +1,9 @@
 from ..compiling.jit import inline_rule, rule
 from ..data.events import achieve
-from ..data.kinds import COLLABORATED, NO_PROFESSION, SPECIALIZED, TRAINED, Verb
+from ..data.kinds import COLLABORATED, NO_PROFESSION, SPECIALIZED, TRAINED
 from ..data.reasons import Reason, fault_if, first_fault
 from ..data.state import AgentRecord, Order, World
+from ..data.verbs import Verb
 from ..systems.abilities import check_energy, check_partner, seat_or_own, update_skills
 from ..systems.regard import COLLABORATION, credit
 

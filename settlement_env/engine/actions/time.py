@@ -1,7 +1,7 @@
 from ..compiling.jit import inline_rule
-from ..data.kinds import Verb
 from ..data.reasons import Reason, fault_if, first_fault
 from ..data.state import AgentRecord, World
+from ..data.verbs import Verb
 from ..systems.abilities import check_energy, take_rest
 
 

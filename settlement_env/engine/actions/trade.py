@@ -1,18 +1,19 @@
 from ..compiling.jit import inline_rule, rule
 from ..data.events import achieve, report
-from ..data.kinds import FOOD, GAVE, NOBODY, RESOURCE_COUNT, TRADED, TRADER, WATER, Event, Verb
+from ..data.kinds import GAVE, NOBODY, TRADED, TRADER, Event
 from ..data.parameters import Parameters
 from ..data.reasons import Reason, first_fault
 from ..data.state import AgentRecord, Order, PerGood, World
-from ..systems.abilities import PERCENT, WHOLE, check_energy, check_partner, room_for, skill
+from ..data.verbs import Verb
+from ..systems.abilities import PERCENT, WHOLE, ceil_div, check_energy, check_partner, room_for, skill
 from ..systems.regard import GIFT, TRADE, change_regard, credit, regard
 
 
 @inline_rule
 def units(goods: PerGood) -> int:
     total = 0
-    for resource in range(RESOURCE_COUNT):
-        total += int(goods[resource])
+    for good in range(len(goods)):
+        total += int(goods[good])
     return total
 
 
@@ -25,20 +26,21 @@ def check_trade(world: World, agent: AgentRecord, partner: int) -> Reason:
 
 
 @inline_rule
-def is_balanced(params: Parameters, agent: AgentRecord, offered: int, requested: int) -> bool:
-    market_share = PERCENT - params.market_discount if agent.near_market else PERCENT
-    trader_share = WHOLE - params.trader_discount * skill(agent, TRADER)
-    return offered * PERCENT * WHOLE >= requested * market_share * trader_share
+def least_offer(params: Parameters, requested: int, trader_skill: int, near_market: bool) -> int:
+    """The fewest units that buy so many where nobody is asked for consent."""
+    market_share = PERCENT - params.market_discount if near_market else PERCENT
+    trader_share = WHOLE - params.trader_discount * trader_skill
+    return ceil_div(requested * market_share * trader_share, PERCENT * WHOLE)
 
 
 @rule
 def _check_bundle(agent: AgentRecord, gives: PerGood, takes: PerGood) -> Reason:
     if units(gives) + units(takes) == 0:
         return Reason.EMPTY_TRADE
-    for resource in range(RESOURCE_COUNT):
-        if gives[resource] and takes[resource]:
+    for good in range(len(agent.inventory)):
+        if gives[good] and takes[good]:
             return Reason.BOTH_SIDES
-        if gives[resource] > agent.inventory[resource]:
+        if gives[good] > agent.inventory[good]:
             return Reason.LACKS_GOODS
     return Reason.OK
 
@@ -51,12 +53,12 @@ def check_exchange(
     reason = _check_bundle(agent, gives, takes)
     if reason != Reason.OK:
         return reason
-    for resource in range(RESOURCE_COUNT):
-        if takes[resource] > partner.inventory[resource]:
+    for good in range(len(agent.inventory)):
+        if takes[good] > partner.inventory[good]:
             return Reason.PARTNER_LACKS_GOODS
-        if takes[resource] > room_for(params, agent, resource):
+        if takes[good] > room_for(params, agent, good):
             return Reason.NO_ROOM
-        if gives[resource] > room_for(params, partner, resource):
+        if gives[good] > room_for(params, partner, good):
             return Reason.PARTNER_NO_ROOM
     return Reason.OK
 
@@ -68,11 +70,11 @@ def check_deal(world: World, agent: AgentRecord, partner: AgentRecord, gives: Pe
     reason = check_exchange(params, agent, partner, gives, takes)
     if reason != Reason.OK or params.trade_consent or units(takes) == 0:
         return reason
-    if not is_balanced(params, agent, units(gives), units(takes)):
+    if units(gives) < least_offer(params, units(takes), skill(agent, TRADER), agent.near_market):
         return Reason.UNBALANCED
     if regard(world, partner.seat, agent.seat) < 0:
         return Reason.DISLIKED
-    for need in (FOOD, WATER):
+    for need in (params.food, params.water):
         if takes[need] and partner.inventory[need] - takes[need] < params.trade_reserve:
             return Reason.PARTNER_NEEDS_IT
     return Reason.OK
@@ -80,11 +82,8 @@ def check_deal(world: World, agent: AgentRecord, partner: AgentRecord, gives: Pe
 
 @inline_rule
 def _answers_offer(agent: AgentRecord, partner: AgentRecord, order: Order) -> bool:
-    for resource in range(RESOURCE_COUNT):
-        if (
-            order.gives[resource] != partner.offer_takes[resource]
-            or order.takes[resource] != partner.offer_gives[resource]
-        ):
+    for good in range(len(agent.inventory)):
+        if order.gives[good] != partner.offer_takes[good] or order.takes[good] != partner.offer_gives[good]:
             return False
     return partner.offer_to == agent.seat
 
@@ -96,9 +95,9 @@ def _post_offer(world: World, agent: AgentRecord, order: Order) -> Reason:
         return reason
     agent.offer_to = order.partner
     agent.offer_until = world.state.turn + world.params.offer_turns
-    for resource in range(RESOURCE_COUNT):
-        agent.offer_gives[resource] = order.gives[resource]
-        agent.offer_takes[resource] = order.takes[resource]
+    for good in range(len(agent.inventory)):
+        agent.offer_gives[good] = order.gives[good]
+        agent.offer_takes[good] = order.takes[good]
     report(world, Event.OFFERED, agent.seat, order.partner, agent.x, agent.y, NOBODY)
     return Reason.OK
 
@@ -132,9 +131,9 @@ def trade(world: World, agent: AgentRecord, order: Order) -> Reason:
         return reason
     if answering:
         partner.offer_to = NOBODY
-    for resource in range(RESOURCE_COUNT):
-        gain = order.takes[resource] - order.gives[resource]
-        agent.inventory[resource] += gain
-        partner.inventory[resource] -= gain
+    for good in range(len(agent.inventory)):
+        gain = order.takes[good] - order.gives[good]
+        agent.inventory[good] += gain
+        partner.inventory[good] -= gain
     _acknowledge(world, agent, partner, units(order.gives), units(order.takes))
     return Reason.OK

@@ -3,14 +3,15 @@
 By default numba optimises each function, and generates machine code for it, together with all that it calls. For
 hundreds of nested rules that makes first use slow, and leaves every call passing the whole world on the stack.
 They also tell LLVM what is true of this engine's arrays: they do not overlap, and no index is negative.
-This leans on numba's internals, which is why pyproject.toml holds numba to the versions that were tested.
+This leans on numba's internals, so jit.py uses it only on the versions that were tested.
 """
 
 from types import SimpleNamespace
 from typing import Any
 
 from llvmlite.binding import Linkage
-from numba.core import ir
+from llvmlite.ir import FunctionType, VoidType
+from numba.core import cgutils, ir, types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.compiler_machinery import FunctionPass, register_pass
@@ -20,6 +21,7 @@ from numba.core.types.common import Buffer
 from numba.core.types.containers import BaseTuple, Tuple
 from numba.core.types.functions import Function
 from numba.core.typing.templates import infer, infer_global, make_overload_template
+from numba.extending import intrinsic
 
 
 class _LinkOnlyLibrary(JITCodeLibrary):
@@ -97,6 +99,12 @@ class KernelPipeline(RulePipeline):
         return super().compile_extra(function)
 
 
+# Rules allocate nothing, so numba's runtime is off, and with it the reference counts on every array.
+_BARE: dict[str, Any] = {"_nrt": False, "no_cfunc_wrapper": True}
+RULE_OPTIONS = _BARE | {"pipeline_class": RulePipeline, "no_cpython_wrapper": True}
+KERNEL_OPTIONS = _BARE | {"pipeline_class": KernelPipeline}
+
+
 def _widened(kind: Any) -> Any:
     return int64 if isinstance(kind, Integer) and kind != uint64 else kind
 
@@ -114,3 +122,18 @@ def register_rule(function: Any, options: dict[str, Any]) -> None:
             return compiled[key]
 
     infer_global(function, Function(infer(Template)))
+
+
+@intrinsic
+def fetch_line(typing: Any, array: Any, index: Any, offset: Any) -> Any:
+    """Prefetch the cache line that lies `offset` bytes past `array.flat[index]`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        item = builder.gep(context.make_array(array)(context, builder, arguments[0]).data, [arguments[1]])
+        address = cgutils.pointer_add(builder, item, arguments[2], cgutils.voidptr_t)
+        for_reading, keep_close, as_data = map(cgutils.int32_t, (0, 3, 1))
+        kind = FunctionType(VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        llvm_prefetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(llvm_prefetch, [address, for_reading, keep_close, as_data])
+
+    return types.void(array, types.intp, types.intp), generate

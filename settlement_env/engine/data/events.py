@@ -1,11 +1,14 @@
 """Reporting what happens. Memories, logs and replays are made from these reports."""
 
 from ..compiling.jit import inline_rule, rule
-from .kinds import NOBODY, Event
+from .kinds import BITS_IN_A_WORD, NOBODY, Event
 from .state import AgentRecord, Array, State, World
+from .vocabulary import Vocabulary
 
-# An agent's turn can bring its action, notices, achievements and discoveries, but never this many.
-EVENTS_PER_AGENT = 32
+
+def events_per_agent(vocabulary: Vocabulary) -> int:
+    """More than a turn can bring: its action, notices and deeds, each good made, each landmark told of and seen."""
+    return 24 + len(vocabulary.goods) + 2 * len(vocabulary.landmarks)
 
 
 @rule
@@ -33,6 +36,8 @@ def notify(world: World, agent: AgentRecord, event: Event, detail: int) -> None:
 
 @inline_rule
 def achieve(world: World, agent: AgentRecord, achievement: int) -> None:
-    if not agent.achievements & 1 << achievement:
-        agent.achievements |= 1 << achievement
-        notify(world, agent, Event.ACHIEVED, achievement)
+    bit = int(world.params.achievement_bit[achievement])
+    word, mask = int(bit >= BITS_IN_A_WORD), 1 << bit % BITS_IN_A_WORD
+    if not agent.achievements[word] & mask:
+        agent.achievements[word] |= mask
+        notify(world, agent, Event.ACHIEVED, bit)

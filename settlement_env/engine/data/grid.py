@@ -7,7 +7,7 @@ The first three bytes of a deposit's cell are what a view shows, so views are mo
 import numpy as np
 
 from ..compiling.jit import inline_rule, rule
-from .kinds import AGENT, EDGE, FIRST_BUILDING, FIRST_DEPOSIT, LAKE, NOBODY, NOTHING
+from .kinds import EDGE, FIRST_DEPOSIT, LAKE, NOBODY, NOTHING
 from .parameters import Parameters
 from .reasons import Reason, fault_if, first_fault
 from .shapes import AROUND_COUNT, AROUND_X, AROUND_Y, MAX_SIGHT
@@ -73,13 +73,14 @@ def pack(terrain: int, thing: int, third: int, fourth: int) -> int:
 def _replace(world: World, index: int, thing: int, third: int, fourth: int) -> None:
     before = cell_in(world, index)
     world.grid[index] = pack(terrain_of(before), thing, third, fourth)
-    if thing != thing_of(before) and thing != AGENT and thing_of(before) != AGENT:
+    agent = world.params.agent_thing
+    if thing != thing_of(before) and thing != agent and thing_of(before) != agent:
         world.state.land_changes += 1
 
 
 @inline_rule
-def put_deposit(world: World, index: int, resource: int, amount: int, full_size: int) -> None:
-    _replace(world, index, FIRST_DEPOSIT + resource, amount, full_size)
+def put_deposit(world: World, index: int, good: int, amount: int, full_size: int) -> None:
+    _replace(world, index, FIRST_DEPOSIT + good, amount, full_size)
 
 
 @inline_rule
@@ -98,24 +99,25 @@ def is_land(cell: int) -> bool:
 
 
 @inline_rule
-def is_deposit(cell: int) -> bool:
-    return FIRST_DEPOSIT <= thing_of(cell) < FIRST_BUILDING
+def is_deposit(params: Parameters, cell: int) -> bool:
+    return FIRST_DEPOSIT <= thing_of(cell) < params.first_building
 
 
 @inline_rule
-def is_building(cell: int) -> bool:
-    return FIRST_BUILDING <= thing_of(cell) < AGENT
+def is_building(params: Parameters, cell: int) -> bool:
+    return params.first_building <= thing_of(cell) < params.agent_thing
 
 
 @inline_rule
-def is_walkable(cell: int) -> bool:
+def is_walkable(params: Parameters, cell: int) -> bool:
     """Whether a way leads over the cell. An agent on it will move on, so does not count."""
-    return is_land(cell) & ((thing_of(cell) == NOTHING) | (thing_of(cell) == AGENT))  # `and` would branch
+    thing = thing_of(cell)
+    return is_land(cell) & ((thing == NOTHING) | (thing == params.agent_thing))  # `and` would branch
 
 
 @inline_rule
-def seat_on(cell: int) -> int:
-    return occupant_of(cell) if thing_of(cell) == AGENT else NOBODY
+def seat_on(params: Parameters, cell: int) -> int:
+    return occupant_of(cell) if thing_of(cell) == params.agent_thing else NOBODY
 
 
 @inline_rule
@@ -153,7 +155,7 @@ def would_wall_in(world: World, x: int, y: int) -> bool:
     """Whether filling the cell would part the walkable cells on its four sides."""
     walkable = 0
     for turn in range(AROUND_COUNT):
-        if is_walkable(cell_at(world, x + AROUND_X[turn], y + AROUND_Y[turn])):
+        if is_walkable(world.params, cell_at(world, x + AROUND_X[turn], y + AROUND_Y[turn])):
             walkable |= 1 << turn
     walkable |= walkable << AROUND_COUNT
     groups = 0

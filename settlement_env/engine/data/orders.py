@@ -1,7 +1,7 @@
 """Writing an agent's order for the turn."""
 
 from ..compiling.jit import inline_rule
-from .kinds import NO_OUTCOME, RESOURCE_COUNT
+from .kinds import NO_OUTCOME
 from .reasons import Reason
 from .state import Order
 
@@ -18,5 +18,5 @@ def give_order(order: Order, verb: int, kind: int, x: int, y: int, partner: int)
     order.pending = True
     order.outcome = NO_OUTCOME
     order.reason = Reason.OK
-    for resource in range(RESOURCE_COUNT):
-        order.gives[resource] = order.takes[resource] = order.moved[resource] = 0
+    for good in range(len(order.gives)):
+        order.gives[good] = order.takes[good] = order.moved[good] = 0

@@ -2,9 +2,21 @@
 
 from typing import Annotated
 
-from .kinds import BUILDING_COUNT, RESOURCE_COUNT, TERRAIN_COUNT, Verb
-from .records import Floats, Ints, record_type
-from .shapes import SPOT_COUNT
+from .kinds import ACHIEVEMENT_CODES, TERRAIN_COUNT
+from .records import (
+    BUILDINGS,
+    COSTED,
+    GOODS,
+    LANDMARKS,
+    MATERIALS,
+    MENU,
+    Bytes,
+    Flags,
+    Floats,
+    Ints,
+)
+from .shapes import MAX_BUILDING_KINDS, MAX_GOODS, SPOT_COUNT
+from .verbs import Verb
 
 
 class Parameters:
@@ -15,12 +27,50 @@ class Parameters:
     drawn: bool  # whether the map is drawn rather than generated
     spot_step: Annotated[Ints, SPOT_COUNT]  # how far along the grid each spot lies
     energy_cost: Annotated[Ints, len(Verb)]
-    building_cost: Annotated[Ints, BUILDING_COUNT, RESOURCE_COUNT]
-    building_capacity: Annotated[Ints, BUILDING_COUNT, RESOURCE_COUNT]
     terrain_ceiling: Annotated[Ints, TERRAIN_COUNT]  # the percentage of the map at or below each terrain
-    resource_weight: Annotated[Floats, TERRAIN_COUNT, RESOURCE_COUNT]
-    lot: Annotated[Ints, RESOURCE_COUNT + 1, RESOURCE_COUNT]  # the menu's bundle of each resource, then of nothing
     land_tolerance: float
+    first_building: int  # the thing that the first kind of building is
+    agent_thing: int
+    found_count: int  # so many of the first landmarks are deposits
+    landmark_thing: Annotated[Ints, LANDMARKS]
+    achievement_bit: Annotated[Bytes, ACHIEVEMENT_CODES]
+
+    # The goods.
+    carry: Annotated[Ints, GOODS]
+    per_unit: Annotated[Floats, GOODS]  # one over `carry`
+    found_on: Annotated[Floats, TERRAIN_COUNT, GOODS]
+    lies_on_water: Annotated[Flags, GOODS]
+    materials: Annotated[Ints, MATERIALS]
+    food: int
+    water: int
+
+    # The kinds of building.
+    cost: Annotated[Ints, BUILDINGS, COSTED]
+    costs_only_materials: Annotated[Flags, BUILDINGS]
+    stands_on: Annotated[Ints, BUILDINGS]  # a bit for each terrain
+    open_to_anyone: Annotated[Flags, BUILDINGS]
+    holds_goods: Annotated[Flags, BUILDINGS]
+    capacity: Annotated[Ints, BUILDINGS, GOODS]
+    product: Annotated[Ints, BUILDINGS]
+    output_on: Annotated[Ints, BUILDINGS, TERRAIN_COUNT]  # the units of its product that it makes at a time
+    is_house: Annotated[Flags, BUILDINGS]
+    rest_gain: Annotated[Ints, BUILDINGS]
+    is_market: Annotated[Flags, BUILDINGS]
+    crew: Annotated[Ints, BUILDINGS]  # 0 where there is no recipe
+    worked_by: Annotated[Ints, BUILDINGS]  # a profession, or NO_PROFESSION for anyone
+    recipe_takes: Annotated[Ints, BUILDINGS, GOODS]
+    recipe_makes: Annotated[Ints, BUILDINGS, GOODS]
+
+    # The flat menu.
+    first_entry: Annotated[Ints, len(Verb)]  # a verb's entries follow each other, in the order of its kinds
+    gather_entry: Annotated[Ints, GOODS]
+    accept_offer: int  # the last of the trades
+    lot: Annotated[Ints, GOODS]  # what a trade from the menu gives of each good
+    entry_verb: Annotated[Ints, MENU]
+    entry_kind: Annotated[Ints, MENU]
+    entry_good: Annotated[Ints, MENU]  # the good that it gives
+    entry_gives: Annotated[Ints, MENU, GOODS]
+    entry_takes: Annotated[Ints, MENU, GOODS]
 
     # Copied from the config field of the same name.
     max_cycles: int
@@ -37,7 +87,6 @@ class Parameters:
     new_deposit_range: int
     spawn_spacing: int
     max_energy: int
-    carry_limit: int
     meal_interval: int
     meal_energy: int
     hunger_hours: int
@@ -52,13 +101,9 @@ class Parameters:
     talk_range: int
     profession_range: int
     message_limit: int
-    store_lot: int
-    house_rest_gain: int
     repair_amount: int
     plan_discount: int
     production_interval: int
-    production_amount: int
-    fertile_factor: int
     max_durability: int
     decay_interval: int
     decay_amount: int
@@ -93,5 +138,5 @@ class Parameters:
     team_share: float
     win_threshold: float
 
-
-PARAMETERS = record_type(Parameters)
+    # Last, since it is large and only a reset reads it.
+    walkable: Annotated[Flags, (MAX_GOODS + MAX_BUILDING_KINDS + 2) << 8]  # by a cell's terrain and thing together

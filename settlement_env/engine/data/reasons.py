@@ -52,6 +52,13 @@ class Reason(IntEnum):
     NOT_A_MENTOR = "that agent does not share your profession"
     NOT_A_COMPLEMENT = "that agent has no profession, or the same as yours"
     NIGHT_ONLY = "that can be done only at night"
+    # These arise only where a table goes beyond rules version 1.
+    CANNOT_AFFORD = "you lack the goods for that building"
+    WRONG_TERRAIN = "that building cannot stand on that terrain"
+    NO_RECIPE = "there is no work to do at that building"
+    WRONG_PROFESSION = "that work needs another profession"
+    NO_INPUTS = "you lack the goods that the work takes"
+    SHORT_OF_HANDS = "too few agents worked there this turn"
 
 
 @inline_rule

@@ -11,7 +11,7 @@ MAX_AGENTS = 1024
 MAX_LEVEL = 255  # a deposit's amount and a building's durability each fill one byte of a view
 MAX_BUILDINGS = 65_535  # a cell holds its building's index in two bytes
 NEIGHBOR_COUNT = 4
-MENU_SIZE = 54
+MAX_GOODS = MAX_BUILDING_KINDS = 32
 SHORTLIST = 16  # up to this many founders, neighbours are looked for among them and not among the cells
 
 # A spot is an index into the offsets around an agent, nearest first; spot 0 is its own cell.

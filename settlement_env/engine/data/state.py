@@ -3,13 +3,13 @@
 from typing import Annotated, Any, NamedTuple
 
 from ..compiling.jit import accessor
-from .kinds import BUILDING_COUNT, LANDMARK_COUNT, PILLAR_COUNT, PROFESSION_COUNT, RESOURCE_COUNT, THING_COUNT
+from .kinds import PILLAR_COUNT, PROFESSION_COUNT
 from .parameters import Parameters
-from .records import Floats, Ints, Long, Short, Shorts, record_type
-from .shapes import MENU_SIZE, NEIGHBOR_COUNT, SHORTLIST, VIEW_CELLS
+from .records import BUILDINGS, GOODS, LANDMARKS, MENU, THINGS, Floats, Ints, Long, Longs, Short, Shorts
+from .shapes import NEIGHBOR_COUNT, SHORTLIST, VIEW_CELLS
 
 Array = Any
-PerGood = Annotated[Ints, RESOURCE_COUNT]
+PerGood = Annotated[Ints, GOODS]
 UNKNOWN = -1
 
 
@@ -36,7 +36,9 @@ class State:
     prosperity_sum: float  # over the turns played
 
 
-class AgentRecord:
+class Condition:
+    """What the rules change in an agent, and what lasts from turn to turn."""
+
     seat: int
     alive: bool
     x: int
@@ -45,7 +47,7 @@ class AgentRecord:
     inventory: PerGood
     hours_without_food: int
     hours_without_water: int
-    unskilled_at: int  # the resource that it gathers poorly, where the config says so
+    unskilled_at: int  # the good that it gathers poorly, where the config says so
 
     profession: int
     level: int
@@ -59,63 +61,79 @@ class AgentRecord:
     planned_tomorrow: bool
     scouting: bool
     housed: bool  # whether its home is a house yet
+    came_to_work_on: int  # the turn, or UNKNOWN
 
     offer_to: int  # its standing offer, or NOBODY
     offer_gives: PerGood
     offer_takes: PerGood
     offer_until: int
 
-    sight: int
-    near_market: bool
-    landmark_x: Annotated[Ints, LANDMARK_COUNT]  # UNKNOWN until seen or told
-    landmark_y: Annotated[Ints, LANDMARK_COUNT]
-    neighbor_count: int
-    neighbors: Annotated[Shorts, NEIGHBOR_COUNT]  # the seats of the nearest agents in sight
-    neighbor_spots: Annotated[Shorts, NEIGHBOR_COUNT]
-    surveyed_from: int  # where it stood when it last surveyed the land, and the land's count of changes then
-    surveyed_at: int
-    menu: Annotated[Shorts, MENU_SIZE]  # the spot that each flat action aims at, or NO_SPOT if illegal
+    landmark_x: Annotated[Ints, LANDMARKS]  # UNKNOWN until seen or told
+    landmark_y: Annotated[Ints, LANDMARKS]
 
     esteem: int  # the summed positive regard of the living for it
-    wealth: Annotated[Floats, RESOURCE_COUNT]  # the terms of its pillars, each from 0 to 1
-    stability: Annotated[Floats, BUILDING_COUNT]
-    output: Annotated[Floats, RESOURCE_COUNT]
+    wealth: Annotated[Floats, GOODS]  # the terms of its pillars, each from 0 to 1
+    stability: Annotated[Floats, BUILDINGS]
+    output: Annotated[Floats, GOODS]
     pillars: Annotated[Floats, PILLAR_COUNT]
     prosperity: float
     score: float  # its own prosperity blended with the settlement's
     reward: float
     died_on: int  # the turn, or UNKNOWN
-    achievements: int  # one bit each
-    queued: int  # scratch for shuffles: the seat in this place of the queue
-    shortlist: Annotated[Shorts, SHORTLIST]  # scratch for finding neighbours
-    nearest: Annotated[Shorts, THING_COUNT]  # scratch for sighting landmarks: the nearest spot with each thing
+    achievements: Annotated[Longs, 2]  # one bit each
+
+
+class Outlook:
+    """What an agent noticed when it last looked around."""
+
+    sight: int
+    near_market: bool
+    neighbor_count: int
+    neighbors: Annotated[Shorts, NEIGHBOR_COUNT]  # the seats of the nearest agents in sight
+    neighbor_spots: Annotated[Shorts, NEIGHBOR_COUNT]
+    surveyed_from: int  # where it stood when it last looked for landmarks, and the land's count of changes then
+    surveyed_at: int
+    menu: Annotated[Shorts, MENU]  # the spot that each flat action would act on, or NO_SPOT if illegal
+
+
+class Scratch:
+    """Working memory, which means nothing between turns."""
+
+    queued: int  # for shuffles: the seat in this place of the queue
+    shortlist: Annotated[Shorts, SHORTLIST]  # for finding neighbours
+    nearest: Annotated[Shorts, THINGS]  # for sighting landmarks: the nearest spot with each thing
     occupied_count: int
     occupied: Annotated[Shorts, VIEW_CELLS]  # the spots of the other agents and the buildings in its view
+
+
+class AgentRecord(Scratch, Outlook, Condition):
+    """All three, the last first in memory."""
 
 
 class Order:
     """An agent's latest action, and how it went. All fields are ints, so Python reads and writes it as a row."""
 
     verb: int
-    kind: int  # a direction, resource, building, message type or profession
+    kind: int  # a direction, good, building, message type or profession
     x: int
     y: int
     partner: int
+    text_length: int
     gives: PerGood
     takes: PerGood
-    text_length: int
     pending: int  # set until the order is carried out
     outcome: int
     reason: int
     moved: PerGood  # the change that it made to the agent's inventory
 
 
-class Building:
+class BuildingRecord:
     kind: int
     x: int
     y: int
     owner: int  # NOBODY once public
     durability: int
+    output: int  # the units of its product that it makes at a time, on the land where it stands
     stock: PerGood
 
 
@@ -135,11 +153,6 @@ class EventRecord:
     detail: int
 
 
-STATE, AGENT_RECORD, ORDER, BUILDING, BOND, EVENT_RECORD = map(
-    record_type, (State, AgentRecord, Order, Building, Bond, EventRecord)
-)
-
-
 class World(NamedTuple):
     """One world, as every rule sees it."""
 
@@ -148,7 +161,7 @@ class World(NamedTuple):
     grid: Array  # uint32, the padded map row by row; see grid.py
     agents: Array  # AgentRecord, by seat
     orders: Array  # Order, by seat
-    buildings: Array  # Building; the first `state.building_count` stand
+    buildings: Array  # BuildingRecord; the first `state.building_count` stand
     bonds: Array  # Bond, [who feels, for whom]
     regrowing: Array  # int32, the grid index of each deposit below its full size
     events: Array  # EventRecord; has no rows where nobody reads them

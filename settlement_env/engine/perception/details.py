@@ -5,10 +5,9 @@ from typing import NamedTuple
 from ..actions.interact import may_use
 from ..compiling.jit import inline_rule, kernel
 from ..data.grid import cell_number, cell_on_spot, is_building, occupant_of, seat_on, spots_within
-from ..data.kinds import NOBODY, RESOURCE_COUNT
-from ..data.records import record_type
-from ..data.shapes import MENU_SIZE, NO_SPOT, SPOT_X, SPOT_Y
-from ..data.state import AgentRecord, Array, Batch, Building, PerGood, World, world_of
+from ..data.kinds import NOBODY
+from ..data.shapes import NO_SPOT, SPOT_X, SPOT_Y
+from ..data.state import AgentRecord, Array, Batch, BuildingRecord, PerGood, World, world_of
 from ..systems.regard import are_allies, regard
 from .arrays import as_seen, message_type_from, sees_goods_of
 from .menu import order_from_menu
@@ -41,9 +40,6 @@ class SeenBuilding:
     stock: PerGood  # shown only if usable
 
 
-SEEN_AGENT, SEEN_BUILDING = record_type(SeenAgent), record_type(SeenBuilding)
-
-
 class Survey(NamedTuple):
     cells: Array  # uint32: the square in sight, as a view
     agents: Array  # SeenAgent, nearest first
@@ -64,22 +60,22 @@ def _note_agent(world: World, agent: AgentRecord, other: AgentRecord, seen: Seen
     seen.message_type = message_type_from(world, agent, other)
     seen.goods_visible = sees_goods_of(world, agent, other)
     seen.offering = other.offer_to == agent.seat
-    for resource in range(RESOURCE_COUNT):
-        seen.inventory[resource] = other.inventory[resource] * seen.goods_visible
-        seen.offer_gives[resource] = other.offer_gives[resource] * seen.offering
-        seen.offer_takes[resource] = other.offer_takes[resource] * seen.offering
+    for good in range(len(agent.inventory)):
+        seen.inventory[good] = other.inventory[good] * seen.goods_visible
+        seen.offer_gives[good] = other.offer_gives[good] * seen.offering
+        seen.offer_takes[good] = other.offer_takes[good] * seen.offering
 
 
 @inline_rule
-def _note_building(world: World, agent: AgentRecord, building: Building, seen: SeenBuilding) -> None:
+def _note_building(world: World, agent: AgentRecord, building: BuildingRecord, seen: SeenBuilding) -> None:
     seen.kind = building.kind
     seen.x = building.x
     seen.y = building.y
     seen.owner = building.owner
     seen.durability = building.durability
     seen.usable = may_use(world, agent, building)
-    for resource in range(RESOURCE_COUNT):
-        seen.stock[resource] = building.stock[resource] * seen.usable
+    for good in range(len(agent.inventory)):
+        seen.stock[good] = building.stock[good] * seen.usable
 
 
 @kernel
@@ -91,13 +87,13 @@ def survey(batch: Batch, seat: int, out: Survey) -> tuple[int, int, int]:
     for spot in range(spots_within(agent.sight)):
         cell = cell_on_spot(world, agent, spot)
         out.cells[cell_number(SPOT_X[spot], SPOT_Y[spot], agent.sight)] = as_seen(world, agent, cell)
-        if spot and seat_on(cell) != NOBODY:
-            _note_agent(world, agent, world.agents[seat_on(cell)], out.agents[agents])
+        if spot and seat_on(world.params, cell) != NOBODY:
+            _note_agent(world, agent, world.agents[seat_on(world.params, cell)], out.agents[agents])
             agents += 1
-        elif is_building(cell):
+        elif is_building(world.params, cell):
             _note_building(world, agent, world.buildings[occupant_of(cell)], out.buildings[buildings])
             buildings += 1
-    for entry in range(MENU_SIZE):
+    for entry in range(len(agent.menu)):
         if agent.menu[entry] != NO_SPOT:
             order_from_menu(world, agent, entry, out.menu[orders])
             orders += 1

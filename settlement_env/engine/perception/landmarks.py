@@ -2,17 +2,16 @@
 
 from ..compiling.jit import inline_rule
 from ..data.grid import cell_in, distance, spots_within, thing_of
-from ..data.kinds import FIRST_BUILDING, HOME, LANDMARK_THINGS, MARKET, THING_COUNT
 from ..data.shapes import SPOT_COUNT, SPOT_X, SPOT_Y
 from ..data.state import AgentRecord, World
-from ..systems.knowledge import forget, learn
+from ..systems.knowledge import forget, home_of, learn
 
 _UNSEEN = SPOT_COUNT  # farther than any spot
 
 
 @inline_rule
 def _update_landmark(world: World, agent: AgentRecord, landmark: int) -> None:
-    spot = agent.nearest[LANDMARK_THINGS[landmark]]
+    spot = agent.nearest[world.params.landmark_thing[landmark]]
     if spot != _UNSEEN:
         learn(world, agent, landmark, agent.x + SPOT_X[spot], agent.y + SPOT_Y[spot])
     elif distance(agent, agent.landmark_x[landmark], agent.landmark_y[landmark]) <= agent.sight:
@@ -21,11 +20,18 @@ def _update_landmark(world: World, agent: AgentRecord, landmark: int) -> None:
 
 @inline_rule
 def sight_landmarks(world: World, agent: AgentRecord, here: int) -> None:
-    for thing in range(THING_COUNT):
+    params = world.params
+    for thing in range(len(agent.nearest)):
         agent.nearest[thing] = _UNSEEN
     # From far to near, so that the nearest is written last and no cell needs a comparison.
-    for spot in range(spots_within(agent.sight) - 1, 0, -1):
-        agent.nearest[thing_of(cell_in(world, here + world.params.spot_step[spot]))] = spot
-    for landmark in range(HOME):
+    # A counted loop would be compiled to gather instructions, which are slower than this.
+    spot = spots_within(agent.sight) - 1
+    while params.spot_step[spot] != 0:
+        agent.nearest[thing_of(cell_in(world, here + params.spot_step[spot]))] = spot
+        spot -= 1
+    for landmark in range(home_of(agent)):
         _update_landmark(world, agent, landmark)
-    agent.near_market = agent.nearest[FIRST_BUILDING + MARKET] < spots_within(world.params.market_range)
+    market = _UNSEEN
+    for kind in range(len(params.is_market)):
+        market = min(market, agent.nearest[params.first_building + kind] if params.is_market[kind] else _UNSEEN)
+    agent.near_market = market < spots_within(params.market_range)

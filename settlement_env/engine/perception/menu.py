@@ -1,10 +1,6 @@
 """The flat action menu. Each entry says what to do, and the menu fills in where or with whom."""
 
-from typing import NamedTuple
-
-import numpy as np
-
-from ..actions.build import check_means, check_site
+from ..actions.build import check_means, check_site, has_terrain
 from ..actions.communicate import check_communicate
 from ..actions.gather import check_gather
 from ..actions.interact import (
@@ -20,91 +16,44 @@ from ..actions.move import check_move
 from ..actions.profession import check_collaborate, check_specialize, check_train
 from ..actions.time import check_plan, check_rest, check_scout
 from ..actions.trade import check_deal, check_exchange, check_trade
+from ..actions.work import check_work
 from ..compiling.jit import inline_rule, rule
-from ..data.grid import amount_of, cell_on_spot, is_building, is_deposit, occupant_of, seat_on, spots_within, thing_of
-from ..data.kinds import (
-    BUILDING_COUNT,
-    DIRECTION_COUNT,
-    FIRST_DEPOSIT,
-    KINDS,
-    MESSAGE_TYPE_COUNT,
-    NOBODY,
-    PROFESSION_COUNT,
-    RESOURCE_COUNT,
-    RESOURCES,
-    Verb,
+from ..data.grid import (
+    amount_of,
+    cell_at,
+    cell_on_spot,
+    is_building,
+    is_deposit,
+    occupant_of,
+    seat_on,
+    spots_within,
+    thing_of,
 )
+from ..data.kinds import DIRECTION_COUNT, FIRST_DEPOSIT, MESSAGE_TYPE_COUNT, NOBODY, NOTHING, PROFESSION_COUNT
 from ..data.orders import give_order
 from ..data.reasons import Reason
-from ..data.shapes import AROUND_COUNT, MENU_SIZE, NO_SPOT, SPOT_X, SPOT_Y
+from ..data.shapes import AROUND_COUNT, NO_SPOT, SPOT_X, SPOT_Y
 from ..data.state import AgentRecord, Order, World
+from ..data.verbs import Verb
 from ..systems.regard import MESSAGE, counted_today
 
-_NO_GOODS = RESOURCE_COUNT
 _HERE = 0
 
 
-class Entry(NamedTuple):
-    verb: int
-    kind: int = 0
-    gives: int = _NO_GOODS
-    takes: int = _NO_GOODS
+@inline_rule
+def _entry(world: World, verb: Verb) -> int:
+    return int(world.params.first_entry[verb.value])
 
 
-def _each_kind(verb: Verb) -> dict[str, Entry]:
-    return {f"{verb.name.lower()}_{name}": Entry(verb, kind) for kind, name in enumerate(KINDS[verb])}
-
-
-def _plain(*verbs: Verb) -> dict[str, Entry]:
-    return {verb.name.lower(): Entry(verb) for verb in verbs}
-
-
-_GOODS = list(enumerate(RESOURCES))
-MENU = {
-    **_plain(Verb.WAIT),
-    **_each_kind(Verb.MOVE),
-    **_each_kind(Verb.GATHER),
-    **_each_kind(Verb.BUILD),
-    **{f"swap_{a}_for_{b}": Entry(Verb.TRADE, 0, gives, takes) for gives, a in _GOODS for takes, b in _GOODS if a != b},
-    **{f"give_{name}": Entry(Verb.TRADE, gives=resource) for resource, name in _GOODS},
-    "accept_offer": Entry(Verb.TRADE),
-    **_each_kind(Verb.COMMUNICATE),
-    **{f"store_{name}": Entry(Verb.STORE, gives=resource) for resource, name in _GOODS},
-    **{f"retrieve_{name}": Entry(Verb.RETRIEVE, takes=resource) for resource, name in _GOODS},
-    **_plain(Verb.HOUSE_REST, Verb.MAINTAIN),
-    **_each_kind(Verb.SPECIALIZE),
-    **_plain(Verb.TRAIN, Verb.COLLABORATE, Verb.REST, Verb.PLAN, Verb.SCOUT),
-}
-MENU_NAMES = tuple(MENU)
-_VERB, _KIND, _GIVES, _TAKES = (np.array(column, np.int32) for column in zip(*MENU.values(), strict=True))
-
-# Where each verb's entries begin.
-(
-    _WAIT,
-    _MOVE,
-    _GATHER,
-    _BUILD,
-    _TRADE,
-    _COMMUNICATE,
-    _STORE,
-    _RETRIEVE,
-    _HOUSE_REST,
-    _MAINTAIN,
-    _SPECIALIZE,
-    _TRAIN,
-    _COLLABORATE,
-    _REST,
-    _PLAN,
-    _SCOUT,
-) = (_VERB.tolist().index(verb) for verb in Verb)
-_ACCEPT = MENU_NAMES.index("accept_offer")
+@inline_rule
+def _first_legal(so_far: int, spot: int, reason: Reason) -> int:
+    return spot if (reason == Reason.OK) & (so_far == NO_SPOT) else so_far
 
 
 @inline_rule
 def _offer(agent: AgentRecord, entry: int, spot: int, reason: Reason) -> None:
     """Put a legal action on the menu, unless a nearer one is there already."""
-    before = agent.menu[entry]
-    agent.menu[entry] = spot if (reason == Reason.OK) & (before == NO_SPOT) else before
+    agent.menu[entry] = _first_legal(agent.menu[entry], spot, reason)
 
 
 @inline_rule
@@ -114,93 +63,125 @@ def _offer_here(agent: AgentRecord, entry: int, reason: Reason) -> None:
 
 @inline_rule
 def _offer_solitary(world: World, agent: AgentRecord) -> None:
-    agent.menu[_WAIT] = _HERE
+    agent.menu[_entry(world, Verb.WAIT)] = _HERE
+    moves, professions = _entry(world, Verb.MOVE), _entry(world, Verb.SPECIALIZE)
     for direction in range(DIRECTION_COUNT):
-        _offer_here(agent, _MOVE + direction, check_move(world, agent, direction))
+        _offer_here(agent, moves + direction, check_move(world, agent, direction))
     for profession in range(PROFESSION_COUNT):
-        _offer_here(agent, _SPECIALIZE + profession, check_specialize(world, agent, profession))
-    _offer_here(agent, _REST, check_rest(world, agent))
-    _offer_here(agent, _PLAN, check_plan(world, agent))
-    _offer_here(agent, _SCOUT, check_scout(world, agent))
+        _offer_here(agent, professions + profession, check_specialize(world, agent, profession))
+    _offer_here(agent, _entry(world, Verb.REST), check_rest(world, agent))
+    _offer_here(agent, _entry(world, Verb.PLAN), check_plan(world, agent))
+    _offer_here(agent, _entry(world, Verb.SCOUT), check_scout(world, agent))
 
 
 @inline_rule
 def _offer_gathering(world: World, agent: AgentRecord, spot: int, cell: int) -> None:
     """From the fullest adjacent deposit."""
-    resource = thing_of(cell) - FIRST_DEPOSIT
-    if check_gather(world, agent, resource, agent.x + SPOT_X[spot], agent.y + SPOT_Y[spot]) == Reason.OK:
-        rival = agent.menu[_GATHER + resource]
-        if rival == NO_SPOT or amount_of(cell) > amount_of(cell_on_spot(world, agent, rival)):
-            agent.menu[_GATHER + resource] = spot
+    good = thing_of(cell) - FIRST_DEPOSIT
+    if check_gather(world, agent, good, agent.x + SPOT_X[spot], agent.y + SPOT_Y[spot]) == Reason.OK:
+        entry = world.params.gather_entry[good]
+        if agent.menu[entry] == NO_SPOT or amount_of(cell) > amount_of(cell_on_spot(world, agent, agent.menu[entry])):
+            agent.menu[entry] = spot
+
+
+@inline_rule
+def _offer_adjacent(world: World, agent: AgentRecord) -> None:
+    anything = False  # most often there is not, and finding that out takes no branch
+    for spot in range(1, AROUND_COUNT + 1):
+        cell = cell_on_spot(world, agent, spot)
+        anything |= (thing_of(cell) != NOTHING) & (thing_of(cell) != world.params.agent_thing)
+    for spot in range(1, AROUND_COUNT + 1 if anything else 0):
+        cell = cell_on_spot(world, agent, spot)
+        if is_deposit(world.params, cell):
+            _offer_gathering(world, agent, spot, cell)
+        elif is_building(world.params, cell):
+            _offer_uses(world, agent, spot)
 
 
 @inline_rule
 def _offer_buildings(world: World, agent: AgentRecord) -> None:
-    """On the nearest legal cell."""
     affordable = 0
-    for kind in range(BUILDING_COUNT):
+    for kind in range(len(world.params.stands_on)):
         affordable |= (check_means(world.params, agent, kind) == Reason.OK) << kind
     if affordable:
-        site = _nearest_site(world, agent)
-        for kind in range(BUILDING_COUNT):
-            agent.menu[_BUILD + kind] = site if affordable >> kind & 1 else NO_SPOT
+        _offer_sites(world, agent, affordable)
 
 
 @rule
-def _nearest_site(world: World, agent: AgentRecord) -> int:
+def _offer_sites(world: World, agent: AgentRecord, kinds: int) -> None:
+    """For each kind whose bit is set, the nearest legal cell of a terrain that suits it."""
+    kind, site, terrains = 0, NO_SPOT, 0
+    while kinds >> kind:
+        if kinds >> kind & 1:
+            if world.params.stands_on[kind] != terrains:
+                terrains = world.params.stands_on[kind]
+                site = _nearest_site(world, agent, terrains)
+            agent.menu[_entry(world, Verb.BUILD) + kind] = site
+        kind += 1
+
+
+@rule
+def _nearest_site(world: World, agent: AgentRecord, terrains: int) -> int:
     for spot in range(1, spots_within(world.params.build_range)):
-        if check_site(world, agent, agent.x + SPOT_X[spot], agent.y + SPOT_Y[spot]) == Reason.OK:
+        x, y = agent.x + SPOT_X[spot], agent.y + SPOT_Y[spot]
+        if has_terrain(cell_at(world, x, y), terrains) and check_site(world, agent, x, y) == Reason.OK:
             return spot
     return NO_SPOT
 
 
 @rule
 def _offer_uses(world: World, agent: AgentRecord, spot: int) -> None:
-    """Store in its own building before another's, retrieve from the first that has any, repair the most worn."""
+    """Store in its own building before another's, repair the most worn, and do the rest at the first that allows it."""
     params, x, y = world.params, agent.x + SPOT_X[spot], agent.y + SPOT_Y[spot]
     building = world.buildings[building_at(world, x, y)]
     may_store, may_retrieve = check_store(world, agent, x, y), check_retrieve(world, agent, x, y)
-    for resource in range(RESOURCE_COUNT):
-        preferred = building.owner == agent.seat or agent.menu[_STORE + resource] == NO_SPOT
-        if preferred and may_store == Reason.OK and storable(params, agent, building, resource):
-            agent.menu[_STORE + resource] = spot
-        if retrievable(params, agent, building, resource):
-            _offer(agent, _RETRIEVE + resource, spot, may_retrieve)
-    _offer(agent, _HOUSE_REST, spot, check_house_rest(world, agent, x, y))
+    for good in range(len(agent.inventory)):
+        entry = _entry(world, Verb.STORE) + good
+        preferred = building.owner == agent.seat or agent.menu[entry] == NO_SPOT
+        if preferred and may_store == Reason.OK and storable(params, agent, building, good):
+            agent.menu[entry] = spot
+        if retrievable(params, agent, building, good):
+            _offer(agent, _entry(world, Verb.RETRIEVE) + good, spot, may_retrieve)
+    _offer(agent, _entry(world, Verb.HOUSE_REST), spot, check_house_rest(world, agent, x, y))
+    if params.crew[building.kind]:
+        _offer(agent, _entry(world, Verb.WORK), spot, check_work(world, agent, x, y))
     if check_maintain(world, agent, x, y) == Reason.OK:
-        rival = agent.menu[_MAINTAIN]
+        entry = _entry(world, Verb.MAINTAIN)
+        rival = agent.menu[entry]
         if (
             rival == NO_SPOT
             or building.durability < world.buildings[occupant_of(cell_on_spot(world, agent, rival))].durability
         ):
-            agent.menu[_MAINTAIN] = spot
+            agent.menu[entry] = spot
 
 
 @rule
 def _offer_trades(world: World, agent: AgentRecord, spot: int, partner: AgentRecord) -> None:
     """With the nearest neighbour for whom the trade would go through."""
     params = world.params
-    for entry in range(_TRADE, _ACCEPT):
-        gives = _GIVES[entry]
-        if agent.inventory[gives] >= params.lot[gives, gives] and agent.menu[entry] == NO_SPOT:
-            _offer(agent, entry, spot, check_deal(world, agent, partner, params.lot[gives], params.lot[_TAKES[entry]]))
+    for entry in range(_entry(world, Verb.TRADE), params.accept_offer):
+        good = params.entry_good[entry]
+        if agent.inventory[good] >= params.lot[good] and agent.menu[entry] == NO_SPOT:
+            reason = check_deal(world, agent, partner, params.entry_gives[entry], params.entry_takes[entry])
+            _offer(agent, entry, spot, reason)
     if partner.offer_to == agent.seat:
-        _offer(agent, _ACCEPT, spot, check_exchange(params, agent, partner, partner.offer_takes, partner.offer_gives))
+        reason = check_exchange(params, agent, partner, partner.offer_takes, partner.offer_gives)
+        _offer(agent, params.accept_offer, spot, reason)
 
 
 @inline_rule
 def _has_a_lot(world: World, agent: AgentRecord) -> bool:
-    """Whether it carries a lot of any resource to trade."""
+    """Whether it carries a lot of any good to trade."""
     found = False
-    for resource in range(RESOURCE_COUNT):
-        found |= agent.inventory[resource] >= world.params.lot[resource, resource]
+    for good in range(len(agent.inventory)):
+        found |= agent.inventory[good] >= world.params.lot[good]
     return found
 
 
 @inline_rule
 def _offer_company(world: World, agent: AgentRecord) -> None:
     """Talk goes to the nearest neighbour not yet spoken to today, or else to the nearest."""
-    nearest = nearest_new = NO_SPOT
+    nearest = nearest_new = mentor = colleague = NO_SPOT
     has_a_lot = _has_a_lot(world, agent)
     for place in range(agent.neighbor_count):
         seat, spot = int(agent.neighbors[place]), int(agent.neighbor_spots[place])
@@ -208,47 +189,39 @@ def _offer_company(world: World, agent: AgentRecord) -> None:
         is_new = not counted_today(world, seat, agent.seat, MESSAGE)
         nearest = spot if hears & (nearest == NO_SPOT) else nearest
         nearest_new = spot if hears & is_new & (nearest_new == NO_SPOT) else nearest_new
-        _offer(agent, _TRAIN, spot, check_train(world, agent, seat))
-        _offer(agent, _COLLABORATE, spot, check_collaborate(world, agent, seat))
+        mentor = _first_legal(mentor, spot, check_train(world, agent, seat))
+        colleague = _first_legal(colleague, spot, check_collaborate(world, agent, seat))
         could_deal = has_a_lot | (world.agents[seat].offer_to == agent.seat)
         if could_deal and check_trade(world, agent, seat) == Reason.OK:
             _offer_trades(world, agent, spot, world.agents[seat])
+    agent.menu[_entry(world, Verb.TRAIN)] = mentor
+    agent.menu[_entry(world, Verb.COLLABORATE)] = colleague
+    messages = _entry(world, Verb.COMMUNICATE)
     for kind in range(MESSAGE_TYPE_COUNT):
-        agent.menu[_COMMUNICATE + kind] = nearest if nearest_new == NO_SPOT else nearest_new
+        agent.menu[messages + kind] = nearest if nearest_new == NO_SPOT else nearest_new
 
 
 @rule
 def draw_up_menu(world: World, agent: AgentRecord) -> None:
-    for entry in range(MENU_SIZE):
+    for entry in range(len(agent.menu)):
         agent.menu[entry] = NO_SPOT
     _offer_solitary(world, agent)
-    for spot in range(1, AROUND_COUNT + 1):
-        cell = cell_on_spot(world, agent, spot)
-        if is_deposit(cell):
-            _offer_gathering(world, agent, spot, cell)
-        elif is_building(cell):
-            _offer_uses(world, agent, spot)
+    _offer_adjacent(world, agent)
     _offer_buildings(world, agent)
     _offer_company(world, agent)
 
 
 @rule
 def order_from_menu(world: World, agent: AgentRecord, entry: int, order: Order) -> None:
-    """An entry that is not on offer aims at the agent's own cell, and its check then says what is wrong."""
-    params, verb = world.params, _VERB[entry]
-    spot = max(int(agent.menu[entry]), _HERE)
-    partner = seat_on(cell_on_spot(world, agent, spot)) if spot != _HERE else NOBODY
-    give_order(order, verb, _KIND[entry], agent.x + SPOT_X[spot], agent.y + SPOT_Y[spot], partner)
-    if verb == Verb.STORE:
-        order.gives[_GIVES[entry]] = params.store_lot
-    elif verb == Verb.RETRIEVE:
-        order.takes[_TAKES[entry]] = params.store_lot
-    elif verb == Verb.TRADE:
-        accepting = entry == _ACCEPT and partner != NOBODY
-        for resource in range(RESOURCE_COUNT):
-            if accepting:
-                order.gives[resource] = world.agents[partner].offer_takes[resource]
-                order.takes[resource] = world.agents[partner].offer_gives[resource]
-            else:
-                order.gives[resource] = params.lot[_GIVES[entry], resource]
-                order.takes[resource] = params.lot[_TAKES[entry], resource]
+    """An entry that is not on offer acts on the agent's own cell, and its check then says what is wrong."""
+    params, spot = world.params, max(int(agent.menu[entry]), _HERE)
+    partner = seat_on(params, cell_on_spot(world, agent, spot)) if spot != _HERE else NOBODY
+    x, y = agent.x + SPOT_X[spot], agent.y + SPOT_Y[spot]
+    give_order(order, params.entry_verb[entry], params.entry_kind[entry], x, y, partner)
+    for good in range(len(order.gives)):
+        order.gives[good] = params.entry_gives[entry, good]
+        order.takes[good] = params.entry_takes[entry, good]
+    if entry == params.accept_offer and partner != NOBODY:
+        for good in range(len(order.gives)):
+            order.gives[good] = world.agents[partner].offer_takes[good]
+            order.takes[good] = world.agents[partner].offer_gives[good]

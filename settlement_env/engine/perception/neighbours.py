@@ -2,7 +2,6 @@
 
 from ..compiling.jit import inline_rule, rule
 from ..data.grid import cell_in, distance, index_at, occupant_of, spots_within, thing_of
-from ..data.kinds import AGENT, FIRST_BUILDING
 from ..data.shapes import MAX_AGENTS, MAX_SIGHT, NEIGHBOR_COUNT, SHORTLIST, SPOT_AT, SPOT_COUNT, VIEW_CELLS
 from ..data.state import AgentRecord, World
 from ..systems.abilities import sight
@@ -58,9 +57,9 @@ def _go_through_cells(world: World, agent: AgentRecord, here: int) -> tuple[int,
     count, seen, nearest = 0, 0, _NOBODY_NEAR
     for spot in range(1, spots_within(agent.sight)):
         cell = cell_in(world, here + world.params.spot_step[spot])
-        if thing_of(cell) >= FIRST_BUILDING:
+        if thing_of(cell) >= world.params.first_building:
             count = _keep_if_in_view(agent, count, spot)
-            if thing_of(cell) == AGENT:
+            if thing_of(cell) == world.params.agent_thing:
                 seen, nearest = seen + 1, _keep_if_near(nearest, spot, occupant_of(cell))
     agent.neighbor_count = min(seen, NEIGHBOR_COUNT)
     return count, nearest

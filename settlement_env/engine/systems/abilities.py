@@ -2,10 +2,11 @@
 
 from ..compiling.jit import inline_rule, rule
 from ..data.grid import distance
-from ..data.kinds import BUILDER, EXPLORER, FARMER, FOOD, PROFESSION_COUNT, Verb
+from ..data.kinds import BUILDER, EXPLORER, FARMER, PROFESSION_COUNT
 from ..data.parameters import Parameters
 from ..data.reasons import Reason, fault_if
 from ..data.state import AgentRecord, World
+from ..data.verbs import Verb
 
 PERCENT = 100
 WHOLE = PERCENT * PERCENT  # a bonus in percent, times a skill in percent
@@ -56,32 +57,32 @@ def check_energy(params: Parameters, agent: AgentRecord, verb: Verb) -> Reason:
 
 
 @inline_rule
-def _unrounded_cost(params: Parameters, agent: AgentRecord, building: int, resource: int) -> int:
-    return int(params.building_cost[building, resource]) * (WHOLE - params.builder_discount * skill(agent, BUILDER))
+def _unrounded_cost(params: Parameters, agent: AgentRecord, building: int, good: int) -> int:
+    return int(params.cost[building, good]) * (WHOLE - params.builder_discount * skill(agent, BUILDER))
 
 
 @inline_rule
-def building_cost(params: Parameters, agent: AgentRecord, building: int, resource: int) -> int:
-    return ceil_div(_unrounded_cost(params, agent, building, resource), WHOLE)
+def building_cost(params: Parameters, agent: AgentRecord, building: int, good: int) -> int:
+    return ceil_div(_unrounded_cost(params, agent, building, good), WHOLE)
 
 
 @inline_rule
-def cannot_pay(params: Parameters, agent: AgentRecord, building: int, resource: int) -> bool:
-    return int(agent.inventory[resource]) * WHOLE < _unrounded_cost(params, agent, building, resource)
+def cannot_pay(params: Parameters, agent: AgentRecord, building: int, good: int) -> bool:
+    return int(agent.inventory[good]) * WHOLE < _unrounded_cost(params, agent, building, good)
 
 
 @inline_rule
-def gather_yield(params: Parameters, agent: AgentRecord, resource: int) -> int:
-    if resource == FOOD:
+def gather_yield(params: Parameters, agent: AgentRecord, good: int) -> int:
+    if good == params.food:
         return params.gather_amount * (WHOLE + params.farmer_bonus * skill(agent, FARMER)) // WHOLE
-    if resource == agent.unskilled_at:
+    if good == agent.unskilled_at:
         return params.unskilled_gather_amount
     return params.gather_amount
 
 
 @inline_rule
-def room_for(params: Parameters, agent: AgentRecord, resource: int) -> int:
-    return int(params.carry_limit - agent.inventory[resource])
+def room_for(params: Parameters, agent: AgentRecord, good: int) -> int:
+    return int(params.carry[good] - agent.inventory[good])
 
 
 @inline_rule

@@ -2,19 +2,9 @@
 
 from ..compiling.jit import inline_rule, rule
 from ..data.events import report
-from ..data.grid import cell_at, clear, put, terrain_of
-from ..data.kinds import FARM, FERTILE, FIRST_BUILDING, FOOD, NOBODY, WATER, WELL, Event
-from ..data.state import Building, World
-
-
-@inline_rule
-def production(world: World, building: Building) -> tuple[int, int]:
-    """The resource that a building makes, and how much at a time."""
-    amount = world.params.production_amount
-    if building.kind == FARM:
-        fertile = terrain_of(cell_at(world, building.x, building.y)) == FERTILE
-        return FOOD, amount * (world.params.fertile_factor if fertile else 1)
-    return WATER, amount * (building.kind == WELL)
+from ..data.grid import clear, put
+from ..data.kinds import NOBODY, Event
+from ..data.state import World
 
 
 @rule
@@ -23,9 +13,8 @@ def produce(world: World) -> None:
         return
     for index in range(world.state.building_count):
         building = world.buildings[index]
-        resource, amount = production(world, building)
-        capacity = world.params.building_capacity[building.kind, resource]
-        building.stock[resource] = min(building.stock[resource] + amount, capacity)
+        good = world.params.product[building.kind]
+        building.stock[good] = min(building.stock[good] + building.output, world.params.capacity[building.kind, good])
 
 
 @inline_rule
@@ -35,7 +24,7 @@ def _collapse(world: World, index: int) -> None:
     report(world, Event.COLLAPSED, building.owner, NOBODY, building.x, building.y, building.kind)
     world.state.building_count -= 1
     last = world.buildings[world.state.building_count]
-    put(world, last.x, last.y, FIRST_BUILDING + last.kind, index)
+    put(world, last.x, last.y, world.params.first_building + last.kind, index)
     clear(world, building.x, building.y)
     world.buildings[index] = last
 

@@ -15,33 +15,32 @@ from ..data.grid import (
     thing_of,
     would_wall_in,
 )
-from ..data.kinds import FIRST_DEPOSIT, LAKE, NOBODY, NOTHING, RESOURCE_COUNT, WATER, Event
+from ..data.kinds import FIRST_DEPOSIT, LAKE, NOBODY, NOTHING, Event
 from ..data.parameters import Parameters
 from ..data.rng import SPROUTING, below, derive, fraction, stream
 from ..data.shapes import AROUND_COUNT
 from ..data.state import AgentRecord, World
 from .abilities import PERCENT, ceil_div
 
-NO_RESOURCE = RESOURCE_COUNT
 _SPROUT_TRIES = 16
 
 
 @inline_rule
-def resource_drawn(params: Parameters, terrain: int, draw: float) -> int:
-    """Lay the terrain's weights end to end, and return the resource under `draw`."""
+def good_drawn(params: Parameters, terrain: int, draw: float) -> int:
+    """Lay the terrain's weights end to end, and return the good under `draw`, or else the count of goods."""
     passed = 0
-    for resource in range(RESOURCE_COUNT):
-        draw -= params.resource_weight[terrain, resource]
+    for good in range(len(params.carry)):
+        draw -= params.found_on[terrain, good]
         passed += draw >= 0
     return passed
 
 
 @inline_rule
-def can_hold(world: World, index: int, resource: int) -> bool:
-    """Water lies on water beside land, where it can be reached; the rest lie on land."""
+def can_hold(world: World, index: int, on_water: bool) -> bool:
+    """A good that lies on water does so beside land, where it can be reached."""
     cell = cell_in(world, index)
     empty = thing_of(cell) == NOTHING
-    if resource != WATER:
+    if not on_water:
         return empty & is_land(cell)
     if empty and terrain_of(cell) == LAKE:
         for spot in range(1, AROUND_COUNT + 1):
@@ -56,7 +55,7 @@ def regrow(world: World) -> None:
     for entry in range(world.state.regrowing_count):
         index = world.regrowing[entry]
         cell = cell_in(world, index)
-        if not is_deposit(cell):
+        if not is_deposit(world.params, cell):
             continue
         full_size = full_size_of(cell)
         amount = min(amount_of(cell) + ceil_div(full_size * world.params.regrowth_percent, PERCENT), full_size)
@@ -77,19 +76,19 @@ def _sprout_near(world: World, agent: AgentRecord, seed: int) -> None:
         if not on_map(params, x, y):
             continue
         index = index_at(params, x, y)
-        resource = resource_drawn(params, terrain_of(cell_in(world, index)), fraction(draws, 2))
-        if resource == NO_RESOURCE or not can_hold(world, index, resource):
+        good = good_drawn(params, terrain_of(cell_in(world, index)), fraction(draws, 2))
+        if good == len(params.carry) or not can_hold(world, index, params.lies_on_water[good] != 0):
             continue
-        if resource == WATER or not would_wall_in(world, x, y):
+        if params.lies_on_water[good] or not would_wall_in(world, x, y):
             amount = params.deposit_min + below(draws, 3, params.deposit_max - params.deposit_min + 1)
-            put_deposit(world, index, resource, amount, amount)
-            report(world, Event.SPROUTED, NOBODY, NOBODY, x, y, resource)
+            put_deposit(world, index, good, amount, amount)
+            report(world, Event.SPROUTED, NOBODY, NOBODY, x, y, good)
             return
 
 
 @rule
 def sprout(world: World) -> None:
-    """Count off the living from a random start, and put a new deposit near every so-manieth."""
+    """Count off the living from a random start, and put a new deposit near one in every `agents_per_new_deposit`."""
     every = world.params.agents_per_new_deposit
     if every == 0:
         return

@@ -7,6 +7,12 @@ from ..data.state import UNKNOWN, AgentRecord, World
 
 
 @inline_rule
+def home_of(agent: AgentRecord) -> int:
+    """Home is the last landmark, and the only one that is neither seen nor told."""
+    return len(agent.landmark_x) - 1
+
+
+@inline_rule
 def knows(agent: AgentRecord, landmark: int) -> bool:
     return bool(agent.landmark_x[landmark] != UNKNOWN)
 

@@ -3,15 +3,8 @@
 from ..compiling.jit import inline_rule, rule
 from ..data.events import achieve, notify
 from ..data.grid import clear
-from ..data.kinds import (
-    FOOD,
-    NO_PROFESSION,
-    NOBODY,
-    RESOURCE_COUNT,
-    SURVIVED_WEEK,
-    WATER,
-    Event,
-)
+from ..data.kinds import NO_PROFESSION, NOBODY, SURVIVED_WEEK, Event
+from ..data.parameters import Parameters
 from ..data.state import AgentRecord, World
 from .abilities import gain_energy, update_skills
 from .regard import withdraw_regard
@@ -20,13 +13,13 @@ _DAYS_IN_A_WEEK = 7
 
 
 @inline_rule
-def _eat(world: World, agent: AgentRecord) -> None:
-    if agent.inventory[FOOD]:
-        agent.inventory[FOOD] -= 1
+def _eat(params: Parameters, agent: AgentRecord) -> None:
+    if agent.inventory[params.food]:
+        agent.inventory[params.food] -= 1
         agent.hours_without_food = 0
-        gain_energy(world.params, agent, world.params.meal_energy)
-    if agent.inventory[WATER]:
-        agent.inventory[WATER] -= 1
+        gain_energy(params, agent, params.meal_energy)
+    if agent.inventory[params.water]:
+        agent.inventory[params.water] -= 1
         agent.hours_without_water = 0
 
 
@@ -35,8 +28,8 @@ def _die(world: World, agent: AgentRecord) -> None:
     agent.alive = False
     agent.died_on = world.state.turn
     agent.offer_to = NOBODY
-    for resource in range(RESOURCE_COUNT):
-        agent.inventory[resource] = 0
+    for good in range(len(agent.inventory)):
+        agent.inventory[good] = 0
     for index in range(world.state.building_count):
         if world.buildings[index].owner == agent.seat:
             world.buildings[index].owner = NOBODY
@@ -57,7 +50,7 @@ def live_an_hour(world: World) -> None:
         agent.hours_without_food += 1
         agent.hours_without_water += 1
         if mealtime:
-            _eat(world, agent)
+            _eat(params, agent)
         if turn > agent.offer_until:
             agent.offer_to = NOBODY
         if turn == agent.borrowed_until + 1:

@@ -2,22 +2,9 @@
 
 from ..compiling.jit import inline_rule, rule
 from ..data.events import report
-from ..data.kinds import (
-    BUILDING_COUNT,
-    FOOD,
-    HARMONY,
-    NOBODY,
-    PILLAR_COUNT,
-    RESOURCE_COUNT,
-    STABILITY,
-    SUSTAINABILITY,
-    WATER,
-    WEALTH,
-    Event,
-)
+from ..data.kinds import HARMONY, NOBODY, PILLAR_COUNT, STABILITY, SUSTAINABILITY, WEALTH, Event
 from ..data.parameters import Parameters
 from ..data.state import AgentRecord, Array, World
-from .buildings import production
 
 
 @inline_rule
@@ -27,22 +14,23 @@ def saturate(amount: float, scale: float) -> float:
 
 
 @inline_rule
-def _saturate_each(terms: Array, count: int, scale: float) -> float:
+def _saturated_mean(terms: Array, scale: float) -> float:
+    """Saturates each term in place."""
     total = 0.0
-    for term in range(count):
+    for term in range(len(terms)):
         terms[term] = saturate(terms[term], scale)
         total += terms[term]
-    return total
+    return total / len(terms)
 
 
 @inline_rule
 def _total_holdings(world: World) -> None:
     """Leave each agent's goods, durability and daily output in the terms of its pillars."""
     for agent in world.agents:
-        for resource in range(RESOURCE_COUNT):
-            agent.wealth[resource] = agent.inventory[resource]
-            agent.output[resource] = 0
-        for kind in range(BUILDING_COUNT):
+        for good in range(len(agent.inventory)):
+            agent.wealth[good] = agent.inventory[good]
+            agent.output[good] = 0
+        for kind in range(len(agent.stability)):
             agent.stability[kind] = 0
     batches_a_day = world.params.day_length / world.params.production_interval
     for index in range(world.state.building_count):
@@ -50,21 +38,20 @@ def _total_holdings(world: World) -> None:
         if building.owner == NOBODY:
             continue
         owner = world.agents[building.owner]
-        for resource in range(RESOURCE_COUNT):
-            owner.wealth[resource] += building.stock[resource]
+        for good in range(len(building.stock)):
+            owner.wealth[good] += building.stock[good]
         owner.stability[building.kind] += building.durability
-        product, amount = production(world, building)
-        owner.output[product] += amount * batches_a_day
+        owner.output[world.params.product[building.kind]] += building.output * batches_a_day
 
 
 @inline_rule
 def _weigh_pillars(params: Parameters, agent: AgentRecord, land_health: float) -> None:
     pillars = agent.pillars
-    pillars[WEALTH] = _saturate_each(agent.wealth, RESOURCE_COUNT, params.wealth_scale) / RESOURCE_COUNT
-    pillars[STABILITY] = _saturate_each(agent.stability, BUILDING_COUNT, params.stability_scale) / BUILDING_COUNT
-    for need in (FOOD, WATER):
+    pillars[WEALTH] = _saturated_mean(agent.wealth, params.wealth_scale)
+    pillars[STABILITY] = _saturated_mean(agent.stability, params.stability_scale)
+    for need in (params.food, params.water):
         agent.output[need] = saturate(agent.output[need], params.output_scale)
-    pillars[SUSTAINABILITY] = (agent.output[FOOD] + agent.output[WATER]) / 2 * land_health
+    pillars[SUSTAINABILITY] = (agent.output[params.food] + agent.output[params.water]) / 2 * land_health
     pillars[HARMONY] = saturate(agent.esteem, params.harmony_scale) if agent.alive else 0.0
 
     mean = (pillars[WEALTH] + pillars[STABILITY] + pillars[SUSTAINABILITY] + pillars[HARMONY]) / PILLAR_COUNT

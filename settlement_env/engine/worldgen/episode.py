@@ -5,13 +5,14 @@ from typing import NamedTuple
 from ..actions.build import erect
 from ..compiling.jit import inline_rule, rule
 from ..data.grid import index_at, position_of, put
-from ..data.kinds import AGENT, HOME, NO_OUTCOME, NO_PROFESSION, NOBODY, RESOURCE_COUNT, STONE, WOOD, Verb
+from ..data.kinds import NO_OUTCOME, NO_PROFESSION, NOBODY
 from ..data.orders import give_order
 from ..data.rng import DEALING, EPISODE, REDRAW, SEATING, below, derive, shuffle_queue, stream
 from ..data.state import UNKNOWN, Array, World
+from ..data.verbs import Verb
 from ..systems.abilities import update_skills
 from ..systems.clock import set_clock
-from ..systems.knowledge import forget, learn
+from ..systems.knowledge import forget, home_of, learn
 from ..systems.prosperity import keep_score
 from .deposits import scatter_deposits
 from .spawns import seat_in_meadow, seat_on_plains
@@ -27,7 +28,7 @@ class Blueprint(NamedTuple):
     sheets: Array  # see noise.py
     grid: Array  # the drawn terrain and deposits
     agents: Array  # AgentRecord: where each seat starts, and with what
-    buildings: Array  # Building
+    buildings: Array  # BuildingRecord
 
 
 @inline_rule
@@ -52,19 +53,19 @@ def _reset_agents(world: World) -> None:
         agent = world.agents[seat]
         agent.seat = seat
         agent.alive = True
-        agent.died_on = agent.surveyed_from = UNKNOWN
+        agent.died_on = agent.came_to_work_on = agent.surveyed_from = UNKNOWN
         agent.energy = world.params.max_energy
         agent.hours_without_food = agent.hours_without_water = 0
-        agent.unskilled_at = WOOD if (seat + deal) % 2 else STONE
+        agent.unskilled_at = world.params.materials[(seat + deal + 1) % 2]
         agent.profession = agent.borrowed_profession = NO_PROFESSION
         agent.level = agent.borrowed_level = agent.borrowed_until = 0
         update_skills(world.params, agent)
         agent.specialized_today = agent.trained_today = agent.scouting = agent.housed = False
         agent.planned_today = agent.planned_tomorrow = False
         agent.offer_to = NOBODY
-        agent.offer_until = agent.esteem = agent.achievements = 0
-        for resource in range(RESOURCE_COUNT):
-            agent.inventory[resource] = agent.offer_gives[resource] = agent.offer_takes[resource] = 0
+        agent.offer_until = agent.esteem = agent.achievements[0] = agent.achievements[1] = 0
+        for good in range(len(agent.inventory)):
+            agent.inventory[good] = agent.offer_gives[good] = agent.offer_takes[good] = 0
         for bond in world.bonds[seat]:
             bond.regard = bond.credited = 0
         give_order(world.orders[seat], Verb.WAIT.value, 0, 0, 0, NOBODY)
@@ -74,24 +75,25 @@ def _reset_agents(world: World) -> None:
 
 @rule
 def _deal_landmarks(world: World, queue: Array) -> bool:
-    """Tell each founder of one resource. Returns whether all four can be reached."""
-    founders, all_found = len(world.agents), True
-    deal = below(derive(world.state.seed, DEALING), 1, RESOURCE_COUNT)
+    """Tell each founder of one deposit. Returns whether every good that lies in deposits can be reached."""
+    founders, goods, all_found = len(world.agents), world.params.found_count, True
+    deal = below(derive(world.state.seed, DEALING), 1, goods)
     for agent in world.agents:
-        for landmark in range(HOME):
+        for landmark in range(home_of(agent)):
             forget(agent, landmark)
         if not agent.housed:
-            agent.landmark_x[HOME] = agent.x
-            agent.landmark_y[HOME] = agent.y
-    for card in range(max(founders, RESOURCE_COUNT)):
+            agent.landmark_x[home_of(agent)] = agent.x
+            agent.landmark_y[home_of(agent)] = agent.y
+    for card in range(max(founders, goods)):
         # Dealt down the shuffled queue, so that what a seat knows says nothing of what it gathers well.
-        agent, resource = world.agents[world.agents[card % founders].queued], (card + deal) % RESOURCE_COUNT
-        found = nearest_deposit(world, queue, index_at(world.params, agent.x, agent.y), resource)
+        agent, landmark = world.agents[world.agents[card % founders].queued], (card + deal) % goods
+        deposit = world.params.landmark_thing[landmark]
+        found = nearest_deposit(world, queue, index_at(world.params, agent.x, agent.y), deposit)
         if found == NOT_FOUND:
             all_found = False
         elif card < founders:
             x, y = position_of(world.params, found)
-            learn(world, agent, resource, x, y)
+            learn(world, agent, landmark, x, y)
     return all_found
 
 
@@ -122,12 +124,15 @@ def _lay_out(world: World, blueprint: Blueprint, scratch: Array) -> None:
         agent.profession = start.profession
         agent.level = start.level
         update_skills(world.params, agent)
-        for resource in range(RESOURCE_COUNT):
-            agent.inventory[resource] = start.inventory[resource]
-        put(world, agent.x, agent.y, AGENT, agent.seat)
+        for good in range(len(agent.inventory)):
+            agent.inventory[good] = start.inventory[good]
+        put(world, agent.x, agent.y, world.params.agent_thing, agent.seat)
     for planned in blueprint.buildings:
         erect(world, planned.kind, planned.x, planned.y, planned.owner)
-        world.buildings[world.state.building_count - 1] = planned
+        building = world.buildings[world.state.building_count - 1]
+        building.durability = planned.durability
+        for good in range(len(building.stock)):
+            building.stock[good] = planned.stock[good]
     _deal_landmarks(world, scratch)
 
 

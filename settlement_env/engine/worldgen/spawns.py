@@ -17,10 +17,13 @@ from ..data.grid import (
     terrain_of,
     thing_of,
 )
-from ..data.kinds import AGENT, LAKE, PLAINS, RESOURCE_COUNT, WATER
+from ..data.kinds import FIRST_DEPOSIT, LAKE, PLAINS
 from ..data.shapes import SPOT_X, SPOT_Y
 from ..data.state import Array, World
+from ..systems.abilities import ceil_div
 from .walking import NOT_FOUND, begin_walk, end_walk, unmarked, walk_on
+
+_CORNERS = 4
 
 
 @inline_rule
@@ -43,7 +46,9 @@ def _too_close(world: World, spot: int) -> bool:
 @inline_rule
 def _is_crowded(world: World, index: int) -> bool:
     for spot in range(spots_within(world.params.spawn_spacing - 1)):
-        if thing_of(cell_in(world, index + world.params.spot_step[spot])) == AGENT and _too_close(world, spot):
+        if thing_of(cell_in(world, index + world.params.spot_step[spot])) == world.params.agent_thing and _too_close(
+            world, spot
+        ):
             return True
     return False
 
@@ -52,12 +57,12 @@ def _is_crowded(world: World, index: int) -> bool:
 def _seat(world: World, place: int, x: int, y: int) -> None:
     """Stand the agent in this place of the queue on a cell, and clear the deposits around it."""
     for spot in range(spots_within(world.params.spawn_spacing - 1)):
-        if _too_close(world, spot) and is_deposit(cell_at(world, x + SPOT_X[spot], y + SPOT_Y[spot])):
+        if _too_close(world, spot) and is_deposit(world.params, cell_at(world, x + SPOT_X[spot], y + SPOT_Y[spot])):
             clear(world, x + SPOT_X[spot], y + SPOT_Y[spot])
     agent = world.agents[world.agents[place].queued]
     agent.x = x
     agent.y = y
-    put(world, x, y, AGENT, agent.seat)
+    put(world, x, y, world.params.agent_thing, agent.seat)
 
 
 @rule
@@ -85,25 +90,26 @@ def _meadow_columns(founders: int) -> int:
 
 
 @inline_rule
-def meadow_side(founders: int, spacing: int) -> int:
+def meadow_side(founders: int, spacing: int, goods: int) -> int:
     """The side of the smallest map on which `seat_in_meadow` works."""
-    return (_meadow_columns(founders) + 1) * spacing + 1
+    return max((_meadow_columns(founders) + 1) * spacing + 1, 2 * ceil_div(goods, _CORNERS))
 
 
 @rule
 def seat_in_meadow(world: World) -> None:
-    """The last resort for an awkward map: level its centre, with rows of spawns and a resource in each corner."""
+    """The last resort for an awkward map: level its centre, with rows of spawns, and deposits from the corners in."""
     params, founders = world.params, len(world.agents)
-    side, columns = meadow_side(founders, params.spawn_spacing), _meadow_columns(founders)
+    side, columns = meadow_side(founders, params.spawn_spacing, params.found_count), _meadow_columns(founders)
     left, top = (params.width - side) // 2, (params.height - side) // 2
     for y in range(top, top + side):
         for x in range(left, left + side):
             world.grid[index_at(params, x, y)] = PLAINS
-    for resource in range(RESOURCE_COUNT):
-        corner = index_at(params, left + resource % 2 * (side - 1), top + resource // 2 * (side - 1))
-        if resource == WATER:
-            world.grid[corner] = LAKE
-        put_deposit(world, corner, resource, params.deposit_max, params.deposit_max)
+    for landmark in range(params.found_count):
+        good, (inward, corner) = params.landmark_thing[landmark] - FIRST_DEPOSIT, divmod(landmark, _CORNERS)
+        index = index_at(params, left + (side - 1 - inward if corner % 2 else inward), top + corner // 2 * (side - 1))
+        if params.lies_on_water[good]:
+            world.grid[index] = LAKE
+        put_deposit(world, index, good, params.deposit_max, params.deposit_max)
     for place in range(founders):
         column, row = place % columns + 1, place // columns + 1
         _seat(world, place, left + column * params.spawn_spacing, top + row * params.spawn_spacing)

@@ -175,7 +175,7 @@ class MapView {
     const deposit = replay.depositAt(x, y);
     if (deposit) {
       const step = Math.floor((deposit.amount * art.depositSizes.length) / replay.scales.deposit_max);
-      return [deposit.resource, art.depositSizes[step] ?? 1];
+      return [art.thingSprites[deposit.resource], art.depositSizes[step] ?? 1];
     }
     const variant = art.scatter[y % art.scatter.length][x % art.scatter.length];
     return [`${replay.names.terrains[replay.terrainAt(x, y)]} ${variant}`, 1];
@@ -185,7 +185,7 @@ class MapView {
     const { replay, art } = this;
     const stamp = art.stamper(pen);
     for (const { kind, x, y, owner, durability } of buildings) {
-      const layers = [replay.names.buildings[kind]];
+      const layers = [art.thingSprites[replay.names.buildings[kind]]];
       if (durability / replay.scales.max_durability < art.worn) layers.push("cracks");
       if (owner >= 0 && this.camera.zoom >= CHUNK_CELL_SIZES[0]) layers.push(`owner ${art.seatColour(owner)}`);
       for (const layer of layers) stamp(layer, x + 0.5, y + 0.5, 1);

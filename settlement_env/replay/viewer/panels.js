@@ -24,7 +24,7 @@ class Panels {
     const things = [...replay.names.resources, ...replay.names.buildings];
     byId("legend").append(
       ...Object.entries(art.terrainColours).map(([name, colour]) => element("span", {}, swatch(colour), name)),
-      ...things.map((name) => element("span", {}, art.icon(name, 16), ` ${name}`)),
+      ...things.map((name) => element("span", {}, art.icon(art.thingSprites[name], 16), ` ${name}`)),
     );
     this.#rows = replay.players.map((name, seat) => this.#newRow(name, seat, follow));
     byId("roster").append(...this.#rows.map((row) => row.button));
@@ -84,7 +84,7 @@ class Panels {
     const { replay, art } = this;
     const amounts = replay.names.resources.map(() => new Text());
     const goods = replay.names.resources.flatMap((resource, at) => [
-      art.icon(resource, 16),
+      Object.assign(art.icon(art.thingSprites[resource], 16), { title: resource }),
       element("span", {}, amounts[at]),
     ]);
     const [energy, score] = [element("span", { className: "energy", title: "Energy" }), new Text()];

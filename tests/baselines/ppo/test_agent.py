@@ -10,6 +10,7 @@ import pytest
 from settlement_baselines.ppo import PPOAgent
 from settlement_baselines.ppo.agent import SHIPPED
 from settlement_baselines.ppo.evaluation import evaluate
+from settlement_baselines.ppo.features import features_of
 from settlement_baselines.ppo.policy import load_policy
 from settlement_env import Config, load_scenario, play
 from tests.helpers import ROOT
@@ -55,7 +56,7 @@ def test_a_runs_folder_stands_for_its_weights(tmp_path):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"about": {"rules_version": 2}}, "rules_version 2.*settlement train"),
+        ({"about": {"rules_version": 3}}, "rules_version 3.*settlement train"),
         ({"about": {"format_version": 2}}, "format_version 2.*settlement train"),
         ({"about": {"spaces": "other"}}, "other observations or actions.*settlement train"),
         ({"weight_0": np.zeros((3, 3))}, "another shape"),
@@ -96,7 +97,9 @@ def test_damage_anywhere_is_refused_or_changes_nothing(tmp_path):
 def test_version_1_weights_still_give_the_probabilities_that_they_gave():
     recorded = np.load(ROOT / "tests/samples/run-v1/probabilities.npz")
     policy = load_policy(ROOT / "tests/samples/run-v1")
-    np.testing.assert_allclose(policy.probabilities(recorded), recorded["probabilities"], atol=1e-5)
+    np.testing.assert_allclose(
+        policy.probabilities(features_of(Config().spaces), recorded), recorded["probabilities"], atol=1e-5
+    )
 
 
 def test_the_docs_give_the_command_of_the_shipped_weights():

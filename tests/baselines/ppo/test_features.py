@@ -2,25 +2,29 @@ import importlib.util
 import os
 import subprocess
 import sys
-from collections import deque
+from collections import Counter, deque
 
 import numpy as np
 import pytest
 
 import settlement_env
-from settlement_baselines.ppo.features import CUE_COUNT, FACT_COUNT, features
-from settlement_baselines.ppo.features.routes import GOALS
+from settlement_baselines.ppo.features import features_of
 from settlement_env.engine.data.kinds import DIRECTION_X, DIRECTION_Y
+from settlement_env.scenarios.config import Config
 from settlement_env.spaces import DIRECTIONS, TERRAINS, THINGS
 from tests.helpers import agent, building, deposit, drawn
+from tests.tables import on_every_table
+
+features = features_of(Config().spaces)
+GOALS = ("fertile_land", *THINGS[1:], "home", "far_from_home")
 
 
-def cues_of(rows):
-    return rows[:, FACT_COUNT:].reshape(len(rows), CUE_COUNT, len(DIRECTIONS))
+def cues_of(features, rows):
+    return rows[:, features.fact_count :].reshape(len(rows), features.cue_count, len(DIRECTIONS))
 
 
 def ways_to(goal, world):
-    (cues,) = cues_of(features({key: array[None] for key, array in world.percept(0).observation.items()}))
+    (cues,) = cues_of(features, features({key: array[None] for key, array in world.percept(0).observation.items()}))
     return {direction for direction, cue in zip(DIRECTIONS, cues[GOALS.index(goal)], strict=True) if cue > 0}
 
 
@@ -64,24 +68,27 @@ def first_steps_by_search(view, goal):
     return None
 
 
-def test_routes_agree_with_a_plain_search_on_generated_worlds():
-    envs = settlement_env.vector_env(12, scenario="village", density=0.08, spawn_spacing=2)
-    observations, _ = envs.reset(seed=0)
-    compared = 0
-    for view, cues in zip(observations["observation"], cues_of(features(observations)), strict=True):
-        for goal in (THINGS.index("wood"), THINGS.index("stone"), THINGS.index("food")):
+@on_every_table
+def test_routes_agree_with_a_plain_search_on_generated_worlds(economy):
+    envs = settlement_env.vector_env(12, scenario="village", density=0.08, spawn_spacing=2, economy=economy)
+    (observations, _), spaces = envs.reset(seed=0), envs.scenario.spaces
+    features, compared = features_of(spaces), Counter()
+    for view, cues in zip(observations["observation"], cues_of(features, features(observations)), strict=True):
+        for goal in range(1, len(spaces.RESOURCES) + 1):
             if expected := first_steps_by_search(view, goal):
                 assert (cues[goal] > 0).tolist() == expected
-                compared += 1
-    assert compared > 50
+                compared[goal] += 1
+    assert compared.total() > 50 and max(compared) > len(spaces.RESOURCES) // 2
 
 
 _ON_THE_SIMULATOR = """
 import sys, numpy as np
+from settlement_env import Config
+from settlement_baselines.ppo.features import features_of
 from settlement_baselines.ppo.features.gpu import features_on_gpu
 saved = dict(np.load(sys.argv[1]))
 rows = np.full_like(saved["rows"], np.nan)
-features_on_gpu(saved, rows)
+features_on_gpu(features_of(Config().spaces), saved, rows)
 np.testing.assert_allclose(rows, saved["rows"], atol=1e-6)
 """
 
@@ -100,10 +107,11 @@ from numba import cuda
 from numba.cuda import dispatcher
 from numba.cuda.typing.typeof import typeof
 dispatcher.get_current_device = lambda: SimpleNamespace(compute_capability=(9, 0))  # else it asks the driver
-from settlement_env import vector_env
-from settlement_baselines.ppo.features import KEYS, features, gpu
+from settlement_env import Config, vector_env
+from settlement_baselines.ppo.features import KEYS, features_of, gpu
 observations, _ = vector_env(scenario="village").reset(seed=0)
-arrays = [*(observations[key] for key in KEYS), features(observations)]
+features = features_of(Config().spaces)
+arrays = [features.layout, *(observations[key] for key in KEYS), features(observations)]
 ptx, _ = cuda.compile_ptx(gpu._describe_each.py_func, tuple(map(typeof, arrays)), cc=(9, 0))
 assert ".entry" in ptx and "NRT_" not in ptx
 """

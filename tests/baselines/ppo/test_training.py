@@ -13,8 +13,10 @@ import settlement_env
 from settlement_baselines.cli import main
 from settlement_baselines.ppo import PPOAgent
 from settlement_baselines.ppo.agent import SHIPPED
+from settlement_baselines.ppo.features import features_of
 from settlement_baselines.ppo.policy import load_policy
 from settlement_baselines.ppo.settings import Settings
+from settlement_env.scenarios.config import Config
 from tests.helpers import ROOT, agent, drawn_scenario
 
 SMALL = ["--set", "size=32", "--set", "num_agents=4", "--set", "max_cycles=24", "--episodes", "16", "--worlds", "16"]
@@ -223,7 +225,7 @@ def test_ppo_agent_agrees_with_the_sb3_policy(training):
     from settlement_baselines.ppo.maskable import MaskableTrainer
 
     shipped = load_policy(SHIPPED)
-    network = training.Network(shipped.hidden)
+    network = training.Network(features_of(Config().spaces), shipped.hidden)
     network.load_policy(shipped)
     model = MaskableTrainer(network, settlement_env.load_scenario("village"), Settings(worlds=1)).model
     envs, ours = model.get_env(), PPOAgent(0).policy
@@ -231,7 +233,9 @@ def test_ppo_agent_agrees_with_the_sb3_policy(training):
     observations = envs.reset()
     for _ in range(100):
         theirs = model.policy.get_distribution(model.policy.obs_to_tensor(observations)[0], envs.action_masks())
-        np.testing.assert_allclose(ours.probabilities(observations), theirs.distribution.probs.detach(), atol=1e-4)
+        np.testing.assert_allclose(
+            ours.probabilities(network.features, observations), theirs.distribution.probs.detach(), atol=1e-4
+        )
         observations, *_ = envs.step(theirs.sample().numpy())
 
 
@@ -244,7 +248,7 @@ def test_the_fast_trainer_looks_past_neither_a_death_nor_the_limit(training):
         scenario = drawn_scenario(
             agent(0, 0), agent(14, 14, water=water), thirst_hours=3, meal_interval=1, max_cycles=8
         )
-        trainer = FastTrainer(training.Network(settings.hidden), scenario, settings)
+        trainer = FastTrainer(training.Network(features_of(Config().spaces), settings.hidden), scenario, settings)
         trainer.network.head.bias.data[-1] = 50  # a value that would show, were it borrowed
         trainer._play(0)
         assert trainer.playing.sum(0).tolist() == lives

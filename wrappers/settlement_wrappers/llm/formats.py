@@ -1,21 +1,19 @@
 """The reply formats: what the model is told to write, the schema that holds it to that, and reading what it wrote."""
 
+from functools import partial
 from typing import NamedTuple
 
-from settlement_env import Action, Config
-from settlement_env.engine.data.kinds import RESOURCES
-from settlement_env.runtime.action import Position
-from settlement_env.runtime.percept import Percept
+from settlement_env import Action, AgentState, Config, Position
 from settlement_env.text import from_json, rulebook, turn_prompt
 from settlement_env.text.actions import (
-    CHOICES,
     PARAMETERS,
     SELECTORS,
-    VERBS_OF,
+    Grammar,
     Json,
     as_position,
     canonical,
     fields_of,
+    grammar_of,
     one_of,
     plain_name,
     remarks_in,
@@ -65,26 +63,27 @@ class Format(NamedTuple):
         ]
         return rulebook(config, "\n".join(lines))
 
-    def prompt(self, state: Percept, note: str, remark: str = "") -> str:
+    def prompt(self, state: AgentState, note: str, remark: str = "") -> str:
         """`remark` adds to the last outcome what the engine does not know of it."""
         turn = f"{turn_prompt(state, menu=self.name == 'menu')} {remark}".rstrip()
         return f"{turn}\n\n# Your note\n{quoted(note)}" if note else turn
 
-    def response_format(self, state: Percept) -> Json | None:
+    def response_format(self, state: AgentState) -> Json | None:
         if self.name == "plain":
             return None
         if self.name == "menu":
             decision = {"choice": _among(*legal_menu(state))}
         else:
-            decision = {"action": {"anyOf": _action_schemas(self.go_to)}}
+            decision = {"action": {"anyOf": _action_schemas(grammar_of(state.config), self.go_to)}}
         schema = _object(reasoning=_TEXT, **decision, note=_TEXT)
         return {"type": "json_schema", "json_schema": {"name": "turn", "strict": True, "schema": schema}}
 
-    def read(self, reply: str, state: Percept) -> Decision:
+    def read(self, reply: str, state: AgentState) -> Decision:
         """Raises a `ValueError` that the model can act on."""
         if self.name == "menu":
             return _read_choice(reply, legal_menu(state))
-        said, repairs = read_reply(reply, check=_canonical_or_go_to if self.go_to else canonical)
+        check = partial(_canonical_or_go_to if self.go_to else canonical, config=state.config)
+        said, repairs = read_reply(reply, check=check)
         if said["action_type"] == "go_to":
             return Decision(None, tuple(said["parameters"]["position"]), said, repairs)
         return Decision(from_json(said, state), None, said, repairs)
@@ -95,9 +94,9 @@ def why_it_waited(error: str) -> str:
     return f"That was because your reply could not be used: {error}."
 
 
-def _canonical_or_go_to(action: Json) -> Json:
+def _canonical_or_go_to(action: Json, config: Config) -> Json:
     if plain_name(action.get("action_type")) != "go_to":
-        return canonical(action)
+        return canonical(action, config)
     given = action | fields_of("parameters", action.get("parameters", {}))
     position = as_position("position", given.get("position"))
     return {"action_type": "go_to", "parameters": {"position": position}, **remarks_in(given)}
@@ -127,19 +126,20 @@ def _among(*names: str) -> Json:
 
 
 _TEXT, _WHOLE = {"type": "string"}, {"type": "integer"}
-_GOODS = _object(**dict.fromkeys(RESOURCES, _WHOLE))
 # A position is an object, since not every server can fix the length of an array.
-_FIELDS = {"position": _object(x=_WHOLE, y=_WHOLE), "partner": _WHOLE, "give": _GOODS, "take": _GOODS, "message": _TEXT}
+_POSITION = _object(x=_WHOLE, y=_WHOLE)
 
 
-def _action_schemas(go_to: bool) -> list[Json]:
-    schemas = [_object(action_type=_among("go_to"), parameters=_object(position=_FIELDS["position"]))] * go_to
-    for action_type, verbs in VERBS_OF.items():
+def _action_schemas(grammar: Grammar, go_to: bool) -> list[Json]:
+    goods = _object(**dict.fromkeys(grammar.goods, _WHOLE))
+    fields = {"position": _POSITION, "partner": _WHOLE, "give": goods, "take": goods, "message": _TEXT}
+    schemas = [_object(action_type=_among("go_to"), parameters=_object(position=_POSITION))] * go_to
+    for action_type, verbs in grammar.verbs_of.items():
         shapes = [
             _object(
                 **({SELECTORS[action_type]: _among(name)} if action_type in SELECTORS else {}),
                 **{
-                    key: _among(*CHOICES[key]) if key in CHOICES else _FIELDS[to]
+                    key: _among(*grammar.choices[key]) if key in grammar.choices else fields[to]
                     for key, to in PARAMETERS[verb].items()
                 },
             )

@@ -13,7 +13,6 @@ from typing import Any
 
 from settlement_env import Action, Agent, AgentState, StopRun
 from settlement_env.runners.threads import in_background
-from settlement_env.runtime.action import WAIT
 from settlement_env.text import to_json
 from settlement_env.text.actions import Json
 from settlement_env.text.words import intention, outcome
@@ -225,7 +224,7 @@ class LLMPolicy(Agent):
             ]
         chat._meter.add(Usage(forfeits=1))
         mind.remark = why_it_waited(error)
-        return WAIT
+        return Action()
 
     def _lose_turn(self, state: AgentState, mind: _Mind, failure: str) -> Action:
         """To a prompt that failed on a working server."""
@@ -235,7 +234,7 @@ class LLMPolicy(Agent):
         _log.warning("%s loses turn %d in seat %d: %s", self._chat.model, state.turn, state.seat, failure)
         self._chat._meter.add(Usage(failed_turns=1))
         mind.remark = why_it_waited("the server did not deliver it")
-        return WAIT
+        return Action()
 
     def _seed_for(self, call: Json) -> int | None:
         """One for each call: given the same seed every turn, a model samples the same words every turn."""

@@ -7,7 +7,7 @@ from urllib.parse import parse_qs, urlsplit
 from pydantic import Field, ValidationError, field_validator, model_validator
 
 from settlement_env.errors import in_one_line
-from settlement_env.scenarios.config import Strict
+from settlement_env.scenarios.fields import Strict
 
 ReplyFormat = Literal["plain", "schema", "menu"]
 PLAYER_ONLY = ("reply_format", "go_to", "image")  # the settings that mean nothing outside a game

@@ -2,17 +2,14 @@
 
 import numpy as np
 
-from settlement_env import Action
-from settlement_env.engine.data.kinds import AGENT, DIRECTION_X, DIRECTION_Y, DIRECTIONS, LAKE, NOTHING
-from settlement_env.engine.paths import UNREACHED, shortest_path, steps_from
-from settlement_env.runtime.action import Position
-from settlement_env.runtime.percept import Percept
+from settlement_env import Action, AgentState, Position
+from settlement_env.rules import STEPS, UNREACHED, shortest_path, steps_from
 from settlement_env.text.memories import news
 from settlement_env.text.words import place
 
 _FARTHEST = 100
 _DETOUR = 32  # how far outside the straight way a path is sought
-_HEADINGS = dict(zip(zip(DIRECTION_X, DIRECTION_Y, strict=True), DIRECTIONS, strict=True))
+_HEADINGS = {step: direction for direction, step in STEPS.items()}
 
 
 class Walker:
@@ -23,16 +20,17 @@ class Walker:
         self._blocked: set[Position] = set()
         self._night = False
 
-    def look(self, state: Percept) -> None:
+    def look(self, state: AgentState) -> None:
+        names = state.spaces
         left, top = state.position[0] - state.sight, state.position[1] - state.sight
         for y, row in enumerate(state.cells.tolist(), top):
             for x, (terrain, thing, *_) in enumerate(row, left):
-                if terrain == LAKE or thing not in (NOTHING, AGENT):
+                if names.TERRAINS[terrain] == "water" or names.THINGS[thing] not in ("nothing", "agent"):
                     self._blocked.add((x, y))
                 else:
                     self._blocked.discard((x, y))
 
-    def begin(self, state: Percept, destination: Position) -> Action:
+    def begin(self, state: AgentState, destination: Position) -> Action:
         """The first move. Raises a `ValueError` that says why there is none."""
         if not all(0 <= number < side for number, side in zip(destination, state.map_size, strict=True)):
             raise ValueError(f"{place(destination)} is off the map")
@@ -42,7 +40,7 @@ class Walker:
         self.destination, self._night = destination, state.night
         return move
 
-    def carry_on(self, state: Percept) -> Action | str:
+    def carry_on(self, state: AgentState) -> Action | str:
         """The next move, or the sentence that says why the walk is over."""
         assert self.destination
         try:
@@ -57,7 +55,7 @@ class Walker:
             ended, self.destination = self.destination, None
             return f"Your go_to {place(ended)} ended: {cause}."
 
-    def _move(self, state: Percept, destination: Position) -> Action:
+    def _move(self, state: AgentState, destination: Position) -> Action:
         corner = np.maximum(np.minimum(state.position, destination) - _DETOUR, 0)
         width, height = np.minimum(np.maximum(state.position, destination) + _DETOUR + 1, state.map_size) - corner
         is_open = np.ones((height, width), bool)

@@ -7,9 +7,8 @@ from gymnasium import Space
 from pettingzoo import AECEnv, ParallelEnv
 from pettingzoo.utils import BaseParallelWrapper, BaseWrapper
 
+from settlement_env import Action, AgentState
 from settlement_env.errors import unknown
-from settlement_env.runtime.action import WAIT
-from settlement_env.text.loop import percept_of
 
 from .formats import Format, why_it_waited
 
@@ -68,7 +67,9 @@ class TextWrapper:
     def _prompt(self, agent: str) -> str:
         error = self._errors.get(agent)
         remark = why_it_waited(error) if error else ""
-        return self._preface + self._format.prompt(percept_of(self.env, agent), self._notes.get(agent, ""), remark)
+        return self._preface + self._format.prompt(
+            AgentState.from_env(self.env, agent), self._notes.get(agent, ""), remark
+        )
 
     def _action(self, agent: str, reply: str | None) -> Any:
         """None is what a server gives for a refusal."""
@@ -76,11 +77,11 @@ class TextWrapper:
             raise ValueError(f"the action of {agent} must be the text of a reply, not {reply!r:.80}")
         game = self.env.unwrapped
         try:
-            decision = self._format.read(reply or "", percept_of(self.env, agent))
+            decision = self._format.read(reply or "", AgentState.from_env(self.env, agent))
             action = game.encode(agent, decision.action)
         except ValueError as error:
             self._errors[agent] = str(error)
-            return game.encode(agent, WAIT)
+            return game.encode(agent, Action())
         self._errors.pop(agent, None)
         self._notes[agent] = decision.note or self._notes.get(agent, "")
         return action

@@ -3,39 +3,36 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from settlement_env import Action, AgentState, Config
-from settlement_env.engine.data.grid import amount_of, is_building, pack, terrain_of
-from settlement_env.engine.data.kinds import DIRECTIONS, FERTILE, FIRST_DEPOSIT, FOREST, MOUNTAIN, RESOURCES, UNSEEN
-from settlement_env.engine.data.shapes import MAX_SIGHT
-from settlement_env.runtime.action import Position
+from settlement_env import Action, AgentState, Config, Position
+from settlement_env.spaces import DIRECTIONS, TERRAINS
 
-from .search import DEPOSIT, NOT_FOUND, PLACE, SITE, UNSEEN_LAND, search
+from .search import DEPOSIT, NOT_FOUND, PADDING, PLACE, SITE, UNSEEN_LAND, search
 
 Goal = tuple[int, int, int, int]
 FRONTIER: Goal = (UNSEEN_LAND, 0, 0, 0)
-_LIES_NEAR = (FOREST, MOUNTAIN, FERTILE, FERTILE)
+_LIES_NEAR = {"wood": "forest", "stone": "mountain", "food": "fertile", "water": "fertile"}
+_UNSEEN, _FIRST_DEPOSIT = TERRAINS.index("unseen"), 1
 _LONGEST_WALK = 100
 _MOVES = tuple(Action("move", direction) for direction in DIRECTIONS)
 
 
-def distance(here: Position, there: Position) -> int:
-    return max(abs(here[0] - there[0]), abs(here[1] - there[1]))
-
-
 def deposit_of(resource: int, least: int = 1) -> Goal:
     """To stand beside a deposit of at least so many units."""
-    return DEPOSIT, FIRST_DEPOSIT + resource, least, 0
+    return DEPOSIT, _FIRST_DEPOSIT + resource, least, 0
 
 
-def frontier(terrain: int, per_level: int, per_ten_cells: int) -> Goal:
+def frontier(terrain: str, per_level: int, per_ten_cells: int) -> Goal:
     """To reach unseen land, walking so much farther for some beside the right terrain, or near the middle."""
-    return UNSEEN_LAND, terrain, per_level, per_ten_cells
+    return UNSEEN_LAND, TERRAINS.index(terrain), per_level, per_ten_cells
 
 
-def land_for(resource: int, per_level: int = 8, per_ten_cells: int = 2) -> Goal:
+def land_for(config: Config, resource: int, per_level: int = 8, per_ten_cells: int = 2) -> Goal:
     """To reach unseen land where the resource is likely."""
-    return frontier(_LIES_NEAR[resource], per_level, per_ten_cells)
+    name = config.spaces.RESOURCES[resource]
+    weights = config.table.goods[name].found_on
+    return frontier(_LIES_NEAR.get(name) or max(weights, key=weights.__getitem__), per_level, per_ten_cells)
 
 
 def near(position: Position, reach: int = 1) -> Goal:
@@ -57,34 +54,34 @@ class Atlas:
     """Every cell as it was last seen, and the deposits that the agent has only heard of."""
 
     def __init__(self, state: AgentState, heading: int) -> None:
-        self._size = width, height = state.map_size
+        (width, height), things = state.map_size, state.spaces.THINGS
+        self._buildings = range(things.index(state.spaces.BUILDINGS[0]), things.index("agent"))
         # Zeros cost no memory until they are written, so a large map is as cheap as a small one.
-        self._cells = np.zeros((height + 2 * MAX_SIGHT, width + 2 * MAX_SIGHT), np.uint32)
+        self._cells = np.zeros((height + 2 * PADDING, width + 2 * PADDING), np.uint32)
         self._grid = self._cells.reshape(-1)
         self._channels = self._cells[..., None].view(np.uint8)
         self._queue = np.empty((min(width * height, 2 * _LONGEST_WALK**2) + len(DIRECTIONS), 4), np.int16)
-        self._outlook = (*self._size, *state.position, heading)
+        self._frame = (width, height, self._buildings.start, self._buildings.stop, heading)
+        self._outlook = (*self._frame, *state.position)
 
     def look(self, state: AgentState) -> None:
         (x, y), sight = state.position, state.sight
-        left, top, side = x + MAX_SIGHT - sight, y + MAX_SIGHT - sight, 2 * sight + 1
+        left, top, side = x + PADDING - sight, y + PADDING - sight, 2 * sight + 1
         self._channels[top : top + side, left : left + side] = state.cells
-        self._outlook = (*self._size, x, y, self._outlook[-1])
+        self._outlook = (*self._frame, x, y)
 
     def note_landmarks(self, state: AgentState) -> None:
-        for resource, name in enumerate(RESOURCES):
-            if name in state.landmarks and terrain_of(self.cell(state.landmarks[name])) == UNSEEN:
-                x, y = state.landmarks[name]
-                rumour = pack(UNSEEN, FIRST_DEPOSIT + resource, state.config.deposit_max, 0)
-                self._cells[y + MAX_SIGHT, x + MAX_SIGHT] = rumour
+        for thing, name in enumerate(state.spaces.RESOURCES, _FIRST_DEPOSIT):
+            if name in state.landmarks and (cell := self._cell(state.landmarks[name]))[0] == _UNSEEN:
+                cell[:] = _UNSEEN, thing, state.config.deposit_max, 0
 
-    def cell(self, position: Position) -> int:
-        return self._cells.item(position[1] + MAX_SIGHT, position[0] + MAX_SIGHT)
+    def _cell(self, position: Position) -> NDArray[np.uint8]:
+        return self._channels[position[1] + PADDING, position[0] + PADDING]
 
     def damage_at(self, position: Position, config: Config) -> int:
         """The durability that a building there has lost, or 0 if there is none."""
-        cell = self.cell(position)
-        return config.max_durability - amount_of(cell) if is_building(cell) else 0
+        _, thing, durability, _ = self._cell(position).tolist()
+        return config.max_durability - durability if thing in self._buildings else 0
 
     def route(self, goal: Goal, most_steps: int = _LONGEST_WALK) -> Route | None:
         """A shortest walk to where the goal is met."""

@@ -17,7 +17,6 @@ from settlement_env.engine.data.grid import (
     thing_of,
 )
 from settlement_env.engine.data.kinds import (
-    AGENT,
     DIRECTION_COUNT,
     DIRECTION_X,
     DIRECTION_Y,
@@ -33,6 +32,7 @@ from settlement_env.engine.data.state import Array
 
 DEPOSIT, PLACE, SITE, UNSEEN_LAND = range(4)  # kinds of goal; atlas.py gives each its three details
 NOT_FOUND = -1
+PADDING = MAX_SIGHT  # cells around the map
 _VISITED = 1 << 31
 _NOWHERE = (NOT_FOUND, NOT_FOUND)
 _PROBE = 4  # how far around an unseen cell it looks for more
@@ -43,6 +43,8 @@ class _Frame(NamedTuple):
     width: int
     height: int
     stride: int
+    first_building: int
+    agent_thing: int
 
 
 class _Chart(NamedTuple):
@@ -65,7 +67,11 @@ def _fullest_deposit(chart: Any, x: int, y: int, thing: int, least: int) -> tupl
 @inline_rule
 def _is_site(chart: Any, x: int, y: int) -> bool:
     cell = cell_at(chart, x, y)
-    return is_walkable(cell) and check_empty_land(cell) == Reason.OK and check_surroundings(chart, x, y) == Reason.OK
+    return (
+        is_walkable(chart.params, cell)
+        and check_empty_land(cell) == Reason.OK
+        and check_surroundings(chart, x, y) == Reason.OK
+    )
 
 
 @rule
@@ -79,7 +85,7 @@ def _best_site(chart: Any, x: int, y: int, reach: int, closeness: int, fertility
         merit = 2 * (at_x % 2 == 0 and at_y % 2 == 0) + fertility * (terrain_of(cell_at(chart, at_x, at_y)) == FERTILE)
         merit -= closeness * max(abs(SPOT_X[spot]), abs(SPOT_Y[spot]))
         for side in range(DIRECTION_COUNT):
-            merit -= is_deposit(cell_at(chart, at_x + DIRECTION_X[side], at_y + DIRECTION_Y[side]))
+            merit -= is_deposit(chart.params, cell_at(chart, at_x + DIRECTION_X[side], at_y + DIRECTION_Y[side]))
         if merit > best:
             found, best = (at_x, at_y), merit
     return found
@@ -119,25 +125,27 @@ def _doubt(chart: Any, x: int, y: int, goal: tuple[int, int, int, int]) -> int:
 
 
 @inline_rule
-def _may_enter(cell: int, steps: int) -> bool:
+def _may_enter(chart: Any, cell: int, steps: int) -> bool:
     if cell & _VISITED:
         return False
     if terrain_of(cell) == UNSEEN:
         return thing_of(cell) == NOTHING
-    return is_walkable(cell) and (thing_of(cell) != AGENT or steps > _AGENTS_BLOCK_WITHIN)
+    return is_walkable(chart.params, cell) and (
+        thing_of(cell) != chart.params.agent_thing or steps > _AGENTS_BLOCK_WITHIN
+    )
 
 
 @kernel
 def search(
-    grid: Array, queue: Array, outlook: tuple[int, int, int, int, int], goal: tuple[int, int, int, int], most_steps: int
+    grid: Array, queue: Array, outlook: tuple[int, ...], goal: tuple[int, int, int, int], most_steps: int
 ) -> tuple[int, int, int, int]:
     """The steps to where the goal is met, or NOT_FOUND; the first one's direction; and the goal's x and y.
 
-    `outlook` is the map's width and height, the agent's x and y, and the direction that it tries first.
-    Unseen cells are taken to be open.
+    `outlook` is the map's width and height, the ids of the first building and of an agent, the direction that the
+    agent tries first, and its x and y. Unseen cells are taken to be open.
     """
-    width, height, x, y, heading = outlook
-    chart: Any = _Chart(grid, _Frame(width, height, width + 2 * MAX_SIGHT))
+    width, height, first_building, agent, heading, x, y = outlook
+    chart: Any = _Chart(grid, _Frame(width, height, width + 2 * PADDING, first_building, agent))
     queue[0, 0], queue[0, 1], queue[0, 2], queue[0, 3] = x, y, 0, heading
     grid[index_at(chart.params, x, y)] |= _VISITED
     route, least_cost, done, length = (NOT_FOUND, 0, 0, 0), _VISITED, 0, 1
@@ -157,7 +165,7 @@ def search(
         for turn in range(DIRECTION_COUNT):
             direction = heading ^ turn
             next_x, next_y = x + DIRECTION_X[direction], y + DIRECTION_Y[direction]
-            if on_map(chart.params, next_x, next_y) and _may_enter(cell_at(chart, next_x, next_y), steps + 1):
+            if on_map(chart.params, next_x, next_y) and _may_enter(chart, cell_at(chart, next_x, next_y), steps + 1):
                 grid[index_at(chart.params, next_x, next_y)] |= _VISITED
                 queue[length, 0], queue[length, 1], queue[length, 2] = next_x, next_y, steps + 1
                 queue[length, 3] = first_step if steps else direction

@@ -3,12 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from settlement_env import Action, AgentState, Config
-from settlement_env.engine.data.kinds import STONE, WOOD
-from settlement_env.runtime.action import Goods
-from settlement_env.runtime.percept import NearbyAgent
+from settlement_env import Action, AgentState, Config, Goods, NearbyAgent
+from settlement_env.rules import distance
 
-from ..navigation import distance
+from ..version_1 import STONE, WOOD
 
 CALLS = ("request_help", "propose_trade")
 _CALL_LASTS = 8  # turns

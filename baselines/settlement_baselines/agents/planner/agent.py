@@ -5,10 +5,9 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import ClassVar
 
-from settlement_env import Action, Agent, AgentState
-from settlement_env.engine.data.kinds import RESOURCES
+from settlement_env import Action, Agent, AgentState, Scenario
 from settlement_env.errors import unknown
-from settlement_env.runtime.action import WAIT
+from settlement_env.spaces import RESOURCES
 
 from ..navigation import near
 from . import company, habits, messages, survival, work
@@ -41,6 +40,7 @@ _DISPOSITIONS = ("explore", "restraint", "share", "goodwill")
 BEHAVIOURS = (*(behaviour.__name__ for behaviour in (*HABITS, *PURSUITS)), *_DISPOSITIONS)
 SOCIAL = ("study", "share", *(pursuit.__name__ for pursuit in _TOGETHER))
 
+WAIT = Action()
 _PACE_MEMORY = 0.9
 _LOST_FOR = 6  # turns before it looks again for a goal that it found no way to
 
@@ -71,6 +71,11 @@ class PlannerAgent(Agent):
         self._allowed = frozenset((*SUB_ACTIONS, *BEHAVIOURS)) - sub_actions_of(forbid) - set(without)
         self._temper = replace(self.temper, altruism=0.0) if "goodwill" in without else self.temper
         self._mind: Mind | None = None
+
+    def why_cannot_play(self, scenario: Scenario) -> str | None:
+        if scenario.config.economy.model_dump():
+            return "it knows only the goods and buildings of rules version 1; the player greedy reads any economy"
+        return None
 
     def reset(self, seed: int | None = None) -> None:
         super().reset(seed)

@@ -1,28 +1,29 @@
 """Errands with other agents: passing goods, lending skill and labour, and seeking company."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
+from functools import partial
 from itertools import permutations
 
-from settlement_env import Action
-from settlement_env.engine.data.kinds import BUILDINGS, FOOD, PLAINS, RESOURCE_COUNT, STONE, WATER, WOOD
-from settlement_env.engine.data.shapes import AROUND_X, AROUND_Y
-from settlement_env.engine.systems.abilities import WHOLE, ceil_div, skill_at
-from settlement_env.runtime.action import Goods
-from settlement_env.runtime.percept import NearbyAgent
+from settlement_env import Action, Goods, NearbyAgent
+from settlement_env.rules import distance, least_offer
+from settlement_env.spaces import BUILDINGS, RESOURCES
 
-from ..navigation import distance, frontier, near
+from ..navigation import frontier, near
+from ..version_1 import FOOD, STONE, WATER, WOOD
 from .acquaintances import surplus_in
 from .mind import MEET, Errand, Mind
 from .work import bundle
 
+_AROUND = ((0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1))
 _HOMING = 8  # steps that it will walk, when lonely, for land ten cells nearer the middle
 _NEIGHBOURS = 4  # that it weighs in one turn
 
 
-def regard_for(mind: Mind, other: NearbyAgent, **favours: int) -> float:
+def regard_for(mind: Mind, other: NearbyAgent, **earned: int) -> float:
     """The worth of the favours that have not yet counted today."""
     today = mind.acquaintances.today
-    points = sum(gain for favour, gain in favours.items() if (other.seat, favour) not in today)
+    points = sum(gain for favour, gain in earned.items() if (other.seat, favour) not in today)
     return mind.prices.regard(min(points, mind.config.max_regard - other.their_regard)) if points else 0.0
 
 
@@ -56,7 +57,7 @@ def give(mind: Mind) -> Iterator[Errand]:
         if not (theirs := other.inventory):
             continue
         counted = (other.seat, "gift") in mind.acquaintances.today
-        for resource in range(RESOURCE_COUNT):
+        for resource in range(len(RESOURCES)):
             evening_out = (mine[resource] - theirs[resource]) // 2
             units = evening_out if counted else max(evening_out, config.gift_regard_limit)
             units = min(units, mine[resource], config.carry_limit - theirs[resource])
@@ -107,19 +108,19 @@ def bargain(mind: Mind) -> Iterator[Errand]:
     state, config, prices, mine = mind.state, mind.config, mind.prices, mind.state.inventory
     if mind.temper.altruism or config.trade_consent or "swap" not in mind.allowed:
         return
-    skill = skill_at(config, state.level) * (state.profession == "trader")  # type: ignore[arg-type]
-    share = WHOLE - config.trader_discount * skill
+    # The released planner counts neither a market nor a borrowed skill, and must go on playing as it did.
+    price = partial(least_offer, config, trader_level=state.level * (state.profession == "trader"))
     for other in within(mind, config.trade_range):
         # A fellow trader would only take it back.
         if not (theirs := other.inventory) or other.their_regard < 0 or other.profession == "trader":
             continue
-        for out, back in permutations(range(RESOURCE_COUNT), 2):
+        for out, back in permutations(range(len(RESOURCES)), 2):
             spare = theirs[back] - config.trade_reserve * (back in (FOOD, WATER))
             affordable = min(mine[out], config.carry_limit - theirs[out])
-            asked = min(spare, prices.room[back], affordable * WHOLE // max(share, 1))
+            asked = bisect_right(range(min(spare, prices.room[back]) + 1), affordable, key=price) - 1
             if asked < config.trade_lot or not affordable:
                 continue
-            offered = max(ceil_div(asked * share, WHOLE), 1)
+            offered = max(price(asked), 1)
             worth = prices.gain(back, asked) + prices.gain(out, -offered)
             worth += regard_for(mind, other, trade=config.trade_regard)
             worth -= prices.grudge * (offered < asked)
@@ -143,7 +144,7 @@ def lend_a_hand(mind: Mind) -> Iterator[Errand]:
     config, known, (x, y) = mind.config, mind.estate.known, mind.state.position
     if "maintain" not in mind.allowed:
         return
-    for place in [(x + dx, y + dy) for dx, dy in zip(AROUND_X, AROUND_Y, strict=True)]:
+    for place in [(x + dx, y + dy) for dx, dy in _AROUND]:
         if place not in known or known[place][0].owner not in mind.acquaintances.last_seen:
             continue
         building, repaired = known[place][0], min(config.repair_amount, mind.atlas.damage_at(place, config))
@@ -181,4 +182,4 @@ def rejoin(mind: Mind) -> Iterator[Errand]:
         nearest = min(places, key=lambda place: distance(state.position, place))
         yield Errand(worth, turns, MEET, near(nearest, max(state.sight - 2, 1)))
     else:
-        yield Errand(worth, turns + mind.temper.search_turns, MEET, frontier(PLAINS, 0, _HOMING))
+        yield Errand(worth, turns + mind.temper.search_turns, MEET, frontier("plains", 0, _HOMING))

@@ -1,12 +1,10 @@
 """The buildings that a planner has seen, and what its own will come to."""
 
-from settlement_env import Action, AgentState
-from settlement_env.engine.data.kinds import BUILDINGS, RESOURCE_COUNT
-from settlement_env.runtime.action import Position
-from settlement_env.runtime.percept import NearbyBuilding
+from settlement_env import Action, AgentState, Config, NearbyBuilding, Position
+from settlement_env.rules import distance
+from settlement_env.spaces import BUILDINGS, RESOURCES
 
-from ..appraisal import product_of
-from ..navigation import distance
+from ..appraisal import products_of
 
 _CHANGES_BUILDINGS = {"build", "store", "retrieve", "maintain", "house_rest"}
 _SURVEY_INTERVAL = 6  # turns; reading every building on every turn would take longer than all else
@@ -15,14 +13,16 @@ _LONGEST_FORESIGHT = 0.8  # of a building's life, so that building still pays ea
 
 
 class Estate:
-    def __init__(self, sharing: bool) -> None:
+    def __init__(self, config: Config, sharing: bool) -> None:
+        self.products = products_of(config)
+        self.capacities = {kind: max(config.table.buildings[kind].holds.values()) for kind in self.products}
         self._sharing = sharing
         self.known: dict[Position, tuple[NearbyBuilding, int]] = {}  # with the turn when it was seen
         self.own: dict[str, list[NearbyBuilding]] = {kind: [] for kind in BUILDINGS}
         self.shared = dict(self.own)  # those of others, lately in sight, that it may use
         self.wear = 0.0  # the durability that a building will lose between now and the end
         self.final_durability = [0.0] * len(BUILDINGS)
-        self.final_stock = [0.0] * RESOURCE_COUNT
+        self.final_stock = [0.0] * len(RESOURCES)
         self._surveyed = -_SURVEY_INTERVAL
 
     def note(self, state: AgentState, action: Action) -> None:
@@ -63,19 +63,19 @@ class Estate:
     def stock_of(self, state: AgentState, building: NearbyBuilding, resource: int, ahead: float = 0) -> float:
         """What the building should hold by now, or so many hours ahead, if nobody has been at it."""
         stock = building.stock[resource] if building.stock else 0
-        product = product_of(state.config, building.kind)
+        product = self.products.get(building.kind)
         if not product or product[0] != resource:
             return stock
         hours = state.turn - self.known[building.position][1] + ahead
-        return min(stock + product[1] * hours, getattr(state.config, f"{building.kind}_capacity"))
+        return min(stock + product[1] * hours, self.capacities[building.kind])
 
     def _project(self, state: AgentState) -> None:
         config, turn = state.config, state.turn
         hours, hourly_wear = config.max_cycles - turn, config.decay_amount / config.decay_interval
         self.wear = min(hours * hourly_wear, _LONGEST_FORESIGHT * config.max_durability)
-        self.final_stock = [0.0] * RESOURCE_COUNT
+        self.final_stock = [0.0] * len(RESOURCES)
         for index, (kind, buildings) in enumerate(self.own.items()):
-            product, total = product_of(config, kind), 0.0
+            product, total = self.products.get(kind), 0.0
             for building in buildings:
                 total += max(
                     building.durability - (turn - self.known[building.position][1]) * hourly_wear - self.wear, 0

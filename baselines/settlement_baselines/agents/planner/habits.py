@@ -1,9 +1,11 @@
 """Behaviours that need no weighing: each acts whenever its moment comes."""
 
 from settlement_env import Action
-from settlement_env.engine.data.kinds import FOOD, RESOURCES
+from settlement_env.rules import distance
+from settlement_env.spaces import RESOURCES
 
-from ..navigation import distance, near
+from ..navigation import near
+from ..version_1 import FOOD
 from .mind import SEARCH, Mind
 from .prices import days_are_tiring, harvests_sustain
 

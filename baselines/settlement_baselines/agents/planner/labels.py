@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 
-from settlement_env.engine.data.kinds import ACTION_TYPES, BUILDINGS, MESSAGE_TYPES, PROFESSIONS, RESOURCES, VERBS
+from settlement_env import Action
 from settlement_env.errors import unknown
+from settlement_env.spaces import ACTION_TYPES, BUILDINGS, MESSAGE_TYPES, PROFESSIONS, RESOURCES, VERBS
 
 _KINDS = {
     "gather": RESOURCES,
@@ -14,8 +15,8 @@ _KINDS = {
 }
 _BY_VERB = {verb: _KINDS.get(verb, (verb,)) for verb in VERBS if verb != "wait"}
 _BY_TYPE = {
-    name: tuple(label for verb in verbs for label in _BY_VERB.get(VERBS[verb], ()))
-    for name, verbs in ACTION_TYPES.items()
+    name: tuple(label for verb in _BY_VERB if Action(verb).action_type == name for label in _BY_VERB[verb])
+    for name in ACTION_TYPES
 }
 SUB_ACTIONS = tuple(label for labels in _BY_VERB.values() for label in labels)
 _GROUPS = {label: (label,) for label in SUB_ACTIONS} | _BY_VERB | _BY_TYPE

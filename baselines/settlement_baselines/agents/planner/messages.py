@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from settlement_env import Action
-from settlement_env.engine.data.kinds import FOOD, RESOURCE_COUNT, RESOURCES, WATER
-from settlement_env.runtime.percept import NearbyAgent
+from settlement_env import Action, NearbyAgent
+from settlement_env.rules import distance
+from settlement_env.spaces import RESOURCES
 
-from ..navigation import distance, near
+from ..navigation import near
+from ..version_1 import FOOD, WATER
 from .acquaintances import CALLS
 from .company import regard_for, trade_prospect, within
 from .mind import MEET, Errand, Mind
@@ -70,7 +71,7 @@ def _rescue(mind: Mind, other: NearbyAgent) -> Iterator[Errand]:
     mine, prices = mind.state.inventory, mind.prices
     shares = [
         mine[need] // 2 if need in (FOOD, WATER) and not (other.inventory and other.inventory[need]) else 0
-        for need in range(RESOURCE_COUNT)
+        for need in range(len(RESOURCES))
     ]
     worth = sum(
         mind.temper.altruism * prices.rescue(need, units) + prices.gain(need, -units)

@@ -3,12 +3,10 @@
 import random
 from typing import NamedTuple
 
-from settlement_env import Action, AgentState
-from settlement_env.engine.data.kinds import BUILDINGS, DIRECTION_COUNT, RESOURCES
-from settlement_env.engine.perception.arrays import STATUS_FIELDS
-from settlement_env.runtime.percept import NearbyAgent
+from settlement_env import Action, AgentState, NearbyAgent
+from settlement_env.rules import favours
+from settlement_env.spaces import BUILDINGS, DIRECTIONS, RESOURCES, STATUS_FIELDS
 
-from ..appraisal import favours_of
 from ..navigation import Atlas, Goal
 from .acquaintances import Acquaintances
 from .estate import Estate
@@ -34,8 +32,8 @@ class Mind:
         self.config = state.config
         self.temper = temper
         self.allowed = allowed  # the sub-actions and behaviours that it may use
-        self.atlas = Atlas(state, rng.randrange(DIRECTION_COUNT))
-        self.estate = Estate("share" in allowed)
+        self.atlas = Atlas(state, rng.randrange(len(DIRECTIONS)))
+        self.estate = Estate(state.config, "share" in allowed)
         self.acquaintances = Acquaintances()
         self.bent = rng.random()  # settles its calling, so that copies of one planner differ
         self.lost_until: dict[Goal, int] = {}  # goals that it found no way to, and when to look again
@@ -67,7 +65,7 @@ class Mind:
             if action.partner is None:
                 self.acquaintances.count(self.estate.owner_at(action.position), ["repair"])
             elif state.hour != self.config.dawn_hour:
-                self.acquaintances.count(action.partner, favours_of(self.config, action))
+                self.acquaintances.count(action.partner, favours(self.config, action))
         self.turns_left = self.config.max_cycles - state.turn
 
     def appraise(self) -> None:
@@ -93,5 +91,5 @@ class Mind:
         """Two planners take turns to start a thing that both want, or each would repeat or undo the other's."""
         return (self.state.turn + (self.state.seat < other.seat)) % 2 == 0
 
-    def reach(self, distance: int) -> int:
-        return min(distance, self.state.sight)
+    def reach(self, cells: int) -> int:
+        return min(cells, self.state.sight)

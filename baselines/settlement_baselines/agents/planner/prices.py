@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from settlement_env import AgentState, Config
-from settlement_env.engine.data.kinds import BUILDINGS, FOOD, STONE, WATER, WOOD
-from settlement_env.runtime.action import Goods
+from settlement_env import AgentState, Config, Goods
+from settlement_env.spaces import BUILDINGS
 
-from ..appraisal import Appraisal, product_of
+from ..appraisal import Appraisal
+from ..version_1 import FOOD, STONE, WATER, WOOD
 from .estate import Estate
 
 
@@ -76,7 +76,7 @@ class Prices(Appraisal):
         self,
         state: AgentState,
         estate: Estate,
-        costs: dict[str, tuple[int, int]],
+        costs: dict[str, Goods],
         allowed: frozenset[str],
         temper: Temper,
     ) -> None:
@@ -119,9 +119,9 @@ class Prices(Appraisal):
     def _building(self, estate: Estate, kind: str, allowed: frozenset[str]) -> float:
         config = self.config
         worth = self.durability(BUILDINGS.index(kind), config.max_durability - estate.wear * self._temper.patience)
-        if product := product_of(config, kind):
+        if product := estate.products.get(kind):
             need, hourly = product
-            stock = min(hourly * self.turns_left, getattr(config, f"{kind}_capacity"))
+            stock = min(hourly * self.turns_left, estate.capacities[kind])
             worth += self.output(need, hourly) + self.holdings(need, stock)
             if not estate.own[kind] and "retrieve" in allowed and harvests_sustain(config):
                 worth += self.relief(need, int(stock))

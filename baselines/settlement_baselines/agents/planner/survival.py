@@ -1,12 +1,14 @@
 """Errands that cannot wait: each outbids all others once there is only just time for it."""
 
+import math
 from collections.abc import Iterator
 
 from settlement_env import Action
-from settlement_env.engine.data.kinds import FOOD, RESOURCES, STONE, WATER, WOOD
-from settlement_env.engine.systems.abilities import ceil_div
+from settlement_env.rules import distance
+from settlement_env.spaces import RESOURCES
 
-from ..navigation import deposit_of, distance, land_for, near
+from ..navigation import deposit_of, land_for, near
+from ..version_1 import FOOD, STONE, WATER, WOOD
 from .mind import SEARCH, Errand, Mind
 from .prices import harvests_sustain
 from .work import GATHER, building_errand, bundle
@@ -44,7 +46,7 @@ def _digging(mind: Mind) -> list[Way]:
             if not (leg := known and _walking(mind, Errand(_THIRST, 1, GATHER[material], deposit_of(material)))):
                 return []
             legs += leg
-            loads += ceil_div(short, mind.yields[material])
+            loads += math.ceil(short / mind.yields[material])
     legs.sort(key=lambda leg: leg[0])
     # At worst the way to the farther material leads back through here.
     turns = sum(steps for steps, _ in legs + legs[:-1]) + loads + _DIGGING + mind.config.production_interval
@@ -57,7 +59,7 @@ def drink(mind: Mind) -> Iterator[Errand]:
     hours = config.thirst_hours - state.hours_without_water
     no_way_to_water = not ("well" in mind.allowed and harvests_sustain(config)) and "water" not in state.landmarks
     if no_way_to_water and hours <= mind.turns_left and {"water", "explore"} <= mind.allowed:
-        yield Errand(config.max_prosperity / 10, 1, SEARCH, land_for(WATER))
+        yield Errand(config.max_prosperity / 10, 1, SEARCH, land_for(mind.config, WATER))
     if state.inventory[WATER] or hours > min(mind.turns_left, config.thirst_hours * 3 // 4):
         return
     ways = _digging(mind)

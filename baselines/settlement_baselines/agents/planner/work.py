@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from settlement_env import Action
-from settlement_env.engine.data.kinds import BUILDINGS, FOOD, RESOURCE_COUNT, RESOURCES, STONE, WATER, WOOD
-from settlement_env.runtime.action import Goods
-from settlement_env.runtime.percept import NearbyBuilding
+from settlement_env import Action, Goods, NearbyBuilding
+from settlement_env.rules import distance
+from settlement_env.spaces import BUILDINGS, RESOURCES
 
-from ..navigation import deposit_of, distance, land_for, near, site
+from ..navigation import deposit_of, land_for, near, site
+from ..version_1 import FOOD, STONE, WATER, WOOD
 from .mind import SEARCH, Errand, Mind
 
 GATHER = tuple(Action("gather", name) for name in RESOURCES)
@@ -20,7 +20,7 @@ _KEPT_MEALS = 8  # of food and of water, that it does not store
 
 
 def bundle(resource: int, units: int) -> Goods:
-    return tuple(units * (each == resource) for each in range(RESOURCE_COUNT))
+    return tuple(units * (each == resource) for each in range(len(RESOURCES)))
 
 
 def _nearest(mind: Mind, buildings: list[NearbyBuilding]) -> NearbyBuilding:
@@ -45,7 +45,7 @@ def gather(mind: Mind) -> Iterator[Errand]:
             yield Errand(worth, turns, GATHER[resource], goal)
         elif "explore" in mind.allowed:
             searching = max(mind.temper.search_turns - mind.state.sight, 0) + mind.temper.doubt * mind.searched
-            yield Errand(worth, turns + searching, SEARCH, land_for(resource))
+            yield Errand(worth, turns + searching, SEARCH, land_for(mind.config, resource))
 
 
 def building_errand(mind: Mind, kind: str, worth: float) -> Errand:

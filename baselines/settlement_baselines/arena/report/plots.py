@@ -12,8 +12,8 @@ from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from settlement_env.engine.data.kinds import PILLARS
 from settlement_env.render.palette import INK, MUTED, RULE, seat_colour
+from settlement_env.spaces import PILLARS
 
 from ..entrants import ANCHORS, CEILING, FLOOR
 from ..results import Entry, Interval, Results, curve_turns

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from settlement_env.engine.data.kinds import PILLARS
+from settlement_env.spaces import PILLARS
 
 from ..plan import OVERALL
 from ..results import Interval, Results, Standing

@@ -5,7 +5,7 @@ import rich.table
 from rich.console import Console
 from rich.text import Text
 
-from settlement_env.engine.data.kinds import PILLARS
+from settlement_env.spaces import PILLARS
 
 from ..results import Results, plain
 from ..summary import headline

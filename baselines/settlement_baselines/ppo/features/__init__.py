@@ -1,35 +1,50 @@
 """What the network is given: a fixed function of one observation, compiled like the engine for a CPU or a GPU."""
 
+import hashlib
 from collections.abc import Mapping
 from functools import cache
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from settlement_env import Config
-from settlement_env.engine.data.shapes import MENU_SIZE
-from settlement_env.engine.data.state import Array
-from settlement_env.engine.perception.menu import MENU_NAMES
-from settlement_env.envs.observations import mask_space, observation_space
-
-from .describe import CUE_COUNT, FACT_COUNT, FEATURE_COUNT, KEYS, describe_all
+from .describe import KEYS, describe_all
+from .layout import layout_of
 from .routes import BOARDS
 
-__all__ = ["CUE_COUNT", "FACT_COUNT", "FEATURE_COUNT", "MOVES", "compile_features", "features"]
-
-MOVES = slice(MENU_NAMES.index("move_north"), MENU_NAMES.index("move_west") + 1)
-
-
-def features(observations: Mapping[str, Array], out: Array = None) -> Array:
-    """A float32 row for each of a batch of flat-mode observations."""
-    # One layout for every caller, since each other would be compiled anew.
-    arrays = tuple(np.require(observations[key], dtype, ["C", "W"]) for key, dtype in KEYS.items())
-    rows = np.empty((len(arrays[0]), FEATURE_COUNT), np.float32) if out is None else out
-    describe_all(arrays, np.empty(BOARDS, np.int16), rows)
-    return rows
+Array = NDArray[Any]
+_AXES = {"observation": 4, "neighbors": 3}  # of a batch; the rest have 2
 
 
-@cache
-def compile_features() -> None:
-    """Compile the kernel, or load it from the cache, by giving it an empty batch."""
-    space = observation_space(Config(), mask_space(MENU_SIZE))
-    features({key: np.empty((0, *(space[key].shape or ()))) for key in KEYS})
+class Features:
+    """For one scenario's `spaces`. Called on a batch of flat-mode observations, it gives a float32 row for each."""
+
+    def __init__(self, spaces: Any) -> None:
+        self.layout = layout_of(spaces)
+        self.count, self.fact_count, self.menu_size = self.layout.width, self.layout.cues, len(spaces.FLAT_ACTIONS)
+        self.cue_count = (self.count - self.fact_count) // len(spaces.DIRECTIONS)
+        self.head = (
+            self.menu_size,
+            self.cue_count,
+            1,
+        )  # the last layer's logits, its weights for the cues, and a value
+        self.moves = slice(spaces.FLAT_ACTIONS.index("move_north"), spaces.FLAT_ACTIONS.index("move_west") + 1)
+        names = (spaces.TERRAINS, spaces.THINGS, spaces.OWNERS, spaces.STATUS_FIELDS, spaces.NEIGHBOR_FIELDS)
+        # Weights carry this, to say which observations and actions they are for.
+        self.fingerprint = hashlib.sha256(
+            repr((names, spaces.VIEW_CHANNELS, spaces.FLAT_ACTIONS)).encode()
+        ).hexdigest()[:12]
+
+    def __call__(self, observations: Mapping[str, Array], out: Array | None = None) -> Array:
+        # One type for every caller, since each other would be compiled anew.
+        arrays = tuple(np.require(observations[key], dtype, ["C", "W"]) for key, dtype in KEYS.items())
+        rows = np.empty((len(arrays[0]), self.count), np.float32) if out is None else out
+        describe_all(self.layout, arrays, np.empty(BOARDS, np.int16), rows)
+        return rows
+
+    def compile(self) -> None:
+        """Compile the kernel, or load it from the cache, by giving it an empty batch."""
+        self({key: np.empty((0,) * _AXES.get(key, 2)) for key in KEYS})
+
+
+features_of = cache(Features)

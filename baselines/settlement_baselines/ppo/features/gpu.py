@@ -1,26 +1,36 @@
 """The same features on a GPU, with a thread for each agent."""
 
 from collections.abc import Mapping
+from functools import cache
 
 import numpy as np
 from numba import cuda
 
 from settlement_env.engine.data.state import Array
 
+from . import Features
 from .describe import KEYS, describe
+from .layout import Layout
 from .routes import BOARDS
 
 _THREADS_PER_BLOCK = 128
 
 
-def features_on_gpu(observations: Mapping[str, Array], out: Array) -> None:
+@cache
+def _on_device(features: Features) -> Layout:
+    return Layout._make(cuda.to_device(part) if isinstance(part, np.ndarray) else part for part in features.layout)
+
+
+def features_on_gpu(features: Features, observations: Mapping[str, Array], out: Array) -> None:
     """From and into arrays on the device."""
     blocks = -(-len(out) // _THREADS_PER_BLOCK)
-    _describe_each[blocks, _THREADS_PER_BLOCK](*(observations[key] for key in KEYS), out)
+    _describe_each[blocks, _THREADS_PER_BLOCK](_on_device(features), *(observations[key] for key in KEYS), out)
 
 
 @cuda.jit
-def _describe_each(views: Array, goods: Array, statuses: Array, neighbors: Array, masks: Array, rows: Array) -> None:
+def _describe_each(
+    at: Layout, views: Array, goods: Array, statuses: Array, neighbors: Array, masks: Array, rows: Array
+) -> None:
     slot = cuda.grid(1)
     if slot < len(rows):
-        describe((views, goods, statuses, neighbors, masks), slot, cuda.local.array(BOARDS, np.int16), rows[slot])
+        describe(at, (views, goods, statuses, neighbors, masks), slot, cuda.local.array(BOARDS, np.int16), rows[slot])

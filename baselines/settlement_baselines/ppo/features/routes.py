@@ -1,6 +1,6 @@
 """Walking distances within one agent's view.
 
-Each cell of a board holds a bit for each goal, so one flood fill finds the way to all of them.
+Each cell of a board holds a bit for each goal, so one flood fill finds the way to a whole group of them.
 """
 
 import numpy as np
@@ -11,26 +11,13 @@ from settlement_env.engine.data.kinds import (
     DIRECTION_X,
     DIRECTION_Y,
     EDGE,
-    FARM,
-    FERTILE,
-    FIRST_BUILDING,
-    HOUSE,
     LAKE,
     NOTHING,
-    OTHER,
-    OWNERS,
-    STORAGE,
-    TERRAIN_COUNT,
-    THING_COUNT,
-    THINGS,
     UNSEEN,
 )
 from settlement_env.engine.data.shapes import VIEW_RADIUS, VIEW_SIDE
 from settlement_env.engine.data.state import Array
 
-GOALS = ("fertile_land", *THINGS[NOTHING + 1 :], "home", "far_from_home")  # a thing's id is its goal
-GOAL_COUNT = len(GOALS)
-HOME_GOAL, AWAY_GOAL = GOALS.index("home"), GOALS.index("far_from_home")
 RIM = VIEW_RADIUS + 1  # a rim of unseen cells around the view stands for the rest of the map
 LONGEST_WALK = 16
 NEARLY_EMPTY = 10  # a deposit this small is not worth a walk
@@ -46,15 +33,9 @@ _BLANK = np.zeros(BOARDS[1], np.int16)
 _BLANK[_FIRST:_STOP].reshape(-1, _ROW)[:, : 2 * RIM + 1] = -1
 _STEPS = np.array([dx + dy * _ROW for dx, dy in zip(DIRECTION_X, DIRECTION_Y, strict=True)], np.int32)
 
-_WALKABLE_AT = np.zeros((TERRAIN_COUNT, THING_COUNT), np.int16)
-_WALKABLE_AT[:, NOTHING] = [-(terrain not in (LAKE, EDGE)) for terrain in range(TERRAIN_COUNT)]
-_GOAL_AT = np.tile(1 << np.arange(THING_COUNT, dtype=np.int16), (TERRAIN_COUNT, len(OWNERS), 1))
-_GOAL_AT[np.arange(TERRAIN_COUNT) != FERTILE, :, NOTHING] = 0
-_GOAL_AT[:, OTHER, [FIRST_BUILDING + private for private in (HOUSE, FARM, STORAGE)]] = 0
-
 
 @rule
-def lay_out(view: Array, boards: Array) -> None:
+def lay_out(view: Array, goal_bits: Array, first_building: int, boards: Array) -> None:
     """Put what is in view on the boards."""
     for cell in range(BOARDS[1]):
         boards[_WALKABLE, cell] = boards[_UNSEEN, cell] = _BLANK[cell]
@@ -63,10 +44,10 @@ def lay_out(view: Array, boards: Array) -> None:
         for x in range(VIEW_SIDE):
             terrain, thing, level, owner = view[y, x, 0], view[y, x, 1], view[y, x, 2], view[y, x, 3]
             cell = _FIRST + (y + 1) * _ROW + x + 1
-            spent = (thing != NOTHING) & (thing < FIRST_BUILDING) & (level <= NEARLY_EMPTY)
-            boards[_WALKABLE, cell] = _WALKABLE_AT[terrain, thing]
+            spent = (thing != NOTHING) & (thing < first_building) & (level <= NEARLY_EMPTY)
+            boards[_WALKABLE, cell] = -int((thing == NOTHING) & (terrain != LAKE) & (terrain != EDGE))
             boards[_UNSEEN, cell] = -int(terrain == UNSEEN)
-            boards[_GOALS, cell] = _GOAL_AT[terrain, owner, thing] * (not spent)
+            boards[_GOALS, cell] = goal_bits[terrain, owner, thing] * (not spent)
     boards[_WALKABLE, _CENTRE], boards[_GOALS, _CENTRE] = -1, 0  # the agent itself
 
 
@@ -100,7 +81,7 @@ def find_routes(boards: Array, nearness: Array, toward: Array) -> None:
     for distance in range(LONGEST_WALK):
         arrived = int(new[_CENTRE]) & ~found
         found |= arrived
-        for goal in range(GOAL_COUNT if arrived else 0):
+        for goal in range(len(nearness) if arrived else 0):
             if arrived >> goal & 1:
                 nearness[goal] = 1 - distance / LONGEST_WALK
                 for direction in range(DIRECTION_COUNT if distance else 0):

@@ -1,0 +1,72 @@
+"""Where everything lies in an observation and in a row of features, for one economy."""
+
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from settlement_env.engine.data.kinds import DIRECTION_COUNT, FERTILE, NOTHING, OTHER, OWNERS, TERRAIN_COUNT
+from settlement_env.engine.data.shapes import NEIGHBOR_COUNT
+from settlement_env.engine.data.state import Array
+
+PARTS_OF_A_DAY = 24
+GOALS_AT_ONCE = 15  # the bits of a board's cell, but for its sign
+
+
+class Layout(NamedTuple):
+    # In an observation.
+    first_building: int
+    agent: int
+    time_of_day: int
+    first_landmark: int  # each has three fields, of which the last two say where it is
+    dx: int
+    first_tie: int
+    first_word: int
+
+    # In a row, which begins with the action mask.
+    status: int
+    hour: int  # the time of day, one-hot
+    goods: int  # those carried
+    ties: int  # each neighbour's regard, profession and goods
+    words: int  # messages and offers, summed over neighbours
+    adjacent: int  # the share of fertile land, and the fullest of each deposit and building
+    scarce: int  # how soon the fullest adjacent deposit would be empty
+    walks: int  # how near each goal is on foot
+    close: int  # the same, steep close by, where a step matters most
+    lines: int  # how near each landmark and neighbour is in a straight line
+    cues: int  # on foot
+    bearings: int  # cues in a straight line
+    width: int
+
+    # The goals are fertile land, each thing by its id, home, and far from home.
+    landmark_goals: Array
+    goal_bits: Array  # int16, by group of goals, terrain, owner and thing
+
+
+def layout_of(spaces: Any) -> Layout:
+    things, status, neighbor = spaces.THINGS, spaces.STATUS_FIELDS, spaces.NEIGHBOR_FIELDS
+    goods, agent = len(spaces.RESOURCES), things.index("agent")
+    first_tie, first_word = neighbor.index("my_regard"), neighbor.index(spaces.RESOURCES[-1]) + 1
+    goals, places = len(things) + 2, len(spaces.LANDMARKS) + NEIGHBOR_COUNT
+    widths = (
+        *(len(spaces.FLAT_ACTIONS), len(status), PARTS_OF_A_DAY, goods),
+        *(NEIGHBOR_COUNT * (first_word - first_tie), len(neighbor) - first_word, agent, goods),
+        *(goals, goals, places, goals * DIRECTION_COUNT, places * DIRECTION_COUNT),
+    )
+    seen = (
+        *(things.index(spaces.BUILDINGS[0]), agent),
+        *(status.index("time_of_day"), status.index(f"{spaces.LANDMARKS[0]}_known")),
+        *(neighbor.index("dx"), first_tie, first_word),
+    )
+    landmark_goals = np.array([*map(things.index, spaces.LANDMARKS[:-1]), len(things)], np.int32)
+    return Layout._make([*seen, *accumulate(widths), landmark_goals, _goal_bits(spaces, goals)])
+
+
+def _goal_bits(spaces: Any, goals: int) -> Array:
+    bits = np.zeros((-(-goals // GOALS_AT_ONCE), TERRAIN_COUNT, len(OWNERS), len(spaces.THINGS)), np.int16)
+    for thing, name in enumerate(spaces.THINGS):
+        bits[thing // GOALS_AT_ONCE, ..., thing] = 1 << thing % GOALS_AT_ONCE
+        if name in spaces.BUILDINGS and name not in spaces.LANDMARKS:  # so not open to anyone
+            bits[:, :, OTHER, thing] = 0
+    bits[:, np.arange(TERRAIN_COUNT) != FERTILE, :, NOTHING] = 0
+    return bits

@@ -1,0 +1,97 @@
+"""The names in one economy, and all the lists that follow from them. No number of the economy changes these."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import permutations
+from typing import NamedTuple
+
+from .kinds import BUILT, DEEDS, GATHERED, MADE
+from .records import names_along
+from .verbs import VERBS, Verb
+
+NO_GOOD = -1
+
+
+class Entry(NamedTuple):
+    """A line of the flat menu. It says what to do; the engine fills in where or with whom."""
+
+    verb: Verb
+    kind: int = 0
+    gives: int = NO_GOOD
+    takes: int = NO_GOOD
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    goods: tuple[str, ...]
+    found: tuple[str, ...]  # the goods that lie in deposits
+    made: tuple[str, ...]  # those that recipes make
+    costed: tuple[str, ...]  # the goods up to the last that any building costs
+    swapped: tuple[str, ...]  # those that the menu swaps, each for each
+    needs: tuple[str, ...]  # what is eaten, and what is drunk
+    materials: tuple[str, ...]  # the two of which a founder may gather one poorly
+    buildings: tuple[str, ...]
+    public: tuple[str, ...]  # the buildings that are open to anyone
+
+    def __hash__(self) -> int:
+        return hash((self.goods, self.buildings))
+
+    @cached_property
+    def things(self) -> tuple[str, ...]:
+        return ("nothing", *self.goods, *self.buildings, "agent")
+
+    @cached_property
+    def landmarks(self) -> tuple[str, ...]:
+        return (*self.found, *self.public, "home")
+
+    @cached_property
+    def verbs(self) -> dict[str, Verb]:
+        return {name: verb for name, verb in VERBS.items() if verb != Verb.WORK or self.made}
+
+    def verbs_of(self, action_type: str) -> tuple[str, ...]:
+        return tuple(name for name, verb in self.verbs.items() if verb.about.action_type == action_type)
+
+    @cached_property
+    def interactions(self) -> tuple[str, ...]:
+        return self.verbs_of("interact_building")
+
+    @cached_property
+    def kinds(self) -> dict[Verb, dict[str, int]]:
+        """What each verb chooses among, with the engine's number for each."""
+        kinds = {verb: {name: code for code, name in enumerate(names_along(verb.about.kinds, self))} for verb in Verb}
+        return kinds | {Verb.GATHER: {name: self.goods.index(name) for name in self.found}}
+
+    @cached_property
+    def achievements(self) -> dict[str, int]:
+        """In the order of their bits, with the engine's code for each."""
+        return {
+            **{f"gather_{name}": GATHERED + self.goods.index(name) for name in self.found},
+            **{f"build_{name}": BUILT + kind for kind, name in enumerate(self.buildings)},
+            **{name: code for code, name in enumerate(DEEDS)},
+            **{f"make_{name}": MADE + self.goods.index(name) for name in self.made},
+        }
+
+    @cached_property
+    def menu(self) -> dict[str, Entry]:
+        good = {name: code for code, name in enumerate(self.goods)}
+        swaps = permutations(self.swapped, 2)
+        return {
+            **self._entries("wait", "move", "gather", "build"),
+            **{f"swap_{a}_for_{b}": Entry(Verb.TRADE, gives=good[a], takes=good[b]) for a, b in swaps},
+            **{f"give_{name}": Entry(Verb.TRADE, gives=code) for name, code in good.items()},
+            "accept_offer": Entry(Verb.TRADE),
+            **self._entries("communicate"),
+            **{f"store_{name}": Entry(Verb.STORE, code, gives=code) for name, code in good.items()},
+            **{f"retrieve_{name}": Entry(Verb.RETRIEVE, code, takes=code) for name, code in good.items()},
+            **self._entries("house_rest", "maintain", "work"),
+            **self._entries("specialize", "train", "collaborate", "rest", "plan", "scout"),
+        }
+
+    def _entries(self, *names: str) -> dict[str, Entry]:
+        """One for each kind that a verb chooses among, or else one for the verb."""
+        entries: dict[str, Entry] = {}
+        for name in filter(self.verbs.__contains__, names):
+            verb = VERBS[name]
+            of_kinds = {f"{name}_{kind}": Entry(verb, code) for kind, code in self.kinds[verb].items()}
+            entries |= of_kinds or {name: Entry(verb)}
+        return entries

@@ -1,0 +1,70 @@
+"""The arrays that an agent is shown. Users see each record as a row of numbers, named as `Called` says."""
+
+from typing import Annotated, NamedTuple
+
+from ..data.kinds import MESSAGE_TYPES, PILLARS, PROFESSIONS
+from ..data.records import BUILDINGS, GOODS, LANDMARKS, MATERIALS, NEEDS, Called, Single, Singles, row_type
+from ..data.shapes import NEIGHBOR_COUNT
+from ..data.state import Array
+from ..data.vocabulary import Vocabulary
+
+VIEW_CHANNELS = ("terrain", "thing", "level", "owner")
+LANDMARK_SCALE = 8  # a landmark this far along an axis reads as a half
+
+
+class Status:
+    energy: Single
+    hunger: Single
+    thirst: Single
+    time_of_day: Single
+    night: Single
+    turns_left: Single
+    planned_today: Single
+    planned_tomorrow: Single
+    scouting: Single
+    near_market: Single
+    offering: Single
+    profession: Annotated[Singles, PROFESSIONS, Called("is_{}")]
+    skills: Annotated[Singles, PROFESSIONS, Called("skill_{}")]
+    yields: Annotated[Singles, MATERIALS, Called("yield_{}")]
+    landmarks: Annotated[Singles, LANDMARKS, ("known", "dx", "dy"), Called("{}_{}")]
+    pillars: Annotated[Singles, PILLARS, Called("{}")]
+    wealth: Annotated[Singles, GOODS, Called("wealth_{}")]
+    stability: Annotated[Singles, BUILDINGS, Called("stability_{}")]
+    output: Annotated[Singles, NEEDS, Called("output_{}")]
+    last_refused: Single
+    last_illegal: Single
+
+
+class Neighbor:
+    present: Single
+    id: Single
+    dx: Single
+    dy: Single
+    my_regard: Single
+    their_regard: Single
+    greeted_today: Single
+    profession: Annotated[Singles, PROFESSIONS, Called("is_{}")]
+    goods_visible: Single
+    goods: Annotated[Singles, GOODS, Called("{}")]
+    said: Annotated[Singles, MESSAGE_TYPES, Called("said_{}")]
+    offers: Annotated[Singles, GOODS, Called("offers_{}")]
+    asks: Annotated[Singles, GOODS, Called("asks_{}")]
+
+
+class Observations(NamedTuple):
+    """One row for each agent of each world."""
+
+    views: Array  # uint32 (VIEW_CELLS,): a byte for each channel
+    inventory: Array  # float32 (goods,)
+    status: Array  # float32, a `Status`
+    neighbors: Array  # float32, NEIGHBOR_COUNT of `Neighbor`
+    mask: Array  # int8 (menu,)
+
+    def as_records(self, vocabulary: Vocabulary) -> "Observations":
+        """The same memory, as the engine writes it."""
+        slots = len(self.status)
+        return self._replace(
+            status=self.status.view(row_type(Status, vocabulary)).reshape(slots),
+            neighbors=self.neighbors.view(row_type(Neighbor, vocabulary)).reshape(slots, NEIGHBOR_COUNT),
+        )

@@ -1,0 +1,60 @@
+"""The names of every channel, id, field and flat action, in order, for one economy."""
+
+from functools import cache
+from typing import Any
+
+from ..engine.data.kinds import (
+    BITS_IN_A_WORD,
+    DIRECTIONS,
+    MESSAGE_TYPES,
+    OUTCOMES,
+    OWNERS,
+    PILLARS,
+    PROFESSIONS,
+    TERRAINS,
+)
+from ..engine.data.reasons import Reason
+from ..engine.data.records import row_names
+from ..engine.data.verbs import ACTION_TYPES
+from ..engine.data.vocabulary import Vocabulary
+from ..engine.perception.layout import VIEW_CHANNELS, Neighbor, Status
+
+
+class Spaces:
+    ACTION_TYPES = ACTION_TYPES
+    DIRECTIONS = DIRECTIONS
+    MESSAGE_TYPES = MESSAGE_TYPES
+    OUTCOMES = OUTCOMES
+    OWNERS = OWNERS
+    PILLARS = PILLARS
+    PROFESSIONS = PROFESSIONS
+    TERRAINS = TERRAINS
+    VIEW_CHANNELS = VIEW_CHANNELS
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
+        self.RESOURCES = vocabulary.goods
+        self.BUILDINGS = vocabulary.buildings
+        self.THINGS = vocabulary.things
+        self.LANDMARKS = vocabulary.landmarks
+        self.VERBS = tuple(vocabulary.verbs)
+        self.ACHIEVEMENTS = tuple(vocabulary.achievements)
+        self.FLAT_ACTIONS = tuple(vocabulary.menu)
+        self.STATUS_FIELDS = row_names(Status, vocabulary)
+        self.NEIGHBOR_FIELDS = row_names(Neighbor, vocabulary)
+        self.STATE_FIELDS = ("alive", "x", "y", *self.RESOURCES, *self.STATUS_FIELDS)
+        self.REASONS = tuple(reason.sentence for reason in Reason)
+        self.INFO_KEYS = (
+            *PILLARS,
+            *("prosperity", "settlement_prosperity", "alive", "outcome", "reason", "achievements", "won", "seed"),
+            *["more_achievements"] * (len(self.ACHIEVEMENTS) > BITS_IN_A_WORD),
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return spaces_of, (self._vocabulary,)
+
+
+@cache
+def spaces_of(vocabulary: Vocabulary) -> Spaces:
+    """One object for each economy, so that two scenarios' spaces are equal just when they are the same."""
+    return Spaces(vocabulary)
