@@ -55,7 +55,7 @@ TABLES = {
     **{f"middling {seed}": random_economy(seed, MIDDLING) for seed in (0, 1)},
     **{f"largest {seed}": random_economy(seed, LARGEST) for seed in (0, 1)},
 }
-# Each size takes half a minute to compile, so the quick tests have one random table.
+# Each size takes most of a minute to compile, so the quick tests have one random table.
 on_every_table = pytest.mark.parametrize(
     "economy",
     [
