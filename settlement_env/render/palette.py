@@ -60,5 +60,5 @@ def thing_colour(name: str) -> str:
     """A good or building that a table adds takes its hue from its name, so it looks the same in every game."""
     if name in THING_COLOURS:
         return THING_COLOURS[name]
-    hue = zlib.crc32(name.encode(errors="replace")) % 360 / 360
+    hue = zlib.crc32(name.encode(errors="replace")) / 2**32
     return "#" + "".join(f"{round(255 * part):02x}" for part in colorsys.hls_to_rgb(hue, 0.38, 0.62))

@@ -12,8 +12,8 @@ from ..engine.worldgen.episode import Blueprint
 from ..engine.worldgen.noise import noise_sheets
 from ..scenarios.drawing import Drawing
 from ..scenarios.scenario import Scenario
+from ..scenarios.table import in_order
 from .grids import padded_shape, unpadded
-from .parameters import in_order
 
 
 def blueprint_of(scenario: Scenario) -> Blueprint:

@@ -1,6 +1,5 @@
 """Writing a scenario's numbers into the engine's `Parameters`."""
 
-from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from ..engine.data.vocabulary import NO_GOOD, Vocabulary
 from ..scenarios.config import Config
 from ..scenarios.economy import GROUNDS, Building, Good
 from ..scenarios.scenario import Scenario
+from ..scenarios.table import in_order
 from .grids import padded_shape
 
 
@@ -27,16 +27,14 @@ def fill_parameters(params: Any, scenario: Scenario) -> None:
     params.terrain_ceiling[LAKE:EDGE] = np.cumsum(config.terrain_percent)
     params.land_tolerance = config.land_scale * config.num_agents
     params.unskilled_gather_amount = config.unskilled_gather_amount or config.gather_amount
+    params.cost = list(config.building_costs.values())
+    params.capacity = list(config.building_capacities.values())
     _fill_ids(params, vocabulary)
     for code, good in enumerate(config.table.goods.values()):
         _fill_good(params, code, good)
     for kind, building in enumerate(config.table.buildings.values()):
         _fill_building(params, kind, building, vocabulary)
     _fill_menu(params, config, vocabulary)
-
-
-def in_order(amounts: Mapping[str, Any], names: Iterable[str]) -> list[Any]:
-    return [amounts.get(name, 0) for name in names]
 
 
 def _fill_ids(params: Any, vocabulary: Vocabulary) -> None:
@@ -59,11 +57,10 @@ def _fill_good(params: Any, code: int, good: Good) -> None:
 
 def _fill_building(params: Any, kind: int, building: Building, vocabulary: Vocabulary) -> None:
     goods = vocabulary.goods
-    params.cost[kind] = in_order(building.cost, vocabulary.costed)
     params.costs_only_materials[kind] = building.cost.keys() == set(vocabulary.materials)
     params.stands_on[kind] = sum(1 << TERRAINS.index(land) for land in set(building.on))
     params.open_to_anyone[kind] = building.open_to == "anyone"
-    params.holds_goods[kind], params.capacity[kind] = bool(building.holds), in_order(building.holds, goods)
+    params.holds_goods[kind] = bool(building.holds)
     params.product[kind] = goods.index(building.product or goods[0])
     params.output_on[kind] = list(map(building.output_on, TERRAINS))
     params.is_house[kind], params.rest_gain[kind] = building.rest is not None, building.rest or 0

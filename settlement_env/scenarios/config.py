@@ -2,7 +2,7 @@
 
 import math
 from functools import lru_cache
-from typing import Any, Literal, Self, get_args
+from typing import TYPE_CHECKING, Any, Literal, Self, get_args
 
 from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, model_validator
 
@@ -12,7 +12,7 @@ from ..engine.systems.abilities import PERCENT
 from .economy import Economy
 from .fields import MAX_SIZE, ROUNDING, Amount, Fraction, Level, Near, Percent, Positive, Scale, Sight, Strict, Turns
 from .spaces import Spaces
-from .table import Table, table_of
+from .table import Table, in_order, table_of
 from .table_checks import check_table
 
 _BUILDINGS_PER_FOUNDER = 64
@@ -33,6 +33,8 @@ class Config(Strict):
     """The rules' numbers. Scenario files and keyword overrides set these fields."""
 
     __slots__ = ("_table",)  # unlike a cached property, a slot is not carried into a copy with other fields
+    if TYPE_CHECKING:
+        _table: Table = Field(init=False)
 
     rules_version: RulesVersion = _field(1, "The version of the game's behaviour; 2 follows from an `economy`.")
     economy: Economy = Field(default_factory=Economy, description="Goods, buildings and recipes to add or change.")
@@ -179,6 +181,18 @@ class Config(Strict):
     def energy_costs(self) -> dict[str, int]:
         """By verb."""
         return {name: getattr(self, verb.about.energy, 0) for name, verb in VERBS.items()}
+
+    @property
+    def building_costs(self) -> dict[str, tuple[int, ...]]:
+        """By building type: wood, stone and so on, up to the last good that any costs."""
+        goods = self.table.vocabulary.costed
+        return {name: tuple(in_order(building.cost, goods)) for name, building in self.table.buildings.items()}
+
+    @property
+    def building_capacities(self) -> dict[str, tuple[int, ...]]:
+        """The most of each good, by building type."""
+        goods = self.table.goods
+        return {name: tuple(in_order(building.holds, goods)) for name, building in self.table.buildings.items()}
 
     @property
     def resource_weights(self) -> tuple[Weights, ...]:

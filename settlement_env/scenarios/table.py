@@ -53,6 +53,7 @@ class Table:
 
     goods: Mapping[str, Good]
     buildings: Mapping[str, Building]
+    of_version_1: bool  # whether no economy changed it
 
     @cached_property
     def recipes(self) -> dict[str, Recipe]:
@@ -60,7 +61,7 @@ class Table:
 
     @cached_property
     def spaces(self) -> Spaces:
-        return spaces_of(self.vocabulary)
+        return spaces_of(self.vocabulary, self.of_version_1)
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
@@ -87,7 +88,11 @@ def table_of(config: Any) -> Table:
     entries = merged(entries, config.economy.model_dump())
     goods = {name: Good(**{"carry": config.carry_limit} | good) for name, good in entries["goods"].items()}
     buildings = {name: Building(**_spelt_out(building, goods)) for name, building in entries["buildings"].items()}
-    return Table(goods, buildings)
+    return Table(goods, buildings, not config.economy.model_fields_set)
+
+
+def in_order(amounts: Mapping[str, Any], names: Iterable[str]) -> list[Any]:
+    return [amounts.get(name, 0) for name in names]
 
 
 def merged(base: Any, changes: Any) -> Any:

@@ -15,9 +15,9 @@ from ..errors import unknown
 from ..runtime.action import Action
 from ..runtime.goods import bundle_type, by_name
 from ..runtime.orders import targets_of, verb_of
-from ..runtime.parameters import in_order
 from ..runtime.percept import Percept
 from ..scenarios.config import Config
+from ..scenarios.table import in_order
 
 Json = dict[str, Any]
 

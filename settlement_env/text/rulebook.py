@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from ..engine.data.kinds import DIRECTIONS, MESSAGE_TYPES, PROFESSIONS
-from ..runtime.parameters import in_order
 from ..scenarios.config import Config
 from ..scenarios.economy import LANDS, Building
 from .words import listed
@@ -95,7 +94,7 @@ def _buildings(c: Config) -> str:
     in_columns = costed == c.table.vocabulary.materials  # with more goods, the columns would be mostly zeros
     lines = []
     for name, building in buildings.items():
-        cost = ", ".join(map(str, in_order(building.cost, costed))) if in_columns else listed(building.cost)
+        cost = ", ".join(map(str, c.building_costs[name])) if in_columns else listed(building.cost)
         lines.append(f"- {name} ({cost}): {', '.join(_uses(building, c)) or 'only adds to stability'}")
     # Who may use a building matters only if there is something to do there.
     used = {

@@ -185,3 +185,4 @@ def test_a_tables_own_things_have_icons_and_its_goods_are_counted(view, tmp_path
     ]
     assert len(set(icons)) == 3 and all(icon.startswith("data:image/png") for icon in icons)
     expect(page.locator("#roster .goods span")).to_have_text(["2", "0", "0", "0", "8", "1"])
+    assert page.locator("#roster .row").evaluate("row => row.scrollHeight <= row.clientHeight")

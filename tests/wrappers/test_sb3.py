@@ -143,3 +143,15 @@ def test_the_example_learns(sb3):
 def test_the_adapters_page_runs(sb3, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert run_doc("docs/adapters.md")["model"].num_timesteps > 0
+
+
+def test_one_that_the_release_trained_on_stacked_frames_loads_too_with_a_warning(sb3, envs):
+    import torch
+    from stable_baselines3.common.vec_env import VecFrameStack
+
+    sample = np.load(ROOT / "tests/samples/extractor-stacked-v1.npz")
+    saved = {name: torch.as_tensor(array) for name, array in sample.items()}
+    extractor = sb3.SettlementExtractor(VecFrameStack(envs, 2).observation_space, embedding_dim=2, view_dim=3)
+    with pytest.warns(UserWarning, match="only the oldest"):
+        extractor.load_state_dict({name: saved[f"state.{name}"] for name in extractor.state_dict()})
+    torch.testing.assert_close(extractor(saved), saved["features"])

@@ -1,6 +1,7 @@
 """Stable-Baselines3: a `VecEnv` in which every agent is an env, and a feature extractor for the view."""
 
 import time
+import warnings
 from typing import Any
 
 import gymnasium
@@ -116,7 +117,7 @@ class SettlementExtractor(BaseFeaturesExtractor):
         view = highest.pop("observation")
         super().__init__(observation_space, view_dim + sum(high.numel() for high in highest.values()))
         self._keys = list(highest)
-        frames = view.shape[-1] // len(VIEW_CHANNELS)
+        self._frames = frames = view.shape[-1] // len(VIEW_CHANNELS)
         cell = view[0, 0, ::frames]  # SB3 joins whole frames, but repeats each bound in its place
         counts = cell[_IDS].long() + 1
         self.first_ids = nn.Buffer(counts.cumsum(0) - counts)
@@ -125,8 +126,20 @@ class SettlementExtractor(BaseFeaturesExtractor):
         self.embedding = nn.EmbeddingBag(int(counts.sum()), embedding_dim, mode="mean")
         self.view = nn.Sequential(nn.Linear(view[..., 0].numel() * frames * (embedding_dim + 1), view_dim), nn.ReLU())
 
+    def _load_from_state_dict(self, state: dict[str, Any], prefix: str, *rest: Any) -> None:
+        """The first release read only the oldest of stacked frames, so a model that it trained must go on doing so."""
+        saved, layer = state.get(f"{prefix}view.0.weight"), self.get_parameter("view.0.weight")
+        if saved is not None and self._frames > 1 and saved.shape[1] * self._frames == layer.shape[1]:
+            warnings.warn(
+                "this model was trained on only the oldest of its stacked frames; train it anew", stacklevel=1
+            )
+            self._frames = 1
+            for name in ("view.0.weight", "embedding.weight"):
+                self.get_parameter(name).data = state[prefix + name].to(layer.device, copy=True)
+        super()._load_from_state_dict(state, prefix, *rest)
+
     def forward(self, observations: dict[str, Tensor]) -> Tensor:
-        view = observations["observation"]
+        view = observations["observation"][..., : self._frames * len(VIEW_CHANNELS)]
         if not torch.compiler.is_compiling() and view[:1].float().frac().any():
             raise ValueError(
                 "the view holds ids, which must not be normalized; "

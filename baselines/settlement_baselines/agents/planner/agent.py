@@ -73,7 +73,7 @@ class PlannerAgent(Agent):
         self._mind: Mind | None = None
 
     def why_cannot_play(self, scenario: Scenario) -> str | None:
-        if scenario.config.economy.model_dump():
+        if not scenario.config.table.of_version_1:
             return "it knows only the goods and buildings of rules version 1; the player greedy reads any economy"
         return None
 
