@@ -7,8 +7,8 @@ import numpy as np
 from gymnasium import spaces
 
 from ..engine.compiling.jit import specialised
-from ..engine.data.grid import is_deposit, seat_on, thing_of
-from ..engine.data.kinds import FIRST_DEPOSIT, NOBODY
+from ..engine.data.grid import is_building, is_deposit, seat_on, thing_of
+from ..engine.data.kinds import FIRST_DEPOSIT, NOBODY, REQUEST_HELP
 from ..engine.data.reasons import Reason
 from ..engine.data.verbs import ACTION_TYPES, VERBS
 from ..engine.perception.dict_masks import write_masks
@@ -88,8 +88,15 @@ class DictActions:
 
     def _targeted(self, seat: int, target: Any, action: Mapping[str, Any]) -> Choice:
         (name, _, (dx, dy)), (x, y) = target, self._world.positions[seat].tolist()
+        cell, vocabulary = self._world.cell_at((x + dx, y + dy)), self._codec.vocabulary
+        if (
+            name == "trade"
+            and vocabulary.priced
+            and max(abs(dx), abs(dy)) == 1
+            and is_building(self._world.params, cell)
+        ):
+            name = "market"
         verb, fields, nothing = VERBS[name], _FIELDS[name], self._codec.no_goods
-        cell = self._world.cell_at((x + dx, y + dy))
         kind = self._choice(action, KIND_KEYS[name]) if name in KIND_KEYS else 0
         if name == "gather" and is_deposit(self._world.params, cell):
             kind = thing_of(cell) - FIRST_DEPOSIT
@@ -97,6 +104,8 @@ class DictActions:
         take = self._bundle(action, "take") if "take" in fields else nothing
         message = _message(action) if "message" in fields else ""
         partner = seat_on(self._world.params, cell) if "partner" in fields else NOBODY
+        if name == "communicate" and vocabulary.calls and partner == seat:
+            kind, partner = REQUEST_HELP, NOBODY
         return self._codec.pack(verb, kind, x + dx, y + dy, partner, len(message), give, take), message
 
     def _choice(self, action: Mapping[str, Any], key: str) -> int:
@@ -111,7 +120,10 @@ class DictActions:
         """Raises `ValueError` if the space cannot say it; an illegal action that it can say is returned."""
         chosen = self._codec.checked(action)
         reason = self._world.check(seat, action)
-        if reason in (Reason.NO_PARTNER, Reason.NO_DEPOSIT):  # the cell alone would tell of the unseen, or mean another
+        if reason in (Reason.NO_PARTNER, Reason.NO_DEPOSIT) or (
+            action.verb == "market" and reason == Reason.NO_BUILDING
+        ):
+            # The cell alone would tell of the unseen, or mean another.
             raise ValueError(f"cannot {action.verb}: {reason.sentence}")
         for most, *amounts in zip(self._limits, chosen.gives, chosen.takes, strict=True):
             if action.verb == "trade" and max(amounts) > most:

@@ -42,9 +42,17 @@ KIND_KEYS = {"build": "building_type", "communicate": "message_type"}  # by verb
 def targets_by_type(vocabulary: Vocabulary) -> dict[str, tuple[str, list[Target]]]:
     """By action type: its key, and what each of that key's values means."""
     return {
-        action_type: (key, [each for verb in vocabulary.verbs_of(action_type) for each in _of(verb, reach, vocabulary)])
+        action_type: (
+            key,
+            [each for verb in _verbs_of(action_type, vocabulary) for each in _of(verb, reach, vocabulary)],
+        )
         for action_type, (key, reach) in _KEYS.items()
     }
+
+
+def _verbs_of(action_type: str, vocabulary: Vocabulary) -> list[str]:
+    """A trade whose cell holds a building is with the market, so that verb needs no values of its own."""
+    return [verb for verb in vocabulary.verbs_of(action_type) if verb != "market"]
 
 
 def _of(name: str, reach: Sequence[Position], vocabulary: Vocabulary) -> list[Target]:
@@ -56,7 +64,8 @@ def _of(name: str, reach: Sequence[Position], vocabulary: Vocabulary) -> list[Ta
 
 def value_of(action: Action, offset: Position, targets: Sequence[Target]) -> int:
     """The value of its type's key that means the action. Raises `ValueError` if its target is too far."""
+    verb = "trade" if action.verb == "market" else action.verb
     for value, target in enumerate(targets):
-        if target.verb == action.verb and target.kind in (None, action.kind) and target.offset in (None, offset):
+        if target.verb == verb and target.kind in (None, action.kind) and target.offset in (None, offset):
             return value
     raise ValueError

@@ -98,13 +98,14 @@ class Match:
 
     def result(self) -> Result:
         world, records = self.world, self.world.agents
+        prosperity, of_seats, pillars = world.standings()
         agents = tuple(
             AgentResult(
                 seat,
                 self.players[seat],
                 bool(record.alive),
-                float(record.prosperity),
-                dict(zip(PILLARS, record.pillars.tolist(), strict=True)),
+                float(of_seats[seat]),
+                dict(zip(PILLARS, pillars[seat].tolist(), strict=True)),
                 float(record.score - self._first_scores[seat]),
                 self._illegal[seat],
                 world.achievements(seat),
@@ -116,9 +117,9 @@ class Match:
             world.config.rules_version,
             world.seed,
             world.turn,
-            world.prosperity,
+            prosperity,
             world.mean_prosperity,
-            dict(zip(PILLARS, records["pillars"].mean(axis=0).tolist(), strict=True)),
+            dict(zip(PILLARS, pillars.mean(axis=0).tolist(), strict=True)),
             len(world.living),
             world.won,
             agents,

@@ -26,13 +26,16 @@ class AgentResult:
 
 @dataclass(frozen=True)
 class Result:
-    """How an episode ended. `dataclasses.asdict` makes it ready for JSON."""
+    """How an episode ended. `dataclasses.asdict` makes it ready for JSON.
+
+    Where the table scores over time, each prosperity and pillar here is a mean over the episode.
+    """
 
     scenario: str
     rules_version: int
     seed: int
     turns: int
-    prosperity: float  # the settlement's, at the end
+    prosperity: float  # the settlement's
     mean_prosperity: float  # the settlement's, over the episode
     pillars: dict[str, float]  # means over all founders
     survivors: int

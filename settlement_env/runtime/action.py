@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from ..engine.data.kinds import DONE, OUTCOMES
+from ..engine.data.kinds import DONE, MESSAGE_TYPES, OUTCOMES, REQUEST_HELP
 from ..engine.data.reasons import Reason
 from ..engine.data.verbs import VERBS
 from .goods import NO_GOODS, Goods
@@ -17,14 +17,19 @@ class Action(NamedTuple):
     kind: str | None = None  # a direction, good, building type, message type or profession
     position: Position | None = None
     partner: int | None = None  # a seat
-    give: Any = NO_GOODS  # `Goods`, or a dict by name: offered in a trade, or stored
-    take: Any = NO_GOODS  # the same: taken in a trade, or retrieved
+    give: Any = NO_GOODS  # `Goods`, or a dict by name: offered in a trade, sold, or stored
+    take: Any = NO_GOODS  # the same: taken in a trade, bought, or retrieved
     message: str = ""
 
     @property
     def action_type(self) -> str:
         """Which of the eight action types the verb belongs to."""
         return VERBS[self.verb].about.action_type
+
+    @property
+    def is_a_call(self) -> bool:
+        """Whether it asks for help from nobody in particular."""
+        return self.partner is None and self.verb == "communicate" and self.kind == MESSAGE_TYPES[REQUEST_HELP]
 
     def __repr__(self) -> str:
         given = [f"{name}={value!r}" for name, value in self._asdict().items() if value != self._field_defaults[name]]

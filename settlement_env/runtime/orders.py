@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..engine.data.kinds import NOBODY, OUTCOMES
+from ..engine.data.kinds import NOBODY, OUTCOMES, REQUEST_HELP
 from ..engine.data.reasons import Reason
 from ..engine.data.records import places_in_row, record_type
 from ..engine.data.state import Array, Order
@@ -57,6 +57,7 @@ class Codec:
         self.no_goods = (0,) * len(vocabulary.goods)
         self.menu_action = lru_cache(maxsize=4096)(self.action)  # menus repeat from turn to turn
         self._kind_names = [{code: name for name, code in vocabulary.kinds[verb].items()} for verb in Verb]
+        self._call = (Verb.COMMUNICATE, REQUEST_HELP, NOBODY) if vocabulary.calls else None
         self._chosen = row_reader(self.dtype, *Chosen._fields)
         self._result = row_reader(self.dtype, "outcome", "reason", "moved")
 
@@ -86,6 +87,8 @@ class Codec:
         kinds = self.vocabulary.kinds[verb]
         if kinds and not (isinstance(action.kind, str) and action.kind in kinds):
             raise ValueError(unknown(f"kind of {action.verb}", action.kind, kinds))
+        if not self._call and action.is_a_call:
+            raise ValueError("a message needs a partner, since this economy has no calls")
         x, y, partner = targets_of(action, verb)
         gives, takes = self._units("give", action.give), self._units("take", action.take)
         return Chosen(verb, kinds.get(action.kind, 0) if kinds else 0, x, y, partner, len(action.message), gives, takes)  # type: ignore[arg-type]
@@ -96,7 +99,7 @@ class Codec:
             _NAMES[verb],
             self._kind_names[verb].get(kind),
             (x, y) if verb in _AT_A_PLACE else None,
-            partner if verb in _WITH_A_PARTNER else None,
+            partner if verb in _WITH_A_PARTNER and (verb, kind, partner) != self._call else None,
             self.bundle(gives),
             self.bundle(takes),
             message,
@@ -140,7 +143,9 @@ def verb_of(action: Action, verbs: Mapping[str, Verb]) -> Verb:
 def targets_of(action: Action, verb: Verb) -> tuple[int, ...]:
     """Its x, y and partner."""
     place = whole_numbers("position", action.position, 2, -_LARGEST) if verb in _AT_A_PLACE else (0, 0)
-    return place + (whole_numbers("partner", (action.partner,), 1, NOBODY) if verb in _WITH_A_PARTNER else (NOBODY,))
+    if verb not in _WITH_A_PARTNER or action.is_a_call:
+        return (*place, NOBODY)
+    return place + whole_numbers("partner", (action.partner,), 1, NOBODY)
 
 
 def whole_numbers(field: str, values: Any, count: int, least: int) -> tuple[int, ...]:

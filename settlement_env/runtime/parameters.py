@@ -5,14 +5,15 @@ from typing import Any
 import numpy as np
 
 from ..engine.data.grid import is_walkable
-from ..engine.data.kinds import EDGE, LAKE, NO_PROFESSION, PROFESSIONS, TERRAINS
-from ..engine.data.shapes import SPOT_X, SPOT_Y
+from ..engine.data.kinds import EDGE, LAKE, NO_PROFESSION, PILLARS, PROFESSIONS, TERRAINS
+from ..engine.data.shapes import MAX_STOCK, SPOT_X, SPOT_Y
 from ..engine.data.verbs import Verb
 from ..engine.data.vocabulary import NO_GOOD, Vocabulary
+from ..engine.systems.abilities import PERCENT, WHOLE, ceil_div
 from ..scenarios.config import Config
 from ..scenarios.economy import GROUNDS, Building, Good
 from ..scenarios.scenario import Scenario
-from ..scenarios.table import in_order
+from ..scenarios.table import Table, in_order
 from .grids import padded_shape
 
 
@@ -34,6 +35,9 @@ def fill_parameters(params: Any, scenario: Scenario) -> None:
         _fill_good(params, code, good)
     for kind, building in enumerate(config.table.buildings.values()):
         _fill_building(params, kind, building, vocabulary)
+    _fill_trades_and_calls(params, config)
+    _fill_market(params, config.table)
+    _fill_score(params, config)
     _fill_menu(params, config, vocabulary)
 
 
@@ -43,7 +47,7 @@ def _fill_ids(params: Any, vocabulary: Vocabulary) -> None:
     cells: Any = np.arange(len(params.walkable))
     params.walkable = is_walkable(params, cells)
     params.found_count = len(vocabulary.found)
-    params.landmark_thing[:-1] = list(map(things.index, vocabulary.landmarks[:-1]))
+    params.landmark_thing = list(map(things.index, vocabulary.sighted))
     params.achievement_bit[list(vocabulary.achievements.values())] = range(len(vocabulary.achievements))
     params.materials = list(map(vocabulary.goods.index, vocabulary.materials))
     params.food, params.water = map(vocabulary.goods.index, vocabulary.needs)
@@ -51,6 +55,7 @@ def _fill_ids(params: Any, vocabulary: Vocabulary) -> None:
 
 def _fill_good(params: Any, code: int, good: Good) -> None:
     params.carry[code], params.per_unit[code] = good.carry, 1 / good.carry
+    params.start[code] = good.start
     params.found_on[LAKE:EDGE, code] = in_order(good.found_on, GROUNDS)
     params.lies_on_water[code] = TERRAINS[LAKE] in good.found_on
 
@@ -65,17 +70,49 @@ def _fill_building(params: Any, kind: int, building: Building, vocabulary: Vocab
     params.output_on[kind] = list(map(building.output_on, TERRAINS))
     params.is_house[kind], params.rest_gain[kind] = building.rest is not None, building.rest or 0
     params.is_market[kind] = building.market
+    params.stands_at_start[kind] = building.at_start
+    params.age_of[kind], params.is_great_work[kind] = building.age - 1, bool(building.great_work)
+    params.crew[kind], params.worked_by[kind] = building.crew, NO_PROFESSION
     if recipe := building.recipe:
-        params.crew[kind] = recipe.crew
         params.worked_by[kind] = PROFESSIONS.index(recipe.profession) if recipe.profession else NO_PROFESSION
         params.recipe_takes[kind] = in_order(recipe.takes, goods)
         params.recipe_makes[kind] = in_order(recipe.makes, goods)
 
 
+def _fill_trades_and_calls(params: Any, config: Config) -> None:
+    trades, calls = config.table.trades, config.table.calls
+    params.dealt_count = len(trades.dealt)
+    params.dealt[: len(trades.dealt)] = list(map(PROFESSIONS.index, trades.dealt))
+    params.work_per_level = trades.work_per_level
+    params.change_turns = trades.days_between_changes * config.day_length if trades.dealt else 0
+    params.call_range, params.call_turns = calls.range, calls.turns
+
+
+def _fill_market(params: Any, table: Table) -> None:
+    market, goods, priced = table.market, table.vocabulary.goods, table.vocabulary.priced
+    params.money = goods.index(market.money or goods[0])
+    params.priced = list(map(goods.index, priced))
+    params.base_price = [round(table.goods[name].price * PERCENT) for name in priced]
+    params.first_till, params.margin = market.till, market.margin
+    params.scarcity = np.maximum(np.rint(WHOLE * 2 ** (1 - np.arange(MAX_STOCK) / market.depth)), 1)
+
+
+def _fill_score(params: Any, config: Config) -> None:
+    table, score = config.table, config.table.score
+    params.weights = list(map(score.weight_of, PILLARS))
+    params.over_time, params.enjoyment_days, params.site_credit = (
+        score.over_time,
+        score.enjoyment_days,
+        score.site_credit,
+    )
+    params.poorest_count = ceil_div(config.num_agents * score.poorest_percent, PERCENT)
+    params.comforts = list(map(table.vocabulary.goods.index, table.comforts))
+    params.appetite = list(table.comforts.values())
+    params.works = list(map(table.vocabulary.buildings.index, table.great_works))
+
+
 def _fill_menu(params: Any, config: Config, vocabulary: Vocabulary) -> None:
-    for code, (name, entry) in enumerate(config.table.goods.items()):
-        # Both sides of a swap are as large, but a gift is no larger than can be carried.
-        params.lot[code] = config.trade_lot if name in vocabulary.swapped else min(config.trade_lot, entry.carry)
+    params.lot = list(config.lots.values())
     for number, (verb, kind, gives, takes) in reversed(list(enumerate(vocabulary.menu.values()))):
         params.first_entry[verb] = number
         if verb == Verb.GATHER:
@@ -83,5 +120,5 @@ def _fill_menu(params: Any, config: Config, vocabulary: Vocabulary) -> None:
         params.entry_verb[number], params.entry_kind[number], params.entry_good[number] = verb, kind, gives
         for amounts, good in ((params.entry_gives, gives), (params.entry_takes, takes)):
             if good != NO_GOOD:
-                amounts[number, good] = params.lot[good] if verb == Verb.TRADE else config.store_lot
+                amounts[number, good] = params.lot[good] if verb.about.action_type == "trade" else config.store_lot
     params.accept_offer = list(vocabulary.menu).index("accept_offer")

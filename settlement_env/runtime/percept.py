@@ -26,12 +26,14 @@ from ..engine.data.state import UNKNOWN, AgentRecord, Array
 from ..engine.data.verbs import VERBS, Verb
 from ..engine.perception.details import SeenAgent, SeenBuilding
 from ..engine.systems import abilities
+from ..engine.systems.prices import sellers_share
 from ..errors import unknown
 from ..scenarios.config import Config
 from ..scenarios.spaces import Spaces
 from .action import Action, Position, Report
 from .goods import Goods
 from .history import Record, as_channels
+from .market import MarketView
 from .orders import Codec, row_reader
 
 # The engine's records as tuples, whose fields Python reads many times faster.
@@ -74,6 +76,17 @@ class NearbyDeposit(NamedTuple):
     amount: int
 
 
+class Call(NamedTuple):
+    """A call for help that the agent has heard."""
+
+    caller: int
+    turn: int
+    kind: str  # of building
+    position: Position
+    hands: int  # how many its crew lacked
+    lacks: Goods
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Percept:
     """A copy of all that one agent knows. It stays as it is when the world moves on."""
@@ -89,6 +102,8 @@ class Percept:
     inventory: Goods
     sight: int
     cells: Array  # the square in sight, uint8 [y, x, channel], with the agent at its centre
+    age: int  # from 1; each great work that stands adds one
+    site_laid_out: bool  # whether this age's great work has a site, wherever that is
     _own: Any  # an OwnRecord
     _params: Any  # a ParametersRecord
     _codec: Codec
@@ -209,6 +224,49 @@ class Percept:
         if own.offer_to == NOBODY:
             return None
         return Offer(own.offer_to, *(self._codec.bundle(side.tolist()) for side in (own.offer_gives, own.offer_takes)))
+
+    @property
+    def enjoyment(self) -> dict[str, float]:
+        """Of each comfort, from 0 to 1."""
+        names = self._codec.vocabulary
+        return {name: float(self._own.wealth[names.goods.index(name)]) for name in names.comforts}
+
+    @property
+    def practice(self) -> int:
+        """Its turns of work toward the next level, where trades are dealt."""
+        return self._own.practice
+
+    @property
+    def may_change_profession_on(self) -> int:
+        """The turn."""
+        return self._own.may_change_on
+
+    @cached_property
+    def market(self) -> MarketView | None:
+        """As it last saw it. None until it has been near one, or where no good has a price."""
+        own = self._own
+        if own.market_seen_on == UNKNOWN:
+            return None
+        stock = dict(zip(self._codec.vocabulary.priced, own.stock_seen.tolist(), strict=True))
+        return MarketView(own.market_seen_on, own.till_seen, stock, self._params, sellers_share(self._params, own))
+
+    @cached_property
+    def site_lacks(self) -> Goods:
+        """What this age's great work lacked when the agent last saw it or heard a call from it."""
+        return self._codec.bundle(self._own.site_lacks.tolist() or self._codec.no_goods)
+
+    @property
+    def call(self) -> Call | None:
+        own = self._own
+        if own.called_by == NOBODY:
+            return None
+        kind, lacks = self._codec.vocabulary.buildings[own.call_kind], self._codec.bundle(own.call_lacks.tolist())
+        return Call(own.called_by, own.called_on, kind, self.landmarks["call"], own.call_hands, lacks)
+
+    def batches(self, building: str) -> int:
+        """How many times over a turn of its work there would make the recipe's output."""
+        kind = _code_of("building", building, self._codec.vocabulary.kinds[Verb.BUILD])
+        return abilities.batches(self._params, self._own, kind)
 
     def energy_cost(self, verb: str) -> int:
         """What the verb costs this agent now."""

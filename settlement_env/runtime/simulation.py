@@ -107,10 +107,10 @@ class Simulation:
 def _batch_layout(scenario: Scenario, worlds: int, keep_events: bool) -> tuple[Layout, ...]:
     config = scenario.config
     founders, vocabulary = config.num_agents, config.table.vocabulary
-    # Every building may collapse, and every alliance end, in one turn.
-    most_events = founders * (events_per_agent(vocabulary) + founders // 2) + config.building_limit
+    # Every building may collapse in one turn.
+    most_events = founders * events_per_agent(vocabulary, founders) + config.building_limit
     return Batch(
-        states=((worlds,), record_type(State)),
+        states=((worlds,), record_type(State, vocabulary)),
         params=((1,), record_type(Parameters, vocabulary)),
         grids=((worlds, math.prod(padded_shape(scenario))), np.uint32),
         agents=((worlds, founders), record_type(AgentRecord, vocabulary)),

@@ -24,6 +24,7 @@ from ..scenarios import Scenario
 from .action import WAIT, Action, Position, Report
 from .grids import unpadded
 from .history import Record, as_channels
+from .market import MarketView
 from .orders import Choice, as_rows, codec_of
 from .percept import OwnRecord, ParametersRecord, Percept
 from .simulation import Simulation, checked_seed
@@ -197,6 +198,8 @@ class LiveWorld:
             self.codec.bundle(own.inventory.tolist()),
             own.sight,
             as_channels(cells, side),
+            self.age,
+            self._state["site_x"][0] != state.UNKNOWN,
             own,
             self.params,
             self.codec,
@@ -243,8 +246,29 @@ class LiveWorld:
 
     @property
     def mean_prosperity(self) -> float:
-        """The settlement's, over the turns played."""
-        return self._state["prosperity_sum"][0] / self.turn if self.turn else self.prosperity
+        """The settlement's, over the turns played. Where that is the score, turns after all have died count too."""
+        return self._state["prosperity_sum"][0] / self._turns_scored if self.turn else self.prosperity
+
+    @property
+    def _turns_scored(self) -> int:
+        return self.config.max_cycles if self.over and self.params.over_time else self.turn
+
+    def standings(self) -> tuple[float, Array, Array]:
+        """The settlement's prosperity, and each seat's with its pillars. They are means if the score is over time."""
+        if not (self.params.over_time and self.turn):
+            return self.prosperity, self.agents["prosperity"], self.agents["pillars"]
+        turns = self._turns_scored
+        return self.mean_prosperity, self.agents["prosperity_sum"] / turns, self.agents["pillar_sums"] / turns
+
+    @property
+    def age(self) -> int:
+        """From 1; each great work that stands adds one."""
+        return self._state["age"][0] + 1
+
+    @property
+    def market(self) -> MarketView:
+        stock = dict(zip(self.codec.vocabulary.priced, self.core.state.stock.tolist(), strict=True))
+        return MarketView(self.turn, self._state["till"][0], stock, self.params)
 
     @property
     def exhausted(self) -> int:

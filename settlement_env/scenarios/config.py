@@ -195,6 +195,15 @@ class Config(Strict):
         return {name: tuple(in_order(building.holds, goods)) for name, building in self.table.buildings.items()}
 
     @property
+    def lots(self) -> dict[str, int]:
+        """By good: the units in a trade from the flat menu. A swap's two sides are as large."""
+        swapped = self.table.vocabulary.swapped
+        return {
+            name: good.lot or (self.trade_lot if name in swapped else min(self.trade_lot, good.carry))
+            for name, good in self.table.goods.items()
+        }
+
+    @property
     def resource_weights(self) -> tuple[Weights, ...]:
         """For each terrain from low to high."""
         return self.water_weights, self.fertile_weights, self.plains_weights, self.forest_weights, self.mountain_weights
@@ -236,6 +245,9 @@ class Config(Strict):
             <= MAX_SIGHT,
             "builder_discount and trader_discount must be at most 100 percent at max_level": (
                 max(self.builder_discount, self.trader_discount) * top_skill <= PERCENT
+            ),
+            "end_on_win would cut short a score that is a mean over time; leave out one or the other": (
+                not (self.end_on_win and self.economy.score.over_time)
             ),
             "base_prosperity must be below max_prosperity": self.base_prosperity < self.max_prosperity,
         }

@@ -1,4 +1,4 @@
-"""The `[economy]` of a scenario file: goods, buildings and recipes. docs/economies.md describes each key."""
+"""The `[economy]` of a scenario file: goods, buildings and the ways of a town. docs/economies.md describes each key."""
 
 import re
 from functools import cached_property
@@ -6,9 +6,9 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, SerializerFunctionWrapHandler, model_serializer
 
-from ..engine.data.kinds import EDGE, LAKE, TERRAINS
+from ..engine.data.kinds import EDGE, LAKE, PILLARS, TERRAINS
 from ..engine.data.shapes import MAX_LEVEL
-from .fields import Amount, Fraction, Level, Name, Positive, Profession, Strict, one_of
+from .fields import Amount, Fraction, Level, Name, Percent, Positive, Profession, Strict, Turns, one_of
 
 GROUNDS = TERRAINS[LAKE:EDGE]
 LANDS = GROUNDS[1:]
@@ -26,8 +26,20 @@ def _for_each(holds: Any) -> Any:
     return holds if isinstance(holds, dict) else {EACH: holds}
 
 
-def _listed(terrains: Any) -> Any:
-    return [terrains] if isinstance(terrains, str) else terrains
+def _listed(names: Any) -> Any:
+    return [names] if isinstance(names, str) else names
+
+
+def _each_once(names: tuple[str, ...]) -> tuple[str, ...]:
+    if len(set(names)) < len(names):
+        raise ValueError("a name is given twice")
+    return names
+
+
+def _in_hundredths(price: float) -> float:
+    if round(price, 2) != price:
+        raise ValueError("a price has at most two decimals")
+    return price
 
 
 NewName = Annotated[Name, AfterValidator(_plain)]
@@ -45,6 +57,10 @@ class Part(Strict):
 class Good(Part):
     found_on: dict[Annotated[str, one_of("terrain", GROUNDS)], Fraction] = Field(default_factory=dict)
     carry: Level = MAX_LEVEL  # a table fills in the config's `carry_limit`
+    start: Amount = 0
+    lot: Level | None = None
+    comfort: Annotated[int, Field(ge=0, le=MAX_LEVEL)] = 0
+    price: Annotated[float, Field(ge=0, le=MAX_LEVEL), AfterValidator(_in_hundredths)] = 0
 
 
 class Recipe(Part):
@@ -52,6 +68,11 @@ class Recipe(Part):
     makes: dict[Name, Amount] = Field(default_factory=dict)
     crew: Positive = 1
     profession: Profession | None = None
+
+
+class GreatWork(Part):
+    needs: dict[Name, Amount] = Field(default_factory=dict)
+    crew: Positive = 1
 
 
 class Building(Part):
@@ -64,6 +85,15 @@ class Building(Part):
     rest: Amount | None = None
     market: bool = False
     recipe: Recipe | None = None
+    great_work: GreatWork | None = None
+    age: Positive = 1  # a table fills in a great work's
+    at_start: bool = False
+
+    @property
+    def crew(self) -> int:
+        """0 where there is no work to do."""
+        work = self.great_work or self.recipe
+        return work.crew if work else 0
 
     @cached_property
     def product(self) -> str | None:
@@ -75,11 +105,44 @@ class Building(Part):
         return max(self.produces.values(), default=0) * self.thrives_on.get(terrain, 1)
 
 
+class Trades(Part):
+    dealt: Annotated[tuple[Profession, ...], BeforeValidator(_listed), AfterValidator(_each_once)] = ()
+    work_per_level: Positive = 12
+    days_between_changes: Annotated[int, Field(ge=0, le=1000)] = 7
+
+
+class Market(Part):
+    money: Name | None = None
+    till: Amount = 0
+    depth: Positive = 20
+    margin: Percent = 10
+
+
+class Calls(Part):
+    range: Amount = 0
+    turns: Turns = 12
+
+
+class Score(Part):
+    weights: dict[Annotated[str, one_of("pillar", PILLARS)], Fraction] = Field(default_factory=dict)
+    over_time: bool = False
+    enjoyment_days: Positive = 3
+    poorest_percent: Annotated[int, Field(ge=1, le=100)] = 25
+    site_credit: Fraction = 0.5
+
+    def weight_of(self, pillar: str) -> float:
+        return self.weights.get(pillar, 0.0) if self.weights else 1 / len(PILLARS)
+
+
 class Economy(Part):
     """The order of the entries gives the ids, so it counts when economies are compared."""
 
     goods: dict[NewName, Good] = Field(default_factory=dict)
     buildings: dict[NewName, Building] = Field(default_factory=dict)
+    trades: Trades = Field(default_factory=Trades)
+    market: Market = Field(default_factory=Market)
+    calls: Calls = Field(default_factory=Calls)
+    score: Score = Field(default_factory=Score)
 
     def __eq__(self, other: object) -> bool:
         return self is other or (isinstance(other, Economy) and self.model_dump_json() == other.model_dump_json())

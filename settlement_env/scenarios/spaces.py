@@ -31,8 +31,8 @@ class Spaces:
     TERRAINS = TERRAINS
     VIEW_CHANNELS = VIEW_CHANNELS
 
-    def __init__(self, vocabulary: Vocabulary, of_version_1: bool) -> None:
-        self._made_from = vocabulary, of_version_1
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._made_from = (vocabulary,)
         self.RESOURCES = vocabulary.goods
         self.BUILDINGS = vocabulary.buildings
         self.THINGS = vocabulary.things
@@ -43,7 +43,8 @@ class Spaces:
         self.STATUS_FIELDS = row_names(Status, vocabulary)
         self.NEIGHBOR_FIELDS = row_names(Neighbor, vocabulary)
         self.STATE_FIELDS = ("alive", "x", "y", *self.RESOURCES, *self.STATUS_FIELDS)
-        self.REASONS = tuple(reason.sentence for reason in Reason if reason <= Reason.NIGHT_ONLY or not of_version_1)
+        last_reason = Reason.NIGHT_ONLY if vocabulary.of_version_1 else max(Reason)
+        self.REASONS = tuple(reason.sentence for reason in Reason if reason <= last_reason)
         self.INFO_KEYS = (
             *PILLARS,
             *("prosperity", "settlement_prosperity", "alive", "outcome", "reason", "achievements", "won", "seed"),
@@ -55,6 +56,6 @@ class Spaces:
 
 
 @cache
-def spaces_of(vocabulary: Vocabulary, of_version_1: bool) -> Spaces:
+def spaces_of(vocabulary: Vocabulary) -> Spaces:
     """One object for each economy, so that two scenarios' spaces are equal just when they are the same."""
-    return Spaces(vocabulary, of_version_1)
+    return Spaces(vocabulary)

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from ..engine.data.vocabulary import Vocabulary
-from .economy import EACH, GROUNDS, LANDS, Building, Good, Recipe
+from .economy import EACH, GROUNDS, LANDS, Building, Calls, Good, GreatWork, Market, Recipe, Score, Trades
 from .spaces import Spaces, spaces_of
 
 Nested = dict[str, Any]
@@ -53,6 +53,10 @@ class Table:
 
     goods: Mapping[str, Good]
     buildings: Mapping[str, Building]
+    trades: Trades
+    market: Market
+    calls: Calls
+    score: Score
     of_version_1: bool  # whether no economy changed it
 
     @cached_property
@@ -60,8 +64,18 @@ class Table:
         return {name: building.recipe for name, building in self.buildings.items() if building.recipe}
 
     @cached_property
+    def great_works(self) -> dict[str, GreatWork]:
+        """In the order of their ages."""
+        return {name: building.great_work for name, building in self.buildings.items() if building.great_work}
+
+    @cached_property
+    def comforts(self) -> dict[str, int]:
+        """The most of each that an agent uses up in a day."""
+        return {name: good.comfort for name, good in self.goods.items() if good.comfort}
+
+    @cached_property
     def spaces(self) -> Spaces:
-        return spaces_of(self.vocabulary, self.of_version_1)
+        return spaces_of(self.vocabulary)
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
@@ -77,6 +91,12 @@ class Table:
             materials=_MATERIALS,
             buildings=tuple(self.buildings),
             public=tuple(name for name, building in self.buildings.items() if building.open_to == "anyone"),
+            comforts=tuple(self.comforts),
+            priced=tuple(name for name, good in self.goods.items() if good.price),
+            works=tuple(self.great_works),
+            dealt=bool(self.trades.dealt),
+            calls=bool(self.calls.range),
+            of_version_1=self.of_version_1,
         )
 
 
@@ -87,8 +107,19 @@ def table_of(config: Any) -> Table:
         entries = merged(entries, _nested(key, value if place is None else value[place]))
     entries = merged(entries, config.economy.model_dump())
     goods = {name: Good(**{"carry": config.carry_limit} | good) for name, good in entries["goods"].items()}
-    buildings = {name: Building(**_spelt_out(building, goods)) for name, building in entries["buildings"].items()}
-    return Table(goods, buildings, not config.economy.model_fields_set)
+    buildings = {name: _spelt_out(building, goods) for name, building in entries["buildings"].items()}
+    for age, name in enumerate((name for name in buildings if "great_work" in buildings[name]), 1):
+        buildings[name] |= {"age": age, "open_to": "anyone", "holds": buildings[name]["great_work"].get("needs", {})}
+    economy = config.economy
+    return Table(
+        goods,
+        {name: Building(**building) for name, building in buildings.items()},
+        economy.trades,
+        economy.market,
+        economy.calls,
+        economy.score,
+        not economy.model_fields_set,
+    )
 
 
 def in_order(amounts: Mapping[str, Any], names: Iterable[str]) -> list[Any]:
@@ -122,4 +153,4 @@ def _without(table: Nested, key: Key) -> Nested:
 
 def _spelt_out(building: Nested, goods: Iterable[str]) -> Nested:
     holds = dict(building.get("holds", {}))
-    return building | {"holds": dict.fromkeys(goods, holds.pop(EACH)) | holds} if EACH in holds else building
+    return building | {"holds": dict.fromkeys(goods, holds.pop(EACH)) | holds} if EACH in holds else dict(building)

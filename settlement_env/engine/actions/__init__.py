@@ -21,6 +21,7 @@ from .interact import (
     retrieve,
     store,
 )
+from .market import check_market, trade_at_market
 from .move import check_move, move
 from .profession import check_collaborate, check_specialize, check_train, collaborate, specialize, train
 from .time import check_plan, check_rest, check_scout, plan, rest, scout
@@ -41,8 +42,10 @@ def check(world: World, agent: AgentRecord, order: Order) -> Reason:
         return check_build(world, agent, order.kind, order.x, order.y)
     if verb == Verb.TRADE:
         return check_trade(world, agent, order.partner)
+    if verb == Verb.MARKET:
+        return check_market(world, agent, order.x, order.y)
     if verb == Verb.COMMUNICATE:
-        return check_communicate(world, agent, order.partner, order.text_length)
+        return check_communicate(world, agent, order.kind, order.partner, order.text_length)
     if verb == Verb.STORE:
         return check_store(world, agent, order.x, order.y)
     if verb == Verb.RETRIEVE:
@@ -76,6 +79,8 @@ def perform(world: World, agent: AgentRecord, order: Order) -> Reason:
         return build(world, agent, order)
     if verb == Verb.TRADE:
         return trade(world, agent, order)
+    if verb == Verb.MARKET:
+        return trade_at_market(world, agent, order)
     if verb == Verb.STORE:
         return store(world, agent, order)
     if verb == Verb.RETRIEVE:

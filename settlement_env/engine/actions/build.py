@@ -1,23 +1,23 @@
 from ..compiling.jit import inline_rule, rule
 from ..data.events import achieve
-from ..data.grid import cell_at, check_empty_land, distance, is_building, put, terrain_of, would_wall_in
-from ..data.kinds import BUILT
-from ..data.parameters import Parameters
+from ..data.grid import cell_at, check_empty_land, distance, is_building, is_walkable, put, terrain_of, would_wall_in
+from ..data.kinds import BUILT, NOBODY
 from ..data.reasons import Reason, fault_if, first_fault
 from ..data.shapes import AROUND_COUNT, AROUND_X, AROUND_Y
 from ..data.state import AgentRecord, Order, World
 from ..data.verbs import Verb
 from ..systems.abilities import building_cost, cannot_pay, check_energy, in_reach
+from ..systems.ages import check_age, is_great_work, measure_site
 from ..systems.knowledge import home_of
 
 
 @inline_rule
-def check_means(params: Parameters, agent: AgentRecord, kind: int) -> Reason:
-    short = False
+def check_means(world: World, agent: AgentRecord, kind: int) -> Reason:
+    params, short = world.params, False
     for good in range(params.cost.shape[1]):
         short |= cannot_pay(params, agent, kind, good)
     lack = Reason.NO_MATERIALS if params.costs_only_materials[kind] else Reason.CANNOT_AFFORD
-    return first_fault(check_energy(params, agent, Verb.BUILD), fault_if(short, lack))
+    return first_fault(check_energy(params, agent, Verb.BUILD), check_age(world, kind), fault_if(short, lack))
 
 
 @inline_rule
@@ -34,6 +34,14 @@ def check_surroundings(world: World, x: int, y: int) -> Reason:
     return Reason.WALLS_IN if would_wall_in(world, x, y) else Reason.OK
 
 
+@rule
+def fits_a_crew(world: World, x: int, y: int, crew: int) -> bool:
+    room = 0
+    for turn in range(AROUND_COUNT):
+        room += is_walkable(world.params, cell_at(world, x + AROUND_X[turn], y + AROUND_Y[turn]))
+    return crew <= 1 or room >= crew
+
+
 @inline_rule
 def check_site(world: World, agent: AgentRecord, x: int, y: int) -> Reason:
     if not in_reach(agent, x, y, world.params.build_range):
@@ -47,7 +55,7 @@ def check_site(world: World, agent: AgentRecord, x: int, y: int) -> Reason:
 
 @inline_rule
 def check_build(world: World, agent: AgentRecord, kind: int, x: int, y: int) -> Reason:
-    reason = check_means(world.params, agent, kind)
+    reason = check_means(world, agent, kind)
     return check_site(world, agent, x, y) if reason == Reason.OK else reason
 
 
@@ -65,7 +73,10 @@ def erect(world: World, kind: int, x: int, y: int, owner: int) -> None:
     put(world, x, y, world.params.first_building + kind, world.state.building_count)
     world.state.building_count += 1
 
-    if world.params.is_house[kind] and owner >= 0 and not world.agents[owner].housed:
+    if is_great_work(world, kind):
+        building.owner = NOBODY
+        measure_site(world, building)
+    elif world.params.is_house[kind] and owner >= 0 and not world.agents[owner].housed:
         resident = world.agents[owner]
         resident.housed = True
         resident.landmark_x[home_of(resident)] = x
@@ -82,6 +93,8 @@ def build(world: World, agent: AgentRecord, order: Order) -> Reason:
     reason = check_surroundings(world, order.x, order.y)
     if reason != Reason.OK:
         return reason
+    if not fits_a_crew(world, order.x, order.y, world.params.crew[order.kind]):
+        return Reason.NO_ROOM_FOR_CREW
     for good in range(world.params.cost.shape[1]):
         agent.inventory[good] -= building_cost(world.params, agent, order.kind, good)
     erect(world, order.kind, order.x, order.y, agent.seat)

@@ -1,12 +1,13 @@
 from ..compiling.jit import inline_rule, rule
 from ..data.events import achieve, report
 from ..data.grid import cell_at, distance, is_building, occupant_of, thing_of
-from ..data.kinds import MAINTAINED, NOBODY, RETRIEVED, STORED, Event
+from ..data.kinds import DELIVERED, MAINTAINED, NOBODY, RETRIEVED, STORED, Event
 from ..data.parameters import Parameters
-from ..data.reasons import Reason
+from ..data.reasons import Reason, fault_if
 from ..data.state import AgentRecord, BuildingRecord, Order, World
 from ..data.verbs import Verb
 from ..systems.abilities import check_energy, room_for, take_rest
+from ..systems.ages import is_great_work, is_site, measure_site
 from ..systems.regard import REPAIR, are_allies, credit
 
 
@@ -59,7 +60,8 @@ def check_store(world: World, agent: AgentRecord, x: int, y: int) -> Reason:
 
 @inline_rule
 def check_retrieve(world: World, agent: AgentRecord, x: int, y: int) -> Reason:
-    return check_access(world, agent, Verb.RETRIEVE, x, y)
+    reason = check_access(world, agent, Verb.RETRIEVE, x, y)
+    return Reason.GIVEN_FOR_GOOD if reason == Reason.OK and is_great_work(world, kind_at(world, x, y)) else reason
 
 
 @inline_rule
@@ -73,9 +75,11 @@ def check_house_rest(world: World, agent: AgentRecord, x: int, y: int) -> Reason
 @inline_rule
 def check_maintain(world: World, agent: AgentRecord, x: int, y: int) -> Reason:
     reason = check_access(world, agent, Verb.MAINTAIN, x, y)
-    if reason == Reason.OK and world.buildings[building_at(world, x, y)].durability == world.params.max_durability:
-        return Reason.UNDAMAGED
-    return reason
+    if reason != Reason.OK:
+        return reason
+    building = world.buildings[building_at(world, x, y)]
+    sound = building.durability == world.params.max_durability or is_great_work(world, building.kind)
+    return fault_if(sound, Reason.UNDAMAGED)
 
 
 @rule
@@ -89,6 +93,9 @@ def store(world: World, agent: AgentRecord, order: Order) -> Reason:
             building.stock[good] += amount
             achieve(world, agent, STORED)
             reason = Reason.OK
+    if reason == Reason.OK and is_site(world, building.kind):
+        measure_site(world, building)
+        achieve(world, agent, DELIVERED)
     return reason
 
 

@@ -14,6 +14,7 @@ def check_specialize(world: World, agent: AgentRecord, profession: int) -> Reaso
         check_energy(world.params, agent, Verb.SPECIALIZE),
         fault_if(agent.specialized_today, Reason.ONCE_A_DAY),
         fault_if(agent.profession == profession, Reason.ALREADY_HELD),
+        fault_if(world.state.turn < agent.may_change_on, Reason.TOO_SOON),
     )
 
 
@@ -30,6 +31,7 @@ def _check_colleague(world: World, agent: AgentRecord, verb: Verb, colleague: in
 def check_train(world: World, agent: AgentRecord, mentor: int) -> Reason:
     theirs = world.agents[seat_or_own(world, agent, mentor)].profession
     return first_fault(
+        fault_if(world.params.dealt_count > 0, Reason.LEARNED_BY_WORK),
         fault_if(agent.trained_today, Reason.ONCE_A_DAY),
         fault_if(agent.level == world.params.max_level, Reason.TOP_LEVEL),
         _check_colleague(world, agent, Verb.TRAIN, mentor),
@@ -47,11 +49,18 @@ def check_collaborate(world: World, agent: AgentRecord, partner: int) -> Reason:
 
 
 @inline_rule
-def specialize(world: World, agent: AgentRecord, order: Order) -> None:
-    agent.profession = order.kind
+def take_up(world: World, agent: AgentRecord, profession: int) -> None:
+    agent.profession = profession
     agent.level = 1
-    agent.specialized_today = True
+    agent.practice = 0
+    agent.may_change_on = world.state.turn + world.params.change_turns
     update_skills(world.params, agent)
+
+
+@inline_rule
+def specialize(world: World, agent: AgentRecord, order: Order) -> None:
+    take_up(world, agent, order.kind)
+    agent.specialized_today = True
     achieve(world, agent, SPECIALIZED)
 
 

@@ -1,15 +1,16 @@
-"""Working at a building with a recipe. It is done after the turn's other actions, when the crews are known."""
+"""Working at a workshop or a site. It is done after the turn's other actions, when the crews are known."""
 
 from ..compiling.jit import inline_rule, rule
-from ..data.events import achieve
+from ..data.events import achieve, notify
 from ..data.grid import cell_at, seat_on
-from ..data.kinds import MADE, NO_PROFESSION, NOBODY
+from ..data.kinds import FINISHED, MADE, MASTERED, NO_PROFESSION, NOBODY, Event
 from ..data.reasons import Reason, fault_if, first_fault
 from ..data.shapes import AROUND_COUNT, AROUND_X, AROUND_Y
 from ..data.state import AgentRecord, Order, World
 from ..data.verbs import Verb
-from ..systems.abilities import room_for
-from .interact import check_access, kind_at
+from ..systems.abilities import batches, is_qualified, room_for, update_skills
+from ..systems.ages import finish_site, is_great_work, is_site
+from .interact import building_at, check_access, kind_at
 
 
 @rule
@@ -18,15 +19,17 @@ def check_work(world: World, agent: AgentRecord, x: int, y: int) -> Reason:
     if reason != Reason.OK:
         return reason
     params, kind = world.params, kind_at(world, x, y)
+    if is_great_work(world, kind):
+        unready = fault_if(world.state.site_progress < 1, Reason.SITE_LACKS_GOODS)
+        return unready if is_site(world, kind) else Reason.NO_RECIPE
     lacking = overloaded = False
     for good in range(len(agent.inventory)):
-        takes, makes = params.recipe_takes[kind, good], params.recipe_makes[kind, good]
+        takes, makes = params.recipe_takes[kind, good], params.recipe_makes[kind, good] * batches(params, agent, kind)
         lacking |= agent.inventory[good] < takes
         overloaded |= makes - takes > room_for(params, agent, good)
-    unqualified = params.worked_by[kind] != NO_PROFESSION and params.worked_by[kind] != agent.profession
     return first_fault(
         fault_if(params.crew[kind] == 0, Reason.NO_RECIPE),
-        fault_if(unqualified, Reason.WRONG_PROFESSION),
+        fault_if(not is_qualified(params, agent, kind), Reason.WRONG_PROFESSION),
         fault_if(lacking, Reason.NO_INPUTS),
         fault_if(overloaded, Reason.NO_ROOM),
     )
@@ -55,10 +58,31 @@ def has_its_crew(world: World, order: Order) -> bool:
     return bool(_hands_at(world, order.x, order.y) >= world.params.crew[kind_at(world, order.x, order.y)])
 
 
+@inline_rule
+def _practise(world: World, agent: AgentRecord) -> None:
+    params = world.params
+    agent.practice += agent.level < params.max_level
+    if agent.practice == params.work_per_level:
+        agent.practice = 0
+        agent.level += 1
+        update_skills(params, agent)
+        notify(world, agent, Event.PROMOTED, agent.level)
+    if agent.level == params.max_level:
+        achieve(world, agent, MASTERED)
+
+
 @rule
 def work(world: World, agent: AgentRecord, order: Order) -> None:
     params, kind = world.params, kind_at(world, order.x, order.y)
+    if is_great_work(world, kind):
+        achieve(world, agent, FINISHED + kind)
+        if is_site(world, kind):  # the first of the crew finds it so
+            finish_site(world, world.buildings[building_at(world, order.x, order.y)])
+        return
     for good in range(len(agent.inventory)):
-        agent.inventory[good] += params.recipe_makes[kind, good] - params.recipe_takes[kind, good]
-        if params.recipe_makes[kind, good]:
+        made = params.recipe_makes[kind, good] * batches(params, agent, kind)
+        agent.inventory[good] += made - params.recipe_takes[kind, good]
+        if made:
             achieve(world, agent, MADE + good)
+    if params.dealt_count and params.worked_by[kind] != NO_PROFESSION:
+        _practise(world, agent)

@@ -6,9 +6,10 @@ from .state import AgentRecord, Array, State, World
 from .vocabulary import Vocabulary
 
 
-def events_per_agent(vocabulary: Vocabulary) -> int:
-    """More than a turn can bring: its action, notices and deeds, each good made, each landmark told of and seen."""
-    return 24 + len(vocabulary.goods) + 2 * len(vocabulary.landmarks)
+def events_per_agent(vocabulary: Vocabulary, founders: int) -> int:
+    """More than a turn can bring: its action, notices and deeds, each good and landmark, alliances, a call."""
+    own = 24 + len(vocabulary.goods) + 2 * len(vocabulary.comforts) + 2 * len(vocabulary.landmarks)
+    return own + founders // 2 + founders * vocabulary.calls
 
 
 @rule

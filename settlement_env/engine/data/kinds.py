@@ -59,9 +59,13 @@ class Event(IntEnum):
     COLLAPSED = auto()  # `seat` owned the building of kind `detail`, or is NOBODY
     SPROUTED = auto()  # a new deposit of resource `detail`; no seat
     WON = auto()  # no seat
+    CALLED = auto()  # `other` heard the seat's call for help at the building of kind `detail`
+    PROMOTED = auto()  # work raised the seat to level `detail`
+    ENJOYED = auto()  # the seat used up `x` units of comfort `detail`
+    FINISHED = auto()  # the great work of kind `detail` stands; no seat
 
 
-# The achievements of every economy. After them in the engine's numbering come those for each good and building.
+# The achievements of every economy. After them in the engine's numbering come those that need a table's features.
 DEEDS = (
     "trade",
     "gift",
@@ -78,8 +82,11 @@ DEEDS = (
 TRADED, GAVE, SHARED, STORED, RETRIEVED, MAINTAINED, SPECIALIZED, TRAINED, COLLABORATED, FOUND_ALLY, SURVIVED_WEEK = (
     range(len(DEEDS))
 )
-GATHERED = len(DEEDS)
+BOUGHT, SOLD, DELIVERED, CALLED_OUT, MASTERED, GATHERED = range(len(DEEDS), len(DEEDS) + 6)
 MADE = GATHERED + MAX_GOODS
-BUILT = MADE + MAX_GOODS
-ACHIEVEMENT_CODES = BUILT + MAX_BUILDING_KINDS
+ENJOYED = MADE + MAX_GOODS
+BUILT = ENJOYED + MAX_GOODS
+FINISHED = BUILT + MAX_BUILDING_KINDS
+ACHIEVEMENT_CODES = FINISHED + MAX_BUILDING_KINDS
 BITS_IN_A_WORD = 63  # of achievements; the sign bit is left alone
+MAX_ACHIEVEMENTS = 2 * BITS_IN_A_WORD

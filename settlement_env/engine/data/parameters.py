@@ -2,20 +2,23 @@
 
 from typing import Annotated
 
-from .kinds import ACHIEVEMENT_CODES, TERRAIN_COUNT
+from .kinds import ACHIEVEMENT_CODES, PILLAR_COUNT, PROFESSION_COUNT, TERRAIN_COUNT
 from .records import (
     BUILDINGS,
+    COMFORTS,
     COSTED,
     GOODS,
-    LANDMARKS,
     MATERIALS,
     MENU,
+    PRICED,
+    SIGHTED,
+    WORKS,
     Bytes,
     Flags,
     Floats,
     Ints,
 )
-from .shapes import MAX_BUILDING_KINDS, MAX_GOODS, SPOT_COUNT
+from .shapes import MAX_BUILDING_KINDS, MAX_GOODS, MAX_STOCK, SPOT_COUNT
 from .verbs import Verb
 
 
@@ -32,7 +35,7 @@ class Parameters:
     first_building: int  # the thing that the first kind of building is
     agent_thing: int
     found_count: int  # so many of the first landmarks are deposits
-    landmark_thing: Annotated[Ints, LANDMARKS]
+    landmark_thing: Annotated[Ints, SIGHTED]
     achievement_bit: Annotated[Bytes, ACHIEVEMENT_CODES]
 
     # The goods.
@@ -43,6 +46,7 @@ class Parameters:
     materials: Annotated[Ints, MATERIALS]
     food: int
     water: int
+    start: Annotated[Ints, GOODS]
 
     # The kinds of building.
     cost: Annotated[Ints, BUILDINGS, COSTED]
@@ -56,10 +60,42 @@ class Parameters:
     is_house: Annotated[Flags, BUILDINGS]
     rest_gain: Annotated[Ints, BUILDINGS]
     is_market: Annotated[Flags, BUILDINGS]
-    crew: Annotated[Ints, BUILDINGS]  # 0 where there is no recipe
+    crew: Annotated[Ints, BUILDINGS]  # 0 where there is no work to do
     worked_by: Annotated[Ints, BUILDINGS]  # a profession, or NO_PROFESSION for anyone
     recipe_takes: Annotated[Ints, BUILDINGS, GOODS]
     recipe_makes: Annotated[Ints, BUILDINGS, GOODS]
+    stands_at_start: Annotated[Flags, BUILDINGS]
+
+    # Ages, counted from 0. A great work's `capacity` is what its site needs.
+    age_of: Annotated[Ints, BUILDINGS]
+    is_great_work: Annotated[Flags, BUILDINGS]
+    works: Annotated[Ints, WORKS]  # the kind of each age's
+
+    # Trades.
+    dealt_count: int
+    dealt: Annotated[Ints, PROFESSION_COUNT]
+    work_per_level: int
+    change_turns: int
+
+    # The market.
+    money: int
+    priced: Annotated[Ints, PRICED]  # the good on each of its shelves
+    base_price: Annotated[Ints, PRICED]  # in hundredths
+    first_till: int
+    margin: int
+
+    # Calls.
+    call_range: int
+    call_turns: int
+
+    # The score.
+    weights: Annotated[Floats, PILLAR_COUNT]
+    over_time: bool
+    comforts: Annotated[Ints, COMFORTS]
+    appetite: Annotated[Ints, COMFORTS]
+    enjoyment_days: int
+    poorest_count: int
+    site_credit: float
 
     # The flat menu.
     first_entry: Annotated[Ints, len(Verb)]  # a verb's entries follow each other, in the order of its kinds
@@ -138,5 +174,6 @@ class Parameters:
     team_share: float
     win_threshold: float
 
-    # Last, since it is large and only a reset reads it.
+    # Last, since they are large and seldom read.
+    scarcity: Annotated[Ints, MAX_STOCK]  # by stock: what multiplies a base price, in ten-thousandths
     walkable: Annotated[Flags, (MAX_GOODS + MAX_BUILDING_KINDS + 2) << 8]  # by a cell's terrain and thing together

@@ -59,6 +59,16 @@ class Reason(IntEnum):
     WRONG_PROFESSION = "that work needs another profession"
     NO_INPUTS = "you lack the goods that the work takes"
     SHORT_OF_HANDS = "too few agents worked there this turn"
+    NO_ROOM_FOR_CREW = "too few cells around that one are open for the building's crew"
+    LATER_AGE = "that building belongs to a later age"
+    ALREADY_LAID_OUT = "that great work has been laid out already"
+    SITE_LACKS_GOODS = "the site still lacks goods"
+    GIVEN_FOR_GOOD = "nothing can be taken back from a great work"
+    TOO_SOON = "you took up your profession too recently to change it"
+    LEARNED_BY_WORK = "levels come only from work here"
+    NOT_A_MARKET = "that building is not a market"
+    NOTHING_TO_SELL = "you carry none of that, the market cannot pay for it, or you have no room for the money"
+    NOTHING_TO_BUY = "the market has none of that, you cannot pay for it, or you have no room for it"
 
 
 @inline_rule

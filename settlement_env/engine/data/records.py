@@ -24,7 +24,17 @@ Floats = Annotated[Any, np.float64]
 # An axis is a length, some names, or one of these: an attribute of the `Vocabulary`, which holds the names.
 GOODS, FOUND, COSTED, NEEDS, MATERIALS = "goods", "found", "costed", "needs", "materials"
 BUILDINGS, THINGS, LANDMARKS, MENU, INTERACTIONS = "buildings", "things", "landmarks", "menu", "interactions"
+SIGHTED, COMFORTS, PRICED, WORKS = "sighted", "comforts", "priced", "works"
+DEALT, CALLS = "dealt", "calls"  # these two are flags, for `Given`
 Names = tuple[str, ...] | str
+
+
+class Given(NamedTuple):
+    """An axis that is empty unless the vocabulary has a feature, so that its fields cost other tables nothing."""
+
+    feature: str
+    axis: Names
+
 
 _PLAIN = {bool: np.bool_, int: np.int32, float: np.float64}
 
@@ -35,7 +45,9 @@ class Called(NamedTuple):
     pattern: str
 
 
-def names_along(axis: Names, vocabulary: Any) -> tuple[str, ...]:
+def names_along(axis: Names | Given, vocabulary: Any) -> tuple[str, ...]:
+    if isinstance(axis, Given):
+        return names_along(axis.axis, vocabulary) if getattr(vocabulary, axis.feature) else ()
     return tuple(getattr(vocabulary, axis)) if isinstance(axis, str) else axis
 
 

@@ -10,6 +10,7 @@ MAX_SIGHT = 12  # also the grid's padding, so that looking needs no bounds check
 MAX_AGENTS = 1024
 MAX_LEVEL = 255  # a deposit's amount and a building's durability each fill one byte of a view
 MAX_BUILDINGS = 65_535  # a cell holds its building's index in two bytes
+MAX_STOCK = 255  # of one good, in the market
 NEIGHBOR_COUNT = 4
 MAX_GOODS = MAX_BUILDING_KINDS = 32
 SHORTLIST = 16  # up to this many founders, neighbours are looked for among them and not among the cells

@@ -5,7 +5,23 @@ from typing import Annotated, Any, NamedTuple
 from ..compiling.jit import accessor
 from .kinds import PILLAR_COUNT, PROFESSION_COUNT
 from .parameters import Parameters
-from .records import BUILDINGS, GOODS, LANDMARKS, MENU, THINGS, Floats, Ints, Long, Longs, Short, Shorts
+from .records import (
+    BUILDINGS,
+    CALLS,
+    GOODS,
+    LANDMARKS,
+    MENU,
+    PRICED,
+    THINGS,
+    WORKS,
+    Floats,
+    Given,
+    Ints,
+    Long,
+    Longs,
+    Short,
+    Shorts,
+)
 from .shapes import NEIGHBOR_COUNT, SHORTLIST, VIEW_CELLS
 
 Array = Any
@@ -35,6 +51,14 @@ class State:
     prosperity: float
     prosperity_sum: float  # over the turns played
 
+    age: int  # how many great works stand
+    site_x: int  # of this age's great work, or UNKNOWN until it is laid out
+    site_y: int
+    site_progress: float  # the share of its goods that it has
+    poorest_wealth: float
+    till: int
+    stock: Annotated[Ints, PRICED]
+
 
 class Condition:
     """What the rules change in an agent, and what lasts from turn to turn."""
@@ -62,6 +86,8 @@ class Condition:
     scouting: bool
     housed: bool  # whether its home is a house yet
     came_to_work_on: int  # the turn, or UNKNOWN
+    practice: int  # turns of work toward its next level
+    may_change_on: int  # the first turn on which it may change its profession
 
     offer_to: int  # its standing offer, or NOBODY
     offer_gives: PerGood
@@ -71,6 +97,17 @@ class Condition:
     landmark_x: Annotated[Ints, LANDMARKS]  # UNKNOWN until seen or told
     landmark_y: Annotated[Ints, LANDMARKS]
 
+    # What it last saw or heard.
+    market_seen_on: int  # the turn, or UNKNOWN
+    till_seen: int
+    stock_seen: Annotated[Ints, PRICED]
+    site_lacks: Annotated[Ints, Given(WORKS, GOODS)]
+    called_by: int  # or NOBODY; the place is a landmark
+    called_on: int
+    call_kind: int  # of building
+    call_hands: int
+    call_lacks: Annotated[Ints, Given(CALLS, GOODS)]
+
     esteem: int  # the summed positive regard of the living for it
     wealth: Annotated[Floats, GOODS]  # the terms of its pillars, each from 0 to 1
     stability: Annotated[Floats, BUILDINGS]
@@ -79,6 +116,8 @@ class Condition:
     prosperity: float
     score: float  # its own prosperity blended with the settlement's
     reward: float
+    prosperity_sum: float  # these two are kept where the score is a mean over time
+    pillar_sums: Annotated[Floats, PILLAR_COUNT]
     died_on: int  # the turn, or UNKNOWN
     achievements: Annotated[Longs, 2]  # one bit each
 
@@ -132,7 +171,7 @@ class BuildingRecord:
     x: int
     y: int
     owner: int  # NOBODY once public
-    durability: int
+    durability: int  # a great work's rises with its site's progress, and is full once it stands
     output: int  # the units of its product that it makes at a time, on the land where it stands
     stock: PerGood
 

@@ -53,6 +53,12 @@ class Verb(IntEnum):
         {"with_id": "partner", "offer": "give", "request": "take"},
         energy="trade_energy",
     )
+    MARKET = About(
+        "trade",
+        "trade/traded/{give} for {take} at the market at {place}",
+        {"market": "position", "sell": "give", "buy": "take"},
+        energy="trade_energy",
+    )
     COMMUNICATE = About(
         "communicate",
         "send/sent/agent {partner} a {kind} message",

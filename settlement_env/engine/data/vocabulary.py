@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import permutations
 from typing import NamedTuple
 
-from .kinds import BUILT, DEEDS, GATHERED, MADE
+from .kinds import BOUGHT, BUILT, CALLED_OUT, DEEDS, DELIVERED, ENJOYED, FINISHED, GATHERED, MADE, MASTERED, SOLD
 from .records import names_along
 from .verbs import VERBS, Verb
 
@@ -32,6 +32,12 @@ class Vocabulary:
     materials: tuple[str, ...]  # the two of which a founder may gather one poorly
     buildings: tuple[str, ...]
     public: tuple[str, ...]  # the buildings that are open to anyone
+    comforts: tuple[str, ...]
+    priced: tuple[str, ...]  # the goods that the market deals in
+    works: tuple[str, ...]  # the great works, one for each age
+    dealt: bool  # whether professions are dealt, and learned by work
+    calls: bool
+    of_version_1: bool  # whether no economy changed the table
 
     def __hash__(self) -> int:
         return hash((self.goods, self.buildings))
@@ -41,12 +47,18 @@ class Vocabulary:
         return ("nothing", *self.goods, *self.buildings, "agent")
 
     @cached_property
+    def sighted(self) -> tuple[str, ...]:
+        """The landmarks that are things, and so can be seen and told of."""
+        return (*self.found, *self.public)
+
+    @cached_property
     def landmarks(self) -> tuple[str, ...]:
-        return (*self.found, *self.public, "home")
+        return (*self.sighted, *["call"] * self.calls, "home")
 
     @cached_property
     def verbs(self) -> dict[str, Verb]:
-        return {name: verb for name, verb in VERBS.items() if verb != Verb.WORK or self.made}
+        needs = {Verb.WORK: self.made or self.works, Verb.MARKET: self.priced}
+        return {name: verb for name, verb in VERBS.items() if needs.get(verb, True)}
 
     def verbs_of(self, action_type: str) -> tuple[str, ...]:
         return tuple(name for name, verb in self.verbs.items() if verb.about.action_type == action_type)
@@ -69,6 +81,12 @@ class Vocabulary:
             **{f"build_{name}": BUILT + kind for kind, name in enumerate(self.buildings)},
             **{name: code for code, name in enumerate(DEEDS)},
             **{f"make_{name}": MADE + self.goods.index(name) for name in self.made},
+            **{f"enjoy_{name}": ENJOYED + self.goods.index(name) for name in self.comforts},
+            **{f"finish_{name}": FINISHED + self.buildings.index(name) for name in self.works},
+            **({"deliver": DELIVERED} if self.works else {}),
+            **({"buy": BOUGHT, "sell": SOLD} if self.priced else {}),
+            **({"call": CALLED_OUT} if self.calls else {}),
+            **({"master_a_trade": MASTERED} if self.dealt else {}),
         }
 
     @cached_property
@@ -80,6 +98,8 @@ class Vocabulary:
             **{f"swap_{a}_for_{b}": Entry(Verb.TRADE, gives=good[a], takes=good[b]) for a, b in swaps},
             **{f"give_{name}": Entry(Verb.TRADE, gives=code) for name, code in good.items()},
             "accept_offer": Entry(Verb.TRADE),
+            **{f"buy_{name}": Entry(Verb.MARKET, takes=good[name]) for name in self.priced},
+            **{f"sell_{name}": Entry(Verb.MARKET, gives=good[name]) for name in self.priced},
             **self._entries("communicate"),
             **{f"store_{name}": Entry(Verb.STORE, code, gives=code) for name, code in good.items()},
             **{f"retrieve_{name}": Entry(Verb.RETRIEVE, code, takes=code) for name, code in good.items()},

@@ -22,6 +22,7 @@ from ..systems.abilities import gather_yield, in_reach, skill, skill_at
 from ..systems.knowledge import knows
 from ..systems.regard import MESSAGE, are_allies, counted_today, regard
 from .layout import LANDMARK_SCALE, Neighbor, Observations, Status
+from .town_status import write_town_status
 
 _FLAGS = np.arange(2, dtype=np.float32)
 _ONE_HOT = np.eye(PROFESSION_COUNT + 1, PROFESSION_COUNT, -1, np.float32)  # there are as many message types
@@ -147,6 +148,7 @@ def _write_status(world: World, agent: AgentRecord, status: Status) -> None:
     status.output[1] = agent.output[params.water]
     status.last_refused = _flag(world.orders[agent.seat].outcome == REFUSED)
     status.last_illegal = _flag(world.orders[agent.seat].outcome == ILLEGAL)
+    write_town_status(world, agent, status)
 
 
 @inline_rule

@@ -6,6 +6,7 @@ from ..actions.build import check_means, check_site
 from ..actions.communicate import check_communicate
 from ..actions.gather import check_gather
 from ..actions.interact import check_house_rest, check_maintain, check_retrieve, check_store
+from ..actions.market import check_market
 from ..actions.move import check_move
 from ..actions.profession import check_collaborate, check_specialize, check_train
 from ..actions.time import check_plan, check_rest, check_scout
@@ -21,6 +22,8 @@ from ..data.kinds import (
     MESSAGE_TYPES,
     NOBODY,
     PROFESSION_COUNT,
+    REQUEST_HELP,
+    SOCIAL,
 )
 from ..data.reasons import Reason
 from ..data.records import BUILDINGS, INTERACTIONS, Bytes
@@ -30,6 +33,7 @@ from ..data.verbs import ACTION_TYPES, Verb
 from ..systems.abilities import room_for
 
 NEAR_CELLS = spots_within(NEAR_RADIUS)
+_OWN_CELL = VIEW_CELLS // 2  # to talk to it is to call
 
 _MOVES, _GATHERS, _BUILDS, _TRADES, _TALKS, _INTERACTS, _PROFESSES, _PASSES_TIME = range(len(ACTION_TYPES))
 _TRAIN, _COLLABORATE = PROFESSION_COUNT, PROFESSION_COUNT + NEAR_CELLS
@@ -92,13 +96,16 @@ def _allow_adjacent(world: World, agent: AgentRecord, mask: DictMask) -> None:
             _allow_interaction(mask, Verb.HOUSE_REST, turn, check_house_rest(world, agent, x, y))
             _allow_interaction(mask, Verb.MAINTAIN, turn, check_maintain(world, agent, x, y))
             _allow_interaction(mask, Verb.WORK, turn, check_work(world, agent, x, y))
+            near = cell_number(AROUND_X[turn], AROUND_Y[turn], NEAR_RADIUS)
+            _allow(mask, _TRADES, mask.trade_with, near, check_market(world, agent, x, y))
+            _allow(mask, _TALKS, mask.talk_to, _OWN_CELL, check_communicate(world, agent, REQUEST_HELP, NOBODY, 0))
 
 
 @inline_rule
 def _allow_building(world: World, agent: AgentRecord, mask: DictMask) -> None:
     affordable = False
     for kind in range(len(mask.building_type)):
-        if check_means(world.params, agent, kind) == Reason.OK:
+        if check_means(world, agent, kind) == Reason.OK:
             mask.building_type[kind] = affordable = True
     for spot in range(1, NEAR_CELLS if affordable else 0):
         dx, dy = SPOT_X[spot], SPOT_Y[spot]
@@ -114,7 +121,13 @@ def _allow_company(world: World, agent: AgentRecord, mask: DictMask) -> None:
         if seat == NOBODY:
             continue
         dx, dy = SPOT_X[spot], SPOT_Y[spot]
-        _allow(mask, _TALKS, mask.talk_to, cell_number(dx, dy, VIEW_RADIUS), check_communicate(world, agent, seat, 0))
+        _allow(
+            mask,
+            _TALKS,
+            mask.talk_to,
+            cell_number(dx, dy, VIEW_RADIUS),
+            check_communicate(world, agent, SOCIAL, seat, 0),
+        )
         near = cell_number(dx, dy, NEAR_RADIUS)
         _allow(mask, _TRADES, mask.trade_with, near, check_trade(world, agent, seat))
         _allow(mask, _PROFESSES, mask.profession, _TRAIN + near, check_train(world, agent, seat))

@@ -3,8 +3,9 @@
 from ..compiling.jit import inline_rule
 from ..data.grid import cell_in, distance, spots_within, thing_of
 from ..data.shapes import SPOT_COUNT, SPOT_X, SPOT_Y
-from ..data.state import AgentRecord, World
-from ..systems.knowledge import forget, home_of, learn
+from ..data.state import UNKNOWN, AgentRecord, World
+from ..systems.ages import note_what_the_site_lacks
+from ..systems.knowledge import forget, learn
 
 _UNSEEN = SPOT_COUNT  # farther than any spot
 
@@ -29,9 +30,21 @@ def sight_landmarks(world: World, agent: AgentRecord, here: int) -> None:
     while params.spot_step[spot] != 0:
         agent.nearest[thing_of(cell_in(world, here + params.spot_step[spot]))] = spot
         spot -= 1
-    for landmark in range(home_of(agent)):
+    for landmark in range(len(params.landmark_thing)):
         _update_landmark(world, agent, landmark)
     market = _UNSEEN
     for kind in range(len(params.is_market)):
         market = min(market, agent.nearest[params.first_building + kind] if params.is_market[kind] else _UNSEEN)
     agent.near_market = market < spots_within(params.market_range)
+
+
+@inline_rule
+def read_notices(world: World, agent: AgentRecord) -> None:
+    """Near a market it sees the stock and the till, and in sight of the site what that lacks. It remembers both."""
+    state = world.state
+    if len(state.stock) and agent.near_market:
+        agent.market_seen_on, agent.till_seen = state.turn, state.till
+        for shelf in range(len(state.stock)):
+            agent.stock_seen[shelf] = state.stock[shelf]
+    if len(agent.site_lacks) and state.site_x != UNKNOWN and distance(agent, state.site_x, state.site_y) <= agent.sight:
+        note_what_the_site_lacks(world, agent)

@@ -3,7 +3,22 @@
 from typing import Annotated, NamedTuple
 
 from ..data.kinds import MESSAGE_TYPES, PILLARS, PROFESSIONS
-from ..data.records import BUILDINGS, GOODS, LANDMARKS, MATERIALS, NEEDS, Called, Single, Singles, row_type
+from ..data.records import (
+    BUILDINGS,
+    CALLS,
+    DEALT,
+    GOODS,
+    LANDMARKS,
+    MATERIALS,
+    NEEDS,
+    PRICED,
+    WORKS,
+    Called,
+    Given,
+    Single,
+    Singles,
+    row_type,
+)
 from ..data.shapes import NEIGHBOR_COUNT
 from ..data.state import Array
 from ..data.vocabulary import Vocabulary
@@ -34,6 +49,13 @@ class Status:
     output: Annotated[Singles, NEEDS, Called("output_{}")]
     last_refused: Single
     last_illegal: Single
+    trade: Annotated[Singles, Given(DEALT, ("practice", "may_change_in")), Called("{}")]
+    ages: Annotated[Singles, Given(WORKS, ("age", "site_laid_out")), Called("{}")]
+    site_lacks: Annotated[Singles, Given(WORKS, GOODS), Called("site_lacks_{}")]
+    market: Annotated[Singles, Given(PRICED, ("market_freshness", "till")), Called("{}")]
+    shelves: Annotated[Singles, PRICED, ("price", "stock"), Called("{1}_{0}")]
+    call: Annotated[Singles, Given(CALLS, ("freshness", "hands", "suits_me")), Called("call_{}")]
+    call_lacks: Annotated[Singles, Given(CALLS, GOODS), Called("call_lacks_{}")]
 
 
 class Neighbor:

@@ -1,6 +1,6 @@
 """The flat action menu. Each entry says what to do, and the menu fills in where or with whom."""
 
-from ..actions.build import check_means, check_site, has_terrain
+from ..actions.build import check_means, check_site, fits_a_crew, has_terrain
 from ..actions.communicate import check_communicate
 from ..actions.gather import check_gather
 from ..actions.interact import (
@@ -9,9 +9,11 @@ from ..actions.interact import (
     check_maintain,
     check_retrieve,
     check_store,
+    kind_at,
     retrievable,
     storable,
 )
+from ..actions.market import buyable, check_market, sellable
 from ..actions.move import check_move
 from ..actions.profession import check_collaborate, check_specialize, check_train
 from ..actions.time import check_plan, check_rest, check_scout
@@ -22,6 +24,7 @@ from ..data.grid import (
     amount_of,
     cell_at,
     cell_on_spot,
+    distance,
     is_building,
     is_deposit,
     occupant_of,
@@ -29,12 +32,22 @@ from ..data.grid import (
     spots_within,
     thing_of,
 )
-from ..data.kinds import DIRECTION_COUNT, FIRST_DEPOSIT, MESSAGE_TYPE_COUNT, NOBODY, NOTHING, PROFESSION_COUNT
+from ..data.kinds import (
+    DIRECTION_COUNT,
+    FIRST_DEPOSIT,
+    MESSAGE_TYPE_COUNT,
+    NOBODY,
+    NOTHING,
+    PROFESSION_COUNT,
+    REQUEST_HELP,
+    SOCIAL,
+)
 from ..data.orders import give_order
 from ..data.reasons import Reason
 from ..data.shapes import AROUND_COUNT, NO_SPOT, SPOT_X, SPOT_Y
 from ..data.state import AgentRecord, Order, World
 from ..data.verbs import Verb
+from ..systems.ages import is_site
 from ..systems.regard import MESSAGE, counted_today
 
 _HERE = 0
@@ -102,49 +115,76 @@ def _offer_adjacent(world: World, agent: AgentRecord) -> None:
 def _offer_buildings(world: World, agent: AgentRecord) -> None:
     affordable = 0
     for kind in range(len(world.params.stands_on)):
-        affordable |= (check_means(world.params, agent, kind) == Reason.OK) << kind
+        affordable |= (check_means(world, agent, kind) == Reason.OK) << kind
     if affordable:
         _offer_sites(world, agent, affordable)
 
 
 @rule
 def _offer_sites(world: World, agent: AgentRecord, kinds: int) -> None:
-    """For each kind whose bit is set, the nearest legal cell of a terrain that suits it."""
-    kind, site, terrains = 0, NO_SPOT, 0
+    """For each kind whose bit is set, the nearest legal cell that suits it."""
+    kind, site, terrains, crew = 0, NO_SPOT, 0, 0
     while kinds >> kind:
         if kinds >> kind & 1:
-            if world.params.stands_on[kind] != terrains:
-                terrains = world.params.stands_on[kind]
-                site = _nearest_site(world, agent, terrains)
+            if world.params.stands_on[kind] != terrains or max(world.params.crew[kind], 1) != crew:
+                terrains, crew = world.params.stands_on[kind], max(world.params.crew[kind], 1)
+                site = _nearest_site(world, agent, terrains, crew)
             agent.menu[_entry(world, Verb.BUILD) + kind] = site
         kind += 1
 
 
 @rule
-def _nearest_site(world: World, agent: AgentRecord, terrains: int) -> int:
+def _nearest_site(world: World, agent: AgentRecord, terrains: int, crew: int) -> int:
     for spot in range(1, spots_within(world.params.build_range)):
         x, y = agent.x + SPOT_X[spot], agent.y + SPOT_Y[spot]
-        if has_terrain(cell_at(world, x, y), terrains) and check_site(world, agent, x, y) == Reason.OK:
+        suits = has_terrain(cell_at(world, x, y), terrains) and check_site(world, agent, x, y) == Reason.OK
+        if suits and (crew == 1 or distance(agent, x, y) == agent.sight or fits_a_crew(world, x, y, crew)):
             return spot
     return NO_SPOT
 
 
+@inline_rule
+def _offer_the_market(world: World, agent: AgentRecord, spot: int) -> None:
+    """A purchase or a sale of each good, if any of its lot would go through."""
+    params, purchases = world.params, _entry(world, Verb.MARKET)
+    for shelf in range(len(params.priced)):
+        lot = params.lot[params.priced[shelf]]
+        if buyable(world, agent, shelf, 1)[0]:
+            _offer(agent, purchases + shelf, spot, Reason.OK)
+        if sellable(world, agent, shelf, lot)[0]:
+            _offer(agent, purchases + len(params.priced) + shelf, spot, Reason.OK)
+
+
+@inline_rule
+def _has_the_site(world: World, agent: AgentRecord, spot: int) -> bool:
+    return is_site(world, kind_at(world, agent.x + SPOT_X[spot], agent.y + SPOT_Y[spot]))
+
+
 @rule
 def _offer_uses(world: World, agent: AgentRecord, spot: int) -> None:
-    """Store in its own building before another's, repair the most worn, and do the rest at the first that allows it."""
+    """Use the site before any other building, and store in its own before another's. Repair the most worn."""
     params, x, y = world.params, agent.x + SPOT_X[spot], agent.y + SPOT_Y[spot]
     building = world.buildings[building_at(world, x, y)]
     may_store, may_retrieve = check_store(world, agent, x, y), check_retrieve(world, agent, x, y)
+    at_the_site = is_site(world, building.kind)
     for good in range(len(agent.inventory)):
         entry = _entry(world, Verb.STORE) + good
-        preferred = building.owner == agent.seat or agent.menu[entry] == NO_SPOT
+        rival = agent.menu[entry]
+        preferred = (
+            rival == NO_SPOT or at_the_site or (building.owner == agent.seat and not _has_the_site(world, agent, rival))
+        )
         if preferred and may_store == Reason.OK and storable(params, agent, building, good):
             agent.menu[entry] = spot
         if retrievable(params, agent, building, good):
             _offer(agent, _entry(world, Verb.RETRIEVE) + good, spot, may_retrieve)
     _offer(agent, _entry(world, Verb.HOUSE_REST), spot, check_house_rest(world, agent, x, y))
     if params.crew[building.kind]:
-        _offer(agent, _entry(world, Verb.WORK), spot, check_work(world, agent, x, y))
+        entry, reason = _entry(world, Verb.WORK), check_work(world, agent, x, y)
+        agent.menu[entry] = _first_legal(
+            NO_SPOT if at_the_site and reason == Reason.OK else agent.menu[entry], spot, reason
+        )
+    if len(params.priced) and check_market(world, agent, x, y) == Reason.OK:
+        _offer_the_market(world, agent, spot)
     if check_maintain(world, agent, x, y) == Reason.OK:
         entry = _entry(world, Verb.MAINTAIN)
         rival = agent.menu[entry]
@@ -180,12 +220,12 @@ def _has_a_lot(world: World, agent: AgentRecord) -> bool:
 
 @inline_rule
 def _offer_company(world: World, agent: AgentRecord) -> None:
-    """Talk goes to the nearest neighbour not yet spoken to today, or else to the nearest."""
+    """Talk goes to the nearest neighbour not yet spoken to today, or else to the nearest. A call goes to all."""
     nearest = nearest_new = mentor = colleague = NO_SPOT
     has_a_lot = _has_a_lot(world, agent)
     for place in range(agent.neighbor_count):
         seat, spot = int(agent.neighbors[place]), int(agent.neighbor_spots[place])
-        hears = check_communicate(world, agent, seat, 0) == Reason.OK
+        hears = check_communicate(world, agent, SOCIAL, seat, 0) == Reason.OK
         is_new = not counted_today(world, seat, agent.seat, MESSAGE)
         nearest = spot if hears & (nearest == NO_SPOT) else nearest
         nearest_new = spot if hears & is_new & (nearest_new == NO_SPOT) else nearest_new
@@ -199,6 +239,8 @@ def _offer_company(world: World, agent: AgentRecord) -> None:
     messages = _entry(world, Verb.COMMUNICATE)
     for kind in range(MESSAGE_TYPE_COUNT):
         agent.menu[messages + kind] = nearest if nearest_new == NO_SPOT else nearest_new
+    if len(agent.call_lacks) and check_communicate(world, agent, REQUEST_HELP, NOBODY, 0) == Reason.OK:
+        agent.menu[messages + REQUEST_HELP] = _HERE
 
 
 @rule

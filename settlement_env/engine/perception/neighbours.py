@@ -5,7 +5,7 @@ from ..data.grid import cell_in, distance, index_at, occupant_of, spots_within, 
 from ..data.shapes import MAX_AGENTS, MAX_SIGHT, NEIGHBOR_COUNT, SHORTLIST, SPOT_AT, SPOT_COUNT, VIEW_CELLS
 from ..data.state import AgentRecord, World
 from ..systems.abilities import sight
-from .landmarks import sight_landmarks
+from .landmarks import read_notices, sight_landmarks
 
 # The nearest agents so far, each as `spot * MAX_AGENTS + seat` so that they sort by distance.
 Nearest = tuple[int, ...]
@@ -86,4 +86,5 @@ def look_around(world: World, agent: AgentRecord) -> None:
     if moved | land_changed | (agent.sight != sight_before):
         sight_landmarks(world, agent, here)
         agent.surveyed_from, agent.surveyed_at = here, world.state.land_changes
+    read_notices(world, agent)
     _find_occupants(world, agent, here)

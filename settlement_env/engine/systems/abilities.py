@@ -2,7 +2,7 @@
 
 from ..compiling.jit import inline_rule, rule
 from ..data.grid import distance
-from ..data.kinds import BUILDER, EXPLORER, FARMER, PROFESSION_COUNT
+from ..data.kinds import BUILDER, EXPLORER, FARMER, NO_PROFESSION, PROFESSION_COUNT
 from ..data.parameters import Parameters
 from ..data.reasons import Reason, fault_if
 from ..data.state import AgentRecord, World
@@ -33,6 +33,18 @@ def update_skills(params: Parameters, agent: AgentRecord) -> None:
 @inline_rule
 def skill(agent: AgentRecord, profession: int) -> int:
     return int(agent.skills[profession])
+
+
+@inline_rule
+def is_qualified(params: Parameters, agent: AgentRecord, building: int) -> bool:
+    """Whether its own profession may work there. A borrowed one does not count."""
+    return bool(params.worked_by[building] == NO_PROFESSION or params.worked_by[building] == agent.profession)
+
+
+@inline_rule
+def batches(params: Parameters, agent: AgentRecord, building: int) -> int:
+    """How many times over a turn of its work makes the recipe's output."""
+    return int(agent.level) if params.dealt_count and params.worked_by[building] != NO_PROFESSION else 1
 
 
 @inline_rule

@@ -5,6 +5,7 @@ from ..data.events import report
 from ..data.grid import clear, put
 from ..data.kinds import NOBODY, Event
 from ..data.state import World
+from .ages import is_great_work
 
 
 @rule
@@ -34,6 +35,8 @@ def decay(world: World) -> None:
     if world.state.turn % world.params.decay_interval:
         return
     for index in range(world.state.building_count - 1, -1, -1):
+        if is_great_work(world, world.buildings[index].kind):
+            continue
         world.buildings[index].durability -= world.params.decay_amount
         if world.buildings[index].durability <= 0:
             _collapse(world, index)

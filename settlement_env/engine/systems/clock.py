@@ -2,6 +2,7 @@
 
 from ..compiling.jit import inline_rule, rule
 from ..data.state import World
+from .comforts import use_comforts, weigh_the_poorest
 from .deposits import regrow, sprout
 from .regard import fade_regard
 
@@ -22,8 +23,11 @@ def dawn(world: World) -> None:
     for agent in world.agents:
         if agent.alive:
             fade_regard(world, agent)
+            use_comforts(world, agent)
             agent.planned_today = agent.planned_tomorrow
             agent.planned_tomorrow = False
             agent.specialized_today = False
             agent.trained_today = False
             agent.scouting = False
+    if len(world.params.comforts):
+        weigh_the_poorest(world)

@@ -7,6 +7,8 @@ from ..data.kinds import NO_PROFESSION, NOBODY, SURVIVED_WEEK, Event
 from ..data.parameters import Parameters
 from ..data.state import AgentRecord, World
 from .abilities import gain_energy, update_skills
+from .comforts import weigh_the_poorest
+from .knowledge import forget_an_old_call
 from .regard import withdraw_regard
 
 _DAYS_IN_A_WEEK = 7
@@ -35,13 +37,15 @@ def _die(world: World, agent: AgentRecord) -> None:
             world.buildings[index].owner = NOBODY
     clear(world, agent.x, agent.y)
     withdraw_regard(world, agent)
+    if len(world.params.comforts):
+        weigh_the_poorest(world)
     world.state.living -= 1
     notify(world, agent, Event.DIED, NOBODY)
 
 
 @rule
 def live_an_hour(world: World) -> None:
-    """Meals, hunger and thirst, and the end of offers and collaborations."""
+    """Meals, hunger and thirst, and the end of offers, calls and collaborations."""
     params, turn = world.params, world.state.turn
     mealtime = turn % params.meal_interval == 0
     for agent in world.agents:
@@ -53,6 +57,7 @@ def live_an_hour(world: World) -> None:
             _eat(params, agent)
         if turn > agent.offer_until:
             agent.offer_to = NOBODY
+        forget_an_old_call(world, agent)
         if turn == agent.borrowed_until + 1:
             agent.borrowed_profession = NO_PROFESSION
             update_skills(params, agent)

@@ -5,6 +5,7 @@ from ..data.events import report
 from ..data.kinds import HARMONY, NOBODY, PILLAR_COUNT, STABILITY, SUSTAINABILITY, WEALTH, Event
 from ..data.parameters import Parameters
 from ..data.state import AgentRecord, Array, World
+from .comforts import enjoyment
 
 
 @inline_rule
@@ -26,9 +27,11 @@ def _saturated_mean(terms: Array, scale: float) -> float:
 @inline_rule
 def _total_holdings(world: World) -> None:
     """Leave each agent's goods, durability and daily output in the terms of its pillars."""
+    goods_count = len(world.params.comforts) == 0  # else those terms hold its enjoyment
     for agent in world.agents:
         for good in range(len(agent.inventory)):
-            agent.wealth[good] = agent.inventory[good]
+            if goods_count:
+                agent.wealth[good] = agent.inventory[good]
             agent.output[good] = 0
         for kind in range(len(agent.stability)):
             agent.stability[kind] = 0
@@ -38,29 +41,61 @@ def _total_holdings(world: World) -> None:
         if building.owner == NOBODY:
             continue
         owner = world.agents[building.owner]
-        for good in range(len(building.stock)):
+        for good in range(len(building.stock) * goods_count):
             owner.wealth[good] += building.stock[good]
-        owner.stability[building.kind] += building.durability
+        if len(world.params.works) == 0:
+            owner.stability[building.kind] += building.durability
         owner.output[world.params.product[building.kind]] += building.output * batches_a_day
 
 
 @inline_rule
-def _weigh_pillars(params: Parameters, agent: AgentRecord, land_health: float) -> None:
-    pillars = agent.pillars
-    pillars[WEALTH] = _saturated_mean(agent.wealth, params.wealth_scale)
-    pillars[STABILITY] = _saturated_mean(agent.stability, params.stability_scale)
+def _share_of_the_works(world: World, terms: Array) -> float:
+    """Each great work's term is 1 once it stands, and a site earns part of that."""
+    state, works, total = world.state, world.params.works, 0.0
+    for age in range(min(state.age + 1, len(works))):
+        terms[works[age]] = 1.0 if age < state.age else world.params.site_credit * state.site_progress
+        total += terms[works[age]]
+    return total / max(len(works), 1)
+
+
+@inline_rule
+def _weigh_pillars(world: World, agent: AgentRecord, land_health: float) -> None:
+    params, pillars = world.params, agent.pillars
+    if len(params.comforts):
+        pillars[WEALTH] = enjoyment(params, agent)
+        pillars[HARMONY] = world.state.poorest_wealth if agent.alive else 0.0
+    else:
+        pillars[WEALTH] = _saturated_mean(agent.wealth, params.wealth_scale)
+        pillars[HARMONY] = saturate(agent.esteem, params.harmony_scale) if agent.alive else 0.0
+    if len(params.works):
+        pillars[STABILITY] = _share_of_the_works(world, agent.stability) if agent.alive else 0.0
+    else:
+        pillars[STABILITY] = _saturated_mean(agent.stability, params.stability_scale)
     for need in (params.food, params.water):
         agent.output[need] = saturate(agent.output[need], params.output_scale)
     pillars[SUSTAINABILITY] = (agent.output[params.food] + agent.output[params.water]) / 2 * land_health
-    pillars[HARMONY] = saturate(agent.esteem, params.harmony_scale) if agent.alive else 0.0
 
-    mean = (pillars[WEALTH] + pillars[STABILITY] + pillars[SUSTAINABILITY] + pillars[HARMONY]) / PILLAR_COUNT
+    mean = 0.0
+    for pillar in range(PILLAR_COUNT):
+        mean += params.weights[pillar] * pillars[pillar]
     span = params.max_prosperity - params.base_prosperity
     agent.prosperity = params.base_prosperity + span * mean if agent.alive else 0.0
 
 
 @inline_rule
+def _pay_for_the_turn(params: Parameters, agent: AgentRecord, score: float) -> None:
+    """Its rewards add up to its mean score over a whole episode, in which the turns after its death count as 0."""
+    agent.reward = score / params.max_cycles
+    agent.score += agent.reward
+    agent.prosperity_sum += agent.prosperity
+    for pillar in range(PILLAR_COUNT):
+        agent.pillar_sums[pillar] += agent.pillars[pillar]
+
+
+@inline_rule
 def _meets_the_goal(world: World) -> bool:
+    if len(world.params.works):
+        return world.state.age == len(world.params.works)
     founders = len(world.agents)
     for pillar in range(PILLAR_COUNT):
         total = 0.0
@@ -78,7 +113,7 @@ def keep_score(world: World) -> None:
     land_health = 1 - saturate(state.exhausted, params.land_tolerance)
     total = 0.0
     for agent in world.agents:
-        _weigh_pillars(params, agent, land_health)
+        _weigh_pillars(world, agent, land_health)
         total += agent.prosperity
     state.prosperity = total / len(world.agents)
 
@@ -86,9 +121,11 @@ def keep_score(world: World) -> None:
         agent.reward = 0.0
         if agent.alive or agent.died_on == state.turn:
             score = (1 - params.team_share) * agent.prosperity + params.team_share * state.prosperity
-            if state.turn:
-                agent.reward = score - agent.score
-            agent.score = score
+            if not params.over_time:
+                agent.reward = score - agent.score if state.turn else 0.0
+                agent.score = score
+            elif state.turn and agent.alive:
+                _pay_for_the_turn(params, agent, score)
 
 
 @inline_rule

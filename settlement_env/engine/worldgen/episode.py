@@ -3,17 +3,20 @@
 from typing import NamedTuple
 
 from ..actions.build import erect
+from ..actions.profession import take_up
 from ..compiling.jit import inline_rule, rule
 from ..data.grid import index_at, position_of, put
 from ..data.kinds import NO_OUTCOME, NO_PROFESSION, NOBODY
 from ..data.orders import give_order
 from ..data.rng import DEALING, EPISODE, REDRAW, SEATING, below, derive, shuffle_queue, stream
-from ..data.state import UNKNOWN, Array, World
+from ..data.state import UNKNOWN, AgentRecord, Array, World
 from ..data.verbs import Verb
 from ..systems.abilities import update_skills
+from ..systems.ages import finish_site, is_great_work, measure_site, open_age
 from ..systems.clock import set_clock
 from ..systems.knowledge import forget, home_of, learn
 from ..systems.prosperity import keep_score
+from .camp import pitch_camp
 from .deposits import scatter_deposits
 from .spawns import seat_in_meadow, seat_on_plains
 from .terrain import shape_terrain
@@ -42,8 +45,26 @@ def _reset_state(world: World, world_index: int) -> None:
     state.over = state.won = False
     state.living = len(world.agents)
     state.exhausted = state.building_count = state.regrowing_count = state.land_changes = 0
-    state.prosperity_sum = 0.0
+    state.prosperity_sum = state.poorest_wealth = 0.0
+    state.till = world.params.first_till
+    for shelf in range(len(state.stock)):
+        state.stock[shelf] = 0
+    open_age(world, 0)
     set_clock(world, 0)
+
+
+@inline_rule
+def _reset_town_life(agent: AgentRecord) -> None:
+    agent.practice = agent.may_change_on = agent.till_seen = 0
+    agent.called_on = agent.call_kind = agent.call_hands = 0
+    agent.called_by, agent.market_seen_on = NOBODY, UNKNOWN
+    for shelf in range(len(agent.stock_seen)):
+        agent.stock_seen[shelf] = 0
+    for good in range(len(agent.call_lacks)):
+        agent.call_lacks[good] = 0
+    agent.prosperity_sum = agent.score = 0.0
+    for pillar in range(len(agent.pillar_sums)):
+        agent.pillar_sums[pillar] = 0.0
 
 
 @rule
@@ -65,7 +86,9 @@ def _reset_agents(world: World) -> None:
         agent.offer_to = NOBODY
         agent.offer_until = agent.esteem = agent.achievements[0] = agent.achievements[1] = 0
         for good in range(len(agent.inventory)):
-            agent.inventory[good] = agent.offer_gives[good] = agent.offer_takes[good] = 0
+            agent.inventory[good] = world.params.start[good]
+            agent.offer_gives[good] = agent.offer_takes[good] = agent.wealth[good] = 0
+        _reset_town_life(agent)
         for bond in world.bonds[seat]:
             bond.regard = bond.credited = 0
         give_order(world.orders[seat], Verb.WAIT.value, 0, 0, 0, NOBODY)
@@ -109,7 +132,8 @@ def _generate(world: World, sheets: Array, scratch: Array) -> None:
         elif not seat_on_plains(world, scratch):
             continue
         if _deal_landmarks(world, scratch):
-            return
+            break
+    pitch_camp(world)
 
 
 @rule
@@ -133,7 +157,22 @@ def _lay_out(world: World, blueprint: Blueprint, scratch: Array) -> None:
         building.durability = planned.durability
         for good in range(len(building.stock)):
             building.stock[good] = planned.stock[good]
+        if is_great_work(world, planned.kind):
+            measure_site(world, building)
+            if planned.durability == world.params.max_durability:
+                finish_site(world, building)
     _deal_landmarks(world, scratch)
+
+
+@inline_rule
+def _deal_trades(world: World) -> None:
+    """Evenly, down the shuffled queue. A founder of a drawn map keeps the profession that it was given."""
+    params = world.params
+    deal = below(derive(world.state.seed, DEALING), 2, params.dealt_count)
+    for place in range(len(world.agents)):
+        agent = world.agents[world.agents[place].queued]
+        dealt = params.dealt[(place + deal) % params.dealt_count]
+        take_up(world, agent, dealt if agent.profession == NO_PROFESSION else agent.profession)
 
 
 @rule
@@ -146,4 +185,6 @@ def begin_episode(world: World, world_index: int, blueprint: Blueprint, scratch:
         _lay_out(world, blueprint, scratch)
     else:
         _generate(world, blueprint.sheets, scratch)
+    if world.params.dealt_count:
+        _deal_trades(world)
     keep_score(world)

@@ -38,7 +38,7 @@ class Layout(NamedTuple):
     bearings: int  # cues in a straight line
     width: int
 
-    # The goals are fertile land, each thing by its id, home, and far from home.
+    # The goals are fertile land, each thing by its id, a call's place, home, and far from home.
     landmark_goals: Array
     goal_bits: Array  # int16, by group of goals, terrain, owner and thing
 
@@ -47,7 +47,8 @@ def layout_of(spaces: Any) -> Layout:
     things, status, neighbor = spaces.THINGS, spaces.STATUS_FIELDS, spaces.NEIGHBOR_FIELDS
     goods, agent = len(spaces.RESOURCES), things.index("agent")
     first_tie, first_word = neighbor.index("my_regard"), neighbor.index(spaces.RESOURCES[-1]) + 1
-    goals, places = len(things) + 2, len(spaces.LANDMARKS) + NEIGHBOR_COUNT
+    unseen = [name for name in spaces.LANDMARKS if name not in things]  # the place of a call, if any, and home
+    goals, places = len(things) + len(unseen) + 1, len(spaces.LANDMARKS) + NEIGHBOR_COUNT
     widths = (
         *(len(spaces.FLAT_ACTIONS), len(status), PARTS_OF_A_DAY, goods),
         *(NEIGHBOR_COUNT * (first_word - first_tie), len(neighbor) - first_word, agent, goods),
@@ -58,7 +59,7 @@ def layout_of(spaces: Any) -> Layout:
         *(status.index("time_of_day"), status.index(f"{spaces.LANDMARKS[0]}_known")),
         *(neighbor.index("dx"), first_tie, first_word),
     )
-    landmark_goals = np.array([*map(things.index, spaces.LANDMARKS[:-1]), len(things)], np.int32)
+    landmark_goals = np.array(list(map((*things, *unseen).index, spaces.LANDMARKS)), np.int32)
     return Layout._make([*seen, *accumulate(widths), landmark_goals, _goal_bits(spaces, goals)])
 
 
