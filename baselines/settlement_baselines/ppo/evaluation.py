@@ -13,10 +13,14 @@ FIRST_UNSEEN_SEED = 1_000_000
 
 
 def evaluate(policy: Policy, scenario: Scenario, episodes: int) -> dict[str, Array]:
-    """Each episode's final prosperity, pillars and share of survivors, as means over its founders."""
+    """Each episode's prosperity, pillars and share of survivors, as means over its founders.
+
+    Prosperity and pillars are as in a `Result`: final, or means over the episode where the table scores that.
+    """
     envs = vector_env(episodes, scenario=scenario, copy=False)
     observations, infos = envs.reset(seed=range(FIRST_UNSEEN_SEED, FIRST_UNSEEN_SEED + episodes))
     finals = {key: np.zeros(envs.num_envs) for key in ("prosperity", *PILLARS, "alive")}
+    summed = ("prosperity", *PILLARS) if scenario.config.table.score.over_time else ()
     playing, rng = np.ones(envs.num_envs, bool), np.random.default_rng(0)
     while playing.any():
         cumulative = policy.probabilities(features_of(scenario.spaces), observations).cumsum(axis=1)
@@ -24,7 +28,10 @@ def evaluate(policy: Policy, scenario: Scenario, episodes: int) -> dict[str, Arr
         observations, _, terminated, truncated, infos = envs.step(actions)
         ended = playing & (terminated | truncated)
         for key, values in finals.items():
-            values[ended] = infos[key][ended]
+            if key in summed:
+                values += playing * infos[key] / scenario.config.max_cycles
+            else:
+                values[ended] = infos[key][ended]
         playing &= ~ended
     envs.close()
     finals["survival"] = finals.pop("alive")

@@ -10,14 +10,15 @@ from settlement_env import Scenario, vector_env
 
 from .muon import Muon
 from .network import Network
-from .settings import MAX_GRADIENT_NORM, REWARD_SCALE, Settings, Stage
+from .rewards import Lesson
+from .settings import MAX_GRADIENT_NORM, Settings, Stage
 
 _MUON_BOOST = 6  # its learning rate, as a multiple of Adam's
 
 
 class FastTrainer:
     def __init__(self, network: Network, scenario: Scenario, settings: Settings) -> None:
-        self.settings, self.device = settings, torch.device(settings.device)
+        self.config, self.settings, self.device = scenario.config, settings, torch.device(settings.device)
         worlds, self.minibatch = settings.world_count(scenario.config), settings.minibatch_size(scenario.config)
         self.envs = vector_env(worlds, scenario=scenario, copy=False, device=settings.device)
         self.network = network.to(self.device)
@@ -29,20 +30,20 @@ class FastTrainer:
         with self.device:
             self.features = torch.zeros(turns, slots, network.features.count)
             self.actions = torch.zeros(turns, slots, 1, dtype=torch.int64)
-            self.chances, self.rewards = torch.zeros(2, turns, slots)
+            self.chances, self.rewards, self.lessons = torch.zeros(3, turns, slots)
             # A last row for after the limit, where the score is final and so nothing is to come.
             self.values = torch.zeros(turns + 1, slots)
             self.playing = torch.ones(turns + 1, slots, dtype=torch.bool)
 
     def update(self, stage: Stage) -> dict[str, float]:
-        env_seconds = self._play(stage.seed)
-        advantages = self._advantages(self.rewards.clamp(min=-stage.worst_loss) * REWARD_SCALE)
+        env_seconds = self._play(stage.seed, Lesson(self.config, stage.worst_loss))
+        advantages = self._advantages(self.lessons)
         entropy, value_loss = self._learn(advantages, stage).tolist()
         mean_return = (self.rewards * self.playing[:-1]).sum(0).mean().item()
         return {"return": mean_return, "entropy": entropy, "value_loss": value_loss, "env_seconds": env_seconds}
 
     @torch.inference_mode()
-    def _play(self, seed: int) -> float:
+    def _play(self, seed: int, lesson: Lesson) -> float:
         """Fill the buffers. Returns the seconds spent in the environment."""
         began = time.perf_counter()
         observations, _ = self.envs.reset(seed=seed)
@@ -58,9 +59,10 @@ class FastTrainer:
             began = time.perf_counter()
             observations, rewards, terminated, truncated, _ = self.envs.step(actions[:, 0])
             env_seconds += time.perf_counter() - began
-            self.rewards[turn] = self._tensor(rewards)
+            self.rewards[turn], ended = self._tensor(rewards), self._tensor(terminated) | self._tensor(truncated)
+            self.lessons[turn] = lesson(self.rewards[turn], ended)
             # A slot that has ended stays out, even if its world begins again.
-            self.playing[turn + 1] = self.playing[turn] & ~(self._tensor(terminated) | self._tensor(truncated))
+            self.playing[turn + 1] = self.playing[turn] & ~ended
         return env_seconds
 
     def _describe(self, observations: dict[str, Any], out: Tensor) -> None:

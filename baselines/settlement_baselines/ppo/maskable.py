@@ -21,7 +21,8 @@ from settlement_wrappers.sb3 import SettlementVecEnv
 
 from .features import Features
 from .network import Network
-from .settings import MAX_GRADIENT_NORM, REWARD_SCALE, Settings, Stage
+from .rewards import Lesson
+from .settings import MAX_GRADIENT_NORM, Settings, Stage
 
 
 class _Features(BaseFeaturesExtractor):
@@ -67,10 +68,10 @@ class _Policy(MaskableActorCriticPolicy):
         self.optimizer = self.optimizer_class(self.parameters(), **self.optimizer_kwargs)
 
 
-class _Lesson(VecEnvWrapper):
-    """Caps and scales the rewards, and times the environment and its adapter."""
+class _Taught(VecEnvWrapper):
+    """Gives the learner its rewards, and times the environment and its adapter."""
 
-    worst_loss = np.inf
+    lesson: Lesson
     seconds = 0.0
 
     @contextmanager
@@ -86,7 +87,7 @@ class _Lesson(VecEnvWrapper):
     def step_wait(self) -> Any:
         with self._timed():
             observations, rewards, dones, infos = self.venv.step_wait()
-        return observations, rewards.clip(min=-self.worst_loss) * REWARD_SCALE, dones, infos
+        return observations, self.lesson(rewards, dones), dones, infos
 
     def env_method(self, *arguments: Any, **options: Any) -> Any:
         with self._timed():
@@ -95,11 +96,11 @@ class _Lesson(VecEnvWrapper):
 
 class MaskableTrainer:
     def __init__(self, network: Network, scenario: Scenario, settings: Settings) -> None:
-        config = scenario.config
-        self._lesson = _Lesson(SettlementVecEnv(settings.world_count(config), scenario=scenario))
+        self._config = config = scenario.config
+        self._envs = _Taught(SettlementVecEnv(settings.world_count(config), scenario=scenario))
         self.model = MaskablePPO(
             _Policy,
-            self._lesson,
+            self._envs,
             n_steps=config.max_cycles,
             batch_size=_even_minibatch(settings.steps_per_update(config), settings.minibatch_size(config)),
             n_epochs=settings.epochs,
@@ -108,7 +109,7 @@ class MaskableTrainer:
             clip_range=settings.clip,
             vf_coef=settings.value_weight,
             max_grad_norm=MAX_GRADIENT_NORM,
-            stats_window_size=self._lesson.num_envs,
+            stats_window_size=self._envs.num_envs,
             policy_kwargs={"network": network},
             device=settings.device,
         )
@@ -116,17 +117,17 @@ class MaskableTrainer:
         self.optimizers = [self.model.policy.optimizer]
 
     def update(self, stage: Stage) -> dict[str, float]:
-        model, lesson = self.model, self._lesson
+        model, envs = self.model, self._envs
         model.set_random_seed(stage.seed)
         model.lr_schedule, model.ent_coef = ConstantSchedule(stage.learning_rate), stage.entropy_bonus
-        lesson.worst_loss, lesson.seconds = stage.worst_loss, 0.0
+        envs.lesson, envs.seconds = Lesson(self._config, stage.worst_loss), 0.0
         model.learn(model.n_steps * model.n_envs)
         logged = model.logger.name_to_value
         return {
             "return": float(np.mean([episode["r"] for episode in model.ep_info_buffer or ()])),
             "entropy": -float(logged["train/entropy_loss"]),
             "value_loss": float(logged["train/value_loss"]),
-            "env_seconds": lesson.seconds,
+            "env_seconds": envs.seconds,
         }
 
 

@@ -11,7 +11,6 @@ from settlement_env.scenarios.fields import Fraction, Strict
 Count = Annotated[int, Field(ge=1)]
 Weight = Annotated[float, Field(ge=0)]
 
-REWARD_SCALE = 0.1
 MAX_GRADIENT_NORM = 0.5
 _STEPS_PER_UPDATE = {"cpu": 60_000, "cuda": 1_000_000}  # what the default number of worlds comes to
 _LEAST_UPDATES = 160  # a short run has fewer worlds, so as to have this many

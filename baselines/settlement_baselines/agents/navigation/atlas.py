@@ -1,5 +1,6 @@
 """What an agent remembers of the map, and the goals that it can find a way to."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -8,12 +9,12 @@ from numpy.typing import NDArray
 from settlement_env import Action, AgentState, Config, Position
 from settlement_env.spaces import DIRECTIONS, TERRAINS
 
-from .search import DEPOSIT, NOT_FOUND, PADDING, PLACE, SITE, UNSEEN_LAND, search
+from .search import DEPOSIT, GROUND, NOT_FOUND, PADDING, PLACE, SITE, UNSEEN_LAND, search
 
 Goal = tuple[int, int, int, int]
 FRONTIER: Goal = (UNSEEN_LAND, 0, 0, 0)
 _LIES_NEAR = {"wood": "forest", "stone": "mountain", "food": "fertile", "water": "fertile"}
-_UNSEEN, _FIRST_DEPOSIT = TERRAINS.index("unseen"), 1
+_UNSEEN, _EDGE, _FIRST_DEPOSIT = TERRAINS.index("unseen"), TERRAINS.index("edge"), 1
 _LONGEST_WALK = 100
 _MOVES = tuple(Action("move", direction) for direction in DIRECTIONS)
 
@@ -44,6 +45,11 @@ def site(reach: int, closeness: int = 0, fertility: int = 0) -> Goal:
     return SITE, reach, closeness, fertility
 
 
+def ground(terrains: Iterable[str]) -> Goal:
+    """To stand on a cell of one of those terrains that could be built on."""
+    return GROUND, sum(1 << TERRAINS.index(terrain) for terrain in set(terrains)), 0, 0
+
+
 class Route(NamedTuple):
     steps: int
     move: Action  # the first, if there are any steps
@@ -63,12 +69,21 @@ class Atlas:
         self._queue = np.empty((min(width * height, 2 * _LONGEST_WALK**2) + len(DIRECTIONS), 4), np.int16)
         self._frame = (width, height, self._buildings.start, self._buildings.stop, heading)
         self._outlook = (*self._frame, *state.position)
+        self._avoided: list[tuple[Position, int]] = []
 
     def look(self, state: AgentState) -> None:
         (x, y), sight = state.position, state.sight
         left, top, side = x + PADDING - sight, y + PADDING - sight, 2 * sight + 1
         self._channels[top : top + side, left : left + side] = state.cells
         self._outlook = (*self._frame, x, y)
+
+    def avoid(self, positions: Iterable[Position]) -> None:
+        """Take these cells for blocked, until this is next called."""
+        for position, terrain in self._avoided:
+            self._cell(position)[0] = terrain
+        self._avoided = [(position, self._cell(position)[0]) for position in positions]
+        for position, _ in self._avoided:
+            self._cell(position)[0] = _EDGE
 
     def note_landmarks(self, state: AgentState) -> None:
         for thing, name in enumerate(state.spaces.RESOURCES, _FIRST_DEPOSIT):

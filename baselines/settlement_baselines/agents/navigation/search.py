@@ -30,7 +30,7 @@ from settlement_env.engine.data.reasons import Reason
 from settlement_env.engine.data.shapes import AROUND_COUNT, AROUND_X, AROUND_Y, MAX_SIGHT, SPOT_X, SPOT_Y
 from settlement_env.engine.data.state import Array
 
-DEPOSIT, PLACE, SITE, UNSEEN_LAND = range(4)  # kinds of goal; atlas.py gives each its three details
+DEPOSIT, PLACE, SITE, UNSEEN_LAND, GROUND = range(5)  # kinds of goal; atlas.py gives each its three details
 NOT_FOUND = -1
 PADDING = MAX_SIGHT  # cells around the map
 _VISITED = 1 << 31
@@ -100,6 +100,8 @@ def _target_from(chart: Any, x: int, y: int, steps: int, goal: tuple[int, int, i
         return (first, second) if max(abs(first - x), abs(second - y)) <= third else _NOWHERE
     if kind == UNSEEN_LAND:
         return (x, y) if terrain_of(cell_at(chart, x, y)) == UNSEEN else _NOWHERE
+    if kind == GROUND:
+        return (x, y) if first >> terrain_of(cell_at(chart, x, y)) & 1 and _is_site(chart, x, y) else _NOWHERE
     if steps == 0:
         return _best_site(chart, x, y, first, second, third)
     return (x, y) if _is_site(chart, x, y) else _NOWHERE

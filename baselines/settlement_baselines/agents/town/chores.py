@@ -1,0 +1,196 @@
+"""The parts that jobs are made of. Each yields an action a turn, and returns whether it came off."""
+
+from collections.abc import Callable, Generator, Mapping
+from typing import NamedTuple
+
+from settlement_env import Action, Position
+from settlement_env.rules import distance
+
+from ..navigation import FRONTIER, Goal, deposit_of, frontier, ground, land_for, near, site
+from .mind import Mind
+from .values import Values
+
+Chore = Generator[Action, None, bool]
+
+_TRIES = 4  # turns that it spends on a blocked way or a wrong menu entry
+_LONGEST_SEARCH = 40  # turns
+_UNKNOWN_WAY = 25  # steps
+_THERE_AND_BACK = 1.6  # turns for each step to a source; the way back is partly another errand's
+_GATHERING = 1.4  # turns for each gather, since it is tiring
+
+
+def step_to(mind: Mind, goal: Goal) -> Action | None:
+    """None if it is there."""
+    route = mind.route(goal)
+    if route and not route.steps:
+        return None
+    if mind.is_dithering and mind.rng.random() < 0.5:
+        return mind.recover()
+    return (route and mind.choose(f"move_{route.move.kind}", "move")) or mind.sidestep()
+
+
+def walk(mind: Mind, goal: Goal) -> Chore:
+    blocked = 0
+    while action := step_to(mind, goal):
+        blocked += mind.route(goal) is None or mind.is_dithering or not (mind.state.last is None or mind.state.last.success)
+        if blocked > 2 * _TRIES:
+            return False
+        yield action
+    return True
+
+
+def use(mind: Mind, place: Position, entry: str, verb: str) -> Chore:
+    """Go beside a building and take an entry of the menu there, changing sides if the menu aims at another."""
+    tries = 0
+    while tries < _TRIES and (yield from walk(mind, near(place))):
+        action = mind.choose(entry, verb)
+        if action is None:
+            return False
+        if action.verb == verb and action.position == place:
+            yield action
+            return bool(mind.state.last and mind.state.last.success)
+        tries += action.verb == verb
+        yield mind.sidestep() if action.verb == verb else action
+    return False
+
+
+class Source(NamedTuple):
+    turns: float  # with money counted as turns
+    units: int
+    chore: Callable[[], Chore]
+
+
+def _gather(mind: Mind, good: str, goal: Goal, target: int) -> Chore:
+    began = mind.turn
+    while mind.goods[good] < target:
+        if mind.route(goal) is None:
+            if mind.turn - began > _LONGEST_SEARCH:
+                return False
+            yield step_to(mind, land_for(mind.config, list(mind.goods).index(good))) or mind.sidestep()
+        elif mind.turn - began > 2 * _LONGEST_SEARCH:
+            return False
+        else:
+            yield step_to(mind, goal) or mind.choose(f"gather_{good}", "gather") or mind.sidestep()
+    return True
+
+
+def best_source(mind: Mind, values: Values, good: str, units: int) -> Source | None:
+    """The cheapest way, for each unit, to get some or all of so many: a deposit, a farm or well, or the market."""
+    sources = []
+    if good in mind.table.vocabulary.found:
+        each = mind.state.gather_yield(good)
+        goal = deposit_of(list(mind.goods).index(good), each + 1)  # so that it never empties one
+        steps = route.steps if (route := mind.route(goal)) else _UNKNOWN_WAY
+        turns = steps * _THERE_AND_BACK + -(-units // each) * _GATHERING
+        sources.append(Source(turns, units, lambda: _gather(mind, good, goal, mind.goods[good] + units)))
+    for place in mind.buildings if good in mind.needs or good in mind.products else ():
+        some = min(mind.likely_stock(place, good), units, mind.config.store_lot)
+        if some >= min(units, 6):
+            turns = (distance(mind.position, place) - 1) * _THERE_AND_BACK * 1.3 + 1
+            sources.append(Source(turns, some, lambda place=place: use(mind, place, f"retrieve_{good}", "retrieve")))  # type: ignore[misc]
+    if (market := mind.market) and values.market and values.for_sale(good):
+        some, cost = values.market.purchase(good, units, values.purse)
+        if some:
+            turns = distance(mind.position, market) - 1 + -(-some // mind.lots[good])
+            turns += cost * values.coin / mind.temper.turn_value
+            sources.append(Source(turns, some, lambda: _buy(mind, market, good, mind.goods[good] + some)))
+    return min(sources, key=lambda source: source.turns / source.units, default=None)
+
+
+def _buy(mind: Mind, market: Position, good: str, target: int) -> Chore:
+    while mind.goods[good] < target:
+        if not (yield from use(mind, market, f"buy_{good}", "market")):
+            return False
+    return True
+
+
+def turns_to_fetch(mind: Mind, values: Values, wanted: Mapping[str, int]) -> float:
+    """Supposes that the best source of each good is as good for the whole amount."""
+    turns = 0.0
+    for good, target in wanted.items():
+        if (missing := target - mind.goods[good]) > 0:
+            source = best_source(mind, values, good, missing)
+            turns += source.turns * missing / source.units if source else float("inf")
+    return turns
+
+
+def fetch(mind: Mind, wanted: Mapping[str, int], slack: int = 0) -> Chore:
+    """Come to carry so much of each good, or within `slack` of that. It begins with the nearest."""
+    failures = 0
+    while missing := {good: target - mind.goods[good] for good, target in wanted.items() if mind.goods[good] < target - min(slack, target // 4)}:
+        values = Values(mind)
+        sources = [source for good, units in missing.items() if (source := best_source(mind, values, good, units))]
+        if not sources or failures > 2:
+            return False
+        failures += not (yield from min(sources, key=lambda source: source.turns).chore())
+    return True
+
+
+def cost_of(mind: Mind, kind: str) -> dict[str, int]:
+    return {good: units for good, units in zip(mind.goods, mind.state.building_cost(kind), strict=False) if units}
+
+
+def build(mind: Mind, kind: str, *, central: bool, done: Callable[[], object] = lambda: False) -> Chore:
+    """In the middle of the town or around it, unless the building needs a terrain that is not there."""
+    if not (yield from fetch(mind, cost_of(mind, kind))):
+        return False
+    radius, lands, began = mind.temper.town_radius, mind.table.buildings[kind].on, mind.turn
+    is_choosy = set(lands) != set(mind.lands)
+    if central and not is_choosy:
+        yield from walk(mind, near(mind.centre, radius - 2))
+    while not done() and mind.turn - began < 2 * _LONGEST_SEARCH:
+        action = mind.choose(f"build_{kind}", "build")
+        if action and action.verb != "build":
+            yield action
+        elif action and action.position and (central or distance(action.position, mind.centre) > radius):
+            yield action
+            if mind.state.last and mind.state.last.success:
+                return True
+            yield mind.sidestep()
+        elif any(mind.goods[good] < units for good, units in cost_of(mind, kind).items()):
+            return False
+        elif is_choosy:
+            goal = ground(lands) if mind.route(ground(lands)) else frontier(lands[0], 8, 2)
+            yield step_to(mind, goal) or mind.sidestep()
+        else:
+            yield step_to(mind, FRONTIER if action else site(mind.config.build_range)) or mind.sidestep()
+    return bool(done())
+
+
+def call(mind: Mind, kind: str) -> Action | None:
+    """A call for the building that it stands beside, unless one went out lately."""
+    action = mind.menu.get("communicate_request_help")
+    if "talk" not in mind.allowed or not action or not action.is_a_call:
+        return None
+    if mind.turn - mind.called_on < mind.table.calls.turns * 2 // 3:
+        return None
+    mind.called_on, (x, y) = mind.turn, mind.place_of(kind) or mind.position
+    lacks = [f"{units} {good}" for good, units in zip(mind.goods, mind.state.site_lacks, strict=True) if units]
+    need = " and ".join(lacks) if lacks and kind == mind.great_work else f"a crew of {mind.table.buildings[kind].crew}"
+    return action._replace(message=f"The {kind} at [{x}, {y}] needs {need}."[: mind.config.message_limit])
+
+
+def work(mind: Mind, kind: str, place: Position, go_on: Callable[[], object]) -> Chore:
+    """Work for as long as it can and `go_on` says, calling and waiting for a crew if need be."""
+    crew, worked, idle = mind.table.buildings[kind].crew, False, 0
+    while go_on() and idle < (_TRIES if worked else mind.temper.patience):
+        if not (yield from walk(mind, near(place))):
+            break
+        mind.at_work = True
+        if crew > 1 and not worked and mind.hands_at(place, kind) < crew and (action := call(mind, kind)):
+            yield action
+        elif crew > 1 and mind.state.night and mind.state.energy < mind.config.max_energy // 2 and idle and not worked:
+            yield mind.recover()
+        elif (yield from use(mind, place, "work", "work")):
+            worked, idle = True, 0
+            mind.meeting_places[kind] = place
+        elif crew == 1 or mind.state.last is None or mind.state.last.action.verb != "work":
+            if not (crew > 1 and "work" in mind.menu):
+                break
+            idle += 1
+        elif "work" not in mind.menu and mind.state.energy >= mind.state.energy_cost("work"):
+            break
+        else:
+            idle += 1
+    mind.at_work = False
+    return worked

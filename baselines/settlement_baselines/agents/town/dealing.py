@@ -1,0 +1,57 @@
+"""What to buy and sell at the market."""
+
+from collections.abc import Iterator
+
+from .mind import Mind
+from .values import Values
+
+_WORTH_A_TURN = 2.0  # money
+
+
+def _sales(mind: Mind, values: Values) -> Iterator[tuple[float, str]]:
+    for good in mind.table.vocabulary.priced:
+        held = mind.goods[good]
+        units = min(held, mind.lots[good])
+        if not units or held - units < values.wanted(good) * 0.6:
+            continue
+        if good in values.inputs and not (good in values.outputs and held - units >= mind.lots[good]):
+            continue
+        keeping = values.civic(good) if values.lacking(good) > held - units else mind.temper.floor * values.base(good)
+        if values.needed_later(good) > held:
+            keeping = max(keeping, mind.temper.foresight * values.base(good))
+        yield values.selling(good, units) - keeping * units, f"sell_{good}"
+
+
+def _purchases(mind: Mind, values: Values) -> Iterator[tuple[float, str]]:
+    for good in mind.table.vocabulary.priced:
+        if not values.market or not values.for_sale(good):
+            continue
+        held, lot = mind.goods[good], min(mind.lots[good], mind.room(good))
+        units, cost = values.market.purchase(good, lot, values.purse)
+        if good in mind.table.comforts and held < values.wanted(good) * 0.7:
+            yield units * values.base(good) * mind.temper.craving - cost * values.coin / 2, f"buy_{good}"
+        elif values.lacking(good) > held and cost <= values.spare_money and good not in values.outputs:
+            yield min(units, values.lacking(good) - held) * values.civic(good) - cost * values.coin, f"buy_{good}"
+
+
+def _deals(mind: Mind, values: Values) -> list[tuple[float, str]]:
+    return [deal for deal in (*_sales(mind, values), *_purchases(mind, values)) if deal[0] > _WORTH_A_TURN]
+
+
+def next_deal(mind: Mind, values: Values) -> str | None:
+    """The best entry of the menu, beside a market. Sales come first where money is short."""
+    tired = mind.state.energy < mind.state.energy_cost("market")
+    deals = [deal for deal in _deals(mind, values) if tired or deal[1] in mind.menu]
+    return max(deals)[1] if deals else None
+
+
+def worth_of_a_visit(mind: Mind, values: Values) -> tuple[float, int]:
+    """What the deals that it expects would gain, and how many they are. It also hopes for comforts that it lacks."""
+    deals = _deals(mind, values)
+    days_away = (mind.turn - (values.market.turn if values.market else -mind.config.day_length)) / mind.config.day_length
+    hope = sum(
+        min(mind.lots[good] * values.base(good), values.purse) * mind.temper.craving * min(days_away, 1)
+        for good, appetite in mind.table.comforts.items()
+        if mind.goods[good] < appetite and good in values.obtainable and not values.for_sale(good)
+    )
+    return sum(gain for gain, _ in deals) + hope + 8 * min(days_away, 2), len(deals)
