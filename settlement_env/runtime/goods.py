@@ -20,12 +20,12 @@ class Bundle(tuple[int, ...]):
     names: ClassVar[tuple[str, ...]]
 
     def __getitem__(self, key: Any) -> Any:
-        try:
+        if not isinstance(key, str):
             return tuple.__getitem__(self, key)
-        except TypeError:
-            if key not in self.names:
-                raise KeyError(unknown("good", key, self.names)) from None
-            return by_name(self).get(key, 0)
+        if key not in self.names:
+            raise KeyError(unknown("good", key, self.names))
+        place = self.names.index(key)
+        return tuple.__getitem__(self, place) if place < len(self) else 0
 
     def __eq__(self, other: object) -> bool:
         if isinstance(other, tuple):

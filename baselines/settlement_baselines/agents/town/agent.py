@@ -16,7 +16,7 @@ from .values import Values
 
 Pursuit = Callable[[Mind, Values], Iterator[Job]]
 
-_HABITS = (habits.sleep, habits.give, habits.talk)
+_HABITS = (habits.sleep, habits.provide, habits.give, habits.talk)
 _PURSUITS: tuple[Pursuit, ...] = (
     jobs.provide,
     jobs.homestead,

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from settlement_env import Action, Position
 from settlement_env.rules import distance
 
-from ..navigation import FRONTIER, Goal, deposit_of, frontier, ground, land_for, near, site
+from settlement_env.scenarios.economy import LANDS
+from ..navigation import Goal, deposit_of, frontier, ground, land_for, near
 from .mind import Mind
 from .values import Values
 
@@ -26,13 +27,28 @@ def step_to(mind: Mind, goal: Goal) -> Action | None:
         return None
     if mind.is_dithering and mind.rng.random() < 0.5:
         return mind.recover()
+    if route and goal == mind.goal:
+        route = mind.without_turning_back(goal, route)
+    mind.goal = goal
     return (route and mind.choose(f"move_{route.move.kind}", "move")) or mind.sidestep()
+
+
+def explore(mind: Mind, land: Goal, found: Callable[[], object]) -> Chore:
+    """Walk to one edge of the known map after another."""
+    began = mind.turn
+    while not found() and mind.turn - began < _LONGEST_SEARCH and (route := mind.route(land)):
+        yield step_to(mind, land) or mind.sidestep()
+        for action in walk(mind, near(route.target, 2)):
+            if found():
+                break
+            yield action
+    return bool(found())
 
 
 def walk(mind: Mind, goal: Goal) -> Chore:
     blocked = 0
     while action := step_to(mind, goal):
-        blocked += mind.route(goal) is None or mind.is_dithering or not (mind.state.last is None or mind.state.last.success)
+        blocked += mind.route(goal) is None or mind.is_dithering or not mind.succeeded
         if blocked > 2 * _TRIES:
             return False
         yield action
@@ -48,7 +64,7 @@ def use(mind: Mind, place: Position, entry: str, verb: str) -> Chore:
             return False
         if action.verb == verb and action.position == place:
             yield action
-            return bool(mind.state.last and mind.state.last.success)
+            return mind.succeeded
         tries += action.verb == verb
         yield mind.sidestep() if action.verb == verb else action
     return False
@@ -64,9 +80,8 @@ def _gather(mind: Mind, good: str, goal: Goal, target: int) -> Chore:
     began = mind.turn
     while mind.goods[good] < target:
         if mind.route(goal) is None:
-            if mind.turn - began > _LONGEST_SEARCH:
+            if not (yield from explore(mind, land_for(mind.config, list(mind.goods).index(good), 2, 6), lambda: mind.route(goal))):
                 return False
-            yield step_to(mind, land_for(mind.config, list(mind.goods).index(good))) or mind.sidestep()
         elif mind.turn - began > 2 * _LONGEST_SEARCH:
             return False
         else:
@@ -83,9 +98,9 @@ def best_source(mind: Mind, values: Values, good: str, units: int) -> Source | N
         steps = route.steps if (route := mind.route(goal)) else _UNKNOWN_WAY
         turns = steps * _THERE_AND_BACK + -(-units // each) * _GATHERING
         sources.append(Source(turns, units, lambda: _gather(mind, good, goal, mind.goods[good] + units)))
-    for place in mind.buildings if good in mind.needs or good in mind.products else ():
-        some = min(mind.likely_stock(place, good), units, mind.config.store_lot)
-        if some >= min(units, 6):
+    for place, stock in mind.likely_stocks(good).items():
+        some = min(stock, units, mind.config.store_lot)
+        if some >= min(units, 1 if mind.dangers.get(good, 0) > mind.temper.alarm else 12):
             turns = (distance(mind.position, place) - 1) * _THERE_AND_BACK * 1.3 + 1
             sources.append(Source(turns, some, lambda place=place: use(mind, place, f"retrieve_{good}", "retrieve")))  # type: ignore[misc]
     if (market := mind.market) and values.market and values.for_sale(good):
@@ -130,31 +145,47 @@ def cost_of(mind: Mind, kind: str) -> dict[str, int]:
     return {good: units for good, units in zip(mind.goods, mind.state.building_cost(kind), strict=False) if units}
 
 
-def build(mind: Mind, kind: str, *, central: bool, done: Callable[[], object] = lambda: False) -> Chore:
-    """In the middle of the town or around it, unless the building needs a terrain that is not there."""
+def _place_on(mind: Mind, ring: range) -> Position:
+    """A place at about that distance from the centre, on its own side of the town."""
+    (x, y), (centre_x, centre_y) = mind.position, mind.centre
+    dx, dy = x - centre_x + mind.rng.uniform(-3, 3), y - centre_y + mind.rng.uniform(-3, 3)
+    scale = (ring.start + 0.5) / max(abs(dx), abs(dy), 0.1)
+    return round(centre_x + dx * scale), round(centre_y + dy * scale)
+
+
+def build(mind: Mind, kind: str, ring: range, done: Callable[[], object] = lambda: False) -> Chore:
+    """At such a distance from the centre, or farther if it finds no room, or on the terrain that the building needs."""
     if not (yield from fetch(mind, cost_of(mind, kind))):
         return False
-    radius, lands, began = mind.temper.town_radius, mind.table.buildings[kind].on, mind.turn
-    is_choosy = set(lands) != set(mind.lands)
-    if central and not is_choosy:
-        yield from walk(mind, near(mind.centre, radius - 2))
-    while not done() and mind.turn - began < 2 * _LONGEST_SEARCH:
-        action = mind.choose(f"build_{kind}", "build")
-        if action and action.verb != "build":
-            yield action
-        elif action and action.position and (central or distance(action.position, mind.centre) > radius):
-            yield action
-            if mind.state.last and mind.state.last.success:
+    lands = mind.table.buildings[kind].on
+    is_choosy = set(lands) != set(LANDS)
+    if is_choosy and not (yield from explore(mind, frontier(lands[0], 8, 2), lambda: mind.route(ground(lands)))):
+        return False
+    for attempt in range(2 * _TRIES):
+        for step in walk(mind, ground(lands) if is_choosy else near(_place_on(mind, ring))):
+            if done():
                 return True
-            yield mind.sidestep()
-        elif any(mind.goods[good] < units for good, units in cost_of(mind, kind).items()):
-            return False
-        elif is_choosy:
-            goal = ground(lands) if mind.route(ground(lands)) else frontier(lands[0], 8, 2)
-            yield step_to(mind, goal) or mind.sidestep()
-        else:
-            yield step_to(mind, FRONTIER if action else site(mind.config.build_range)) or mind.sidestep()
-    return bool(done())
+            if _plot(mind, kind, None if is_choosy else ring):
+                break
+            yield step
+        while not done() and mind.state.energy < mind.state.energy_cost("build"):
+            yield mind.recover()
+        if done():
+            return True
+        if action := _plot(mind, kind, None if is_choosy or attempt >= _TRIES else ring):
+            yield action
+            if mind.succeeded:
+                return True
+        yield mind.sidestep()
+    return False
+
+
+def _plot(mind: Mind, kind: str, ring: range | None) -> Action | None:
+    action = mind.menu.get(f"build_{kind}")
+    # At the rim of sight the menu cannot know whether a plot is fit.
+    if not action or not action.position or distance(action.position, mind.position) == mind.state.sight:
+        return None
+    return action if ring is None or distance(action.position, mind.centre) in ring else None
 
 
 def call(mind: Mind, kind: str) -> Action | None:
@@ -165,7 +196,7 @@ def call(mind: Mind, kind: str) -> Action | None:
     if mind.turn - mind.called_on < mind.table.calls.turns * 2 // 3:
         return None
     mind.called_on, (x, y) = mind.turn, mind.place_of(kind) or mind.position
-    lacks = [f"{units} {good}" for good, units in zip(mind.goods, mind.state.site_lacks, strict=True) if units]
+    lacks = [f"{units} {good}" for good, units in mind.lacks.items() if units]
     need = " and ".join(lacks) if lacks and kind == mind.great_work else f"a crew of {mind.table.buildings[kind].crew}"
     return action._replace(message=f"The {kind} at [{x}, {y}] needs {need}."[: mind.config.message_limit])
 

@@ -1,6 +1,6 @@
 """What to buy and sell at the market."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from .mind import Mind
 from .values import Values
@@ -14,7 +14,7 @@ def _sales(mind: Mind, values: Values) -> Iterator[tuple[float, str]]:
         units = min(held, mind.lots[good])
         if not units or held - units < values.wanted(good) * 0.6:
             continue
-        if good in values.inputs and not (good in values.outputs and held - units >= mind.lots[good]):
+        if good in mind.inputs and not (good in mind.outputs and held - units >= mind.lots[good]):
             continue
         keeping = values.civic(good) if values.lacking(good) > held - units else mind.temper.floor * values.base(good)
         if values.needed_later(good) > held:
@@ -30,7 +30,7 @@ def _purchases(mind: Mind, values: Values) -> Iterator[tuple[float, str]]:
         units, cost = values.market.purchase(good, lot, values.purse)
         if good in mind.table.comforts and held < values.wanted(good) * 0.7:
             yield units * values.base(good) * mind.temper.craving - cost * values.coin / 2, f"buy_{good}"
-        elif values.lacking(good) > held and cost <= values.spare_money and good not in values.outputs:
+        elif values.lacking(good) > held and cost <= values.spare_money and good not in mind.outputs:
             yield min(units, values.lacking(good) - held) * values.civic(good) - cost * values.coin, f"buy_{good}"
 
 
@@ -38,10 +38,11 @@ def _deals(mind: Mind, values: Values) -> list[tuple[float, str]]:
     return [deal for deal in (*_sales(mind, values), *_purchases(mind, values)) if deal[0] > _WORTH_A_TURN]
 
 
-def next_deal(mind: Mind, values: Values) -> str | None:
-    """The best entry of the menu, beside a market. Sales come first where money is short."""
+def next_deal(mind: Mind, values: Values, dealt: Collection[str]) -> str | None:
+    """The best entry of the menu, beside a market. It never undoes a deal that it has just made."""
     tired = mind.state.energy < mind.state.energy_cost("market")
-    deals = [deal for deal in _deals(mind, values) if tired or deal[1] in mind.menu]
+    undoing = {("sell_" if entry.startswith("buy_") else "buy_") + entry.partition("_")[2] for entry in dealt}
+    deals = [(gain, entry) for gain, entry in _deals(mind, values) if (tired or entry in mind.menu) and entry not in undoing]
     return max(deals)[1] if deals else None
 
 

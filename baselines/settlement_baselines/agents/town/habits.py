@@ -14,15 +14,24 @@ def sleep(mind: Mind) -> Action | None:
     return mind.menu.get("rest") if last_chance and state.energy < 0.7 * config.max_energy else None
 
 
+def provide(mind: Mind) -> Action | None:
+    """Top up its food and water in passing."""
+    for need in mind.needs:
+        if mind.goods[need] < mind.table.goods[need].carry * 0.5 and not mind.at_work:
+            action = mind.menu.get(f"retrieve_{need}")
+            if action and action.position and mind.likely_stocks(need).get(action.position, 0) >= 6:
+                return action
+    return None
+
+
 def give(mind: Mind) -> Action | None:
     """Hand its surplus to a neighbour who lacks it, when the market would do no better."""
-    offers = [(good, action) for good in mind.table.vocabulary.made if (action := mind.menu.get(f"give_{good}"))]
-    if not offers or mind.at_work:
+    if mind.at_work or not (offers := [(good, action) for good in mind.outputs if (action := mind.menu.get(f"give_{good}"))]):
         return None
     values = Values(mind)
     for good, action in offers:
         other = next(other for other in mind.state.agents if other.seat == action.partner)
-        if good not in values.outputs or not other.inventory:
+        if not other.inventory:
             continue
         if other.inventory[good] >= mind.lots[good] or not values.is_of_use_to(good, other.profession):
             mind.given[other.seat, good] = mind.turn
@@ -41,7 +50,7 @@ def talk(mind: Mind) -> Action | None:
     fellow = any(other.seat == action.partner and other.profession == mind.state.profession for other in mind.state.agents)
     far = [
         (kind, place)
-        for kind in filter(mind.may_work_at, mind.table.recipes)
+        for kind in mind.recipes
         if (place := mind.state.landmarks.get(kind)) and distance(place, mind.centre) > mind.config.day_sight
     ]
     if not fellow or not far:

@@ -14,6 +14,7 @@ from .mind import Mind
 from .values import Values
 
 _DISPOSAL = 4  # turns to take a load to where it is wanted
+_LAST_MEALS = 2
 _URGENT = 1000.0
 
 
@@ -32,7 +33,7 @@ def provide(mind: Mind, values: Values) -> Iterator[Job]:
     """Food and water. The longer it has gone without, the farther it will go."""
     for need, share in mind.dangers.items():
         units = min(mind.room(need), mind.config.store_lot)
-        if mind.goods[need] < 3 and (source := best_source(mind, values, need, units)):
+        if mind.goods[need] < _LAST_MEALS and (source := best_source(mind, values, need, units)):
             worth = source.units * (1.5 + 12 * share) + _URGENT * (share > mind.temper.alarm)
             yield Job(need, worth, source.turns + 0.5, source.chore)
 
@@ -50,7 +51,8 @@ def homestead(mind: Mind, values: Values) -> Iterator[Job]:
             gain = saturate(daily + output[1] * config.day_length, config.output_scale) - saturate(daily, config.output_scale)
             cost = cost_of(mind, kind)
             worth = values.points(span * gain / 2) - sum(values.base(good) * units for good, units in cost.items())
-            yield Job(kind, worth, turns_to_fetch(mind, values, cost) + 4, partial(build, mind, kind, central=False))
+            worth += _URGENT / 10 * (not daily)  # the first also saves it many a walk
+            yield Job(kind, worth, turns_to_fetch(mind, values, cost) + 4, partial(build, mind, kind, mind.temper.homesteads))
 
 
 def _load(mind: Mind, values: Values, kind: str) -> tuple[int, dict[str, int]]:
@@ -59,25 +61,30 @@ def _load(mind: Mind, values: Values, kind: str) -> tuple[int, dict[str, int]]:
     times = min(mind.room(good) // (units * batches) for good, units in recipe.makes.items() if units)
     takes = {good: units for good, units in recipe.takes.items() if units}
     for good, units in takes.items():
-        gatherable = good in mind.table.vocabulary.found or good in mind.products
+        gatherable = good in mind.table.vocabulary.found or good in mind.producers
         most = mind.table.goods[good].carry if gatherable else mind.goods[good] + values.for_sale(good)
         times = min(times, min(most, mind.table.goods[good].carry) // units)
     return times, {good: units * times for good, units in takes.items()}
 
 
+def _can_spare_the_goods(mind: Mind, kind: str) -> bool:
+    takes = mind.table.recipes[kind].takes
+    return all(mind.goods[need] >= takes[need] + _LAST_MEALS for need in mind.needs if takes.get(need))
+
+
 def _produce(mind: Mind, kind: str, load: dict[str, int], place: Position | None = None) -> Chore:
     if not (place or mind.place_of(kind)):
-        yield from build(mind, kind, central=True, done=lambda: mind.place_of(kind))
+        yield from build(mind, kind, mind.temper.workshops, done=lambda: mind.place_of(kind))
     if not (place or mind.place_of(kind)):
         return False
     yield from fetch(mind, load, slack=6)
     place = place or mind.place_of(kind)
-    return bool(place and (yield from work(mind, kind, place, lambda: True)))
+    return bool(place and (yield from work(mind, kind, place, partial(_can_spare_the_goods, mind, kind))))
 
 
 def produce(mind: Mind, values: Values) -> Iterator[Job]:
     state = mind.state
-    for kind in filter(mind.may_work_at, mind.table.recipes):
+    for kind in mind.recipes:
         recipe, (times, load) = mind.table.recipes[kind], _load(mind, values, kind)
         if not times or recipe.crew > mind.config.num_agents:
             continue
@@ -91,13 +98,13 @@ def produce(mind: Mind, values: Values) -> Iterator[Job]:
 def _summons(mind: Mind) -> tuple[str, Position] | None:
     """A workshop of its trade that is short of hands: one called from, or one where it sees someone waiting."""
     heard = mind.state.call
-    if heard and heard.hands and mind.may_work_at(heard.kind) and heard.turn > mind.answered_on:
+    if heard and heard.hands and heard.kind in mind.recipes and heard.turn > mind.answered_on:
         return heard.kind, heard.position
     trades = {other.seat: other.profession for other in mind.state.agents}
     for seat, position in mind.waiting:
         for building in mind.state.buildings if trades[seat] == mind.state.profession else ():
             short = mind.table.buildings[building.kind].crew > 1 and distance(position, building.position) == 1
-            if short and mind.may_work_at(building.kind):
+            if short and building.kind in mind.recipes:
                 return building.kind, building.position
     return None
 
@@ -132,12 +139,12 @@ def harvest(mind: Mind, values: Values) -> Iterator[Job]:
 
 
 def _deal(mind: Mind, market: Position) -> Chore:
-    dealt = False
+    dealt: set[str] = set()
     if not (yield from walk(mind, near(market))):
         return False
-    while (entry := next_deal(mind, Values(mind))) and (yield from use(mind, market, entry, "market")):
-        dealt = True
-    return dealt
+    while (entry := next_deal(mind, Values(mind), dealt)) and (yield from use(mind, market, entry, "market")):
+        dealt.add(entry)
+    return bool(dealt)
 
 
 def shop(mind: Mind, values: Values) -> Iterator[Job]:
@@ -156,7 +163,7 @@ def _deliverable(mind: Mind, values: Values) -> dict[str, int]:
 
 def _deliver(mind: Mind, kind: str) -> Chore:
     if not mind.state.site_laid_out:
-        yield from build(mind, kind, central=True, done=lambda: mind.state.site_laid_out or mind.great_work != kind)
+        yield from build(mind, kind, mind.temper.workshops, done=lambda: mind.state.site_laid_out or mind.great_work != kind)
     yield from _find(mind, kind)
     delivered = False
     while (site := mind.place_of(kind)) and mind.great_work == kind and (goods := _deliverable(mind, Values(mind))):
@@ -170,7 +177,7 @@ def _deliver(mind: Mind, kind: str) -> Chore:
 
 def _find(mind: Mind, kind: str) -> Chore:
     """Look around the centre for a site that someone else laid out."""
-    (x, y), reach = mind.centre, 2 * mind.temper.town_radius
+    (x, y), reach = mind.centre, mind.temper.workshops.stop
     for dx, dy in ((0, 0), (-1, -1), (1, -1), (1, 1), (-1, 1)):
         for action in walk(mind, near((x + dx * reach, y + dy * reach), 3)):
             if mind.place_of(kind):
@@ -208,7 +215,7 @@ def repair(mind: Mind, values: Values) -> Iterator[Job]:
         entry = mind.table.buildings[building.kind]
         falls_on = seen_on + building.durability * config.decay_interval // max(config.decay_amount, 1)
         if config.decay_amount and not entry.great_work and falls_on < min(mind.turn + 5 * config.day_length, config.max_cycles):
-            used = building.owner == mind.state.seat or entry.market or mind.may_work_at(building.kind)
+            used = building.owner == mind.state.seat or entry.market or building.kind in mind.recipes
             if used:
                 yield Job("repair", 40 + 60 * entry.market, _steps(mind, place) + 1, partial(_repair, mind, place))
 

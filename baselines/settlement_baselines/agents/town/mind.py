@@ -9,11 +9,11 @@ from settlement_env import Action, AgentState, Position
 from settlement_env.rules import STEPS, distance, hourly_output
 from settlement_env import NearbyBuilding
 
-from settlement_env.scenarios.economy import LANDS
 from ..navigation import Atlas, Goal, Route
 from .temper import Temper
 
 WAIT = Action()
+_LONGEST_DETOUR = 4  # steps
 
 
 class Mind:
@@ -23,7 +23,7 @@ class Mind:
         self.atlas = Atlas(state, rng.randrange(len(STEPS)))
         self.needs = self.table.vocabulary.needs
         self.lots = self.config.lots
-        camp = [state.landmarks.get(name) for name, building in self.table.buildings.items() if building.at_start]
+        camp = [state.landmarks.get(name) for name, building in self.table.buildings.items() if building.at_start][::-1]
         width, height = state.map_size
         self.centre: Position = next(filter(None, camp), (width // 2, height // 2))
         self.buildings: dict[Position, tuple[NearbyBuilding, int]] = {}  # each as last seen, and the turn
@@ -33,20 +33,35 @@ class Mind:
         self.told: dict[int | None, int] = {}  # the turn on which it last shared its landmarks with each
         self.standing: dict[int, Position] = {}
         self.waiting: list[tuple[int, Position]] = []  # those in sight who have not moved since the last turn
-        self.products = {building.product for building in self.table.buildings.values()}
-        self.lands = LANDS
+        self.producers: dict[str, dict[str, float]] = {}  # by good and kind of building: the output an hour
+        for kind in self.table.buildings:
+            if output := hourly_output(self.config, kind):
+                self.producers.setdefault(output[0], {})[kind] = output[1]
+        self._markets = [kind for kind, building in self.table.buildings.items() if building.market and "market" in allowed and self.table.vocabulary.priced]
         self.called_on = -self.table.calls.turns
         self.answered_on = -1
         self.gifts = 0
+        self.goal: Goal | None = None
+        self.position = self.came_from = state.position
         self.trail: deque[Position] = deque(maxlen=4)
         self.at_work = False
         self.state = state
+        self._learn_the_trade()
 
     def look(self, state: AgentState) -> None:
-        self.state, self.turn, self.position = state, state.turn, state.position
+        if state.position != self.position:
+            self.came_from = self.position
+        before, self.state, self.turn, self.position = self.state, state, state.turn, state.position
+        if (before.age, before.profession) != (state.age, state.profession):
+            self._learn_the_trade()
         self.goods = dict(zip(state.spaces.RESOURCES, state.inventory, strict=True))
         names = compress(state.spaces.FLAT_ACTIONS, state.observation["action_mask"].tolist())
         self.menu = dict(zip(names, state.legal_actions, strict=True))
+        # By need: how far it is on the way to hunger, which spoils its rest, or to death.
+        shares = state.hours_without_food / self.config.hunger_hours, state.hours_without_water / self.config.thirst_hours
+        self.dangers = {need: share * (not self.goods[need]) for need, share in zip(self.needs, shares, strict=True)}
+        self.lacks = dict(zip(self.goods, state.site_lacks, strict=True))
+        self._places: dict[str, Position | None] = {}
         self._routes: dict[Goal, Route | None] = {}
         self.atlas.look(state)
         self.atlas.note_landmarks(state)
@@ -64,15 +79,13 @@ class Mind:
                 del self.buildings[position]
 
     @property
+    def succeeded(self) -> bool:
+        return self.state.last is None or self.state.last.success
+
+    @property
     def days_left(self) -> float:
         return (self.config.max_cycles - self.turn) / self.config.day_length
 
-    @property
-    def dangers(self) -> dict[str, float]:
-        """By need: how far it is on the way to hunger, which spoils its rest, or to death."""
-        state, config = self.state, self.config
-        shares = state.hours_without_food / config.hunger_hours, state.hours_without_water / config.thirst_hours
-        return {need: share * (not self.goods[need]) for need, share in zip(self.needs, shares, strict=True)}
 
     def room(self, good: str) -> int:
         return self.table.goods[good].carry - self.goods[good]
@@ -82,8 +95,21 @@ class Mind:
             self._routes[goal] = self.atlas.route(goal)
         return self._routes[goal]
 
+    def without_turning_back(self, goal: Goal, route: Route) -> Route:
+        """Others' steps open and close ways all the time, and it would never arrive if it followed each change."""
+        (x, y), (dx, dy) = self.position, STEPS[str(route.move.kind)]
+        if self.came_from != (x + dx, y + dy):
+            return route
+        self.atlas.avoid([(x + dx, y + dy), *(position for _, position in self.waiting)])
+        return self.atlas.route(goal, route.steps + _LONGEST_DETOUR) or route
+
     def place_of(self, kind: str) -> Position | None:
         """Where all would look for such a building: where its crew last met, or else the one nearest the centre."""
+        if kind not in self._places:
+            self._places[kind] = self._usual_place_of(kind)
+        return self._places[kind]
+
+    def _usual_place_of(self, kind: str) -> Position | None:
         places = [position for position, (building, _) in self.buildings.items() if building.kind == kind and building.stock is not None]
         places += filter(None, [self.state.landmarks.get(kind)])
         if self.meeting_places.get(kind) in places:
@@ -92,9 +118,7 @@ class Mind:
 
     @property
     def market(self) -> Position | None:
-        if "market" not in self.allowed or not self.table.vocabulary.priced:
-            return None
-        return next(filter(None, (self.place_of(name) for name, each in self.table.buildings.items() if each.market)), None)
+        return next(filter(None, map(self.place_of, self._markets)), None)
 
     @property
     def great_work(self) -> str | None:
@@ -104,16 +128,22 @@ class Mind:
 
     @property
     def site_is_ready(self) -> bool:
-        return self.state.site_laid_out and not any(self.state.site_lacks)
+        return self.state.site_laid_out and not any(self.lacks.values())
 
     def may_need(self, seat: int | None, good: str) -> bool:
         """Unless it lately gave that agent some, or saw that it had enough."""
         return self.turn - self.given.get((seat, good), -self.config.max_cycles) > 1.5 * self.config.day_length
 
-    def may_work_at(self, kind: str) -> bool:
-        building = self.table.buildings[kind]
-        recipe = building.recipe
-        return bool(recipe and building.age <= self.state.age and recipe.profession in (None, self.state.profession))
+    def _learn_the_trade(self) -> None:
+        """The recipes that it may work in this age, and what they take and make."""
+        state = self.state
+        self.recipes = {
+            kind: recipe
+            for kind, recipe in self.table.recipes.items()
+            if self.table.buildings[kind].age <= state.age and recipe.profession in (None, state.profession)
+        }
+        self.inputs = [good for recipe in self.recipes.values() for good in recipe.takes]
+        self.outputs = [good for recipe in self.recipes.values() for good in recipe.makes]
 
     def hands_at(self, place: Position, kind: str) -> int:
         """Itself, and the others beside the building who may work there."""
@@ -121,14 +151,14 @@ class Mind:
         trade = recipe and recipe.profession
         return 1 + sum(distance(other.position, place) == 1 and trade in (None, other.profession) for other in self.state.agents)
 
-    def likely_stock(self, position: Position, good: str) -> int:
-        """What a building held when last seen, and has produced since."""
-        building, seen_on = self.buildings[position]
-        product = hourly_output(self.config, building.kind)
-        if building.stock is None or not product or product[0] != good:
-            return 0
-        made = int(product[1] * (self.turn - seen_on))
-        return min(building.stock[good] + made, self.table.buildings[building.kind].holds[good])
+    def likely_stocks(self, good: str) -> dict[Position, int]:
+        """By farm, well or the like that it may use: what that held when last seen, and has produced since."""
+        producers = self.producers.get(good, {})
+        return {
+            place: min(building.stock[good] + int(producers[building.kind] * (self.turn - seen_on)), self.table.buildings[building.kind].holds[good])
+            for place, (building, seen_on) in (self.buildings.items() if producers else ())
+            if building.kind in producers and building.stock is not None
+        }
 
     def choose(self, entry: str, verb: str) -> Action | None:
         """That entry of the menu or, if it is only too tired for it, a way to recover."""

@@ -7,14 +7,16 @@ from dataclasses import dataclass
 class Temper:
     craving: float = 3.0  # the value of a comfort that it will use itself
     zeal: float = 1.6  # of a good that the site lacks
+    last_push: float = 100.0  # money, spread over all that the site still lacks
     foresight: float = 0.7  # of one that only a later great work needs
     goodwill: float = 0.9  # of a comfort that reaches someone else, besides any price
     floor: float = 0.35  # the least that it sells for
-    money_per_point: float = 60.0  # of mean prosperity
+    money_per_point: float = 30.0  # of mean prosperity
     days_in_hand: float = 2.5  # of each comfort
     easy_money: float = 0.45  # the share of a full purse at which a coin is worth a coin
     spending_money: float = 0.15  # the share that it keeps for its own comforts
     turn_value: float = 3.0  # for choosing between buying and gathering
     alarm: float = 0.4  # how near to hunger or death it comes before it drops everything
-    patience: int = 14  # turns that it waits for a crew
-    town_radius: int = 4  # workshops stand within this of the centre, and homesteads beyond it
+    patience: int = 20  # turns that it waits for a crew
+    workshops: range = range(3, 6)  # how far from the centre they stand, and the great works too
+    homesteads: range = range(5, 9)

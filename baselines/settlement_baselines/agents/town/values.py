@@ -41,30 +41,16 @@ class Values:
 
     def lacking(self, good: str) -> int:
         """The units that it would bring to the site."""
-        return self.mind.state.site_lacks[good] if "contribute" in self.mind.allowed else 0
+        return self.mind.lacks[good] if "contribute" in self.mind.allowed else 0
 
     def civic(self, good: str) -> float:
-        return self.base(good) * self.temper.zeal
+        return self.base(good) * self.temper.zeal + self.temper.last_push / max(sum(self.mind.lacks.values()), 1)
 
     def needed_later(self, good: str) -> int:
         later = list(self.table.great_works.values())[self.mind.state.age :][:1]
         return sum(work.needs.get(good, 0) for work in later) if "contribute" in self.mind.allowed else 0
 
-    @cached_property
-    def inputs(self) -> set[str]:
-        """The goods that its own trade works with."""
-        mind = self.mind
-        return {
-            good
-            for name, recipe in self.table.recipes.items()
-            if recipe.profession in (None, mind.state.profession) and self.table.buildings[name].age <= mind.state.age
-            for good in recipe.takes
-        }
 
-    @cached_property
-    def outputs(self) -> set[str]:
-        recipes = self.table.recipes
-        return {good for name in filter(self.mind.may_work_at, recipes) for good in recipes[name].makes}
 
     @cached_property
     def obtainable(self) -> set[str]:
@@ -81,7 +67,7 @@ class Values:
         """The worth of giving away its surplus, or 0 if it has none or a better use for it."""
         mind = self.mind
         spare = mind.goods[good] - self.wanted(good) // 2
-        if spare < mind.lots[good] or good not in self.outputs or (self.lacking(good) and self.civic(good) > self.favour(good)):
+        if spare < mind.lots[good] or good not in mind.outputs or (self.lacking(good) and self.civic(good) > self.favour(good)):
             return 0.0
         lot = mind.lots[good]
         return self.giving(good, spare) if self.giving(good, lot) > self.selling(good, lot) else 0.0
@@ -139,7 +125,7 @@ class Values:
         """Only for a made good: the jobs that need a found one go and gather it."""
         mind, best = self.mind, 0.0
         for name, recipe in self.table.recipes.items() if good in self.table.vocabulary.made else ():
-            if recipe.takes.get(good) and mind.may_work_at(name):
+            if recipe.takes.get(good) and name in mind.recipes:
                 times = units // recipe.takes[good] * mind.state.batches(name)
                 worth = sum(self.holding(made, mind.goods[made] + times * count) - self.holding(made, mind.goods[made]) for made, count in recipe.makes.items())
                 best = max(best, worth / 2)  # the other half is for the second job
