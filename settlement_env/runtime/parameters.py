@@ -112,7 +112,8 @@ def _fill_score(params: Any, config: Config) -> None:
 
 
 def _fill_menu(params: Any, config: Config, vocabulary: Vocabulary) -> None:
-    params.lot = list(config.lots.values())
+    params.lot, params.market_lot = list(config.lots.values()), list(config.market_lots.values())
+    lots = {Verb.TRADE: params.lot, Verb.MARKET: params.market_lot}
     for number, (verb, kind, gives, takes) in reversed(list(enumerate(vocabulary.menu.values()))):
         params.first_entry[verb] = number
         if verb == Verb.GATHER:
@@ -120,5 +121,5 @@ def _fill_menu(params: Any, config: Config, vocabulary: Vocabulary) -> None:
         params.entry_verb[number], params.entry_kind[number], params.entry_good[number] = verb, kind, gives
         for amounts, good in ((params.entry_gives, gives), (params.entry_takes, takes)):
             if good != NO_GOOD:
-                amounts[number, good] = params.lot[good] if verb.about.action_type == "trade" else config.store_lot
+                amounts[number, good] = lots[verb][good] if verb in lots else config.store_lot
     params.accept_offer = list(vocabulary.menu).index("accept_offer")

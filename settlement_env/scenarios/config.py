@@ -196,12 +196,17 @@ class Config(Strict):
 
     @property
     def lots(self) -> dict[str, int]:
-        """By good: the units in a trade from the flat menu. A swap's two sides are as large."""
+        """By good: the units in a swap or a gift from the flat menu. A swap's two sides are as large."""
         swapped = self.table.vocabulary.swapped
         return {
-            name: good.lot or (self.trade_lot if name in swapped else min(self.trade_lot, good.carry))
+            name: self.trade_lot if name in swapped else min(self.trade_lot, good.carry)
             for name, good in self.table.goods.items()
         }
+
+    @property
+    def market_lots(self) -> dict[str, int]:
+        """By good: the most units in a purchase or a sale from the flat menu."""
+        return {name: good.lot or self.trade_lot for name, good in self.table.goods.items()}
 
     @property
     def resource_weights(self) -> tuple[Weights, ...]:

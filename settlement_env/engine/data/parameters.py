@@ -102,6 +102,7 @@ class Parameters:
     gather_entry: Annotated[Ints, GOODS]
     accept_offer: int  # the last of the trades
     lot: Annotated[Ints, GOODS]  # what a trade from the menu gives of each good
+    market_lot: Annotated[Ints, GOODS]
     entry_verb: Annotated[Ints, MENU]
     entry_kind: Annotated[Ints, MENU]
     entry_good: Annotated[Ints, MENU]  # the good that it gives

@@ -148,7 +148,7 @@ def _offer_the_market(world: World, agent: AgentRecord, spot: int) -> None:
     """A purchase or a sale of each good, if any of its lot would go through."""
     params, purchases = world.params, _entry(world, Verb.MARKET)
     for shelf in range(len(params.priced)):
-        lot = params.lot[params.priced[shelf]]
+        lot = params.market_lot[params.priced[shelf]]
         if buyable(world, agent, shelf, 1)[0]:
             _offer(agent, purchases + shelf, spot, Reason.OK)
         if sellable(world, agent, shelf, lot)[0]:

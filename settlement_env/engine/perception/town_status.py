@@ -17,7 +17,7 @@ def _write_market(world: World, agent: AgentRecord, status: Status) -> None:
     for shelf in range(len(agent.stock_seen)):
         stock = agent.stock_seen[shelf]
         status.shelves[shelf, 0] = seen * params.scarcity[min(stock, MAX_STOCK - 1)] / params.scarcity[0]
-        status.shelves[shelf, 1] = saturate(stock, params.lot[params.priced[shelf]])
+        status.shelves[shelf, 1] = saturate(stock, params.market_lot[params.priced[shelf]])
 
 
 @inline_rule

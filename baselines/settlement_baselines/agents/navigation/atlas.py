@@ -14,7 +14,8 @@ from .search import DEPOSIT, GROUND, NOT_FOUND, PADDING, PLACE, SITE, UNSEEN_LAN
 Goal = tuple[int, int, int, int]
 FRONTIER: Goal = (UNSEEN_LAND, 0, 0, 0)
 _LIES_NEAR = {"wood": "forest", "stone": "mountain", "food": "fertile", "water": "fertile"}
-_UNSEEN, _EDGE, _FIRST_DEPOSIT = TERRAINS.index("unseen"), TERRAINS.index("edge"), 1
+_UNSEEN, _LAKE, _EDGE = map(TERRAINS.index, ("unseen", "water", "edge"))
+_FIRST_DEPOSIT = 1
 _LONGEST_WALK = 100
 _MOVES = tuple(Action("move", direction) for direction in DIRECTIONS)
 
@@ -45,9 +46,9 @@ def site(reach: int, closeness: int = 0, fertility: int = 0) -> Goal:
     return SITE, reach, closeness, fertility
 
 
-def ground(terrains: Iterable[str]) -> Goal:
-    """To stand on a cell of one of those terrains that could be built on."""
-    return GROUND, sum(1 << TERRAINS.index(terrain) for terrain in set(terrains)), 0, 0
+def ground(terrains: Iterable[str], room: int = 0) -> Goal:
+    """To stand on a cell of one of those terrains that could be built on, with so many open cells around it."""
+    return GROUND, sum(1 << TERRAINS.index(terrain) for terrain in set(terrains)), room, 0
 
 
 class Route(NamedTuple):
@@ -92,6 +93,12 @@ class Atlas:
 
     def _cell(self, position: Position) -> NDArray[np.uint8]:
         return self._channels[position[1] + PADDING, position[0] + PADDING]
+
+    def room_around(self, position: Position) -> int:
+        """How many of the cells around an empty one are open land, or hold an agent."""
+        x, y = position[0] + PADDING, position[1] + PADDING
+        cells = self._channels[y - 1 : y + 2, x - 1 : x + 2].reshape(-1, 4).tolist()
+        return sum(thing == self._buildings.stop or (not thing and _LAKE < terrain < _EDGE) for terrain, thing, *_ in cells) - 1
 
     def damage_at(self, position: Position, config: Config) -> int:
         """The durability that a building there has lost, or 0 if there is none."""

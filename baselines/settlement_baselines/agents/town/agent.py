@@ -25,6 +25,7 @@ _PURSUITS: tuple[Pursuit, ...] = (
     jobs.harvest,
     jobs.shop,
     jobs.contribute,
+    jobs.finish,
     jobs.repair,
     jobs.give,
 )
@@ -90,7 +91,7 @@ class TownPlanner(Agent):
             return all(map(open_to, pressing))
         if self._job == "finish":
             return False
-        if mind.site_is_ready and "contribute" in self._allowed and open_to("finish"):
+        if mind.site_is_ready and "finish" in self._allowed and open_to("finish"):
             return True
         if mind.at_work or self._job.startswith("join") or "join" not in self._allowed:
             return False

@@ -4,7 +4,7 @@ from collections.abc import Callable, Generator, Mapping
 from typing import NamedTuple
 
 from settlement_env import Action, Position
-from settlement_env.rules import distance
+from settlement_env.rules import STEPS, distance
 
 from settlement_env.scenarios.economy import LANDS
 from ..navigation import Goal, deposit_of, frontier, ground, land_for, near
@@ -89,7 +89,7 @@ def _gather(mind: Mind, good: str, goal: Goal, target: int) -> Chore:
     return True
 
 
-def best_source(mind: Mind, values: Values, good: str, units: int) -> Source | None:
+def best_source(mind: Mind, values: Values, good: str, units: int, least: int = 12) -> Source | None:
     """The cheapest way, for each unit, to get some or all of so many: a deposit, a farm or well, or the market."""
     sources = []
     if good in mind.table.vocabulary.found:
@@ -100,7 +100,7 @@ def best_source(mind: Mind, values: Values, good: str, units: int) -> Source | N
         sources.append(Source(turns, units, lambda: _gather(mind, good, goal, mind.goods[good] + units)))
     for place, stock in mind.likely_stocks(good).items():
         some = min(stock, units, mind.config.store_lot)
-        if some >= min(units, 1 if mind.dangers.get(good, 0) > mind.temper.alarm else 12):
+        if some >= min(units, least):
             turns = (distance(mind.position, place) - 1) * _THERE_AND_BACK * 1.3 + 1
             sources.append(Source(turns, some, lambda place=place: use(mind, place, f"retrieve_{good}", "retrieve")))  # type: ignore[misc]
     if (market := mind.market) and values.market and values.for_sale(good):
@@ -157,22 +157,24 @@ def build(mind: Mind, kind: str, ring: range, done: Callable[[], object] = lambd
     """At such a distance from the centre, or farther if it finds no room, or on the terrain that the building needs."""
     if not (yield from fetch(mind, cost_of(mind, kind))):
         return False
-    lands = mind.table.buildings[kind].on
+    lands, crew = mind.table.buildings[kind].on, mind.table.buildings[kind].crew
     is_choosy = set(lands) != set(LANDS)
-    if is_choosy and not (yield from explore(mind, frontier(lands[0], 8, 2), lambda: mind.route(ground(lands)))):
+    if is_choosy:  # from the centre, so that others would look for it in the same place
+        yield from walk(mind, near(mind.centre, 2))
+    if is_choosy and not done() and not (yield from explore(mind, frontier(lands[0], 8, 2), lambda: done() or mind.route(ground(lands)))):
         return False
-    for attempt in range(2 * _TRIES):
-        for step in walk(mind, ground(lands) if is_choosy else near(_place_on(mind, ring))):
+    for attempt in range(3 * _TRIES):
+        for step in walk(mind, ground(lands, min(crew + 3, 8) * (attempt < 2 * _TRIES)) if is_choosy else near(_place_on(mind, ring))):
             if done():
                 return True
-            if _plot(mind, kind, None if is_choosy else ring):
+            if _plot(mind, kind, ring, attempt):
                 break
             yield step
         while not done() and mind.state.energy < mind.state.energy_cost("build"):
             yield mind.recover()
         if done():
             return True
-        if action := _plot(mind, kind, None if is_choosy or attempt >= _TRIES else ring):
+        if action := _plot(mind, kind, ring, attempt):
             yield action
             if mind.succeeded:
                 return True
@@ -180,12 +182,15 @@ def build(mind: Mind, kind: str, ring: range, done: Callable[[], object] = lambd
     return False
 
 
-def _plot(mind: Mind, kind: str, ring: range | None) -> Action | None:
-    action = mind.menu.get(f"build_{kind}")
+def _plot(mind: Mind, kind: str, ring: range, attempt: int) -> Action | None:
+    """The menu's plot, if it will do. It grows less particular with each attempt."""
+    action, building = mind.menu.get(f"build_{kind}"), mind.table.buildings[kind]
     # At the rim of sight the menu cannot know whether a plot is fit.
     if not action or not action.position or distance(action.position, mind.position) == mind.state.sight:
         return None
-    return action if ring is None or distance(action.position, mind.centre) in ring else None
+    well_placed = attempt >= _TRIES or building.on != LANDS or distance(action.position, mind.centre) in ring
+    roomy = attempt >= 2 * _TRIES or mind.atlas.room_around(action.position) >= min(building.crew + 3, 8)
+    return action if well_placed and roomy else None
 
 
 def call(mind: Mind, kind: str) -> Action | None:
@@ -201,6 +206,15 @@ def call(mind: Mind, kind: str) -> Action | None:
     return action._replace(message=f"The {kind} at [{x}, {y}] needs {need}."[: mind.config.message_limit])
 
 
+def _make_room(mind: Mind, place: Position) -> Action | None:
+    """Now and then a step along the building's side, if someone is held up behind."""
+    if mind.rng.random() < 0.5 or not any(distance(other.position, place) == 2 for other in mind.state.agents):
+        return None
+    x, y = mind.position
+    ways = [name for name, (dx, dy) in STEPS.items() if distance((x + dx, y + dy), place) == 1]
+    return mind.menu.get(f"move_{mind.rng.choice(ways)}") if ways else None
+
+
 def work(mind: Mind, kind: str, place: Position, go_on: Callable[[], object]) -> Chore:
     """Work for as long as it can and `go_on` says, calling and waiting for a crew if need be."""
     crew, worked, idle = mind.table.buildings[kind].crew, False, 0
@@ -212,6 +226,9 @@ def work(mind: Mind, kind: str, place: Position, go_on: Callable[[], object]) ->
             yield action
         elif crew > 1 and mind.state.night and mind.state.energy < mind.config.max_energy // 2 and idle and not worked:
             yield mind.recover()
+        elif mind.hands_at(place, kind) < crew > 2 and (action := _make_room(mind, place)):
+            idle += 1
+            yield action
         elif (yield from use(mind, place, "work", "work")):
             worked, idle = True, 0
             mind.meeting_places[kind] = place

@@ -28,7 +28,7 @@ def _purchases(mind: Mind, values: Values) -> Iterator[tuple[float, str]]:
             continue
         held, lot = mind.goods[good], min(mind.lots[good], mind.room(good))
         units, cost = values.market.purchase(good, lot, values.purse)
-        if good in mind.table.comforts and held < values.wanted(good) * 0.7:
+        if good in mind.table.comforts and held < values.wanted(good) * 0.6:
             yield units * values.base(good) * mind.temper.craving - cost * values.coin / 2, f"buy_{good}"
         elif values.lacking(good) > held and cost <= values.spare_money and good not in mind.outputs:
             yield min(units, values.lacking(good) - held) * values.civic(good) - cost * values.coin, f"buy_{good}"
@@ -51,8 +51,8 @@ def worth_of_a_visit(mind: Mind, values: Values) -> tuple[float, int]:
     deals = _deals(mind, values)
     days_away = (mind.turn - (values.market.turn if values.market else -mind.config.day_length)) / mind.config.day_length
     hope = sum(
-        min(mind.lots[good] * values.base(good), values.purse) * mind.temper.craving * min(days_away, 1)
+        min(mind.lots[good] * values.base(good), values.purse) * mind.temper.craving * min(days_away, 1) ** 2 / 2
         for good, appetite in mind.table.comforts.items()
         if mind.goods[good] < appetite and good in values.obtainable and not values.for_sale(good)
     )
-    return sum(gain for gain, _ in deals) + hope + 8 * min(days_away, 2), len(deals)
+    return sum(gain for gain, _ in deals) + hope + 3 * min(days_away, 2), len(deals)

@@ -33,7 +33,7 @@ def give(mind: Mind) -> Action | None:
         other = next(other for other in mind.state.agents if other.seat == action.partner)
         if not other.inventory:
             continue
-        if other.inventory[good] >= mind.lots[good] or not values.is_of_use_to(good, other.profession):
+        if other.inventory[good] >= max(values.wanted(good) // 2, mind.gift_lots[good]) or not values.is_of_use_to(good, other.profession):
             mind.given[other.seat, good] = mind.turn
         elif values.gift_rather_than_sale(good):
             mind.given[other.seat, good] = mind.turn

@@ -7,13 +7,14 @@ from typing import NamedTuple
 from settlement_env import Position
 from settlement_env.rules import distance, hourly_output, saturate
 
-from ..navigation import near
+from ..navigation import ground, near
 from .chores import Chore, best_source, build, call, cost_of, fetch, step_to, turns_to_fetch, use, walk, work
 from .dealing import next_deal, worth_of_a_visit
 from .mind import Mind
 from .values import Values
 
 _DISPOSAL = 4  # turns to take a load to where it is wanted
+_A_WHILE = 10  # turns
 _LAST_MEALS = 2
 _URGENT = 1000.0
 
@@ -29,13 +30,24 @@ def _steps(mind: Mind, place: Position) -> float:
     return 1.3 * (distance(mind.position, place) - 1)
 
 
+def _for_a_while(chore: Callable[[], Chore]) -> Chore:
+    """A search that drags on is weighed again, since a well may have filled meanwhile."""
+    steps = chore()
+    try:
+        for _ in range(_A_WHILE):
+            yield next(steps)
+    except StopIteration as end:
+        return bool(end.value)
+    return True
+
+
 def provide(mind: Mind, values: Values) -> Iterator[Job]:
     """Food and water. The longer it has gone without, the farther it will go."""
     for need, share in mind.dangers.items():
         units = min(mind.room(need), mind.config.store_lot)
-        if mind.goods[need] < _LAST_MEALS and (source := best_source(mind, values, need, units)):
-            worth = source.units * (1.5 + 12 * share) + _URGENT * (share > mind.temper.alarm)
-            yield Job(need, worth, source.turns + 0.5, source.chore)
+        if mind.goods[need] < _LAST_MEALS and (source := best_source(mind, values, need, units, least=1)):
+            worth = source.units * (1.5 + 12 * share) + 100 * _URGENT * (share > mind.temper.alarm)
+            yield Job(need, worth, source.turns + 0.5, partial(_for_a_while, source.chore))
 
 
 def homestead(mind: Mind, values: Values) -> Iterator[Job]:
@@ -176,10 +188,11 @@ def _deliver(mind: Mind, kind: str) -> Chore:
 
 
 def _find(mind: Mind, kind: str) -> Chore:
-    """Look around the centre for a site that someone else laid out."""
+    """Look for a site that someone else laid out: around the centre, and then on its kind of land."""
     (x, y), reach = mind.centre, mind.temper.workshops.stop
-    for dx, dy in ((0, 0), (-1, -1), (1, -1), (1, 1), (-1, 1)):
-        for action in walk(mind, near((x + dx * reach, y + dy * reach), 3)):
+    corners = [near((x + dx * reach, y + dy * reach), 3) for dx, dy in ((-1, -1), (1, -1), (1, 1), (-1, 1))]
+    for goal in (near(mind.centre, 2), ground(mind.table.buildings[kind].on), *corners):
+        for action in walk(mind, goal):
             if mind.place_of(kind):
                 return True
             yield action
@@ -193,14 +206,18 @@ def _finish(mind: Mind, kind: str) -> Chore:
 
 
 def contribute(mind: Mind, values: Values) -> Iterator[Job]:
-    """Lay out the site, deliver to it, and join the crew that finishes it."""
+    """Lay out the site, and deliver to it."""
     if not (kind := mind.great_work):
         return
     turns = _steps(mind, mind.place_of(kind) or mind.centre) + 1
     if goods := _deliverable(mind, values):
         worth = sum(values.civic(good) * units - values.selling(good, units) / 2 for good, units in goods.items())
         yield Job("deliver", worth, turns + len(goods), partial(_deliver, mind, kind))
-    if mind.site_is_ready and mind.table.buildings[kind].crew <= mind.config.num_agents:
+
+
+def finish(mind: Mind, values: Values) -> Iterator[Job]:
+    """Join the crew of a site that has all its goods."""
+    if (kind := mind.great_work) and mind.site_is_ready and mind.table.buildings[kind].crew <= mind.config.num_agents:
         yield Job("finish", _URGENT / 2, 1, partial(_finish, mind, kind))
 
 

@@ -22,7 +22,7 @@ class Mind:
         self.rng, self.allowed, self.temper = rng, allowed, temper
         self.atlas = Atlas(state, rng.randrange(len(STEPS)))
         self.needs = self.table.vocabulary.needs
-        self.lots = self.config.lots
+        self.lots, self.gift_lots = self.config.market_lots, self.config.lots
         camp = [state.landmarks.get(name) for name, building in self.table.buildings.items() if building.at_start][::-1]
         width, height = state.map_size
         self.centre: Position = next(filter(None, camp), (width // 2, height // 2))

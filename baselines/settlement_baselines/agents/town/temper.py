@@ -12,7 +12,7 @@ class Temper:
     goodwill: float = 0.9  # of a comfort that reaches someone else, besides any price
     floor: float = 0.35  # the least that it sells for
     money_per_point: float = 30.0  # of mean prosperity
-    days_in_hand: float = 2.5  # of each comfort
+    days_in_hand: float = 4.0  # of each comfort
     easy_money: float = 0.45  # the share of a full purse at which a coin is worth a coin
     spending_money: float = 0.15  # the share that it keeps for its own comforts
     turn_value: float = 3.0  # for choosing between buying and gathering

@@ -67,9 +67,9 @@ class Values:
         """The worth of giving away its surplus, or 0 if it has none or a better use for it."""
         mind = self.mind
         spare = mind.goods[good] - self.wanted(good) // 2
-        if spare < mind.lots[good] or good not in mind.outputs or (self.lacking(good) and self.civic(good) > self.favour(good)):
+        if spare < mind.gift_lots[good] or good not in mind.outputs or (self.lacking(good) and self.civic(good) > self.favour(good)):
             return 0.0
-        lot = mind.lots[good]
+        lot = mind.gift_lots[good]
         return self.giving(good, spare) if self.giving(good, lot) > self.selling(good, lot) else 0.0
 
     def is_of_use_to(self, good: str, profession: str | None) -> bool:
@@ -104,7 +104,7 @@ class Values:
             return 0.0
         stocked = sum(not mind.may_need(seat, name) for seat, name in mind.given if name == good)
         takers = max((mind.config.num_agents - 1) * 3 // 4 - stocked, 0)
-        return self.favour(good) * min(units, takers * mind.lots[good])
+        return self.favour(good) * min(units, takers * mind.gift_lots[good])
 
     def holding(self, good: str, units: int) -> float:
         """The worth of having so many in all, each put to its best use."""
