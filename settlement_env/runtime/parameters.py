@@ -70,7 +70,7 @@ def _fill_building(params: Any, kind: int, building: Building, vocabulary: Vocab
     params.output_on[kind] = list(map(building.output_on, TERRAINS))
     params.is_house[kind], params.rest_gain[kind] = building.rest is not None, building.rest or 0
     params.is_market[kind] = building.market
-    params.stands_at_start[kind] = building.at_start
+    params.stands_at_start[kind], params.apart[kind] = building.at_start, building.apart
     params.age_of[kind], params.is_great_work[kind] = building.age - 1, bool(building.great_work)
     params.crew[kind], params.worked_by[kind] = building.crew, NO_PROFESSION
     if recipe := building.recipe:

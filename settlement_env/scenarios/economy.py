@@ -88,6 +88,7 @@ class Building(Part):
     great_work: GreatWork | None = None
     age: Positive = 1  # a table fills in a great work's
     at_start: bool = False
+    apart: Amount = 0
 
     @property
     def crew(self) -> int:

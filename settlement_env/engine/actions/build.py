@@ -8,7 +8,8 @@ from ..data.state import AgentRecord, Order, World
 from ..data.verbs import Verb
 from ..systems.abilities import building_cost, cannot_pay, check_energy, in_reach
 from ..systems.ages import check_age, is_great_work, measure_site
-from ..systems.knowledge import home_of
+from ..systems.knowledge import home_of, knows
+from ..data.parameters import Parameters
 
 
 @inline_rule
@@ -40,6 +41,26 @@ def fits_a_crew(world: World, x: int, y: int, crew: int) -> bool:
     for turn in range(AROUND_COUNT):
         room += is_walkable(world.params, cell_at(world, x + AROUND_X[turn], y + AROUND_Y[turn]))
     return crew <= 1 or room >= crew
+
+
+@inline_rule
+def _is_apart(world: World, x: int, y: int, least: int) -> bool:
+    for index in range(world.state.building_count if least else 0):
+        building = world.buildings[index]
+        if world.params.is_market[building.kind] and max(abs(building.x - x), abs(building.y - y)) < least:
+            return False
+    return True
+
+
+@inline_rule
+def seems_apart(params: Parameters, agent: AgentRecord, x: int, y: int, least: int) -> bool:
+    """As far as the agent knows: from the markets that are among its landmarks."""
+    for landmark in range(len(params.landmark_thing) if least else 0):
+        kind = params.landmark_thing[landmark] - params.first_building
+        if kind >= 0 and params.is_market[kind] and knows(agent, landmark):
+            if max(abs(agent.landmark_x[landmark] - x), abs(agent.landmark_y[landmark] - y)) < least:
+                return False
+    return True
 
 
 @inline_rule
@@ -95,6 +116,8 @@ def build(world: World, agent: AgentRecord, order: Order) -> Reason:
         return reason
     if not fits_a_crew(world, order.x, order.y, world.params.crew[order.kind]):
         return Reason.NO_ROOM_FOR_CREW
+    if not _is_apart(world, order.x, order.y, world.params.apart[order.kind]):
+        return Reason.NEAR_A_MARKET
     for good in range(world.params.cost.shape[1]):
         agent.inventory[good] -= building_cost(world.params, agent, order.kind, good)
     erect(world, order.kind, order.x, order.y, agent.seat)

@@ -64,6 +64,7 @@ class Parameters:
     worked_by: Annotated[Ints, BUILDINGS]  # a profession, or NO_PROFESSION for anyone
     recipe_takes: Annotated[Ints, BUILDINGS, GOODS]
     recipe_makes: Annotated[Ints, BUILDINGS, GOODS]
+    apart: Annotated[Ints, BUILDINGS]  # its least distance from a market
     stands_at_start: Annotated[Flags, BUILDINGS]
 
     # Ages, counted from 0. A great work's `capacity` is what its site needs.

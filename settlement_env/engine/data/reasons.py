@@ -60,6 +60,7 @@ class Reason(IntEnum):
     NO_INPUTS = "you lack the goods that the work takes"
     SHORT_OF_HANDS = "too few agents worked there this turn"
     NO_ROOM_FOR_CREW = "too few cells around that one are open for the building's crew"
+    NEAR_A_MARKET = "that building must stand farther from a market"
     LATER_AGE = "that building belongs to a later age"
     ALREADY_LAID_OUT = "that great work has been laid out already"
     SITE_LACKS_GOODS = "the site still lacks goods"

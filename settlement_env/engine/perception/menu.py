@@ -1,6 +1,6 @@
 """The flat action menu. Each entry says what to do, and the menu fills in where or with whom."""
 
-from ..actions.build import check_means, check_site, fits_a_crew, has_terrain
+from ..actions.build import check_means, check_site, fits_a_crew, has_terrain, seems_apart
 from ..actions.communicate import check_communicate
 from ..actions.gather import check_gather
 from ..actions.interact import (
@@ -123,23 +123,25 @@ def _offer_buildings(world: World, agent: AgentRecord) -> None:
 @rule
 def _offer_sites(world: World, agent: AgentRecord, kinds: int) -> None:
     """For each kind whose bit is set, the nearest legal cell that suits it."""
-    kind, site, terrains, crew = 0, NO_SPOT, 0, 0
+    params, kind, site, demands = world.params, 0, NO_SPOT, (0, 0, 0)
     while kinds >> kind:
         if kinds >> kind & 1:
-            if world.params.stands_on[kind] != terrains or max(world.params.crew[kind], 1) != crew:
-                terrains, crew = world.params.stands_on[kind], max(world.params.crew[kind], 1)
-                site = _nearest_site(world, agent, terrains, crew)
+            its_own = int(params.stands_on[kind]), max(int(params.crew[kind]), 1), int(params.apart[kind])
+            if its_own != demands:
+                demands = its_own
+                site = _nearest_site(world, agent, demands[0], demands[1], demands[2])
             agent.menu[_entry(world, Verb.BUILD) + kind] = site
         kind += 1
 
 
 @rule
-def _nearest_site(world: World, agent: AgentRecord, terrains: int, crew: int) -> int:
+def _nearest_site(world: World, agent: AgentRecord, terrains: int, crew: int, apart: int) -> int:
     for spot in range(1, spots_within(world.params.build_range)):
         x, y = agent.x + SPOT_X[spot], agent.y + SPOT_Y[spot]
-        suits = has_terrain(cell_at(world, x, y), terrains) and check_site(world, agent, x, y) == Reason.OK
-        if suits and (crew == 1 or distance(agent, x, y) == agent.sight or fits_a_crew(world, x, y, crew)):
-            return spot
+        suits = has_terrain(cell_at(world, x, y), terrains) and seems_apart(world.params, agent, x, y, apart)
+        if suits and check_site(world, agent, x, y) == Reason.OK:
+            if crew == 1 or distance(agent, x, y) == agent.sight or fits_a_crew(world, x, y, crew):
+                return spot
     return NO_SPOT
 
 

@@ -159,12 +159,14 @@ def build(mind: Mind, kind: str, ring: range, done: Callable[[], object] = lambd
         return False
     lands, crew = mind.table.buildings[kind].on, mind.table.buildings[kind].crew
     is_choosy = set(lands) != set(LANDS)
+    if apart := mind.table.buildings[kind].apart:
+        ring = range(apart, apart + len(ring))
     if is_choosy:  # from the centre, so that others would look for it in the same place
-        yield from walk(mind, near(mind.centre, 2))
+        yield from walk(mind, near(_place_on(mind, ring) if apart else mind.centre, 2))
     if is_choosy and not done() and not (yield from explore(mind, frontier(lands[0], 8, 2), lambda: done() or mind.route(ground(lands)))):
         return False
     for attempt in range(3 * _TRIES):
-        for step in walk(mind, ground(lands, min(crew + 3, 8) * (attempt < 2 * _TRIES)) if is_choosy else near(_place_on(mind, ring))):
+        for step in walk(mind, ground(lands, min(crew + 3, 8) * (attempt < 2 * _TRIES)) if is_choosy and not (apart and attempt % 2) else near(_place_on(mind, ring))):
             if done():
                 return True
             if _plot(mind, kind, ring, attempt):
@@ -193,12 +195,12 @@ def _plot(mind: Mind, kind: str, ring: range, attempt: int) -> Action | None:
     return action if well_placed and roomy else None
 
 
-def call(mind: Mind, kind: str) -> Action | None:
+def call(mind: Mind, kind: str, is_news: bool = False) -> Action | None:
     """A call for the building that it stands beside, unless one went out lately."""
     action = mind.menu.get("communicate_request_help")
     if "talk" not in mind.allowed or not action or not action.is_a_call:
         return None
-    if mind.turn - mind.called_on < mind.table.calls.turns * 2 // 3:
+    if not is_news and mind.turn - mind.called_on < mind.table.calls.turns * 2 // 3:
         return None
     mind.called_on, (x, y) = mind.turn, mind.place_of(kind) or mind.position
     lacks = [f"{units} {good}" for good, units in mind.lacks.items() if units]
@@ -224,13 +226,13 @@ def work(mind: Mind, kind: str, place: Position, go_on: Callable[[], object]) ->
         mind.at_work = True
         if crew > 1 and not worked and mind.hands_at(place, kind) < crew and (action := call(mind, kind)):
             yield action
-        elif crew > 1 and mind.state.night and mind.state.energy < mind.config.max_energy // 2 and idle and not worked:
+        elif crew > 1 and mind.state.night and mind.state.energy < mind.config.max_energy // 2 and mind.hands_at(place, kind) < crew:
             yield mind.recover()
         elif mind.hands_at(place, kind) < crew > 2 and (action := _make_room(mind, place)):
             idle += 1
             yield action
         elif (yield from use(mind, place, "work", "work")):
-            worked, idle = True, 0
+            worked, idle, mind.worked_on = True, 0, mind.turn
             mind.meeting_places[kind] = place
         elif crew == 1 or mind.state.last is None or mind.state.last.action.verb != "work":
             if not (crew > 1 and "work" in mind.menu):

@@ -15,6 +15,7 @@ from .values import Values
 
 _DISPOSAL = 4  # turns to take a load to where it is wanted
 _A_WHILE = 10  # turns
+_LEAST_SHIFT = 3  # turns of work
 _LAST_MEALS = 2
 _URGENT = 1000.0
 
@@ -98,7 +99,7 @@ def produce(mind: Mind, values: Values) -> Iterator[Job]:
     state = mind.state
     for kind in mind.recipes:
         recipe, (times, load) = mind.table.recipes[kind], _load(mind, values, kind)
-        if not times or recipe.crew > mind.config.num_agents:
+        if times < (_LEAST_SHIFT if recipe.crew > 1 else 1) or recipe.crew > mind.config.num_agents:
             continue
         worth = sum(values.gaining(good, units * times * state.batches(kind)) for good, units in recipe.makes.items())
         worth *= 1 + (mind.config.max_level - state.level) * mind.days_left / 60  # practice pays later
@@ -134,10 +135,12 @@ def join(mind: Mind, values: Values) -> Iterator[Job]:
         kind, place = summons
         times, load = _load(mind, values, kind)
         in_hand = min((mind.goods[good] * times // units for good, units in load.items() if units), default=times)
-        if times and in_hand >= times / 2:
+        if in_hand >= max(times / 2, _LEAST_SHIFT):
             load = {}
+        elif mind.turn - mind.worked_on < _A_WHILE:  # the other has merely outlasted it
+            return
         turns = turns_to_fetch(mind, values, load) + _steps(mind, place)
-        if times and turns < mind.temper.patience * 1.5:
+        if times >= _LEAST_SHIFT and turns < 30:
             yield Job(f"join {kind}", _URGENT / 5, 1, partial(_answer, mind, kind, place, load))
 
 
@@ -174,7 +177,7 @@ def _deliverable(mind: Mind, values: Values) -> dict[str, int]:
 
 
 def _deliver(mind: Mind, kind: str) -> Chore:
-    if not mind.state.site_laid_out:
+    if laid_out := not mind.state.site_laid_out:
         yield from build(mind, kind, mind.temper.workshops, done=lambda: mind.state.site_laid_out or mind.great_work != kind)
     yield from _find(mind, kind)
     delivered = False
@@ -182,16 +185,18 @@ def _deliver(mind: Mind, kind: str) -> Chore:
         if not (yield from use(mind, site, f"store_{next(iter(goods))}", "store")):
             break
         delivered = True
-    if delivered and mind.great_work == kind and (action := call(mind, kind)):
+    if (delivered or laid_out) and mind.great_work == kind and (action := call(mind, kind, is_news=True)):
         yield action
     return delivered
 
 
 def _find(mind: Mind, kind: str) -> Chore:
-    """Look for a site that someone else laid out: around the centre, and then on its kind of land."""
-    (x, y), reach = mind.centre, mind.temper.workshops.stop
-    corners = [near((x + dx * reach, y + dy * reach), 3) for dx, dy in ((-1, -1), (1, -1), (1, 1), (-1, 1))]
-    for goal in (near(mind.centre, 2), ground(mind.table.buildings[kind].on), *corners):
+    """Look for a site that someone else laid out, by walking around the town at the distance where it would be."""
+    (x, y), reach = mind.centre, max(mind.table.buildings[kind].apart, mind.temper.workshops.start)
+    rounds = [(x + dx * reach, y + dy * reach) for dx, dy in ((-1, -1), (1, -1), (1, 1), (-1, 1))]
+    first = rounds.index(min(rounds, key=partial(distance, mind.position)))
+    corners = [near(corner, 2) for corner in (*rounds[first:], *rounds[: first + 1])]
+    for goal in (*corners, ground(mind.table.buildings[kind].on)):
         for action in walk(mind, goal):
             if mind.place_of(kind):
                 return True

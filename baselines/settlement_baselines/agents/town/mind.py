@@ -41,6 +41,7 @@ class Mind:
         self.called_on = -self.table.calls.turns
         self.answered_on = -1
         self.gifts = 0
+        self.worked_on = -self.config.max_cycles
         self.goal: Goal | None = None
         self.position = self.came_from = state.position
         self.trail: deque[Position] = deque(maxlen=4)

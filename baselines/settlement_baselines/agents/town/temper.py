@@ -18,5 +18,5 @@ class Temper:
     turn_value: float = 3.0  # for choosing between buying and gathering
     alarm: float = 0.4  # how near to hunger or death it comes before it drops everything
     patience: int = 20  # turns that it waits for a crew
-    workshops: range = range(3, 6)  # how far from the centre they stand, and the great works too
+    workshops: range = range(3, 6)  # how far from the centre they stand
     homesteads: range = range(5, 9)
