@@ -220,7 +220,7 @@ def _make_room(mind: Mind, place: Position) -> Action | None:
 def work(mind: Mind, kind: str, place: Position, go_on: Callable[[], object]) -> Chore:
     """Work for as long as it can and `go_on` says, calling and waiting for a crew if need be."""
     crew, worked, idle = mind.table.buildings[kind].crew, False, 0
-    while go_on() and idle < (_TRIES if worked else mind.temper.patience):
+    while go_on() and idle < (_TRIES if worked else mind.temper.patience * (1 + (kind == mind.great_work))):
         if not (yield from walk(mind, near(place))):
             break
         mind.at_work = True
