@@ -83,6 +83,11 @@ def _hear(world: World, listener: AgentRecord, caller: AgentRecord, x: int, y: i
 def call(world: World, agent: AgentRecord, spot: int) -> None:
     x, y = agent.x + SPOT_X[spot], agent.y + SPOT_Y[spot]
     hands = _hands_lacking(world, agent, x, y)
+    report(world, Event.LACKED, agent.seat, NOBODY, hands, NOBODY, NOBODY)
+    for good in range(len(agent.call_lacks)):
+        lacking = _goods_lacking(world, agent, x, y, good)
+        if lacking:
+            report(world, Event.LACKED, agent.seat, NOBODY, lacking, NOBODY, good)
     for other in world.agents:
         if other.alive and 0 < distance(agent, other.x, other.y) <= world.params.call_range:
             _hear(world, other, agent, x, y, hands)

@@ -63,6 +63,7 @@ class Event(IntEnum):
     PROMOTED = auto()  # work raised the seat to level `detail`
     ENJOYED = auto()  # the seat used up `x` units of comfort `detail`
     FINISHED = auto()  # the great work of kind `detail` stands; no seat
+    LACKED = auto()  # the seat's call asked for `x` units of good `detail`, or for `x` hands if that is NOBODY
 
 
 # The achievements of every economy. After them in the engine's numbering come those that need a table's features.
