@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ..engine.data.kinds import MESSAGE_TYPES, REQUEST_HELP
 from ..engine.data.records import names_along
 from ..engine.data.verbs import ACTION_TYPES, VERBS, Verb
 from ..engine.data.vocabulary import Vocabulary
@@ -28,8 +29,11 @@ PARAMETERS = {name: verb.about.parameters for name, verb in VERBS.items()}
 # The parameter that says which verb is meant, for the action types that have several.
 SELECTORS = {"interact_building": "interaction_type", "profession": "action", "time_action": "action"}
 
+CALL = MESSAGE_TYPES[REQUEST_HELP]  # the type of message that needs no listener, in an economy with calls
+
 _DEFAULTS: dict[str, Json] = {
     "trade": {"offer": {}, "request": {}},
+    "market": {"sell": {}, "buy": {}},
     "communicate": {"message": "", "type": "social"},
     "train": {"target_id": None},
 }
@@ -41,7 +45,7 @@ class Grammar:
     """The names that JSON actions may use in one economy."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
-        self.goods = vocabulary.goods
+        self.goods, self.calls = vocabulary.goods, vocabulary.calls
         self.verbs_of = {
             kind: {_selected_as(verb): verb for verb in vocabulary.verbs_of(kind)} for kind in ACTION_TYPES
         }
@@ -120,7 +124,8 @@ def to_json(action: Action) -> Json:
     action_type = action.action_type
     parameters: Json = {SELECTORS[action_type]: _selected_as(action.verb)} if action_type in SELECTORS else {}
     for name, field in PARAMETERS[action.verb].items():
-        parameters[name] = _TO_JSON.get(field, str)(getattr(action, field))
+        if not (field == "partner" and action.is_a_call):
+            parameters[name] = _TO_JSON.get(field, str)(getattr(action, field))
     return {"action_type": action_type, "parameters": parameters}
 
 
@@ -189,9 +194,15 @@ def _parameter_names(grammar: Grammar, action_type: str) -> list[str]:
 
 
 def _verb(grammar: Grammar, action_type: str, parameters: Json) -> str:
-    return (
-        grammar.verbs_of[action_type][parameters[SELECTORS[action_type]]] if action_type in SELECTORS else action_type
-    )
+    """Where a type has several verbs and no selector, the names of the parameters tell them apart."""
+    verbs = grammar.verbs_of[action_type]
+    if action_type in SELECTORS:
+        return verbs[parameters[SELECTORS[action_type]]]
+    meant = [verb for verb in verbs if parameters.keys() & PARAMETERS[verb]]
+    if meant[1:]:
+        shapes = " or ".join(f"{{{', '.join(PARAMETERS[verb])}}}" for verb in meant)
+        raise ValueError(f"{action_type} takes {shapes}, not a mix of them")
+    return meant[0] if meant else action_type
 
 
 def _parameters(grammar: Grammar, action_type: str, given: Json) -> Json:
@@ -202,14 +213,15 @@ def _parameters(grammar: Grammar, action_type: str, given: Json) -> Json:
                 f'{action_type} needs the parameter "{selector}": {", ".join(grammar.verbs_of[action_type])}'
             )
         parameters[selector] = one_of(selector, given[selector], choices=grammar.verbs_of[action_type])
-    verb = _verb(grammar, action_type, parameters)
+    verb = _verb(grammar, action_type, given | parameters)
+    is_a_call = grammar.calls and plain_name(given.get("type")) == CALL
     for name, field in PARAMETERS[verb].items():
         if name in given:
             parameters[name] = _value(grammar, name, field, given[name])
         elif name in _DEFAULTS.get(verb, ()):
             default = _DEFAULTS[verb][name]
             parameters[name] = dict(default) if isinstance(default, dict) else default
-        else:
+        elif not (is_a_call and name == "to_id"):
             raise ValueError(f'{action_type} needs the parameter "{name}"')
     return parameters
 

@@ -3,37 +3,70 @@
 import json
 
 from ..engine.data.kinds import ILLEGAL, OUTCOMES
+from ..engine.data.reasons import Reason
 from ..engine.data.verbs import VERBS
 from ..runtime.action import Action, Position, Report
 from ..runtime.goods import GivenGoods, by_name
 
-# By verb: what the agent set out to do, what it did, and the details. Two kinds of trade have their own.
+# By verb: what the agent set out to do, what it did, and the details. Some uses of a verb have their own.
 _PHRASES = {name: verb.about.words.split("/") for name, verb in VERBS.items()} | {
     "gift": ["give", "gave", "{give} to agent {partner}"],
     "offer": ["offer", "offered", "{give} to agent {partner} for {take}"],
+    "sale": ["sell", "sold", "{give}{price} at the market at {place}"],
+    "purchase": ["buy", "bought", "{take}{price} at the market at {place}"],
+    "call": ["call", "called", "for help"],
+}
+_AT_A_GREAT_WORK = {
+    "build": "You laid out the site of the {work} at {place}.",
+    "store": "You delivered {moved} to the {work} at {place}.",
+    "work": "You helped finish the {work} at {place}.",
 }
 
 
-def outcome(report: Report) -> str:
-    """How an action went, told to the agent who took it."""
+def outcome(report: Report, great_work: str | None = None) -> str:
+    """How an action went, told to the agent who took it. `great_work` is the one at its position, if any."""
     action = report.action
     if not report.success:
         verdict = "Illegal" if report.outcome == OUTCOMES[ILLEGAL] else "Refused"
-        return f"{verdict}: you could not {intention(action)}, because {report.reason.sentence}."
+        return f"{verdict}: you could not {intention(action)}, because {because(action, report.reason)}."
     verb, moved = _verb(action), {good: abs(units) for good, units in by_name(report.moved).items()}
+    if great_work and verb in _AT_A_GREAT_WORK and action.position:
+        return _AT_A_GREAT_WORK[verb].format(work=great_work, moved=listed(moved), place=place(action.position))
+    lost, gained = ({good: moved[good] for good in moved if sign * by_name(report.moved)[good] > 0} for sign in (-1, 1))
     if verb == "trade" and not moved:
         verb = "offer"
     elif verb in ("store", "retrieve"):
         action = action._replace(give=moved, take=moved)
-    made = _made(by_name(report.moved)) if verb == "work" else ""
-    said = f": {quoted(action.message)}" if verb == "communicate" and action.message else "."
-    return f"You {_PHRASES[verb][1]}{_details(verb, action, listed(moved), f'agent {action.partner}', made)}{said}"
+    elif action.verb == "market":
+        action = action._replace(give=lost, take=gained)
+    made = f", making {listed(gained)}" * bool(moved) + f" from {listed(lost)}" * bool(lost)
+    price = gained if verb == "sale" else lost
+    details = _details(verb, action, listed(moved), f"agent {action.partner}", made, price)
+    return f"You {_PHRASES[verb][1]}{details}{said(action)}"
 
 
-def intention(action: Action) -> str:
-    """Such as "gather wood at [3, 4]"."""
+def intention(action: Action, price: GivenGoods = ()) -> str:
+    """Such as "gather wood at [3, 4]". `price` is the money in a sale or a purchase, if that is known."""
     verb = _verb(action)
-    return _PHRASES[verb][0] + _details(verb, action, action.kind, "a mentor")
+    return _PHRASES[verb][0] + _details(verb, action, action.kind, "a mentor", "", price)
+
+
+def because(action: Action, reason: Reason) -> str:
+    """The reason's sentence. To the engine, a call from the wrong place is a message that lacks a partner."""
+    if action.is_a_call and reason == Reason.NO_PARTNER:
+        return "there is no site or workshop beside you to call for"
+    return reason.sentence
+
+
+def said(action: Action) -> str:
+    """The end of a sentence about an action: any words that it sent."""
+    return f": {quoted(action.message)}" if action.verb == "communicate" and action.message else "."
+
+
+def lacking(hands: int, goods: GivenGoods) -> str:
+    """What a call asks for, such as "2 hands and 5 wood"."""
+    crew = [f"{hands} hand{'s' * (hands > 1)}"] * bool(hands)
+    return " and ".join([*crew, *[listed(goods)] * bool(by_name(goods))]) or "nothing"
 
 
 def listed(units: GivenGoods) -> str:
@@ -54,16 +87,15 @@ def quoted(text: str) -> str:
     )
 
 
-def _made(moved: dict[str, int]) -> str:
-    used, made = ({good: sign * units for good, units in moved.items() if sign * units > 0} for sign in (-1, 1))
-    return f", making {listed(made)}" + (f" from {listed(used)}" if used else "")
-
-
 def _verb(action: Action) -> str:
-    return "gift" if action.verb == "trade" and not by_name(action.take) else action.verb
+    if action.verb == "market" and not (by_name(action.give) and by_name(action.take)):
+        return "purchase" if by_name(action.take) else "sale"
+    if action.verb == "trade" and not by_name(action.take):
+        return "gift"
+    return "call" if action.is_a_call else action.verb
 
 
-def _details(verb: str, action: Action, gathered: str | None, mentor: str, made: str = "") -> str:
+def _details(verb: str, action: Action, gathered: str | None, mentor: str, made: str, price: GivenGoods) -> str:
     details = _PHRASES[verb][2].format(
         kind=action.kind,
         place=place(action.position) if action.position is not None else "",
@@ -73,5 +105,6 @@ def _details(verb: str, action: Action, gathered: str | None, mentor: str, made:
         gathered=gathered,
         mentor=mentor,
         made=made,
+        price=f" for {listed(price)}" * bool(price),
     )
     return f" {details}".rstrip()
