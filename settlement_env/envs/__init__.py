@@ -1,5 +1,6 @@
 """The game behind PettingZoo's and Gymnasium's interfaces."""
 
+import tomllib
 from typing import Any
 
 import gymnasium
@@ -55,8 +56,9 @@ def _vector_env_of_slots(num_envs: int, scenario: ScenarioSource, **options: Any
     return vector_env(num_envs // founders, scenario=scenario, **options)
 
 
-for _name in BUILT_IN:
-    _id, _options = f"settlement/{_name}-v1", {"scenario": _name, "rules_version": 1}
+for _name, _path in BUILT_IN.items():
+    _version = 1 + ("economy" in tomllib.loads(_path.read_text(encoding="utf-8")))  # loading each would slow the import
+    _id, _options = f"settlement/{_name}-v{_version}", {"scenario": _name, "rules_version": _version}
     pettingzoo.register("aec", _id, f"{__name__}:env", kwargs=_options)
     pettingzoo.register("parallel", _id, f"{__name__}:parallel_env", kwargs=_options)
     gymnasium.register(_id, vector_entry_point=f"{__name__}:_vector_env_of_slots", kwargs=_options)

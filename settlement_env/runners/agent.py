@@ -11,6 +11,7 @@ from ..runtime.percept import Percept
 from ..runtime.world import LiveWorld
 from ..scenarios.scenario import Scenario
 from ..text.state import state_json
+from ..text.words import because
 
 
 class AgentState(Percept):
@@ -41,7 +42,7 @@ class AgentState(Percept):
         if world is None or world.history[-1] is not self._history[-1]:
             raise RuntimeError("why_illegal() works only on the state's own turn, and not on a copy")
         reason = world.check(self.seat, action)
-        return None if reason == Reason.OK else reason.sentence
+        return None if reason == Reason.OK else because(action, reason)
 
 
 class Agent:

@@ -14,9 +14,8 @@ from ..scenarios import Scenario, ScenarioSource, load_scenario
 from ..text import from_json, parse_reply, rulebook, to_json, turn_prompt
 from ..text.actions import Json, as_position, by_type
 from ..text.loop import as_action
-from ..text.memories import memories
+from ..text.memories import memories, outcome_for
 from ..text.state import state_json
-from ..text.words import outcome
 from .agent import Agent, AgentState
 from .match import Match
 
@@ -44,7 +43,7 @@ class SettlementGame:
         if max_turns is not None and overrides.setdefault("max_cycles", max_turns) != max_turns:
             raise ValueError("max_turns and max_cycles are the same setting; give one")
         loaded = load_scenario(scenario, **overrides)
-        if "end_on_win" not in loaded.config.model_fields_set:
+        if "end_on_win" not in loaded.config.model_fields_set and not loaded.config.table.score.over_time:
             loaded = load_scenario(loaded, end_on_win=True)
         self.run_dir = Path(run_dir)
         self.image = image
@@ -87,13 +86,13 @@ class SettlementGame:
         try:
             report = self._world.act(player_id, as_action(action, state))
         except ValueError as error:
-            self._log(state.turn, state.seat, f"That is no action: {error}.")
+            self._log(state.turn, state.seat, state.seat, f"That is no action: {error}.")
         else:
             # The last hand of a crew sets to work those who came before.
             for seat, other in self._world.history[-1].reports().items():
                 if seat != state.seat:
-                    self._log(state.turn, seat, other)
-            self._log(state.turn, state.seat, report)
+                    self._log(state.turn, seat, seat, other)
+            self._log(state.turn, state.seat, state.seat, report)
         return self.logs[-1]["success"], self.logs[-1]["message"]
 
     def update_time(self) -> None:
@@ -151,14 +150,15 @@ class SettlementGame:
         finally:
             if self.current_turn > turn:
                 for seat, report in self._world.history[-1].reports().items():
-                    self._log(turn, ids[seat], match.lost.get(seat, report))
+                    self._log(turn, seat, ids[seat], match.lost.get(seat, report))
 
-    def _log(self, turn: int, player: Any, report: Report | str) -> None:
+    def _log(self, turn: int, seat: int, player: Any, report: Report | str) -> None:
         """A string says why there was no action."""
         if isinstance(report, str):
             entry: Json = {"action": None, "success": False, "message": report}
         else:
-            entry = {"action": to_json(report.action), "success": report.success, "message": outcome(report)}
+            told = outcome_for(seat, self._world.history[-1], report)
+            entry = {"action": to_json(report.action), "success": report.success, "message": told}
         self.logs.append({"turn": turn, "player": player, **entry})
 
     def _save(self, match: Match, ids: list[Any], stopped: str | None) -> Json:

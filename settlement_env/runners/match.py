@@ -13,6 +13,7 @@ from ..runtime.action import WAIT, Action
 from ..runtime.world import LiveWorld
 from ..scenarios import Scenario, ScenarioSource, load_scenario
 from ..text.actions import from_json
+from ..text.memories import outcome_for
 from ..text.words import outcome
 from .agent import Agent, AgentState
 from .results import AgentResult, Fault, Result
@@ -167,11 +168,12 @@ class Match:
 
     def _record(self, turn: int, seats: list[int]) -> None:
         notes: dict[int, dict[str, Any]] = {seat: {"fault": cause} for seat, cause in self.lost.items()}
+        record = self.world.history[-1]
         try:
             for seat in seats:
                 if note := self._call(turn, seat, "explain", _note_of, self.agents[seat]):
                     notes[seat] = {
-                        "outcome": outcome(self.world.history[-1].report(seat)),
+                        "outcome": outcome_for(seat, record, record.report(seat)),
                         **note,
                         **notes.get(seat, {}),
                     }

@@ -6,14 +6,15 @@ from itertools import islice, takewhile
 
 import numpy as np
 
-from ..engine.data.kinds import UNSEEN, Event
+from ..engine.data.kinds import NOBODY, NOTHING, UNSEEN, Event
 from ..engine.data.shapes import NEIGHBOR_COUNT, VIEW_RADIUS
-from ..runtime.action import Position, Report
+from ..runtime.action import Action, Position, Report
+from ..runtime.goods import by_name
 from ..runtime.history import Happening, Record
-from ..runtime.percept import Percept
-from .actions import Json
+from ..runtime.percept import Call, Percept
+from .actions import CALL, Json
 from .view import ascii_view
-from .words import listed, outcome, place, quoted
+from .words import asked_for, listed, outcome, place, said
 
 OBSERVATION, INTERACTION, EVENT = "observation", "interaction", "event"
 
@@ -48,17 +49,29 @@ def memories(state: Percept, count: int | None = None) -> list[Memory]:
 def messages_received(state: Percept) -> list[Json]:
     """What it was told on the last turn, and so far on this one."""
     recent = (record for record in state._history if record.turn >= state.turn - 1)
-    return [
-        {"from_id": sender, "type": report.action.kind, "message": report.action.message}
-        for record in recent
-        for sender, report in _done_to(state.seat, record)
-        if report.action.verb == "communicate"
-    ]
+    return [message for record in recent for message in _messages(state.seat, record)]
+
+
+def call_json(call: Call) -> Json:
+    return {"building": call.kind, "position": list(call.position), "hands": call.hands, "lacks": by_name(call.lacks)}
+
+
+def outcome_for(seat: int, record: Record, report: Report) -> str:
+    """The outcome of the seat's action, naming the great work that the record shows at its position."""
+    action, names = report.action, record.codec.vocabulary
+    if not (names.works and report.success and action.position):
+        return outcome(report)
+    target = action.kind or names.things[_seen_at(seat, record, action.position)[1]]
+    return outcome(report, target if target in names.works else None)
+
+
+def last_outcome(state: Percept) -> str:
+    return outcome_for(state.seat, state._history[-1], state.last) if state.last else "You have not acted yet."
 
 
 def news(state: Percept) -> list[Memory]:
     """The last turn's memories, but for the agent's own action."""
-    own = state.last and outcome(state.last)
+    own = last_outcome(state)
     fresh = takewhile(lambda memory: memory.record is state._history[-1], _newest_first(state))
     return [memory for memory in fresh if memory.text != own]
 
@@ -68,6 +81,30 @@ def _done_to(seat: int, record: Record) -> list[tuple[int, Report]]:
     actors = (each.seat for each in record.happenings(seat) if each.event == Event.ACTED and each.seat != seat)
     reports = ((actor, record.report(actor)) for actor in actors)
     return [(actor, report) for actor, report in reports if report.success and report.action.partner == seat]
+
+
+def _messages(seat: int, record: Record) -> list[Json]:
+    received = {
+        sender: {"from_id": sender, "type": report.action.kind, "message": report.action.message}
+        for sender, report in _done_to(seat, record)
+        if report.action.verb == "communicate"
+    }
+    for happening in record.happenings(seat):
+        if happening.event == Event.CALLED and happening.other == seat:
+            call, cry = _call(record, happening)
+            heard = {"from_id": call.caller, "type": CALL, "message": cry.message}
+            received.setdefault(call.caller, heard)["call"] = call_json(call)
+    return list(received.values())
+
+
+def _call(record: Record, heard: Happening) -> tuple[Call, Action]:
+    """The call, and the action that made it. Words that were meant for one listener do not carry to the rest."""
+    codec, action = record.codec, record.report(heard.seat).action
+    lacked = {each.detail: each.x for each in record.happenings(heard.seat) if each.event == Event.LACKED}
+    lacks = codec.bundle(lacked.get(good, 0) for good in range(len(codec.no_goods)))
+    building = codec.vocabulary.buildings[heard.detail]
+    call = Call(heard.seat, record.turn, building, (heard.x, heard.y), lacked[NOBODY], lacks)
+    return call, action if action.is_a_call else action._replace(message="")
 
 
 def _newest_first(state: Percept) -> Iterator[Memory]:
@@ -92,15 +129,20 @@ def _remembered(seat: int, record: Record) -> Iterator[tuple[str, str]]:
                 yield memory
         elif happening.seat == seat:
             report = record.report(seat)
-            yield EVENT if report.action.partner is None else INTERACTION, outcome(report)
+            alone = report.action.partner is None and not report.action.is_a_call
+            yield EVENT if alone else INTERACTION, outcome_for(seat, record, report)
         else:
             yield INTERACTION, f"Agent {happening.seat} {_what_they_did(done_to_me[happening.seat])}"
+    names = record.codec.vocabulary
+    own = record.happenings(seat) if names.comforts else ()
+    if used := {names.goods[each.detail]: each.x for each in own if each.event == Event.ENJOYED}:
+        yield EVENT, f"You used up {listed(used)}."
 
 
 def _what_they_did(report: Report) -> str:
     action = report.action
     if action.verb == "communicate":
-        return f"sent you a {action.kind} message" + (f": {quoted(action.message)}" if action.message else ".")
+        return f"sent you a {action.kind} message{said(action)}"
     if action.verb != "trade":
         return "trained with you." if action.verb == "train" else "collaborated with you."
     if not any(action.take):
@@ -120,6 +162,16 @@ def _notice(seat: int, record: Record, happening: Happening) -> tuple[str, str] 
             return EVENT, "You died of thirst."
         case Event.DISCOVERED if mine:
             return OBSERVATION, f"You learned where to find {names.landmarks[detail]}: {where}."
+        case Event.PROMOTED if mine:
+            return EVENT, f"Your work raised you to level {detail}."
+        case Event.CALLED if other == seat:
+            call, cry = _call(record, happening)
+            asked = asked_for(call.hands, call.lacks)
+            return INTERACTION, f"Agent {subject} called from the {call.kind} at {where} for {asked}{said(cry)}"
+        case Event.FINISHED:  # all know the age, but not where its great work stands
+            work = names.buildings[detail]
+            at = f" at {where}" * _sees(seat, record, (x, y))
+            return OBSERVATION, f"The {work}{at} was finished, and age {names.works.index(work) + 2} began."
         case Event.EXHAUSTED if mine or _sees(seat, record, (x, y)):
             emptied = f"The {names.goods[detail]} deposit at {where} was emptied for good."
             return EVENT if mine else OBSERVATION, emptied
@@ -141,9 +193,16 @@ def _notice(seat: int, record: Record, happening: Happening) -> tuple[str, str] 
 
 def _sees(seat: int, record: Record, position: Position) -> bool:
     """Judged by the view that the engine gave the agent, so that sight is worked out in one place."""
+    return _seen_at(seat, record, position)[0] != UNSEEN
+
+
+def _seen_at(seat: int, record: Record, position: Position) -> list[int]:
+    """The terrain and the thing."""
     x, y = record.position(seat)
     dx, dy = position[0] - x, position[1] - y
-    return max(abs(dx), abs(dy)) <= VIEW_RADIUS and record.view(seat)[VIEW_RADIUS + dy, VIEW_RADIUS + dx, 0] != UNSEEN
+    if max(abs(dx), abs(dy)) > VIEW_RADIUS:
+        return [UNSEEN, NOTHING]
+    return record.view(seat)[VIEW_RADIUS + dy, VIEW_RADIUS + dx, :2].tolist()
 
 
 def _in_view(seat: int, record: Record) -> list[int]:

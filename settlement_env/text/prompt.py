@@ -3,16 +3,20 @@
 import json
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import compress
+from typing import Any
 
 from ..runtime.action import Action
+from ..runtime.goods import by_name
 from ..runtime.percept import Percept
-from .actions import Json, by_type
+from .actions import Json, to_json
 from .state import state_json
-from .words import intention, quoted
+from .words import asked_for, intention, listed, quoted
 
 _MOST_AGENTS, _MOST_BUILDINGS, _MOST_MESSAGES, _MOST_OF_A_RESOURCE = 5, 6, 4, 3
-_MEMORY_LENGTH = 140
+_MEMORY_LENGTH, _LEAST_QUOTED = 140, 40
+_PER_GOOD_OR_BUILDING = ("build", "swap", "give", "buy", "sell", "store", "retrieve")  # the menu's long families
 
 
 def legal_menu(state: Percept) -> dict[str, Action]:
@@ -21,15 +25,56 @@ def legal_menu(state: Percept) -> dict[str, Action]:
     return dict(zip(names, state.legal_actions or [Action()], strict=True))
 
 
+def menu_label(state: Percept, action: Action) -> str:
+    """What a legal entry of the menu would do. A sale or a purchase is quoted at the prices of the moment."""
+    table, market = state.config.table, state.market
+    if not (action.verb == "market" and market and (money := table.market.money)):
+        return intention(action)
+    ((good, lot),) = (by_name(action.give) | by_name(action.take)).items()
+    carried: Any = state.inventory
+    if any(action.give):
+        room = table.goods[money].carry - carried[money]
+        units, price = replace(market, till=min(market.till, room)).sale(good, min(lot, carried[good]))
+        return intention(action._replace(give={good: units}), {money: price})
+    units, price = market.purchase(good, min(lot, table.goods[good].carry - carried[good]), carried[money])
+    return intention(action._replace(take={good: units}), {money: price})
+
+
+def town_lines(state: Percept, known: Json) -> dict[str, str]:
+    """A line for each feature of the table that the agent knows something of, from the state and its JSON."""
+    me, table, lines = known["agent"], state.config.table, {}
+    if "practice" in me:
+        practice = f"{me['practice']} of {table.trades.work_per_level} turns worked toward the next level. "
+        free_on = me["may_change_profession_on"]
+        change = f"You may change profession {f'from turn {free_on}' if free_on > state.turn else 'now'}."
+        lines["trade"] = practice * (state.level < state.config.max_level) + change
+    if "enjoyment" in me:
+        lines["enjoyment"] = f"Enjoyment: {_pairs({good: round(level, 2) for good, level in me['enjoyment'].items()})}."
+    if age := known.get("age"):
+        lines["age"] = f"Age {age['number']}. {_site(age)}."
+    if market := known.get("market"):
+        shelves = ", ".join(f"{good} {price:g} ({market['stock'][good]})" for good, price in market["prices"].items())
+        lines["market"] = f"Market as of turn {market['seen_on']}, till {market['till']}; price (stock): {shelves}."
+    if call := known.get("call"):
+        lines["call"] = (
+            f"Agent {call['from_id']} called on turn {call['turn']} from the {call['building']} at {_where(call)} "
+            f"for {asked_for(call['hands'], call['lacks'])}."
+        )
+    return lines
+
+
 def turn_prompt(state: Percept, *, menu: bool = False) -> str:
     """State, view, valid actions, memories, messages and the last outcome. With `menu`, actions are listed by name."""
     known = state_json(state)
-    around = known["visible_environment"]
+    around, table = known["visible_environment"], state.config.table
+    if not table.of_version_1:  # with many goods, an inventory is mostly zeros
+        for agent in (known["agent"], *around["nearby_agents"]):
+            agent["inventory"] = agent["inventory"] and by_name(agent["inventory"])
     sections = {
-        "State": _status(known),
+        "State": [*_status(known), *town_lines(state, known).values()],
         "View": [known["local_view"]],
         "Agents in sight": _first(_MOST_AGENTS, list(map(_agent, around["nearby_agents"]))),
-        "Buildings in sight": _first(_MOST_BUILDINGS, list(map(_building, around["nearby_buildings"]))),
+        "Buildings in sight": _first(_MOST_BUILDINGS, [_building(each, state) for each in around["nearby_buildings"]]),
         "Nearest deposits in sight": _deposits(around["nearby_resources"]),
         "Valid actions": _menu_lines(state) if menu else _json_lines(state),
         "Memories": [_shortened(memory) for memory in known["recent_memories"]],
@@ -82,13 +127,25 @@ def _agent(other: Json) -> str:
     parts = [
         f"agent {other['id']} at {_where(other)}, {_job(other)}{', ally' * other['ally']}",
         f"your regard {other['my_regard']}, theirs {other['their_regard']}",
-        other["inventory"] and f"carries {_pairs(other['inventory'])}",
+        other["inventory"] is not None and f"carries {_pairs(other['inventory'])}",
         other["offer"] and f"offers you {_terms(other['offer'])}",
     ]
     return "; ".join(filter(None, parts))
 
 
-def _building(building: Json) -> str:
+def _site(age: Json) -> str:
+    work, lacks = age["great_work"], age["site_lacks"]
+    if work is None:
+        return "Every great work stands"
+    if not age["site_laid_out"]:
+        return f"The {work} has no site yet, and will need {listed(lacks)}"
+    return f"The site of the {work} lacked {listed(lacks) if lacks else 'only its crew'} when you last knew"
+
+
+def _building(building: Json, state: Percept) -> str:
+    entry = state.config.table.buildings[building["type"]]
+    if entry.great_work:
+        return f"{building['type']} at {_where(building)}, {'a site' if entry.age == state.age else 'finished'}"
     owner = "public" if building["owner_id"] is None else f"owner {building['owner_id']}"
     stock = building["stock"]
     holds = "not yours to use" if stock is None else f"holds {_pairs({k: n for k, n in stock.items() if n})}"
@@ -106,26 +163,46 @@ def _deposits(deposits: Iterable[Json]) -> list[str]:
 
 
 def _message(message: Json) -> str:
-    return f"agent {message['from_id']} ({message['type']}): {quoted(message['message'])}"
+    call = f", a call from the {message['call']['building']}" if "call" in message else ""
+    return f"agent {message['from_id']} ({message['type']}{call}): {quoted(message['message'])}"
 
 
 def _shortened(memory: str) -> str:
     """Only a quotation makes a memory this long. It is closed again, so that what follows is not inside it."""
-    if len(memory) <= _MEMORY_LENGTH or not memory.endswith('"'):
+    length = max(_MEMORY_LENGTH, memory.find('"') + _LEAST_QUOTED)
+    if len(memory) <= length or not memory.endswith('"'):
         return memory
-    return memory[:_MEMORY_LENGTH].rstrip("\\") + '..."'
+    return memory[:length].rstrip("\\") + '..."'
 
 
 def _menu_lines(state: Percept) -> list[str]:
     return [
-        f"{name}: {intention(action)}" if action.position or action.partner is not None else name
+        f"{name}: {menu_label(state, action)}"
+        if action.position or action.partner is not None or action.is_a_call
+        else name
         for name, action in legal_menu(state).items()
     ]
 
 
 def _json_lines(state: Percept) -> list[str]:
-    lines = [
-        f"{action_type}: {' '.join(json.dumps(option, separators=(',', ':')) for option in options)}"
-        for action_type, options in by_type(state.legal_actions).items()
-    ]
+    options: dict[str, list[str]] = {}
+    for action, others in _folded(state):
+        spelt = json.dumps(to_json(action)["parameters"], separators=(",", ":"))
+        options.setdefault(action.action_type, []).append(spelt + f" (or {', '.join(others)})" * bool(others))
+    lines = [f"{action_type}: {' '.join(each)}" for action_type, each in options.items()]
     return [*lines, "Other targets and amounts that the rules allow are valid too."]
+
+
+def _folded(state: Percept) -> Iterable[tuple[Action, list[str]]]:
+    """Beyond version 1, entries that differ only in a good or a building are shown once, with the others' names."""
+    if state.config.table.of_version_1 or not state.alive:
+        return [(action, []) for action in state.legal_actions]
+    groups: dict[object, tuple[Action, list[str]]] = {}
+    for name, action in legal_menu(state).items():
+        family, _, rest = name.partition("_")
+        key = (family, action.position, action.partner) if family in _PER_GOOD_OR_BUILDING else name
+        if key in groups:
+            groups[key][1].append(rest.replace("_for_", " for "))
+        else:
+            groups[key] = action, []
+    return groups.values()

@@ -4,9 +4,8 @@ from ..runtime.action import Position
 from ..runtime.goods import Goods, by_name
 from ..runtime.percept import NearbyAgent, Offer, Percept
 from .actions import Json, to_json
-from .memories import memories, messages_received
+from .memories import call_json, last_outcome, memories, messages_received
 from .view import ascii_view
-from .words import outcome
 
 RECENT_MEMORIES = 10
 _DECIMALS = 3
@@ -40,6 +39,7 @@ def state_json(state: Percept) -> Json:
             "night": state.night,
             "sight": state.sight,
         },
+        **_town(state),
         "messages": messages_received(state),
         "recent_memories": list(map(str, memories(state, RECENT_MEMORIES))),
         "local_view": ascii_view(state.observation["observation"], state.position, config.table.vocabulary),
@@ -47,12 +47,43 @@ def state_json(state: Percept) -> Json:
             "action": to_json(last.action) if last else None,
             "outcome": last.outcome if last else None,
             "success": last.success if last else True,
-            "message": outcome(last) if last else "You have not acted yet.",
+            "message": last_outcome(state),
         },
     }
 
 
+def _town(state: Percept) -> Json:
+    """A key for each of these features that the table has."""
+    names, market, call = state.config.table.vocabulary, state.market, state.call
+    known: Json = {}
+    if names.works:
+        known["age"] = {
+            "number": state.age,
+            "great_work": dict(enumerate(names.works, 1)).get(state.age),
+            "site_laid_out": state.site_laid_out,
+            "site_lacks": by_name(state.site_lacks),
+        }
+    if names.priced:
+        known["market"] = market and {
+            "seen_on": market.turn,
+            "till": market.till,
+            "stock": dict(market.stock),
+            "prices": {good: round(market.price(good), 2) for good in market.stock},
+        }
+    if names.calls:
+        known["call"] = call and {
+            "from_id": call.caller,
+            "turn": call.turn,
+            **call_json(call),
+            **_whereabouts(state, call.position),
+        }
+    return known
+
+
 def _own(state: Percept) -> Json:
+    names = state.config.table.vocabulary
+    trade = {"practice": state.practice, "may_change_profession_on": state.may_change_profession_on}
+    enjoyment = {good: round(level, _DECIMALS) for good, level in state.enjoyment.items()}
     return {
         "id": state.seat,
         "name": f"agent_{state.seat}",
@@ -66,14 +97,14 @@ def _own(state: Percept) -> Json:
         "level": state.level,
         "borrowed_profession": state.borrowed_profession,
         "effects": sorted(state.effects),
-        "gather_yield": {
-            resource: int(state.gather_yield(resource)) for resource in state.config.table.vocabulary.found
-        },
+        "gather_yield": {resource: int(state.gather_yield(resource)) for resource in names.found},
         "offer": _offer(state.offer),
         "relationships": {str(seat): regard for seat, regard in state.relationships.items()},
         "landmarks": {name: _whereabouts(state, position) for name, position in state.landmarks.items()},
         "pillars": {name: round(value, _DECIMALS) for name, value in state.pillars.items()},
         "prosperity": round(state.prosperity, _DECIMALS),
+        **(trade if names.dealt else {}),
+        **({"enjoyment": enjoyment} if enjoyment else {}),
     }
 
 

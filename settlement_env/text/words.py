@@ -63,10 +63,10 @@ def said(action: Action) -> str:
     return f": {quoted(action.message)}" if action.verb == "communicate" and action.message else "."
 
 
-def lacking(hands: int, goods: GivenGoods) -> str:
+def asked_for(hands: int, goods: GivenGoods) -> str:
     """What a call asks for, such as "2 hands and 5 wood"."""
     crew = [f"{hands} hand{'s' * (hands > 1)}"] * bool(hands)
-    return " and ".join([*crew, *[listed(goods)] * bool(by_name(goods))]) or "nothing"
+    return " and ".join([*crew, *[listed(goods)] * bool(by_name(goods))]) or "help"
 
 
 def listed(units: GivenGoods) -> str:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from settlement_env import Action, AgentState, Config, Position
 from settlement_env.text import from_json, rulebook, turn_prompt
 from settlement_env.text.actions import (
+    CALL,
     PARAMETERS,
     SELECTORS,
     Grammar,
@@ -145,6 +146,8 @@ def _action_schemas(grammar: Grammar, go_to: bool) -> list[Json]:
             )
             for name, verb in verbs.items()
         ]
+        if action_type == "communicate" and grammar.calls:
+            shapes.append(_object(message=_TEXT, type=_among(CALL)))
         schemas.append(
             _object(action_type=_among(action_type), parameters={"anyOf": shapes} if shapes[1:] else shapes[0])
         )

@@ -15,7 +15,8 @@ from settlement_env import Action, Agent, AgentState, StopRun
 from settlement_env.runners.threads import in_background
 from settlement_env.text import to_json
 from settlement_env.text.actions import Json
-from settlement_env.text.words import intention, outcome
+from settlement_env.text.memories import last_outcome
+from settlement_env.text.words import intention
 
 from .answers import Completion
 from .formats import Decision, Format, why_it_waited
@@ -128,7 +129,7 @@ class LLMPolicy(Agent):
         mind = self._minds.get(state.seat)
         if mind and mind.unsettled and state.last and state.turn == mind.turn + 1:
             about = {"turn": mind.turn, "seat": state.seat, "action": to_json(state.last.action)}
-            result = {"outcome": state.last.outcome, "message": outcome(state.last)}
+            result = {"outcome": state.last.outcome, "message": last_outcome(state)}
             self._chat._transcript.write("outcome", mind.unsettled, **about, **result)
             mind.unsettled = None
 
