@@ -17,8 +17,9 @@ from settlement_env.render.pen import lettering, shade, stamp
 from settlement_env.render.sprites import sprite, sprite_name
 from settlement_env.render.views import VIEW_SIZE
 from settlement_env.spaces import DIRECTIONS, RESOURCES
-from settlement_env.text.prompt import legal_menu
-from settlement_env.text.words import intention, listed, place
+from settlement_env.text.prompt import legal_menu, menu_label, town_lines
+from settlement_env.text.rulebook import uses
+from settlement_env.text.words import listed, place
 
 Keys = tuple[str, ...]
 
@@ -31,6 +32,8 @@ _FIRST_KEYS = {
     "swap": "x",
     "give": "v",
     "accept": "a",
+    "buy": "u",
+    "sell": "e",
     "communicate": "c",
     "store": "s",
     "retrieve": "t",
@@ -45,11 +48,13 @@ _FIRST_KEYS = {
     "scout": "o",
 }
 
+_ECONOMY_KEY = "tab"
 _CHOOSERS = string.digits[1:] + string.ascii_lowercase
 
 _SIZE = (1120, 720)
 _STATUS, _MENU, _RIGHT = VIEW_SIZE + 4, 820, 1100  # where the columns begin, and the last ends
 _LINE = 20
+_GOODS_SHOWN = 4  # as pictures
 _FAINT = shade(MUTED, 0.5)
 
 
@@ -87,7 +92,8 @@ class HumanAgent(Agent):
         typed: Keys = ()
         while typed not in menu:
             typed += (self._next_key(screen(state, typed)),)
-            if typed not in menu and not any(each[: len(typed)] == typed != each for each in keys.values()):
+            unfinished = typed == (_ECONOMY_KEY,) or any(each[: len(typed)] == typed != each for each in keys.values())
+            if typed not in menu and not unfinished:
                 typed = ()
         return menu[typed]
 
@@ -109,6 +115,9 @@ class HumanAgent(Agent):
 def screen(state: AgentState, typed: Keys = ()) -> Image.Image:
     """All that the person is shown, after the given keys."""
     image = Image.new("RGB", _SIZE, PAPER)
+    if typed == (_ECONOMY_KEY,):
+        _add_lines(image, 36, 18, _economy(state), 170)
+        return image
     image.paste(agent_view(state))
     _add_lines(image, _STATUS, _add_status(image, state), _surroundings(state), 46)
     _add_menu(image, legal_menu(state), state, typed)
@@ -120,7 +129,7 @@ def _add_status(image: Image.Image, state: AgentState) -> int:
     config, right = state.config, _MENU - 28
     stamp(image, lettering(f"Prosperity {state.prosperity:.1f}", 16, bold=True), _STATUS, 18, 0)
     stamp(image, lettering(f"turn {state.turn} of {config.max_cycles}", 13, MUTED), right, 18, 1)
-    for column, (resource, amount) in enumerate(most_carried(state.spaces.RESOURCES, state.inventory, 4)):
+    for column, (resource, amount) in enumerate(most_carried(state.spaces.RESOURCES, state.inventory, _GOODS_SHOWN)):
         after = stamp(image, sprite(sprite_name("good", resource), 28), _STATUS + column * 70, 56, 0)
         stamp(image, lettering(str(amount), 16), after + 4, 56, 0)
     bars = [
@@ -138,10 +147,24 @@ def _add_status(image: Image.Image, state: AgentState) -> int:
     return y + _LINE // 2
 
 
+def _economy(state: AgentState) -> Iterator[str]:
+    config = state.config
+    yield "Any other key goes back"
+    yield from town_lines(state, state.json).values()
+    if config.table.comforts:
+        yield f"Each dawn you use up to {listed(config.table.comforts)}."
+    for name, building in config.table.buildings.items():
+        yield f"{name.capitalize()}, for {listed(state.building_cost(name))}: {', '.join(uses(building, config))}"
+
+
 def _surroundings(state: AgentState) -> Iterator[str]:
     job = [f"level {state.level} {state.profession}"] if state.profession else []
     if traits := [*job, *sorted(state.effects)]:
         yield "You: " + ", ".join(traits).replace("_", " ")
+    if len(state.inventory) > _GOODS_SHOWN:
+        yield f"Carrying {listed(state.inventory)}".replace(" and ", ", ")
+    town = town_lines(state, state.json)
+    yield from (town[feature] for feature in ("age", "call") if feature in town)
     yield "Known: " + ", ".join(f"{name} {place(at)}" for name, at in state.landmarks.items())
     for other in state.agents:
         facts = [f"regard {other.their_regard} for you", *["ally"] * other.ally]
@@ -173,6 +196,7 @@ def _add_menu(image: Image.Image, legal: Mapping[str, Action], state: AgentState
     for name, keys in keys_of(state.spaces.FLAT_ACTIONS).items():
         if keys[: len(typed)] == typed:
             rows.setdefault(keys[len(typed)], []).append(name)
+    rows |= {} if typed else {_ECONOMY_KEY: []}
     heading = "Any other key goes back" if typed else "Your move, and its energy"
     stamp(image, lettering(heading, 16, bold=True), _MENU, 18, 0)
     draw = ImageDraw.Draw(image)
@@ -181,8 +205,8 @@ def _add_menu(image: Image.Image, legal: Mapping[str, Action], state: AgentState
             56 + number * min(31, (image.height - 48) // len(rows)),
             [legal[name] for name in names if name in legal],
         )
-        colour = INK if choices else _FAINT
-        draw.rounded_rectangle((_MENU, y - 11, _MENU + 46, y + 11), 5, WHITE, MUTED if choices else RULE)
+        colour = INK if choices or not names else _FAINT
+        draw.rounded_rectangle((_MENU, y - 11, _MENU + 46, y + 11), 5, WHITE, MUTED if colour == INK else RULE)
         stamp(image, lettering(key, 13, colour), _MENU + 23, y)
         stamp(image, lettering(_label(names, choices, state), 13, colour), _MENU + 56, y, 0)
         if choices:
@@ -190,11 +214,16 @@ def _add_menu(image: Image.Image, legal: Mapping[str, Action], state: AgentState
 
 
 def _label(names: Sequence[str], choices: Sequence[Action], state: AgentState) -> str:
+    if not names:
+        return "show the economy"
     words = [name.split("_") for name in names]
     if len(names) > 1:
         shared = itertools.takewhile(lambda same: len(set(same)) == 1, zip(*words, strict=False))
         return " ".join(same[0] for same in shared) + " ..."
     if words[0][0] == "build" and not choices:
         kind = names[0].removeprefix("build_")
-        return f"build a {kind}: {listed(state.building_cost(kind))}"
-    return intention(choices[0]) if choices else " ".join(words[0])
+        entry = state.config.table.buildings[kind]
+        if entry.age > state.age:
+            return f"build a {kind}: from age {entry.age}"
+        return f"build a {kind}" + f": {listed(state.building_cost(kind))}" * any(entry.cost.values())
+    return menu_label(state, choices[0]).partition(" at the market")[0] if choices else " ".join(words[0])
