@@ -255,7 +255,7 @@ class Config(Strict):
             if not met:
                 raise ValueError(requirement)
         if self.economy.model_fields_set:
-            check_table(self.economy, self.table)
+            check_table(self.economy, self.table, self.max_level)
         return self
 
 

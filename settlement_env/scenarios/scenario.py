@@ -29,6 +29,7 @@ class Scenario:
     def __post_init__(self) -> None:
         if self.drawing:
             self._check_things(self.drawing)
+            self._check_great_works(self.drawing)
             self._check_amounts(self.drawing)
         else:
             self._check_size()
@@ -63,13 +64,21 @@ class Scenario:
     def _given(self) -> tuple[set[str], set[str]]:
         """The goods that can be had without making them, and the buildings that stand from the start."""
         table, drawing = self.config.table, self.drawing
+        start = {name: good.start for name, good in table.goods.items()}
+        till = {table.market.money: table.market.till} if table.market.money and table.vocabulary.priced else {}
         if not drawing:
             grounds = [name for name, share in zip(GROUNDS, self.config.terrain_percent, strict=True) if share]
-            return {name for name, good in table.goods.items() if any(map(good.found_on.get, grounds))}, set()
-        # Which deposits a drawn map has is its author's business.
-        stores = [*(agent.inventory for agent in self.founders), *(building.stock for building in drawing.buildings)]
-        stocked = {good for store in stores for good, amount in store.items() if amount}
-        return {*table.vocabulary.found, *stocked}, {building.type for building in drawing.buildings}
+            found = {name for name, good in table.goods.items() if any(map(good.found_on.get, grounds))}
+            stores, standing = [start], {name for name, building in table.buildings.items() if building.at_start}
+        else:
+            found = set(table.vocabulary.found)  # which deposits a drawn map has is its author's business
+            stores = [start | agent.inventory for agent in self.founders]
+            stores += [each.stock for each in drawing.buildings if each.type not in table.great_works]
+            standing = {each.type for each in drawing.buildings if not self._is_site(each)}
+        return found | {good for store in (till, *stores) for good, amount in store.items() if amount}, standing
+
+    def _is_site(self, building: PlacedBuilding) -> bool:
+        return building.type in self.config.table.great_works and bool(building.stock)
 
     def _check_size(self) -> None:
         config = self.config
@@ -100,6 +109,22 @@ class Scenario:
                 raise _flaw(
                     *place, "position", f"[{x}, {y}] must be {'land' if grounds == LANDS else ' or '.join(grounds)}"
                 )
+
+    def _check_great_works(self, drawing: Drawing) -> None:
+        works = list(self.config.table.great_works)
+        drawn = {index: each for index, each in enumerate(drawing.buildings) if each.type in works}
+        standing, seen = {each.type for each in drawn.values() if not self._is_site(each)}, set()
+        for index, building in drawn.items():
+            for key in ("owner", "durability"):
+                if getattr(building, key) is not None:
+                    raise _flaw("buildings", index, key, f"a great work takes no {key}")
+            if building.type in seen:
+                raise _flaw("buildings", index, "type", f"there is only one {building.type}")
+            seen.add(building.type)
+            for earlier in works[: works.index(building.type)]:
+                if earlier not in standing:
+                    cause = f"the {earlier} comes first, so it must be drawn too, and without a stock"
+                    raise _flaw("buildings", index, "type", cause)
 
     def _check_amounts(self, drawing: Drawing) -> None:
         config = self.config

@@ -9,14 +9,15 @@ from collections.abc import Collection, Iterator
 from ..engine.data.kinds import PILLARS
 from ..engine.data.shapes import AROUND_COUNT, MAX_BUILDING_KINDS, MAX_GOODS
 from ..errors import unknown
-from .economy import EACH, GROUNDS, Building, Economy, Good, Recipe
+from .economy import EACH, GROUNDS, Building, Economy, Good
 from .fields import ROUNDING
 from .lines import Flaw
 from .table import FIRST_GOODS, Key, Table
+from .town_checks import town_faults
 
 # Observations, prompts and replays use these words beside the names of goods and buildings.
 _RESERVED = {
-    *("nothing", "agent", "home", EACH, "number", "kind", "owner", "durability"),
+    *("nothing", "agent", "home", "call", EACH, "number", "kind", "owner", "durability"),
     *("alive", "x", "y", "energy", "profession", "level", "sight", "prosperity"),
     *PILLARS,
 }
@@ -26,7 +27,7 @@ def _flaw(cause: str, *key: str) -> Flaw:
     return Flaw(f"economy.{'.'.join(key)}: {cause}", "economy", *key)
 
 
-def check_table(economy: Economy, table: Table) -> None:
+def check_table(economy: Economy, table: Table, max_level: int) -> None:
     _check_names(economy, table)
     for name in economy.buildings:
         _check_goods_named(name, table)
@@ -38,8 +39,13 @@ def check_table(economy: Economy, table: Table) -> None:
     for name, building in economy.buildings.items():
         if building.produces or building.thrives_on:
             _check_production(name, table.buildings[name])
-        if recipe := table.recipes.get(name):
-            _check_recipe(name, recipe)
+        if name in table.recipes and not any(table.recipes[name].makes.values()):
+            raise _flaw("a recipe must make something", "buildings", name, "recipe", "makes")
+        if (crew := table.buildings[name].crew) > AROUND_COUNT:
+            cause = f"a crew of {crew} cannot fit on the {AROUND_COUNT} cells around a building"
+            raise _flaw(cause, "buildings", name, "great_work" if building.great_work else "recipe", "crew")
+    for fault in town_faults(economy, table, max_level):
+        raise _flaw(*fault)
 
 
 def _check_names(economy: Economy, table: Table) -> None:
@@ -63,6 +69,8 @@ def _check_derived_names(economy: Economy, table: Table) -> None:
 
 
 def _amounts_of(building: Building) -> Iterator[tuple[Key, dict[str, int]]]:
+    if building.great_work:
+        yield ("great_work", "needs"), building.great_work.needs
     yield from ((("cost",), building.cost), (("holds",), building.holds), (("produces",), building.produces))
     if building.recipe:
         yield from ((("recipe", "takes"), building.recipe.takes), (("recipe", "makes"), building.recipe.makes))
@@ -110,24 +118,9 @@ def _check_production(name: str, building: Building) -> None:
         raise _flaw(cause, "buildings", name, "produces", building.product)
 
 
-def _check_recipe(name: str, recipe: Recipe) -> None:
-    if not any(recipe.makes.values()):
-        raise _flaw("a recipe must make something", "buildings", name, "recipe", "makes")
-    if recipe.crew > AROUND_COUNT:
-        cause = f"a crew of {recipe.crew} cannot fit on the {AROUND_COUNT} cells around a building"
-        raise _flaw(cause, "buildings", name, "recipe", "crew")
-
-
 def check_sources(economy: Economy, table: Table, given: Collection[str], standing: Collection[str]) -> None:
     """That everything needed can be had, starting from the goods and the buildings that the map gives."""
-    goods = {*FIRST_GOODS, *given}
-    for _ in table.goods:  # each round that changes anything adds a good
-        for name, building in table.buildings.items():
-            if name in standing or goods >= _some(building.cost):
-                goods |= _some(building.produces)
-                if building.recipe and goods >= _some(building.recipe.takes):
-                    goods |= _some(building.recipe.makes)
-
+    goods = _goods_by_age(table, given, standing, len(table.great_works) + 1)
     for name, entry in economy.goods.items():
         if entry.found_on and name not in given and name not in FIRST_GOODS:
             raise _flaw("it would never appear: no terrain of the map has a weight above 0", "goods", name, "found_on")
@@ -135,14 +128,34 @@ def check_sources(economy: Economy, table: Table, given: Collection[str], standi
         (good, ("buildings", name, *key, good))
         for name, building in table.buildings.items()
         for key, amounts in _amounts_of(building)
-        if key[-1] in ("cost", "takes")
+        if key[-1] in ("cost", "takes", "needs")
         for good in sorted(_some(amounts) - goods)
     ]
+    lacking += [(good, ("goods", good, "comfort")) for good in table.comforts if good not in goods]
     made = {*table.vocabulary.made, *(building.product for building in table.buildings.values())}
     for good, key in sorted(lacking, key=lambda lack: lack[0] in made):  # the root of the trouble first
         if good in made:
             raise _flaw(f"nothing gives {good}: whatever makes it needs a good that cannot be had first", *key)
         raise _flaw(f"nothing gives {good}; give it `found_on`, or a building that makes it", *key)
+
+    for name, work in table.great_works.items():
+        building = table.buildings[name]
+        in_time = _goods_by_age(table, given, standing, building.age)
+        for key, amounts in ((("cost",), building.cost), (("great_work", "needs"), work.needs)):
+            for good in sorted(_some(amounts) - in_time) if name not in standing else ():
+                cause = f"nothing gives {good} by age {building.age}, which lasts until the {name} stands"
+                raise _flaw(cause, "buildings", name, *key, good)
+
+
+def _goods_by_age(table: Table, given: Collection[str], standing: Collection[str], age: int) -> set[str]:
+    goods = {*FIRST_GOODS, *given}
+    for _ in table.goods:  # each round that changes anything adds a good
+        for name, building in table.buildings.items():
+            if name in standing or (building.age <= age and goods >= _some(building.cost)):
+                goods |= _some(building.produces)
+                if building.recipe and goods >= _some(building.recipe.takes):
+                    goods |= _some(building.recipe.makes)
+    return goods
 
 
 def _some(amounts: dict[str, int]) -> set[str]:
