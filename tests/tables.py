@@ -1,4 +1,4 @@
-"""Economies for tests: clay and pots, and seeded random ones."""
+"""Economies for tests: clay and pots, the town's, and seeded random ones."""
 
 import random
 
@@ -7,6 +7,7 @@ import pytest
 from settlement_env import load_scenario
 from settlement_env.spaces import BUILDINGS, PROFESSIONS, RESOURCES
 from tests.helpers import ROOT
+from tests.town import BUSY_TOWN
 
 POTTERY_FILE = ROOT / "tests" / "samples" / "scenario-economy-v1.toml"
 POTTERY = load_scenario(POTTERY_FILE).config.economy
@@ -20,19 +21,23 @@ def random_economy(seed, size):
     added = [f"g{number}" for number in range(size[0] - len(RESOURCES))]
     names = [f"b{number}" for number in range(size[1] - len(BUILDINGS))]
     found = rng.sample(added, len(added) // 2)
-    goods = {name: {"carry": rng.randint(3, 60)} for name in added}
+    goods = {name: {"carry": rng.randint(9, 60)} for name in added}
     for name in found:
         grounds = ["water"] if rng.random() < 0.2 else rng.sample(LANDS, 2)
         goods[name]["found_on"] = dict.fromkeys(grounds, 0.2 / len(found))
 
-    to_hand, to_make, public = [*RESOURCES, *found], [name for name in added if name not in found], rng.sample(names, 3)
-    buildings = {}
+    to_hand, to_make = [*RESOURCES, *found], [name for name in added if name not in found]
+    works, public, buildings = names[-2:], rng.sample(names[:-2], 3), {}
     for name in names:
 
         def some(count, among=to_hand):
             return {good: rng.randint(1, 3) for good in rng.sample(among, count)}
 
+        if name in works:
+            buildings[name] = {"cost": some(1), "great_work": {"needs": some(2), "crew": works.index(name) + 1}}
+            continue
         building = {"cost": {added[-1]: 0} | some(2), "open_to": "anyone" if name in public else "allies"}
+        building |= {"at_start": name == public[0], "age": 1 if to_make else rng.choice((1, 1, 2, 3))}
         if rng.random() < 0.3:
             building["on"] = rng.sample(LANDS, 2)
         if rng.random() < 0.3:
@@ -47,19 +52,34 @@ def random_economy(seed, size):
             building["recipe"]["profession"] = rng.choice([*PROFESSIONS, *[None] * 12])
             to_hand += [good for good in makes if good not in to_hand]
         buildings[name] = building
-    return {"goods": goods, "buildings": buildings}
+
+    money, *priced = rng.sample(added, 5)
+    goods[money]["start"] = rng.randint(1, 9)
+    for name in priced:
+        goods[name] |= {"price": rng.randint(30, 300) / 100, "lot": rng.randint(1, 9)}
+    for name in rng.sample(added, 2):
+        goods[name]["comfort"] = rng.randint(1, 3)
+    return {
+        "goods": goods,
+        "buildings": buildings | {"market": {"at_start": True}},
+        "trades": {"dealt": rng.sample(PROFESSIONS, 3), "work_per_level": 2, "days_between_changes": seed},
+        "market": {"money": money, "till": 60, "depth": rng.randint(1, 30), "margin": rng.randint(0, 30)},
+        "calls": {"range": rng.randint(3, 20), "turns": rng.randint(1, 9)},
+        "score": {"over_time": seed % 2 == 1},
+    }
 
 
 TABLES = {
     "version 1": {},
+    "town": BUSY_TOWN,
     **{f"middling {seed}": random_economy(seed, MIDDLING) for seed in (0, 1)},
     **{f"largest {seed}": random_economy(seed, LARGEST) for seed in (0, 1)},
 }
-# Each size takes most of a minute to compile, so the quick tests have one random table.
+# Each size takes most of a minute to compile, so the quick tests have no random table.
 on_every_table = pytest.mark.parametrize(
     "economy",
     [
-        pytest.param(economy, id=name, marks=() if name in ("version 1", "largest 0") else pytest.mark.slow)
+        pytest.param(economy, id=name, marks=() if name in ("version 1", "town") else pytest.mark.slow)
         for name, economy in TABLES.items()
     ],
 )

@@ -8,9 +8,11 @@ from settlement_baselines.human import HumanAgent, keys_of, screen
 from settlement_baselines.players import player_named
 from settlement_env import Action, AgentState, StopRun
 from settlement_env.replay import load_replay
+from settlement_env.runtime.world import LiveWorld
 from settlement_env.spaces import FLAT_ACTIONS
 from settlement_env.text.prompt import legal_menu
 from tests.helpers import agent, building, deposit, drawn, drawn_scenario
+from tests.town import midgame
 
 pygame = pytest.importorskip("pygame")
 BUSY = (
@@ -38,9 +40,10 @@ def press(*keys):
         pygame.event.post(pygame.event.Event(pygame.KEYDOWN, key=pygame.key.key_code(key)))
 
 
-def test_every_menu_entry_has_keys_that_begin_no_others():
-    assert tuple(KEYS) == FLAT_ACTIONS
-    assert not any(one == other[: len(one)] for one, other in itertools.permutations(KEYS.values(), 2))
+@pytest.mark.parametrize("menu", [FLAT_ACTIONS, midgame().spaces.FLAT_ACTIONS], ids=["version 1", "town"])
+def test_every_menu_entry_has_keys_that_begin_no_others(menu):
+    assert tuple(keys_of(menu)) == menu
+    assert not any(one == other[: len(one)] for one, other in itertools.permutations(keys_of(menu).values(), 2))
 
 
 def test_each_legal_entry_is_played_by_its_keys(human):
@@ -50,6 +53,24 @@ def test_each_legal_entry_is_played_by_its_keys(human):
     for name, action in menu.items():
         press(*KEYS[name])
         assert human.act(state, state.legal_actions) == action
+
+
+def test_a_person_sells_buys_works_delivers_and_calls_in_the_town(human):
+    world = LiveWorld(midgame(), 0)
+    keys = keys_of(world.scenario.spaces.FLAT_ACTIONS)
+    for name in ("sell_bread", "buy_bread", "work", "communicate_request_help", "store_bricks", "work"):
+        state = world.percept(0, AgentState)
+        press("tab", "space", *keys[name])  # the key after the economy's page only closes it
+        world.step({0: human.act(state, state.legal_actions)})
+    assert {"sell", "buy", "make_planks", "call", "deliver", "finish_guildhall"} <= set(world.achievements(0))
+
+
+def test_the_economys_page_follows_the_prices():
+    def page(price):
+        world = LiveWorld(midgame(economy={"goods": {"bread": {"price": price}}}), 0)
+        return screen(world.percept(0, AgentState), ("tab",)).tobytes()
+
+    assert page(4) == page(4) != page(5)
 
 
 def test_keys_for_illegal_actions_cost_no_turn(human):

@@ -3,8 +3,9 @@
 import pytest
 
 from settlement_env import Config, load_scenario, spaces
+from settlement_env.engine.data.shapes import MAX_BUILDING_KINDS, MAX_GOODS
 from settlement_env.scenarios import parse_scenario, to_toml
-from tests.tables import LARGEST, POTTERY_FILE, on_every_table, random_economy
+from tests.tables import POTTERY_FILE, on_every_table
 
 POTTERY = POTTERY_FILE.read_text()
 DRAWN = 'map = """\n~,..\n~,..\n"""\nnum_agents = 1\n'
@@ -32,10 +33,13 @@ def test_a_scenarios_spaces_have_the_names_of_the_module():
 
 
 def test_the_largest_menu_fits_in_the_byte_that_the_environments_keep_a_choice_in():
-    economy = random_economy(0, LARGEST)
-    for good in economy["goods"].values():
-        good["found_on"] = {"forest": 0.001}
-    assert len(Config(economy=economy).spaces.FLAT_ACTIONS) <= 256
+    goods = {name: {"price": 1} for name in spaces.RESOURCES} | {"money": {"found_on": {"forest": 0.001}}}
+    goods |= {f"g{number}": {"found_on": {"forest": 0.001}, "price": 1} for number in range(MAX_GOODS - len(goods))}
+    shops = {
+        f"b{number}": {"recipe": {"makes": {"g0": 1}}} for number in range(MAX_BUILDING_KINDS - len(spaces.BUILDINGS))
+    }
+    economy = {"goods": goods, "buildings": shops, "market": {"money": "money", "till": 1}}
+    assert len(Config(economy=economy).spaces.FLAT_ACTIONS) == 256
 
 
 @on_every_table

@@ -52,6 +52,7 @@ def test_the_vector_env_plays_the_episode_of_the_parallel_one(economy):
         assert infos["agent_7"] == {key: columns[key][7] for key in env.scenario.spaces.INFO_KEYS}
 
 
+@pytest.mark.slow
 def test_achievements_past_one_word_go_on_in_a_second():
     table = settlement_env.Config(economy=TABLES["largest 0"]).table
     kind, recipe = next(

@@ -9,6 +9,8 @@ import pytest
 
 from settlement_env.engine.compiling.jit import TESTED_NUMBAS
 
+pytestmark = pytest.mark.slow
+
 KERNEL = """from settlement_env.engine.compiling.jit import kernel
 from callee import answer
 @kernel
@@ -83,7 +85,6 @@ for size in map(int, sys.argv[1:]):
 """
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("plain", ["0", "1"])
 def test_code_for_two_sizes_that_two_processes_compiled_is_not_confused_in_a_third(plain, tmp_path):
     (tmp_path / "sizes.py").write_text(TWO_SIZES)

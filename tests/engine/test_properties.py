@@ -12,10 +12,11 @@ from scipy import ndimage
 from settlement_env import parallel_env
 from settlement_env.engine.data.kinds import LAKE, MOUNTAIN, Event
 from settlement_env.engine.data.reasons import Reason
+from settlement_env.scenarios.table import in_order
 from settlement_env.spaces import ACTION_TYPES, OUTCOMES
 from tests.envs.episodes import plain
 from tests.helpers import fingerprint
-from tests.tables import on_every_table
+from tests.tables import TABLES, on_every_table
 
 BUSY = {
     "scenario": "village",
@@ -60,6 +61,8 @@ def random_play(mode, seed=0, masked=True, **config):
                 action["give"] //= 8
                 action["give"][rng.permutation(len(action["give"]))[4:]] = 0
                 action["take"] *= action["action_type"] != list(ACTION_TYPES).index("trade")
+            for action in list(actions.values())[1::4] if env.config.table.vocabulary.priced else ():
+                action["give"] *= 0  # a purchase
         after, rewards, _, _, infos = env.step(actions)
         yield Turn(env, before, actions, after, rewards, infos)
         before = after
@@ -73,36 +76,56 @@ def as_action(env, seat, action):
 def all_goods(world):
     things, amounts = world.cells[..., 1], world.cells[..., 2]
     in_deposits = [amounts[things == thing].sum(dtype=int) for thing in range(1, world.params.first_building)]
-    return in_deposits + world.agents["inventory"].sum(axis=0) + world.buildings["stock"].sum(axis=0)
+    market = world.market.stock | {world.config.table.market.money: world.market.till}
+    in_hand = world.agents["inventory"].sum(axis=0) + world.buildings["stock"].sum(axis=0)
+    return in_deposits + in_hand + in_order(market, world.scenario.spaces.RESOURCES)
 
 
-def change_by_the_table(world, action):
+def change_by_the_table(world, action, level):
     """What building and working should add to the world's goods, worked out from the table alone."""
     table, goods = world.config.table, world.scenario.spaces.RESOURCES
     if action.verb == "build":
         return [-table.buildings[action.kind].cost.get(good, 0) for good in goods]
-    if action.verb == "work":
-        recipe = table.recipes[world.scenario.spaces.THINGS[world.cells[action.position[::-1]][1]]]
-        return [recipe.makes.get(good, 0) - recipe.takes.get(good, 0) for good in goods]
+    recipe = action.verb == "work" and table.recipes.get(
+        world.scenario.spaces.THINGS[world.cells[action.position[::-1]][1]]
+    )
+    if recipe:
+        batches = level if table.trades.dealt and recipe.profession else 1
+        return [recipe.makes.get(good, 0) * batches - recipe.takes.get(good, 0) for good in goods]
     return 0
 
 
 @on_every_table
 @pytest.mark.parametrize(("mode", "consent"), product(["dict", "flat"], [False, True]))
-def test_actions_conserve_goods_except_as_costs_and_recipes_say(mode, consent, economy):
+def test_actions_conserve_goods_except_as_costs_recipes_and_comforts_say(mode, consent, economy):
     inert = {"meal_interval": 999, "thirst_hours": 999, "production_interval": 999, "regrowth_percent": 0}
     inert |= {"agents_per_new_deposit": 0, "decay_interval": 50, "decay_amount": 1, "hunger_hours": 999}
-    expected, done = None, Counter()
+    expected, levels, done = None, None, Counter()
     for turn in random_play(mode, trade_consent=consent, builder_discount=0, economy=economy, **inert):
         world = turn.env.world
-        actions = [report.action for report in world.history[-1].reports().values() if report.success]
-        done.update(action.verb for action in actions)
+        actions = {seat: report.action for seat, report in world.history[-1].reports().items() if report.success}
+        done.update(action.verb for action in actions.values())
         if expected is not None:
-            expected += sum(np.array(change_by_the_table(world, action)) for action in actions)
+            expected += sum(
+                np.array(change_by_the_table(world, action, levels[seat])) for seat, action in actions.items()
+            )
+            for each in world.history[-1].happenings():
+                if each.event == Event.ENJOYED:
+                    expected[each.detail] -= each.x
             assert (all_goods(world) == expected).all()
-        expected = all_goods(world)
+        expected, levels = all_goods(world), world.agents["level"].copy()
         assert (world.agents["inventory"] >= 0).all() and (world.agents["inventory"] <= world.params.carry).all()
-    assert set(done) >= set(world.scenario.spaces.VERBS) - {"house_rest"}
+    assert set(done) >= set(world.scenario.spaces.VERBS) - {"house_rest", *["train"] * bool(economy)}
+
+
+@pytest.mark.parametrize("mode", ["dict", "flat"])
+def test_this_play_brings_up_every_feature_of_the_town(mode):
+    events = set()
+    for turn in random_play(mode, economy=TABLES["town"]):
+        events.update(each.event for each in turn.env.world.history[-1].happenings())
+    achieved = {name for seat in range(BUSY["num_agents"]) for name in turn.env.world.achievements(seat)}
+    assert events >= {Event.CALLED, Event.PROMOTED, Event.ENJOYED, Event.FINISHED}
+    assert achieved >= {"buy", "sell", "deliver"}
 
 
 @on_every_table
@@ -196,7 +219,8 @@ def test_observations_and_states_lie_in_their_spaces(mode, economy):
 def everything_shown(env, seat):
     env.world.simulation.advance(0)
     state = env.world.percept(seat)
-    return plain([dict(state.observation), env._actions.masks()[seat], state.cells]), state.agents, state.buildings
+    arrays = plain([dict(state.observation), env._actions.masks()[seat], state.cells])
+    return arrays, state.agents, state.buildings, state.market, state.site_lacks, state.call
 
 
 @on_every_table
@@ -221,6 +245,9 @@ def test_nothing_beyond_sight_reaches_an_agent(economy):
         for building in world.buildings[hidden]:
             world.cells[building.y, building.x, 1] = rng.integers(first_building, agent)
         world.buildings["durability"][hidden] = 1
+        world.buildings["stock"][hidden] = 0
+        if "near_market" not in me.effects:
+            world.core.state.stock[:], world.core.state.till = rng.integers(99), rng.integers(99)
         world.agents["inventory"][far(*world.positions.T, min(me.sight, 3))] = any_load(env, rng)
         world.agents["profession"][far(*world.positions.T)] = rng.integers(4)
         assert everything_shown(env, seat) == shown

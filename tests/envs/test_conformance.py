@@ -1,6 +1,7 @@
 """PettingZoo's own tests, in both action modes."""
 
 from functools import partial
+from itertools import product
 from types import SimpleNamespace
 
 import gymnasium
@@ -10,14 +11,16 @@ from pettingzoo import test as conformance
 from pettingzoo.utils import aec_to_parallel
 
 import settlement_env
+from tests.town import midgame
 
 # They advise against Dict spaces, and against the zeros that the dead see.
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:pettingzoo.test")
 
 
-@pytest.fixture(params=["dict", "flat"])
+@pytest.fixture(params=product(["village", "town"], ["dict", "flat"]), ids="-".join)
 def make(request):
-    options = {"scenario": "village", "action_mode": request.param}
+    name, mode = request.param
+    options = {"scenario": midgame() if name == "town" else name, "action_mode": mode}
     return SimpleNamespace(
         env=partial(settlement_env.env, **options), parallel_env=partial(settlement_env.parallel_env, **options)
     )
@@ -60,5 +63,6 @@ def test_the_registries_make_each_scenario():
     assert len(pettingzoo.make("aec", "settlement/village-v1").possible_agents) == 8
     assert pettingzoo.make("parallel", "settlement/default-v1", max_cycles=7).config.max_cycles == 7
     assert gymnasium.make_vec("settlement/village-v1", num_envs=24).num_worlds == 3
+    assert pettingzoo.make("parallel", "settlement/town-v2").config.rules_version == 2
     with pytest.raises(ValueError, match="multiple of the 8"):
         gymnasium.make_vec("settlement/village-v1", num_envs=3)

@@ -19,6 +19,7 @@ from settlement_env.spaces import INFO_KEYS
 from tests.envs.episodes import repickled
 from tests.helpers import ROOT, agent, building, deposit, drawn_scenario, run_doc
 from tests.tables import TABLES
+from tests.town import midgame
 
 SIMULATOR = {"NUMBA_ENABLE_CUDASIM": "1", "NUMBA_DISABLE_JIT": "1"}
 RICH = {"wood": 25, "stone": 25, "food": 9}
@@ -44,6 +45,7 @@ SCENARIOS = [
         max_cycles=20,
     ),
     load_scenario(size=16, num_agents=2, max_cycles=12, density=0.3, economy=TABLES["largest 1"]),
+    midgame(max_cycles=27),
     workshops(TABLES["largest 0"]),
 ]
 
@@ -84,6 +86,7 @@ def has_gpu():
     return cuda.is_available()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("device", ["simulator", "gpu"])
 def test_cuda_plays_the_same_episodes_as_the_cpu(device, tmp_path):
     if device == "gpu" and not has_gpu():
@@ -138,6 +141,6 @@ def compile_kernels(scenario):
 
 @pytest.mark.slow
 @pytest.mark.skipif(not importlib.util.find_spec("numba_cuda"), reason="needs the cuda extra")
-@pytest.mark.parametrize("scenario", [0, -1], ids=["version 1", "the largest table"])
+@pytest.mark.parametrize("scenario", [0, -2, -1], ids=["version 1", "the town", "the largest table"])
 def test_the_kernels_compile_for_an_h100(scenario):
     run(f"compile_kernels({scenario})")

@@ -11,9 +11,11 @@ from settlement_env import parallel_env, vector_env
 from settlement_env.spaces import INFO_KEYS
 from tests.envs.episodes import digest, plain, repickled
 from tests.helpers import agent, drawn_scenario
+from tests.town import midgame
 
 SHORT = {"scenario": "village", "max_cycles": 12, "num_agents": 3}
 THIRSTY = {"scenario": drawn_scenario(agent(1, 1), agent(9, 9, water=9), thirst_hours=4, max_cycles=7)}
+TOWN = {"scenario": midgame(max_cycles=12, day_length=8, dawn_hour=0, dusk_hour=6)}
 
 
 def rollout(envs, steps=30, seed=0):
@@ -26,7 +28,7 @@ def rollout(envs, steps=30, seed=0):
 
 
 @pytest.mark.parametrize("mode", ["next_step", "same_step"])
-@pytest.mark.parametrize("options", [SHORT, THIRSTY], ids=["village", "deaths"])
+@pytest.mark.parametrize("options", [SHORT, THIRSTY, TOWN], ids=["village", "deaths", "town"])
 def test_each_world_matches_the_parallel_env_step_for_step(mode, options):
     envs, rng = vector_env(3, autoreset_mode=mode, **options), np.random.default_rng(0)
     single = parallel_env(action_mode="flat", **options)

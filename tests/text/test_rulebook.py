@@ -1,10 +1,14 @@
+from functools import reduce
+
 import pytest
 
 from settlement_env import Config, load_scenario
 from settlement_env.scenarios import BUILT_IN
+from settlement_env.scenarios.table import merged
 from settlement_env.text import rulebook
 from settlement_env.text.actions import PARAMETERS, SELECTORS, grammar_of
 from tests.tables import POTTERY
+from tests.town import TOWN
 
 # What makes the map, or shapes the menu or the prompt: a player sees its effects, and needs no rule for it.
 UNTOLD = {
@@ -12,7 +16,7 @@ UNTOLD = {
     *("rules_version", "size", "terrain_percent", "density", "cluster_radius", "spawn_spacing", "max_buildings"),
     *("deposit_min", "deposit_max", "agents_per_new_deposit", "new_deposit_range"),
     *("memory_limit", "trade_lot", "store_lot"),
-    "economy",  # tests/economy has its rules
+    "economy",  # its keys are tried below
 }
 
 
@@ -29,12 +33,45 @@ def test_the_rulebook_follows_every_number_that_a_player_needs(field):
     assert list(map(rulebook, others)) != list(map(rulebook, configs))
 
 
-def test_the_rulebook_names_every_action_and_parameter():
-    verbs_of = grammar_of(None).verbs_of
-    names = {*verbs_of, *SELECTORS.values()}.union(*verbs_of.values(), *PARAMETERS.values())
-    assert not {name for name in names if name not in rulebook(Config())}
+@pytest.mark.parametrize(
+    ("key", "value"),
+    [
+        *((f"goods.bread.{key}", 7) for key in ("comfort", "price", "carry")),
+        *((f"buildings.hall.great_work.{key}", 7) for key in ("needs.stone", "crew")),
+        ("buildings.kiln.age", 3),
+        ("trades.dealt", ["farmer"]),
+        *((f"trades.{key}", 5) for key in ("work_per_level", "days_between_changes")),
+        *((f"market.{key}", 7) for key in ("till", "depth", "margin")),
+        *((f"calls.{key}", 7) for key in ("range", "turns")),
+        *((f"score.{key}", 7) for key in ("enjoyment_days", "poorest_percent")),
+        ("score.site_credit", 0.7),
+        ("score.over_time", False),
+        ("score.weights", {"wealth": 0.35, "stability": 0.4}),
+    ],
+)
+def test_the_rulebook_follows_every_key_of_the_town(key, value):
+    change = reduce(lambda inner, name: {name: inner}, reversed(key.split(".")), value)
+    assert rulebook(Config(economy=merged(TOWN, change))) != rulebook(Config(economy=TOWN))
+
+
+def test_the_towns_rulebook_says_nothing_that_holds_only_elsewhere():
+    rules = rulebook(Config(economy=TOWN, trade_consent=True))
+    assert "wins once the lighthouse stands" in rules and "- hall (0, 0): a great work, needs 4 planks" in rules
+    assert not [
+        words for words in ("final score", "rain ", "train|", "total durability", "no effect") if words in rules
+    ]
+
+
+@pytest.mark.parametrize("config", [Config(), Config(economy=TOWN)], ids=["version 1", "town"])
+def test_the_rulebook_names_every_action_and_parameter(config):
+    verbs_of, verbs = grammar_of(config).verbs_of, config.spaces.VERBS
+    names = {*verbs_of, *SELECTORS.values()}.union(*verbs_of.values(), *map(PARAMETERS.get, verbs))
+    assert {name for name in names if name not in rulebook(config)} == (
+        {"train"} if config.table.trades.dealt else set()
+    )
 
 
 @pytest.mark.parametrize("scenario", BUILT_IN)
 def test_the_rulebook_is_short(scenario):
-    assert len(rulebook(load_scenario(scenario).config)) < 5000
+    config = load_scenario(scenario).config
+    assert len(rulebook(config)) < (5000 if config.rules_version == 1 else 7500)

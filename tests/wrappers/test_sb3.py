@@ -5,6 +5,7 @@ import pytest
 
 import settlement_env
 from tests.helpers import ROOT, agent, drawn_scenario, run_doc
+from tests.town import midgame
 
 pytestmark = pytest.mark.slow
 
@@ -155,3 +156,10 @@ def test_one_that_the_release_trained_on_stacked_frames_loads_too_with_a_warning
     with pytest.warns(UserWarning, match="only the oldest"):
         extractor.load_state_dict({name: saved[f"state.{name}"] for name in extractor.state_dict()})
     torch.testing.assert_close(extractor(saved), saved["features"])
+
+
+def test_the_town_is_played_through_it_with_rewards_that_are_each_turns_share(sb3):
+    envs = sb3.SettlementVecEnv(scenario=midgame(max_cycles=10, team_share=0))
+    envs.reset()
+    observations, rewards, _, infos = envs.step(np.full(4, midgame().spaces.FLAT_ACTIONS.index("sell_bread")))
+    assert observations["inventory"][0, -1] > 12 and rewards[0] == pytest.approx(infos[0]["prosperity"] / 10)
