@@ -84,7 +84,7 @@ def _done_to(seat: int, record: Record) -> list[tuple[int, Report]]:
 
 
 def _messages(seat: int, record: Record) -> list[Json]:
-    received = {
+    received: dict[int, Json] = {
         sender: {"from_id": sender, "type": report.action.kind, "message": report.action.message}
         for sender, report in _done_to(seat, record)
         if report.action.verb == "communicate"

@@ -127,7 +127,7 @@ def _agent(other: Json) -> str:
     parts = [
         f"agent {other['id']} at {_where(other)}, {_job(other)}{', ally' * other['ally']}",
         f"your regard {other['my_regard']}, theirs {other['their_regard']}",
-        other["inventory"] is not None and f"carries {_pairs(other['inventory'])}",
+        None if other["inventory"] is None else f"carries {_pairs(other['inventory'])}",
         other["offer"] and f"offers you {_terms(other['offer'])}",
     ]
     return "; ".join(filter(None, parts))
