@@ -23,7 +23,7 @@ def unit_price(params: Parameters, shelf: int, stock: int) -> int:
 @inline_rule
 def sellers_share(params: Parameters, agent: AgentRecord) -> int:
     """In percent."""
-    return PERCENT if agent.profession == TRADER else PERCENT - params.margin
+    return PERCENT if agent.profession == TRADER else PERCENT - int(params.margin)
 
 
 @inline_rule
