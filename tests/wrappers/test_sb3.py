@@ -161,5 +161,5 @@ def test_one_that_the_release_trained_on_stacked_frames_loads_too_with_a_warning
 def test_the_town_is_played_through_it_with_rewards_that_are_each_turns_share(sb3):
     envs = sb3.SettlementVecEnv(scenario=midgame(max_cycles=10, team_share=0))
     envs.reset()
-    observations, rewards, _, infos = envs.step(np.full(4, midgame().spaces.FLAT_ACTIONS.index("sell_bread")))
-    assert observations["inventory"][0, -1] > 12 and rewards[0] == pytest.approx(infos[0]["prosperity"] / 10)
+    observations, rewards, *_ = envs.step(np.full(4, midgame().spaces.FLAT_ACTIONS.index("sell_bread")))
+    assert observations["inventory"][0, -1] > 12 and rewards[0] == pytest.approx(envs.infos["prosperity"][0] / 10)
