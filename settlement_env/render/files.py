@@ -3,7 +3,7 @@
 import base64
 import io
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -39,7 +39,8 @@ def save_gif(frames: Iterable[Picture], path: str | os.PathLike[str], fps: float
         Path(path).write_bytes(content)
 
 
-def gif_bytes(frames: Iterable[Picture], fps: float = _FPS) -> bytes:
+def gif_bytes(frames: Iterable[Picture], fps: float = _FPS, hold: float = 0) -> bytes:
+    """The last frame stays for `hold` seconds more."""
     if not 0.1 <= fps <= _MAX_FPS:
         raise ValueError(f"fps must be from 0.1 to {_MAX_FPS}, not {fps!r}")
     images = (as_image(frame).convert("RGB") for frame in frames)
@@ -56,8 +57,13 @@ def gif_bytes(frames: Iterable[Picture], fps: float = _FPS) -> bytes:
         image.putpalette(palette.tobytes())
         return image
 
-    file = io.BytesIO()
-    indexed(first).save(file, "GIF", save_all=True, append_images=map(indexed, images), duration=1000 / fps, loop=0)
+    def rest(image: Image.Image) -> Iterator[Image.Image]:
+        for each in images:
+            yield (image := indexed(each))
+        yield from [image] * round(hold * fps)  # Pillow joins frames that are alike
+
+    file, opening = io.BytesIO(), indexed(first)
+    opening.save(file, "GIF", save_all=True, append_images=rest(opening), duration=1000 / fps, loop=0)
     return file.getvalue()
 
 

@@ -6,11 +6,12 @@ from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageColor, ImageDraw
+from PIL import Image, ImageColor, ImageDraw, ImageOps
 
 from ..engine.data.kinds import TERRAINS
 from ..runtime.goods import Goods
 from ..runtime.world import LiveWorld
+from ..scenarios.table import FIRST_BUILDINGS, FIRST_GOODS
 from .camera import SCREEN, aim, fits_whole
 from .ground import mark
 from .painter import Pane, paint
@@ -23,18 +24,20 @@ from .palette import (
     PILLAR_COLOURS,
     RULE,
     TERRAIN_COLOURS,
-    THING_COLOURS,
     WHITE,
     seat_colour,
 )
-from .pen import lettering, stamp
-from .scene import Scene, Stage, scene_of
+from .pen import add_bar, lettering, stamp
+from .scene import Figure, Scene, Stage, Town, scene_of
 from .sprites import settler, sprite, sprite_name
+from .town_panel import add_market, add_works
 
 STRIP, _LEGEND, _PANEL, _PAD = 48, 32, 256, 16
 WIDTH, HEIGHT = SCREEN + _PANEL, STRIP + SCREEN + _LEGEND  # multiples of 16, as video encoders prefer
 _LEFT, _RIGHT = SCREEN + _PAD, WIDTH - _PAD
-_ROW = 46  # the height of an agent in the roster
+_ROW, _COMFORTS = 46, 10  # the height of an agent in the roster, and what its enjoyment adds
+_MOST_COMFORTS = 4
+_INSET = 112  # the side of a minimap that lies on the map
 _TITLE_LIMIT = 24
 
 
@@ -49,8 +52,8 @@ def draw_frame(scene: Scene, panes: Sequence[Pane] = ()) -> Image.Image:
     image = _blank(tuple(stage.goods), tuple(stage.buildings)).copy()
     _add_panes(image, stage, panes)
     _add_status(image, scene)
-    top = STRIP if fits_whole(stage.size) else _add_minimap(image, stage, panes) + _PAD
-    _add_roster(image, scene, panes, _add_pillars(image, scene, top) + _PAD // 2)
+    top = _add_town(image, scene, scene.town, panes) if scene.town else _add_overview(image, scene, panes)
+    _add_roster(image, scene, panes, top)
     return image
 
 
@@ -59,32 +62,34 @@ def add_clock(image: Image.Image, x: float, y: float, clock: str, night: bool, s
     return stamp(image, lettering(clock, size), right + size / 3, y, 0)
 
 
-def add_bar(image: Image.Image, left: float, right: float, y: float, share: float, colour: str, height: int) -> None:
-    draw = ImageDraw.Draw(image)
-    for end, paint_with in ((right, RULE), (left + (right - left) * min(share, 1), colour)):
-        if end > left:
-            draw.rounded_rectangle((left, y - height // 2, end, y + height // 2), 2, paint_with)
-
-
 @lru_cache(maxsize=16)
 def _blank(goods: tuple[str, ...], buildings: tuple[str, ...]) -> Image.Image:
-    """The legend has room for little more than version 1's things, so those that a table adds come first."""
+    """A larger table's legend takes two rows. It may still run out of room, so what the table adds comes first."""
     image = Image.new("RGB", (WIDTH, HEIGHT), PAPER)
-    x, y = _PAD, HEIGHT - _LEGEND // 2
-    groups = [("terrain", TERRAIN_COLOURS), ("good", goods), ("building", buildings)]
-    added = [(family, name) for family, names in groups[1:] for name in names if name not in THING_COLOURS]
-    usual = [[(family, name) for name in names if (family, name) not in added] for family, names in groups]
-    for group in [added, *usual[::-1]] if added else usual:
-        for family, name in group:
-            label = lettering(name, 12, MUTED)
-            if x + 23 + label.width > WIDTH:
-                return image
-            if family == "terrain":
-                ImageDraw.Draw(image).rounded_rectangle((x, y - 10, x + 19, y + 9), 4, TERRAIN_COLOURS[name])
-            icon = mark(name, 0, 20) if family == "terrain" else sprite(sprite_name(family, name), 20)
-            x = stamp(image, label, stamp(image, icon, x, y, 0) + 3, y, 0) + 10
-        x += 24
+    terrains = [("terrain", name) for name in TERRAIN_COLOURS]
+    wares = [("good", name) for name in sorted(goods, key=FIRST_GOODS.__contains__)]
+    kinds = [("building", name) for name in sorted(buildings, key=FIRST_BUILDINGS.__contains__)]
+    if (goods, buildings) == (FIRST_GOODS, FIRST_BUILDINGS):
+        _add_legend(image, [terrains, wares, kinds], HEIGHT - _LEGEND // 2, 20, 12)
+    else:
+        _add_legend(image, [kinds], HEIGHT - _LEGEND * 3 // 4, 14, 11)
+        _add_legend(image, [wares, terrains], HEIGHT - _LEGEND // 4 - 1, 14, 11)
     return image
+
+
+def _add_legend(image: Image.Image, groups: Sequence[Sequence[tuple[str, str]]], y: int, side: int, size: int) -> None:
+    x, half = _PAD, side // 2
+    for group in groups:
+        for family, name in group:
+            label = lettering(name, size, MUTED)
+            if x + side + 3 + label.width > WIDTH:
+                return
+            if family == "terrain":
+                swatch = (x, y - half, x + side - 1, y + half - 1)
+                ImageDraw.Draw(image).rounded_rectangle(swatch, 4, TERRAIN_COLOURS[name])
+            icon = mark(name, 0, side) if family == "terrain" else sprite(sprite_name(family, name), side)
+            x = stamp(image, label, stamp(image, icon, x, y, 0) + 3, y, 0) + half
+        x += 24
 
 
 def most_carried(goods: Sequence[str], inventory: Goods, room: int) -> list[tuple[str, int]]:
@@ -114,12 +119,34 @@ def _add_status(image: Image.Image, scene: Scene) -> None:
     stamp(image, lettering(" ".join(title.split()), 18, bold=True), SCREEN / 2 - 40, y)
     progress = f"turn {scene.turn} of {scene.max_turns}     {len(scene.stage.figures)} of {scene.founders} alive"
     stamp(image, lettering(progress, 14, MUTED), SCREEN, y, 1)
-    stamp(image, lettering("Prosperity", 18), _LEFT, y, 0)
-    stamp(image, lettering(f"{scene.prosperity:.1f}", 24, bold=True), _RIGHT, y, 1)
+    mean = scene.town.mean_prosperity if scene.town else None
+    label, score = ("Prosperity", scene.prosperity) if mean is None else ("Mean prosperity", mean)
+    stamp(image, lettering(label, 18), _LEFT, y, 0)
+    stamp(image, lettering(f"{score:.1f}", 24, bold=True), _RIGHT, y, 1)
 
 
-def _add_minimap(image: Image.Image, stage: Stage, panes: Sequence[Pane]) -> int:
-    scale = (_RIGHT - _LEFT) / max(stage.size)
+def _add_overview(image: Image.Image, scene: Scene, panes: Sequence[Pane]) -> int:
+    top = STRIP
+    if not fits_whole(scene.stage.size):
+        small = _minimap(scene.stage, panes, _RIGHT - _LEFT)
+        image.paste(small, ((_LEFT + _RIGHT - small.width) // 2, top))
+        top += small.height + _PAD
+    return _add_pillars(image, scene, top, 24) + _PAD // 2
+
+
+def _add_town(image: Image.Image, scene: Scene, town: Town, panes: Sequence[Pane]) -> int:
+    """The panel is full, so the minimap moves to a corner of the map."""
+    if (panes[0].columns, panes[0].rows) != scene.stage.size:
+        small = ImageOps.expand(_minimap(scene.stage, panes, _INSET), 2, PAPER)
+        image.paste(small, (SCREEN - small.width - _PAD // 2, STRIP + _PAD // 2))
+    top = _add_pillars(image, scene, STRIP - 6, 18) + 6
+    if scene.stage.works:
+        top = add_works(image, scene.progress, town.age, _LEFT, _RIGHT, top)
+    return add_market(image, town, _LEFT, _RIGHT, top) + 2 if town.shelves else top
+
+
+def _minimap(stage: Stage, panes: Sequence[Pane], side: int) -> Image.Image:
+    scale = side / max(stage.size)
     width, height = (max(round(cells * scale), 1) for cells in stage.size)
     every = max(int(1 / scale), 1)
     terrain = Image.fromarray(np.ascontiguousarray(stage.cells[::every, ::every, 0]))
@@ -132,35 +159,43 @@ def _add_minimap(image: Image.Image, stage: Stage, panes: Sequence[Pane]) -> int
     for pane in panes:
         corners = (pane.x, pane.y, pane.x + pane.columns, pane.y + pane.rows)
         draw.rectangle(np.minimum(np.multiply(corners, scale), (width - 1, height - 1) * 2).tolist(), None, INK)
-    image.paste(small, ((_LEFT + _RIGHT - width) // 2, STRIP))
-    return STRIP + height
+    return small
 
 
-def _add_pillars(image: Image.Image, scene: Scene, top: int) -> int:
+def _add_pillars(image: Image.Image, scene: Scene, top: int, height: int) -> int:
     for name, level in scene.pillars.items():
-        y = top + 12
+        y = top + height // 2
         stamp(image, lettering(name, 13), _LEFT, y, 0)
         add_bar(image, _LEFT + 88, _RIGHT - 34, y, level, PILLAR_COLOURS.get(name, MUTED), 9)
         stamp(image, lettering(f"{level:.2f}", 13, MUTED), _RIGHT, y, 1)
-        top += 24
+        top += height
     return top
 
 
 def _add_roster(image: Image.Image, scene: Scene, panes: Sequence[Pane], top: int) -> None:
     """As many agents as there is room for, beginning with those on screen."""
     figures = sorted(scene.stage.figures, key=lambda figure: not any(pane.shows(figure.position) for pane in panes))
-    room = (STRIP + SCREEN - top) // _ROW
+    height = _ROW + _COMFORTS * any(figure.enjoyment for figure in figures)
+    room = (STRIP + SCREEN - top) // height
     listed = figures if len(figures) <= room else figures[: room - 1]
     for figure in listed:
         ImageDraw.Draw(image).line((_LEFT, top, _RIGHT, top), RULE)
-        stamp(image, settler(figure.seat, figure.profession, 34), _LEFT - 2, top + _ROW / 2, 0)
-        left, upper, lower = _LEFT + 38, top + 14, top + 33
-        stamp(image, lettering(figure.profession or "settler", 13), left, upper, 0)
-        add_bar(image, left + 62, _RIGHT - 34, upper, figure.energy, GOLD, 5)
+        stamp(image, settler(figure.seat, figure.profession, 34), _LEFT - 2, top + height / 2, 0)
+        left, upper, lower = (_LEFT + 38, top + 11, top + 28) if figure.enjoyment else (_LEFT + 38, top + 14, top + 33)
+        job = f"{figure.profession} {figure.level}" if scene.town and figure.profession else figure.profession
+        stamp(image, lettering(job or "settler", 13), left, upper, 0)
+        add_bar(image, left + (72 if scene.town else 62), _RIGHT - 34, upper, figure.energy, GOLD, 5)
         stamp(image, lettering(f"{figure.prosperity:.0f}", 15, bold=True), _RIGHT, upper, 1)
         for place, (resource, amount) in enumerate(most_carried(scene.stage.goods, figure.inventory, 4)):
             right = stamp(image, sprite(sprite_name("good", resource), 16), left + place * 46, lower, 0)
             stamp(image, lettering(str(amount), 12, MUTED), right + 2, lower, 0)
-        top += _ROW
+        _add_enjoyment(image, figure, left, lower + 17)
+        top += height
     if len(listed) < len(figures):
         stamp(image, lettering(f"and {len(figures) - len(listed)} more", 13, MUTED), _LEFT, top + _PAD, 0)
+
+
+def _add_enjoyment(image: Image.Image, figure: Figure, left: int, y: int) -> None:
+    for place, (good, level) in enumerate(list(figure.enjoyment.items())[:_MOST_COMFORTS]):
+        right = stamp(image, sprite(sprite_name("good", good), 12), left + place * 46 + 2, y, 0)
+        add_bar(image, right + 3, right + 27, y, round(level, 2), PILLAR_COLOURS["wealth"], 4)

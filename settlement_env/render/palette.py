@@ -13,6 +13,16 @@ GOLD = "#f5b82e"
 SAND = "#f1e6bd"
 SHALLOWS = "#9fd3e8"
 
+# What things are made of.
+TIMBER = "#7a4f2c"
+LUMBER = "#c08a4e"
+PLASTER = "#fbf0d9"
+MASONRY = "#b4aea6"
+SLATE = "#454a57"
+METAL = "#d5d5d8"
+FLAME = "#ff7a29"
+LAMPLIGHT = "#fff3b0"
+
 TERRAIN_COLOURS = {
     "water": "#74b7dc",
     "fertile": "#b5d982",
@@ -30,6 +40,25 @@ THING_COLOURS = {
     "well": "#2f8fc4",
     "storage": "#8a5a36",
     "market": "#a347b8",
+    "clay": "#cf7d52",
+    "ore": "#4f4a5e",
+    "planks": "#e6bd7c",
+    "bricks": "#bd5440",
+    "bread": "#dc9a3e",
+    "cloth": "#2aa5a0",
+    "tools": "#7f8da3",
+    "furniture": "#c93a68",
+    "coins": GOLD,
+    "sawmill": "#5f8f3e",
+    "bakery": "#e58aa0",
+    "kiln": "#b85c38",
+    "loom": "#23958f",
+    "mine": "#7d7787",
+    "smithy": "#3f4558",
+    "joinery": "#6a58b5",
+    "hall": "#3f6fb5",
+    "guildhall": "#3d9c86",
+    "lighthouse": "#dc3545",
 }
 PILLAR_COLOURS = {"wealth": "#d99a12", "stability": "#c2553f", "sustainability": "#3b9455", "harmony": "#7a5cd0"}
 
@@ -57,7 +86,7 @@ def seat_colour(seat: int) -> str:
 
 
 def thing_colour(name: str) -> str:
-    """A good or building that a table adds takes its hue from its name, so it looks the same in every game."""
+    """Any other good or building takes its hue from its name, so it looks the same in every game."""
     if name in THING_COLOURS:
         return THING_COLOURS[name]
     hue = zlib.crc32(name.encode(errors="replace")) / 2**32

@@ -5,13 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..engine.data.kinds import DONE, NO_PROFESSION, NOBODY, PILLARS, PROFESSIONS
+from ..engine.data.kinds import NO_PROFESSION, NOBODY, PILLARS, PROFESSIONS, Event
 from ..engine.data.state import Array
 from ..runtime.action import Position
 from ..runtime.goods import Goods
 from ..runtime.percept import Percept
 from ..runtime.world import LiveWorld
 from ..scenarios.config import Config
+from .signs import sign_of
+
+Amounts = Mapping[str, int]  # by good
 
 
 class Figure(NamedTuple):
@@ -23,16 +26,19 @@ class Figure(NamedTuple):
     sight: int = 0
     energy: float = 0.0  # from 0 to 1
     inventory: Goods = ()
-    prosperity: float = 0.0
-    did: str | None = None  # the verb of its latest action, if that was done
+    prosperity: float = 0.0  # its mean so far, where that is the score
+    sign: str | None = None  # for its latest action, if that was done
     partner: int | None = None  # with whom
+    level: int = 0
+    enjoyment: Mapping[str, float] = {}  # of each comfort
 
 
 class Structure(NamedTuple):
     kind: str
     position: Position
     owner: int | None
-    condition: float  # from 0 to 1
+    condition: float  # from 0 to 1; a great work is a site until it is 1
+    stock: Goods = ()
 
 
 class Stage(NamedTuple):
@@ -45,12 +51,37 @@ class Stage(NamedTuple):
     full_deposit: int  # the amount that is drawn largest
     goods: Sequence[str]  # in the order of their things
     buildings: Sequence[str]  # every kind
+    works: Mapping[str, Amounts]  # what each great work needs, in the order of their ages
     origin: Position = (0, 0)  # where the first cell lies on the map
 
     @property
     def size(self) -> tuple[int, int]:
         height, width, _ = self.cells.shape
         return width, height
+
+
+class Shelf(NamedTuple):
+    stock: int
+    price: float
+
+
+class Town(NamedTuple):
+    """What a table with great works, comforts, prices, calls or a score over time adds to a scene."""
+
+    age: int
+    shelves: Mapping[str, Shelf]
+    till: int
+    mean_prosperity: float | None  # where that is the score
+
+
+class Progress(NamedTuple):
+    """Of a great work."""
+
+    kind: str
+    delivered: Amounts
+    needs: Amounts
+    laid_out: bool
+    stands: bool
 
 
 class Scene(NamedTuple):
@@ -64,6 +95,33 @@ class Scene(NamedTuple):
     founders: int
     prosperity: float
     pillars: Mapping[str, float]
+    town: Town | None
+
+    @property
+    def progress(self) -> list[Progress]:
+        stage, works = self.stage, []
+        for kind, needs in stage.works.items():
+            site = next((each for each in stage.structures if each.kind == kind), None)
+            stock = dict(zip(stage.goods, site.stock, strict=False)) if site else {}
+            delivered = {good: stock.get(good, 0) for good in needs}
+            works.append(Progress(kind, delivered, needs, bool(site), bool(site and site.condition >= 1)))
+        return works
+
+
+def is_a_town(config: Config) -> bool:
+    table = config.table
+    return any((table.great_works, table.comforts, table.vocabulary.priced, table.calls.range, table.score.over_time))
+
+
+def needs_of(config: Config) -> dict[str, dict[str, int]]:
+    works = config.table.great_works
+    return {kind: {good: units for good, units in work.needs.items() if units} for kind, work in works.items()}
+
+
+def town_of(world: LiveWorld) -> Town:
+    market = world.market
+    shelves = {good: Shelf(stock, round(market.price(good), 2)) for good, stock in market.stock.items()}
+    return Town(world.age, shelves, market.till, world.mean_prosperity if world.config.table.score.over_time else None)
 
 
 def day_of(config: Config, turn: int) -> int:
@@ -76,13 +134,31 @@ def clock(day: int, hour: int) -> str:
 
 def scene_of(world: LiveWorld) -> Scene:
     config, names = world.config, world.codec.vocabulary
+    buildings = world.buildings[["kind", "x", "y", "owner", "durability", "stock"]].tolist()
     structures = [
-        Structure(names.buildings[kind], (x, y), None if owner == NOBODY else owner, durability / config.max_durability)
-        for kind, x, y, owner, durability in world.buildings[["kind", "x", "y", "owner", "durability"]].tolist()
+        Structure(
+            names.buildings[kind],
+            (x, y),
+            None if owner == NOBODY else owner,
+            durability / config.max_durability,
+            tuple(stock.tolist()),
+        )
+        for kind, x, y, owner, durability, stock in buildings
     ]
-    figures = [_figure(world, seat) for seat in world.living]
+    callers = {seat for event, seat, *_ in world.history[-1].events.tolist() if event == Event.CALLED}
+    _, scores, _ = world.standings()
+    figures = [_figure(world, seat, float(scores[seat]), seat in callers) for seat in world.living]
     return Scene(
-        Stage(world.cells, figures, structures, world.night, config.deposit_max, names.goods, names.buildings),
+        Stage(
+            world.cells,
+            figures,
+            structures,
+            world.night,
+            config.deposit_max,
+            names.goods,
+            names.buildings,
+            needs_of(config),
+        ),
         world.scenario.name,
         clock(day_of(config, world.turn), world.hour),
         world.turn,
@@ -90,6 +166,7 @@ def scene_of(world: LiveWorld) -> Scene:
         config.num_agents,
         world.prosperity,
         dict(zip(PILLARS, world.agents["pillars"].mean(axis=0).tolist(), strict=True)),
+        town_of(world) if is_a_town(config) else None,
     )
 
 
@@ -108,13 +185,21 @@ def stage_seen(percept: Percept) -> Stage:
     x, y = (corner + first).tolist()
     names = percept.spaces
     return Stage(
-        cells, figures, structures, percept.night, config.deposit_max, names.RESOURCES, names.BUILDINGS, (x, y)
+        cells,
+        figures,
+        structures,
+        percept.night,
+        config.deposit_max,
+        names.RESOURCES,
+        names.BUILDINGS,
+        needs_of(config),
+        (x, y),
     )
 
 
-def _figure(world: LiveWorld, seat: int) -> Figure:
-    agent, action = world.agents[seat], world.codec.action(world.orders[seat].tolist())
-    done = world.core.orders[seat].outcome == DONE
+def _figure(world: LiveWorld, seat: int, score: float, heard: bool) -> Figure:
+    agent, names = world.agents[seat], world.codec.vocabulary
+    report = world.codec.report(world.orders[seat].tolist(), "")
     return Figure(
         seat,
         (int(agent.x), int(agent.y)),
@@ -122,7 +207,9 @@ def _figure(world: LiveWorld, seat: int) -> Figure:
         int(agent.sight),
         int(agent.energy) / world.config.max_energy,
         tuple(agent.inventory.tolist()),
-        float(agent.prosperity),
-        action.verb if done else None,
-        action.partner if done else None,
+        score,
+        sign_of(report.action, report.moved, names.goods, heard) if report.success else None,
+        report.action.partner if report.success else None,
+        int(agent.level),
+        {good: float(agent.wealth[names.goods.index(good)]) for good in names.comforts},
     )

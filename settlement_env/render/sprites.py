@@ -1,4 +1,4 @@
-"""Every sprite, as a few shapes on a 100 x 100 square. Buildings differ in outline as well as in colour."""
+"""Sprites by name, as a few shapes on a 100 x 100 square. Buildings differ in outline as well as in colour."""
 
 import math
 from collections.abc import Callable
@@ -6,10 +6,27 @@ from functools import lru_cache, partial
 
 from PIL import Image
 
-from .palette import GOLD, INK, SEAT_COLOURS, THING_COLOURS, WHITE, seat_colour, thing_colour
-from .pen import Pen, lettering, shade
+from ..scenarios.table import FIRST_BUILDINGS, FIRST_GOODS
+from .monuments import MONUMENTS, beam, site
+from .palette import (
+    GOLD,
+    INK,
+    LUMBER,
+    METAL,
+    PLASTER,
+    SEAT_COLOURS,
+    SLATE,
+    THING_COLOURS,
+    TIMBER,
+    WHITE,
+    seat_colour,
+    thing_colour,
+)
+from .pen import Pen, lettering, shade, star
+from .wares import WARES
+from .workshops import WORKSHOPS
 
-_TIMBER, _PLASTER, _SKIN = "#7a4f2c", "#fbf0d9", "#f7d3ae"
+_SKIN = "#f7d3ae"
 NUMBER_HEIGHT = 0.67  # how far down an agent's sprite its number is centred
 NUMBER_SIZES = (0.46, 0.40, 0.30, 0.24)  # by its count of digits, as a share of the sprite
 
@@ -17,7 +34,7 @@ NUMBER_SIZES = (0.46, 0.40, 0.30, 0.24)  # by its count of digits, as a share of
 def _wood(pen: Pen) -> None:
     leaves = THING_COLOURS["wood"]
     pen.shadow(30)
-    pen.box(_TIMBER, 41, 58, 59, 92, radius=4, edge=shade(_TIMBER, -0.5))
+    pen.box(TIMBER, 41, 58, 59, 92, radius=4, edge=shade(TIMBER, -0.5))
     pen.discs(leaves, (50, 29, 22), (30, 50, 19), (70, 50, 19), (50, 52, 19), edge=shade(leaves, -0.55))
     pen.discs(shade(leaves, 0.2), (45, 26, 13), (29, 46, 10), (44, 41, 9), edge=None)
 
@@ -51,11 +68,11 @@ def _water(pen: Pen) -> None:
 def _house(pen: Pen) -> None:
     roof = THING_COLOURS["house"]
     pen.shadow(46)
-    pen.box(_PLASTER, 15, 46, 85, 93)
+    pen.box(PLASTER, 15, 46, 85, 93)
     pen.box("#9b8f86", 66, 10, 81, 40)
     pen.shape(roof, 4, 53, 50, 8, 96, 53)
     pen.shape(shade(roof, -0.16), 50, 11, 91, 51, 50, 51, edge=None)
-    pen.box(_TIMBER, 26, 62, 48, 93)
+    pen.box(TIMBER, 26, 62, 48, 93)
     pen.box(GOLD, 56, 61, 76, 80)
 
 
@@ -67,21 +84,21 @@ def _farm(pen: Pen) -> None:
         grains = [(x + side * 5, top + 15 + 12 * row, 6.5) for row in range(3) for side in (-1, 1)]
         pen.discs(grain, (x, top + 4, 6.5), *grains, edge=shade(grain, -0.55))
         pen.line(shade(grain, 0.55), 4, x, top + 6, x, top + 40)
-    pen.line(_PLASTER, 5, 9, 82, 91, 82)
+    pen.line(PLASTER, 5, 9, 82, 91, 82)
     for x in (12, 36, 64, 88):
-        pen.line(_PLASTER, 6, x, 74, x, 89)
+        pen.line(PLASTER, 6, x, 74, x, 89)
 
 
 def _well(pen: Pen) -> None:
-    roof, stone = THING_COLOURS["well"], "#d5d5d8"
+    roof, stone = THING_COLOURS["well"], METAL
     pen.shadow(42)
     pen.box(stone, 15, 62, 85, 95, radius=14)
     pen.oval(stone, 15, 50, 85, 80)
     pen.oval(THING_COLOURS["water"], 26, 56, 74, 74, edge=None)
     for x in (22, 78):
-        pen.line(_TIMBER, 7, x, 30, x, 62)
+        pen.line(TIMBER, 7, x, 30, x, 62)
     pen.line(INK, 3, 50, 30, 50, 46)
-    pen.box(_TIMBER, 42, 42, 58, 57, radius=3)
+    pen.box(TIMBER, 42, 42, 58, 57, radius=3)
     pen.shape(roof, 7, 34, 26, 7, 74, 7, 93, 34)
     pen.line(shade(roof, 0.4), 4, 29, 15, 71, 15)
 
@@ -90,21 +107,21 @@ def _storage(pen: Pen) -> None:
     wall = THING_COLOURS["storage"]
     pen.shadow(48)
     pen.shape(wall, 10, 92, 10, 44, 24, 20, 50, 9, 76, 20, 90, 44, 90, 92)
-    pen.line("#454a57", 10, 7, 47, 23, 20, 50, 9, 77, 20, 93, 47)
+    pen.line(SLATE, 10, 7, 47, 23, 20, 50, 9, 77, 20, 93, 47)
     pen.box(shade(wall, -0.3), 27, 50, 73, 90, edge=None)
-    pen.line(_PLASTER, 5, 28, 88, 28, 50, 72, 50, 72, 88, 28, 50, 72, 50, 28, 88, 72, 88)
-    pen.discs(_PLASTER, (50, 32, 6), edge=None)
+    pen.line(PLASTER, 5, 28, 88, 28, 50, 72, 50, 72, 88, 28, 50, 72, 50, 28, 88, 72, 88)
+    pen.discs(PLASTER, (50, 32, 6), edge=None)
 
 
 def _market(pen: Pen) -> None:
     cloth = THING_COLOURS["market"]
     pen.shadow(48)
     for x in (14, 86):
-        pen.line(_TIMBER, 6, x, 40, x, 88)
+        pen.line(TIMBER, 6, x, 40, x, 88)
     pen.discs(THING_COLOURS["food"], (31, 65, 7))
     pen.discs(GOLD, (50, 64, 7))
     pen.discs("#6db548", (69, 65, 7))
-    pen.box("#c08a4e", 8, 68, 92, 94, radius=3)
+    pen.box(LUMBER, 8, 68, 92, 94, radius=3)
     pen.discs(INK, *((14 + 18 * stripe, 39, 9) for stripe in range(5)))
     pen.shape(INK, 4, 39, 15, 9, 85, 9, 96, 39)
     for stripe in range(5):
@@ -120,7 +137,7 @@ def _any_good(name: str, pen: Pen) -> None:
     pen.shadow(42)
     pen.shape(shade(cloth, 0.25), 30, 6, 70, 6, 58, 30, 42, 30, edge=edge)
     pen.box(cloth, 10, 24, 90, 93, radius=28, edge=edge)
-    pen.line(_PLASTER, 6, 37, 25, 63, 25)
+    pen.line(PLASTER, 6, 37, 25, 63, 25)
     pen.letters(WHITE, name[:2], 50, 60, 46)
 
 
@@ -129,7 +146,7 @@ def _any_building(name: str, pen: Pen) -> None:
     roof = thing_colour(name)
     pen.shadow(48)
     pen.box("#9b8f86", 68, 3, 84, 30)
-    pen.box(_PLASTER, 9, 38, 91, 94)
+    pen.box(PLASTER, 9, 38, 91, 94)
     pen.shape(roof, 2, 43, 18, 16, 82, 16, 98, 43)
     pen.letters(shade(roof, -0.3), name[:2].upper(), 50, 68, 40)
 
@@ -175,8 +192,19 @@ def _exchange(pen: Pen) -> None:
 
 
 def _star(pen: Pen) -> None:
-    points = [(math.pi * point / 5, (46, 24)[point % 2]) for point in range(10)]
-    pen.shape("#c9b6ff", *(part for a, r in points for part in (50 + r * math.sin(a), 54 - r * math.cos(a))))
+    pen.shape("#c9b6ff", *star(50, 54, 46, 24, 5))
+
+
+def _call(pen: Pen) -> None:
+    pen.shape(GOLD, *star(50, 50, 48, 36, 10))
+    pen.line(INK, 13, 50, 28, 50, 52)
+    pen.discs(INK, (50, 71, 7.5), edge=None)
+
+
+def _ripples(pen: Pen) -> None:
+    for radius, opacity in ((49, "70"), (37, "b0"), (25, "f0")):
+        pen.discs(WHITE + opacity, (50, 50, radius), edge=None)
+        pen.discs("#00000000", (50, 50, radius - 2.2), edge=None)
 
 
 def _sleep(pen: Pen) -> None:
@@ -185,9 +213,9 @@ def _sleep(pen: Pen) -> None:
 
 
 def _hammer(pen: Pen) -> None:
-    for colour, width in ((INK, 20), ("#c08a4e", 11)):
+    for colour, width in ((INK, 20), (LUMBER, 11)):
         pen.line(colour, width, 22, 84, 60, 38)
-    pen.shape("#d5d5d8", 30, 26, 46, 6, 92, 44, 76, 64)
+    pen.shape(METAL, 30, 26, 46, 6, 92, 44, 76, 64)
 
 
 def _sun(pen: Pen) -> None:
@@ -237,34 +265,35 @@ SPRITES: dict[str, Callable[[Pen], None]] = {
     **{f"owner {colour}": partial(_owner, colour) for colour in SEAT_COLOURS},
 }
 
-# The sign beside an agent who has just done one of these.
-SIGNS = {
-    "communicate": "speech",
-    "trade": "exchange",
-    "train": "star",
-    "collaborate": "star",
-    "rest": "sleep",
-    "house_rest": "sleep",
-    "work": "hammer",
+# Only some tables need these, so they take no room in a GIF's palette.
+_EXTRAS = {
+    "call": _call,
+    "ripples": _ripples,
+    "beam": beam,
+    **{f"good {name}": draw for name, draw in WARES.items()},
+    **{f"building {name}": draw for name, draw in (WORKSHOPS | MONUMENTS).items()},
 }
-
-
 _GENERATED = {"good": _any_good, "building": _any_building}
 
 
 def sprite_name(family: str, thing: str) -> str:
     """The sprite of a "good" or a "building": its own, or else a generated one."""
-    return thing if thing in THING_COLOURS else f"{family} {thing}"
+    return thing if thing in (*FIRST_GOODS, *FIRST_BUILDINGS) else f"{family} {thing}"
+
+
+def site_name(kind: str, step: int) -> str:
+    return f"site {step} {kind}"
 
 
 @lru_cache(maxsize=256)
 def _drawn(name: str) -> Pen:
+    family, _, thing = name.partition(" ")
+    if family == "site":
+        step, _, kind = thing.partition(" ")
+        return site(_drawn(sprite_name("building", kind)), int(step))
     pen = Pen()
-    if name in SPRITES:
-        SPRITES[name](pen)
-    else:
-        family, _, thing = name.partition(" ")
-        _GENERATED[family](thing, pen)
+    draw = SPRITES.get(name) or _EXTRAS.get(name) or partial(_GENERATED[family], thing)
+    draw(pen)
     return pen
 
 

@@ -1,6 +1,7 @@
 """A frame as coloured text."""
 
 import string
+from collections.abc import Iterator
 
 from PIL import ImageColor
 
@@ -11,7 +12,7 @@ from .camera import aim
 from .painter import Pane
 from .palette import INK, TERRAIN_COLOURS, WHITE, seat_colour, thing_colour
 from .pen import shade
-from .scene import Stage, scene_of
+from .scene import Progress, Scene, Stage, scene_of
 
 # Deposits are in small letters and buildings in capitals, so the map still reads with its colours stripped.
 _THING_SYMBOLS = {
@@ -38,6 +39,7 @@ def ansi(world: LiveWorld) -> str:
         f"{scene.clock} ({'night' if stage.night else 'day'}), turn {scene.turn} of {scene.max_turns}, "
         f"{len(stage.figures)} of {scene.founders} alive",
         f"Prosperity {scene.prosperity:.1f}: {pillars}",
+        *_town_lines(scene),
     ]
     things = _symbols(stage)
     for pane in aim(stage.size, [figure.position for figure in stage.figures]):
@@ -46,6 +48,24 @@ def ansi(world: LiveWorld) -> str:
     for symbols in (_GROUND_SYMBOLS, things):
         lines.append("  ".join(f"{symbol} {name}" for name, symbol in symbols.items()))
     return "\n".join(lines)
+
+
+def _town_lines(scene: Scene) -> Iterator[str]:
+    if not (town := scene.town):
+        return
+    if town.mean_prosperity is not None:
+        yield f"Mean prosperity {town.mean_prosperity:.1f}"
+    if scene.stage.works:
+        yield f"Age {town.age}: " + "; ".join(f"{work.kind} {_state_of(work)}" for work in scene.progress)
+    if town.shelves:
+        shelves = [f"{stock} {good} at {price:.1f}" for good, (stock, price) in town.shelves.items() if stock]
+        yield f"Market, with {town.till} in its till: {', '.join(shelves) or 'nothing to sell'}"
+
+
+def _state_of(work: Progress) -> str:
+    if work.laid_out and not work.stands:
+        return "has " + ", ".join(f"{work.delivered[good]}/{units} {good}" for good, units in work.needs.items())
+    return "stands" if work.stands else "is not begun"
 
 
 def _symbols(stage: Stage) -> dict[str, str]:

@@ -64,8 +64,7 @@ def _surroundings(percept: Percept, view: Pane) -> Image.Image:
     stage, draw, (x, y) = stage_seen(percept), ImageDraw.Draw(image), view.middle_of(percept.position)
     reach, half = (percept.sight + 0.5) * pixels, pixels / 2
     draw.rectangle((x - reach, y - reach, x + reach - 1, y + reach - 1), _OFF_MAP)
-    # Agents keep to their own cells here, so that they hide nothing.
-    seen = paint(stage, Pane(*stage.origin, *stage.size, pixels), grid=True, figure_size=1)
+    seen = paint(stage, Pane(*stage.origin, *stage.size, pixels), grid=True, to_scale=True)
     image.paste(seen, ((stage.origin[0] - view.x) * pixels, (stage.origin[1] - view.y) * pixels))
     draw.rounded_rectangle((x - half - 1, y - half - 1, x + half + 1, y + half + 1), 5, None, GOLD, 3)
     return image

@@ -15,11 +15,14 @@ from ..runtime.action import Action, Position
 from ..runtime.goods import NO_GOODS, Goods
 from ..scenarios.fields import MAX_SIZE
 
-FORMAT, VERSION = "settlement-replay", 1
+FORMAT = "settlement-replay"
+PLAIN_VERSION, TOWN_VERSION = VERSIONS = (1, 2)  # a file has the second only if it needs it, so older readers read more
 THOUSANDTHS = 1000  # tables hold whole numbers, so scores are kept in these
 DEPOSIT_STEP = 256  # a cell of the deposits table is its resource, counted from 1, plus this times its amount
 AGENT_FIELDS = ("alive", "x", "y", "energy", "profession", "level", "sight")
 BUILDING_FIELDS = ("kind", "x", "y", "owner", "durability")
+# A town's agents have these columns too. No good's name has a space.
+SCORE_COLUMN, ENJOYMENT_COLUMN = "score so far", "enjoyment of {}"
 
 Whole = Annotated[int, Field(ge=-(2**31), lt=2**31)]
 Count = Annotated[int, Field(ge=1)]
@@ -52,6 +55,15 @@ class Names(Part):
     building_columns: list[str]
 
 
+class TownRules(Part):
+    """What showing a town takes of its table."""
+
+    works: dict[str, dict[str, Count]]  # what each great work needs, in the order of their ages
+    comforts: list[str]
+    priced: list[str] = Field(max_length=MAX_GOODS)
+    money: str | None
+
+
 class Header(Part):
     format: str
     version: int
@@ -66,6 +78,7 @@ class Header(Part):
     height: Count = Field(le=MAX_SIZE)
     building_limit: Count = Field(le=MAX_BUILDINGS)
     terrain: str  # base64 of a byte for each cell, row by row
+    town: TownRules | None = None
 
     def terrain_ids(self) -> Array:
         return np.frombuffer(base64.b64decode(self.terrain), np.uint8).reshape(self.height, self.width)
@@ -77,7 +90,7 @@ class Header(Part):
             "buildings": np.zeros((self.building_limit, len(self.names.building_columns)), np.int32),
             "regard": np.zeros((seats, seats), np.int32),
             "deposits": np.zeros((self.height, self.width), np.int32),
-        }
+        } | ({"market": np.zeros((len(self.town.priced), 2), np.int32)} if self.town else {})  # stock and price
 
 
 class Act(Part):
@@ -105,6 +118,7 @@ class Incident(Part):
     seat: int | None = None
     other: int | None = None
     what: str | None = None  # a resource, building or achievement
+    amount: int | None = None  # of a comfort, or a level
 
 
 class Turn(Part):
@@ -120,6 +134,9 @@ class Turn(Part):
     changes: dict[str, tuple[list[Whole], list[Whole]]]  # by table; see `changes_between`
     acts: list[Act]  # in the order in which they were carried out
     incidents: list[Incident]
+    age: int = 1
+    till: int = 0
+    mean_prosperity: float | None = None  # so far, where that is the score
     notes: dict[int, dict[str, Any]] = Field(default_factory=dict)  # by seat
 
 

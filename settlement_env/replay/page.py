@@ -17,12 +17,13 @@ from PIL import Image
 
 from ..engine.data.kinds import TERRAIN_COUNT
 from ..errors import naming
-from ..render import data_uri, ground, painter, palette, sprites
-from .format import DEPOSIT_STEP, THOUSANDTHS
+from ..render import data_uri, ground, monuments, painter, palette, signs, sprites
+from .film import signs_in
+from .format import DEPOSIT_STEP, ENJOYMENT_COLUMN, SCORE_COLUMN, THOUSANDTHS
 from .reading import Replay, ReplaySource, load_replay
 
 _VIEWER = Path(__file__).parent / "viewer"
-_SPRITE_PIXELS, _TILE_PIXELS = 96, 48
+_SPRITE_PIXELS, _TILE_PIXELS, _LARGE_PIXELS = 96, 48, 288
 _SHEET_COLUMNS = 16
 _FIRST_VIEWER = "95fa6835e7c111d6"  # the hash of a page of the first release, without its replay
 
@@ -39,6 +40,8 @@ def write_page(source: ReplaySource, path: str | os.PathLike[str]) -> Path:
 def page_bytes(replay: Replay) -> bytes:
     lines = [part.model_dump(exclude_defaults=True) for part in (replay.header, *replay.turns)]
     lines[0]["seed"] = str(replay.header.seed)  # too long for JavaScript's numbers
+    for line, turn in zip(lines[1:], replay.turns, strict=True):
+        line["signs"] = signs_in(replay.header, turn)
     # Packed, the data is small, and nothing that a player wrote can be read as markup.
     packed = gzip.compress(
         json.dumps({"lines": lines, "art": _art(replay)}, separators=(",", ":")).encode(), 6, mtime=0
@@ -60,7 +63,8 @@ def _template() -> jinja2.Template:
 def _art(replay: Replay) -> dict[str, Any]:
     """All that the page needs in order to draw as the painter does."""
     codes = np.unique(ground.corner_codes(np.pad(replay.header.terrain_ids(), 1, "edge"))).tolist()
-    names = replay.header.names
+    names, town = replay.header.names, replay.header.town
+    works = tuple(town.works) if town else ()
     things = {
         name: sprites.sprite_name(family, name)
         for family, members in (("good", names.resources), ("building", names.buildings))
@@ -84,11 +88,33 @@ def _art(replay: Replay) -> dict[str, Any]:
         "smallestFigure": painter.SMALLEST_FIGURE,
         "numberHeight": sprites.NUMBER_HEIGHT,
         "numberSizes": sprites.NUMBER_SIZES,
-        "signs": sprites.SIGNS,
+        "call": signs.CALL,
+        "rippleSize": painter.RIPPLE_SIZE,
+        "beamSize": painter.BEAM_SIZE,
+        "lampReach": painter.LAMP_REACH,
+        "works": {kind: _looks_of(kind, place) for place, kind in enumerate(works)},
+        "scoreColumn": SCORE_COLUMN if town else "prosperity",
+        "enjoymentColumns": {good: ENJOYMENT_COLUMN.format(good) for good in town.comforts} if town else {},
         "scatter": ground.SCATTER.tolist(),
-        "sprites": _sprite_sheet(tuple(things.values())),
+        "sprites": _sprite_sheet((*things.values(), signs.CALL)),
+        "large": _large_sheet(works) if town else None,
         "tiles": _sheet({str(code): Image.fromarray(ground.tile(code, _TILE_PIXELS)) for code in codes}),
     }
+
+
+def _looks_of(kind: str, place: int) -> dict[str, Any]:
+    return {"size": painter.work_size(place), "lamp": monuments.LAMP_HEIGHTS.get(kind), "steps": _steps_of(kind)}
+
+
+def _steps_of(kind: str) -> list[str]:
+    """A great work's sprites, from a bare site until it stands."""
+    return [painter.work_sprite(kind, step / monuments.SITE_STEPS) for step in range(monuments.SITE_STEPS + 1)]
+
+
+@lru_cache(maxsize=4)
+def _large_sheet(works: tuple[str, ...]) -> dict[str, Any]:
+    names = ["ripples", "beam", *(name for kind in works for name in _steps_of(kind))]
+    return _sheet({name: sprites.sprite(name, _LARGE_PIXELS) for name in names})
 
 
 @lru_cache(maxsize=4)

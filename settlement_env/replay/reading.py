@@ -14,7 +14,18 @@ from pydantic import ValidationError
 from ..engine.data.kinds import EDGE, LAKE
 from ..engine.data.state import Array
 from ..errors import in_one_line
-from .format import AGENT_FIELDS, BUILDING_FIELDS, DEPOSIT_STEP, FORMAT, VERSION, Header, Turn, apply_changes
+from .format import (
+    AGENT_FIELDS,
+    BUILDING_FIELDS,
+    DEPOSIT_STEP,
+    ENJOYMENT_COLUMN,
+    FORMAT,
+    SCORE_COLUMN,
+    VERSIONS,
+    Header,
+    Turn,
+    apply_changes,
+)
 
 MAX_UNPACKED_MB = 1024
 
@@ -61,8 +72,8 @@ def _read(path: str | os.PathLike[str]) -> Replay:
     first = next(lines, None)
     if not isinstance(first, dict) or first.get("format") != FORMAT:
         raise ValueError("is not a Settlement replay, or was cut off before its first turn")
-    if first.get("version") != VERSION:
-        raise ValueError(f"has format version {first.get('version')!r:.20}, and this Settlement reads {VERSION}")
+    if first.get("version") not in VERSIONS:
+        raise ValueError(f"has format version {first.get('version')!r:.20}, and this Settlement reads {VERSIONS}")
     replay = Replay(Header.model_validate(first), [Turn.model_validate(line) for line in lines])
     if not replay.turns:
         raise ValueError("was cut off before its first turn")
@@ -91,8 +102,15 @@ def _check(replay: Replay) -> None:
     header, names = replay.header, replay.header.names
     if not np.isin(header.terrain_ids(), range(LAKE, EDGE)).all():
         raise ValueError("its map has an unknown terrain")
-    needed = {*AGENT_FIELDS, *names.resources, *names.pillars, "prosperity"} - set(names.agent_columns)
-    if needed := needed | set(BUILDING_FIELDS) - set(names.building_columns):
+    needed = {*AGENT_FIELDS, *names.resources, *names.pillars, "prosperity"}
+    stored = set(BUILDING_FIELDS)
+    if town := header.town:
+        goods = {*town.comforts, *town.priced, *(good for needs in town.works.values() for good in needs)}
+        if strays := goods - set(names.resources) | set(town.works) - set(names.buildings):
+            raise ValueError(f"its town has the unknown {min(strays)!r:.40}")
+        needed |= {SCORE_COLUMN, *map(ENJOYMENT_COLUMN.format, town.comforts)}
+        stored |= set(names.resources)
+    if needed := needed - set(names.agent_columns) | stored - set(names.building_columns):
         raise ValueError(f"it lacks the column {min(needed)!r}")
     profession, kind = names.agent_columns.index("profession"), names.building_columns.index("kind")
     for number, (turn, tables) in enumerate(zip(replay.turns, replay.tables(), strict=True)):

@@ -16,22 +16,27 @@ from ..engine.data.records import names_along
 from ..engine.data.state import Array
 from ..engine.data.vocabulary import Vocabulary
 from ..errors import naming
-from ..render.scene import day_of
+from ..render.scene import day_of, is_a_town, needs_of, town_of
 from ..runtime.action import Action
 from ..runtime.orders import Codec
 from ..runtime.world import LiveWorld
+from ..scenarios.config import Config
 from ..scenarios.spaces import Spaces
 from ..text.words import outcome
 from .format import (
     AGENT_FIELDS,
     BUILDING_FIELDS,
     DEPOSIT_STEP,
+    ENJOYMENT_COLUMN,
     FORMAT,
+    PLAIN_VERSION,
+    SCORE_COLUMN,
     THOUSANDTHS,
-    VERSION,
+    TOWN_VERSION,
     Header,
     Names,
     Scales,
+    TownRules,
     changes_between,
 )
 
@@ -48,6 +53,10 @@ _INCIDENTS: dict[int, str | None] = {
     Event.DIED: None,
     Event.COLLAPSED: "buildings",
     Event.WON: None,
+    Event.CALLED: "buildings",
+    Event.PROMOTED: None,
+    Event.ENJOYED: "goods",
+    Event.FINISHED: "buildings",
 }
 
 
@@ -62,7 +71,7 @@ class Recorder:
         self._chronicle = Chronicle(world, players)
         self.path.parent.mkdir(parents=True, exist_ok=True)
         self._file = gzip.GzipFile(self.path, "wb", compresslevel=5, mtime=0)
-        self._write(self._chronicle.header.model_dump())
+        self._write(self._chronicle.header.model_dump(exclude_defaults=True))
         self._write(self._chronicle.entry())
 
     def __enter__(self) -> Self:
@@ -106,7 +115,7 @@ class Chronicle:
                 f"but the world is at turn {world.turn} of seed {world.seed}; record once after each turn"
             )
         self._next_turn += 1
-        before, self._tables = self._tables, _tables(world)
+        before, self._tables = self._tables, _tables(world, self.header.town)
         events, orders = record.events.tolist(), record.orders.tolist()
         actors = [seat for event, seat, *_ in events if event == Event.ACTED]
         return {
@@ -123,7 +132,7 @@ class Chronicle:
                 for seat in actors
             ],
             "incidents": [_incident(record.codec.vocabulary, *event) for event in events if event[0] in _INCIDENTS],
-        }
+        } | (_town_totals(world) if self.header.town else {})
 
 
 def _header(world: LiveWorld, players: Sequence[str] | None) -> Header:
@@ -132,40 +141,67 @@ def _header(world: LiveWorld, players: Sequence[str] | None) -> Header:
         players = [f"agent_{seat}" for seat in range(config.num_agents)]
     if isinstance(players, str) or len(players) != config.num_agents:
         raise ValueError(f"players must be a name for each of the {config.num_agents} seats, not {players!r:.80}")
+    town = _town_rules(config) if is_a_town(config) else None
     return Header(
         format=FORMAT,
-        version=VERSION,
+        version=TOWN_VERSION if town else PLAIN_VERSION,
         scenario=scenario.name,
         seed=world.seed,
         players=list(map(str, players)),
         config=config.model_dump(mode="json", exclude={"size"} if scenario.drawing else None),
         drawing=scenario.drawing.model_dump(mode="json") if scenario.drawing else None,
         scales=Scales.model_validate(config, from_attributes=True),
-        names=_names(scenario.spaces),
+        names=_names(scenario.spaces, town),
         width=scenario.width,
         height=scenario.height,
         building_limit=config.building_limit,
         terrain=base64.b64encode(world.cells[..., 0].tobytes()).decode(),
+        town=town,
     )
 
 
-def _names(spaces: Spaces) -> Names:
+def _town_rules(config: Config) -> TownRules:
+    table = config.table
+    return TownRules(
+        works=needs_of(config),
+        comforts=list(table.comforts),
+        priced=list(table.vocabulary.priced),
+        money=table.market.money,
+    )
+
+
+def _town_totals(world: LiveWorld) -> Json:
+    age, _, till, mean = town_of(world)
+    return {"age": age, "till": till, "mean_prosperity": mean and round(mean, 4)}
+
+
+def _names(spaces: Spaces, town: TownRules | None) -> Names:
+    added = [SCORE_COLUMN, *map(ENJOYMENT_COLUMN.format, town.comforts)] if town else []
     return Names(
         terrains=list(spaces.TERRAINS),
         resources=list(spaces.RESOURCES),
         buildings=list(spaces.BUILDINGS),
         professions=list(spaces.PROFESSIONS),
         pillars=list(spaces.PILLARS),
-        agent_columns=[*AGENT_FIELDS, *spaces.RESOURCES, *spaces.PILLARS, "prosperity"],
+        agent_columns=[*AGENT_FIELDS, *spaces.RESOURCES, *spaces.PILLARS, "prosperity", *added],
         building_columns=[*BUILDING_FIELDS, *spaces.RESOURCES],
     )
 
 
-def _tables(world: LiveWorld) -> dict[str, Array]:
+def _tables(world: LiveWorld, town: TownRules | None) -> dict[str, Array]:
     agents, cells = world.agents, world.cells
     standing = np.column_stack([world.buildings[field] for field in (*BUILDING_FIELDS, "stock")])
-    scores = np.column_stack([agents["pillars"], agents["prosperity"]]) * THOUSANDTHS + 0.5
-    columns = [*(agents[field] for field in AGENT_FIELDS), agents["inventory"], scores]
+    scores, market = [agents["pillars"], agents["prosperity"]], {}
+    if town:
+        comforts = [world.codec.vocabulary.goods.index(good) for good in town.comforts]
+        scores += [world.standings()[1], agents["wealth"][:, comforts]]
+        shelves = [(stock, round(price * THOUSANDTHS)) for stock, price in town_of(world).shelves.values()]
+        market = {"market": np.array(shelves, np.int32).reshape(-1, 2)}
+    columns = [
+        *(agents[field] for field in AGENT_FIELDS),
+        agents["inventory"],
+        np.column_stack(scores) * THOUSANDTHS + 0.5,
+    ]
     buildings = np.zeros((world.config.building_limit, standing.shape[1]), np.int32)
     buildings[: len(standing)] = standing
     # A cell's second and third bytes, read together, are its thing plus DEPOSIT_STEP times its amount.
@@ -176,7 +212,7 @@ def _tables(world: LiveWorld) -> dict[str, Array]:
         "buildings": buildings,
         "regard": world.regard.copy(),
         "deposits": deposits,
-    }
+    } | market
 
 
 @lru_cache(maxsize=1024)
@@ -188,10 +224,11 @@ def _act(codec: Codec, order: tuple[int, ...], message: str) -> Json:
     return {"verb": report.action.verb} | act | {"outcome": report.outcome, "told": outcome(report)} | moved
 
 
-def _incident(vocabulary: Vocabulary, event: int, seat: int, other: int, _x: int, _y: int, detail: int) -> Json:
+def _incident(vocabulary: Vocabulary, event: int, seat: int, other: int, x: int, _y: int, detail: int) -> Json:
     parties = {name: party for name, party in (("seat", seat), ("other", other)) if party != NOBODY}
     what = {"what": names_along(names, vocabulary)[detail]} if (names := _INCIDENTS[event]) else {}
-    return {"event": Event(event).name.lower()} | parties | what
+    amounts: dict[int, Json] = {Event.ENJOYED: {"amount": x}, Event.PROMOTED: {"amount": detail}}
+    return {"event": Event(event).name.lower()} | parties | what | amounts.get(event, {})
 
 
 def _checked(notes: Mapping[int, Mapping[str, Any]], seats: int) -> Json:

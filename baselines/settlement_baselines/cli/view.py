@@ -18,6 +18,8 @@ def command(
     until: Annotated[int | None, typer.Option(min=0, metavar="TURN", help="End the GIF at this turn.")] = None,
     fps: Annotated[float, typer.Option(help="Frames a second in the GIF.")] = 8,
     follow: Annotated[int | None, typer.Option(metavar="SEAT", help="Keep the GIF's camera on one agent.")] = None,
+    nights: Annotated[bool, typer.Option(help="Show the nights in the GIF; they take most of its bytes.")] = True,
+    hold: Annotated[float, typer.Option(min=0, max=60, help="Seconds more for the GIF's last frame.")] = 0,
     check: Annotated[bool, typer.Option("--verify", help="First re-simulate it, and fail if it differs.")] = False,
     browse: Annotated[bool, typer.Option("--open", help="Open the page in a browser.")] = False,
     as_json: JsonOption = False,
@@ -25,6 +27,7 @@ def command(
     """Turn a replay into one offline HTML page, and optionally a GIF."""
     from settlement_env.render.files import gif_bytes
     from settlement_env.replay import load_replay, replay_frames, verify
+    from settlement_env.replay.film import turns_filmed
     from settlement_env.replay.page import is_page, page_bytes
 
     replay, page = load_replay(file), out or file.with_suffix(".html")
@@ -40,18 +43,21 @@ def command(
         verify(replay)
     last = replay.turns[-1]
     if film:
-        frames = replay_frames(replay, every=every, until=until, follow=follow)
-        count = len(range(0, last.turn if until is None else min(until, last.turn), every)) + 1
+        frames = replay_frames(replay, every=every, until=until, follow=follow, nights=nights)
+        count = len(turns_filmed(replay, every, until, nights))
         with progress() as bar:
-            film.write(gif_bytes(bar.track(frames, count, description="Drawing"), fps))
+            film.write(gif_bytes(bar.track(frames, count, description="Drawing"), fps, hold))
     html.write(page_bytes(replay))
 
     if as_json:
         facts = {"turns": last.turn, "complete": replay.complete, "prosperity": last.prosperity, "verified": check}
+        if last.mean_prosperity is not None:
+            facts["mean_prosperity"] = last.mean_prosperity
         print_json(facts | {"page": str(page), "gif": gif and str(gif)})
     else:
+        mean = "" if last.mean_prosperity is None else f", and {last.mean_prosperity:.1f} as a mean over time"
         lines = [
-            f"{last.turn} turns{'' if replay.complete else ', cut short'}; prosperity {last.prosperity:.1f}",
+            f"{last.turn} turns{'' if replay.complete else ', cut short'}; prosperity {last.prosperity:.1f}{mean}",
             *["Verified: re-simulating gives the same episode"] * check,
             *(f"Wrote {path}" for path in (page, gif) if path),
         ]

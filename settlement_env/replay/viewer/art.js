@@ -6,6 +6,7 @@ class Art {
   static async load(given) {
     const art = Object.assign(new Art(), given, { side: given.sprites.side });
     [art.sprites, art.tiles] = await Promise.all([given.sprites, given.tiles].map(cutUp));
+    if (given.large) for (const [name, picture] of await cutUp(given.large)) art.sprites.set(name, picture);
     return art;
   }
 
@@ -51,6 +52,16 @@ class Art {
       pen.fillText(seat, side / 2, side * this.numberHeight + size * 0.36);
       return pen.canvas;
     });
+  }
+
+  // A great work's sprite, by its progress from 0 to 1.
+  workSprite(kind, progress) {
+    const { steps } = this.works[kind];
+    return steps[Math.floor(clamp(progress, 0, 1) * (steps.length - 1))];
+  }
+
+  goodIcon(good, size) {
+    return Object.assign(this.icon(this.thingSprites[good], size), { title: good });
   }
 
   // A sprite as an element of the page.

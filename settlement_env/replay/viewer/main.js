@@ -13,6 +13,7 @@ const panels = new Panels(replay, art, {
   goTo: pauseAt,
   refresh: () => redraw({ withPanels: true }),
 });
+const town = new TownPanel(replay, art);
 
 const view = {
   seat: null, // the agent followed
@@ -56,6 +57,7 @@ function drawFrame() {
   );
   if (panelsStale) {
     panels.show(view);
+    town.show(view);
     byId("scrub").value = replay.at;
     byId("play").textContent = view.playing ? "Pause" : "Play";
     for (const button of byId("filters").children) button.ariaPressed = button.textContent === view.group;

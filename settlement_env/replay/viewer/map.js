@@ -67,9 +67,11 @@ class MapView {
     if (witness) pen.clip(outline(...sightOf(witness)));
     if (zoom < CHUNK_CELL_SIZES[0] / 2) this.#drawFlat(pen);
     else this.#drawChunks(pen, first, last);
-    if (replay.now.night) this.#drawNight(pen, witness ? [witness] : figures);
-    this.#drawBuildings(pen, replay.buildings.filter(onScreen));
+    const works = replay.buildings.filter((each) => replay.workOf(each) && (!witness || sees(witness, each)));
+    if (replay.now.night) this.#drawNight(pen, witness ? [witness] : figures, works);
+    this.#drawBuildings(pen, replay.buildings.filter((each) => onScreen(each) && !replay.workOf(each)));
     pen.restore();
+    this.#drawWorks(pen, works);
     if (chosen && !witness) this.#drawBonds(pen, chosen, figures);
     this.#drawFigures(pen, figures, figures.filter(onScreen), witness);
   }
@@ -192,14 +194,39 @@ class MapView {
     }
   }
 
-  // Dark, but for the square that each agent can see: a mask of a pixel a cell, enlarged.
-  #drawNight(pen, figures) {
+  // Each stands on its cell, and towers over those behind.
+  #drawWorks(pen, works) {
+    const { replay, art } = this;
+    const stamp = art.stamper(pen);
+    for (const work of works.sort((a, b) => a.y - b.y)) {
+      const kind = replay.workOf(work);
+      const { size, lamp } = art.works[kind];
+      stamp(art.workSprite(kind, replay.conditionOf(work)), work.x + 0.5, work.y + 1 - size / 2, size);
+      if (replay.now.night && this.#shines(work)) stamp("beam", work.x + 0.5, work.y + 1 - size * lamp, art.beamSize);
+    }
+  }
+
+  #shines(work) {
+    return this.art.works[this.replay.workOf(work)].lamp && this.replay.conditionOf(work) >= 1;
+  }
+
+  // Dark, but for the square that each agent can see and a pool round each lamp: a mask of a pixel a cell, enlarged.
+  #drawNight(pen, figures, works) {
     const { replay, art } = this;
     const shade = (this.#shade ??= newPen(replay.width, replay.height));
     shade.clearRect(0, 0, replay.width, replay.height);
     shade.fillStyle = art.nightTint;
     shade.fillRect(0, 0, replay.width, replay.height);
     shade.fillStyle = art.lampTint;
+    for (const { x, y } of works.filter((work) => this.#shines(work))) {
+      shade.save();
+      shade.beginPath();
+      shade.arc(x + 0.5, y + 0.5, art.lampReach + 0.5, 0, 2 * Math.PI);
+      shade.clip();
+      shade.globalCompositeOperation = "copy";
+      shade.fillRect(0, 0, replay.width, replay.height);
+      shade.restore();
+    }
     for (const figure of figures) {
       const square = sightOf({ ...figure, x: Math.round(figure.x), y: Math.round(figure.y) });
       shade.clearRect(...square);
@@ -225,10 +252,15 @@ class MapView {
     const stamp = art.stamper(pen);
     const rise = Math.min((size - 1) / 2, 0.25);
     const bySeat = new Map(figures.map((figure) => [figure.number, figure]));
-    const knows = (act) => !witness || [act.seat, act.partner].includes(witness.number);
+    const { signs, incidents } = replay.now;
+    const heard = (seat) => incidents.some((each) => each.event === "called" && each.seat === seat && each.other === witness.number);
+    const knows = (act) => !witness || [act.seat, act.partner].includes(witness.number) || heard(act.seat);
     const deeds = shown
       .map((figure) => [figure, replay.acts.get(figure.number)])
       .filter(([, act]) => act?.outcome === "done" && knows(act));
+    for (const [{ x, y }, act] of deeds) {
+      if (signs[act.seat] === art.call) stamp("ripples", x + 0.5, y + 0.5, art.rippleSize);
+    }
     Object.assign(pen, { lineWidth: size / 7, lineCap: "round" });
     pen.setLineDash([0, size / 4]);
     for (const [figure, act] of deeds.filter(([, act]) => bySeat.has(act.partner))) {
@@ -239,7 +271,7 @@ class MapView {
       stamp(art.settler(number, replay.names.professions[profession]), x + 0.5, y + 0.5 - rise, size);
     }
     for (const [{ x, y }, act] of deeds) {
-      stamp(art.signs[act.verb], x + 0.5 + size * 0.45, y + 0.5 - rise - size * 0.42, size / 2);
+      stamp(signs[act.seat], x + 0.5 + size * 0.45, y + 0.5 - rise - size * 0.42, size / 2);
     }
   }
 

@@ -40,14 +40,16 @@ class Panels {
   show({ seat, witness, group, scores }) {
     const { replay, art } = this;
     const { day, hour, night } = replay.now;
-    const [prosperity, ...pillars] = scores[replay.at];
+    const [score, prosperity, ...pillars] = scores[replay.at];
     byId("clock").replaceChildren(
       art.icon(night ? "moon" : "sun", 22),
       `Day ${day}, ${String(hour).padStart(2, "0")}:00`,
     );
     byId("turn").textContent = `${replay.at} / ${replay.last}`;
-    byId("whose").textContent = seat === null ? "Prosperity" : `Prosperity of agent ${seat}`;
-    byId("prosperity").textContent = prosperity.toFixed(1);
+    const measure = replay.scoredOverTime ? "Mean prosperity" : "Prosperity";
+    byId("whose").textContent = seat === null ? measure : `${measure} of agent ${seat}`;
+    byId("now").textContent = replay.scoredOverTime ? `now ${prosperity.toFixed(1)}` : "";
+    byId("prosperity").textContent = score.toFixed(1);
     byId("pillars").replaceChildren(
       ...replay.names.pillars.map((name, at) =>
         element("span", {}, swatch(art.pillarColours[name]), name, element("b", {}, pillars[at].toFixed(2))),
@@ -70,6 +72,12 @@ class Panels {
     const deposit = replay.depositAt(cell.x, cell.y);
     if (deposit) lines.push(`${deposit.amount} ${deposit.resource}`);
     for (const building of replay.buildings.filter(here)) {
+      const work = replay.workOf(building);
+      if (work) {
+        const needs = Object.entries(replay.town.works[work]).map(([good, units]) => `${building[good]} of ${units} ${good}`);
+        lines.push(...(replay.conditionOf(building) < 1 ? [`the site of the ${work}`, ...needs] : [`the ${work}`]));
+        continue;
+      }
       const owner = building.owner < 0 ? "public" : `agent ${building.owner}'s`;
       lines.push(`${owner} ${replay.names.buildings[building.kind]}, durability ${building.durability}`);
       if (!witness || building.owner === witness.number) {
@@ -84,20 +92,24 @@ class Panels {
     const { replay, art } = this;
     const amounts = replay.names.resources.map(() => new Text());
     const goods = replay.names.resources.flatMap((resource, at) => [
-      Object.assign(art.icon(art.thingSprites[resource], 16), { title: resource }),
+      art.goodIcon(resource, 16),
       element("span", {}, amounts[at]),
     ]);
-    const [energy, score] = [element("span", { className: "energy", title: "Energy" }), new Text()];
+    const [energy, score] = [element("span", { className: "bar", title: "Energy" }), new Text()];
+    const job = new Text();
+    const joys = Object.keys(art.enjoymentColumns).map((good) => [good, element("span", { className: "bar", title: `Enjoyment of ${good}` })]);
+    const comforts = element("span", { className: "comforts" }, ...joys.flatMap(([good, bar]) => [art.goodIcon(good, 14), bar]));
     const button = element(
       "button",
       { className: "row", onclick: () => follow(seat) },
       art.icon(art.settler(seat), 34),
-      element("span", { className: "name", title: name }, name),
+      element("span", { className: "name", title: name }, name, element("small", { className: "muted" }, job)),
       energy,
       element("b", { title: "Prosperity" }, score),
       element("span", { className: "goods" }, ...goods),
+      joys.length ? comforts : "",
     );
-    return { button, amounts, energy, score, profession: -1 };
+    return { button, amounts, energy, score, job, joys, profession: -1 };
   }
 
   // Rows that are scrolled far out of sight are left stale, since a crowd's roster is the slowest thing to update.
@@ -109,16 +121,22 @@ class Panels {
     if (row.button.hidden || (!witness && !this.#nearSight.has(row.button))) return;
     row.button.classList.toggle("dead", !agent.alive);
     row.button.ariaPressed = agent.number === seat;
+    const profession = replay.names.professions[agent.profession];
     if (row.profession !== agent.profession) {
       row.profession = agent.profession;
       row.button.firstChild.replaceWith(
-        art.icon(art.settler(agent.number, replay.names.professions[agent.profession]), 34),
+        art.icon(art.settler(agent.number, profession), 34),
       );
     }
     const goodsHidden = stranger && distance(witness, agent) > replay.scales.trade_range;
-    replay.names.resources.forEach((name, at) => rewrite(row.amounts[at], goodsHidden ? "?" : agent[name]));
-    rewrite(row.score, stranger ? "?" : Math.round(agent.prosperity / replay.thousandths));
-    row.energy.style.setProperty("--level", `${stranger ? 0 : (100 * agent.energy) / replay.scales.max_energy}%`);
+    replay.names.resources.forEach((name, at) => {
+      rewrite(row.amounts[at], goodsHidden ? "?" : agent[name]);
+      if (replay.town) row.amounts[at].parentNode.classList.toggle("none", !goodsHidden && !agent[name]);
+    });
+    rewrite(row.job, replay.town && profession ? ` ${profession} ${stranger ? "" : agent.level}` : "");
+    for (const [good, bar] of row.joys) fill(bar, stranger ? 0 : agent[art.enjoymentColumns[good]] / replay.thousandths);
+    rewrite(row.score, stranger ? "?" : Math.round(agent[replay.scoreColumn] / replay.thousandths));
+    fill(row.energy, stranger ? 0 : agent.energy / replay.scales.max_energy);
   }
 
   #showAgent(agent) {
@@ -133,6 +151,7 @@ class Panels {
       .filter(([, regard]) => regard)
       .sort((a, b) => Math.abs(b[1]) - Math.abs(a[1]))
       .slice(0, MOST_REGARDS);
+    const joys = Object.entries(this.art.enjoymentColumns).map(([good, column]) => `${good} ${(agent[column] / replay.thousandths).toFixed(2)}`);
     const fact = (label, parts, className = "") =>
       parts.length ? element("p", { className }, element("span", { className: "muted" }, `${label} `), ...parts) : "";
     byId("agent-name").replaceChildren(this.#badge(seat), replay.players[seat]);
@@ -146,6 +165,7 @@ class Panels {
         "Regard",
         regards.flatMap(([other, regard]) => [this.#badge(other), `\u00a0${regard} `]),
       ),
+      fact("Enjoyment", joys.length ? [joys.join(", ")] : []),
       fact("Outcome", act ? [act.told] : [], act?.outcome === "done" ? "" : "failed"),
     );
     this.#showNotes(replay.now.notes?.[seat] ?? {}, act?.told);
@@ -178,7 +198,7 @@ class Panels {
     ) {
       const event = events[index];
       if (group !== "All" && event.group !== group) continue;
-      if (seat !== null && event.seat !== seat && event.other !== seat) continue;
+      if (seat !== null && ![event.seat, event.other, ...(event.hearers ?? [])].includes(seat)) continue;
       const words = element("span", {}, ...this.#words(event));
       const properties = { className: event.turn === at ? "now" : "", onpointerdown: () => this.goTo(event.turn) };
       items.push(element("li", properties, element("time", {}, event.turn), words));
@@ -186,7 +206,7 @@ class Panels {
     byId("feed").replaceChildren(...(items.length ? items : [element("p", { className: "muted" }, "Nothing yet.")]));
   }
 
-  #words({ event, seat, other, kind, what, give, take, moved, message }) {
+  #words({ event, seat, other, kind, what, give, take, moved, message, amount, hearers, comforts }) {
     const [who, whom] = [seat, other].map((party) => (party === undefined ? "" : this.#badge(party)));
     const plain = (name) => String(name).replaceAll("_", " ");
     switch (event) {
@@ -195,6 +215,21 @@ class Panels {
         return [who, ` ${moved ? "traded" : "offered"} ${this.#goods(give)} to `, whom, ` for ${this.#goods(take)}`];
       case "communicate":
         return [who, " to ", whom, ` (${plain(kind)}) `, message ? element("q", {}, message) : ""];
+      case "called": {
+        const heard = hearers.length ? hearers.flatMap((hearer) => [" ", this.#badge(hearer)]) : [" nobody"];
+        const words = message ? [" ", element("q", {}, message)] : [];
+        return [who, ` called for help${what ? ` at the ${what}` : ""}, heard by`, ...heard, ...words];
+      }
+      case "market":
+        return [who, ` ${this.#dealings(moved)}`];
+      case "delivered":
+        return [who, ` delivered ${this.#goods(moved?.map((units) => -units))} to the ${what}`];
+      case "finished":
+        return [element("b", {}, `The ${what} stands`)];
+      case "promoted":
+        return [who, ` reached level ${amount}`];
+      case "enjoyed":
+        return [who, ` enjoyed ${comforts.map((each) => `${each.amount} ${each.what}`).join(", ")}`];
       case "allied":
         return [who, " and ", whom, " became allies"];
       case "estranged":
@@ -202,7 +237,7 @@ class Panels {
       case "collaborate":
         return [who, " collaborated with ", whom];
       case "build":
-        return [who, ` built a ${kind}`];
+        return [who, Object.hasOwn(this.art.works, kind) ? ` laid out the ${kind}` : ` built a ${kind}`];
       case "specialize":
         return [who, ` specialized as ${kind}`];
       case "collapsed":
@@ -216,6 +251,18 @@ class Panels {
       default:
         return [who, ` ${plain(event)}`];
     }
+  }
+
+  // What really changed hands at the market, which may be less than was asked.
+  #dealings(moved = []) {
+    const { names, town } = this.replay;
+    const money = names.resources.indexOf(town?.money);
+    const [sold, bought] = [-1, 1].map((sign) => moved.map((units, at) => (at === money ? 0 : Math.max(sign * units, 0))));
+    const gain = moved[money] ?? 0;
+    const price = `${Math.abs(gain)} ${town?.money}`;
+    if (!bought.some(Boolean)) return `sold ${this.#goods(sold)} for ${price}`;
+    if (!sold.some(Boolean)) return `bought ${this.#goods(bought)} for ${price}`;
+    return `sold ${this.#goods(sold)}, bought ${this.#goods(bought)} and ${gain < 0 ? "paid" : "gained"} ${price}`;
   }
 
   #goods(units = []) {
@@ -238,6 +285,10 @@ function swatch(colour) {
   const made = element("span", { className: "swatch" });
   made.style.background = colour;
   return made;
+}
+
+function fill(bar, share) {
+  bar.style.setProperty("--level", `${100 * share}%`);
 }
 
 // Leaves unchanged text alone, which spares the browser laying out a long roster again.

@@ -15,8 +15,9 @@ function bytesOf(base64) {
 const distance = (a, b) => Math.max(Math.abs(a.x - b.x), Math.abs(a.y - b.y));
 
 class Replay {
-  constructor([header, ...turns], { depositStep, thousandths }) {
-    Object.assign(this, header, { turns, depositStep, thousandths });
+  constructor([header, ...turns], art) {
+    const { depositStep, thousandths, scoreColumn } = art;
+    Object.assign(this, header, { turns, depositStep, thousandths, scoreColumn });
     const seats = header.players.length;
     this.terrain = bytesOf(header.terrain);
     this.tables = {
@@ -24,18 +25,19 @@ class Replay {
       buildings: new Int32Array(header.building_limit * header.names.building_columns.length),
       regard: new Int32Array(seats * seats),
       deposits: new Int32Array(header.width * header.height),
+      market: new Int32Array(2 * (header.town?.priced.length ?? 0)),
     };
     this.last = turns.length - 1;
     this.at = -1;
-    this.events = turns.flatMap(eventsOf);
     this.seek(0);
+    this.events = this.#atEveryTurn(() => eventsOf(turns[this.at], art, (at) => this.#workAt(at))).flat();
   }
 
   seek(turn) {
     this.#wind(turn);
     this.now = this.turns[turn];
     this.agents = this.#rows("agents", this.names.agent_columns);
-    this.buildings = this.#rows("buildings", this.names.building_columns, "durability");
+    this.buildings = this.#rows("buildings", this.names.building_columns, true);
     this.acts = new Map(this.now.acts.map((act) => [act.seat, act]));
   }
 
@@ -55,12 +57,11 @@ class Replay {
     }
   }
 
-  #rows(name, columns, present) {
+  #rows(name, columns, untilEmpty = false) {
     const table = this.tables[name];
-    const test = columns.indexOf(present);
     const rows = [];
     for (let start = 0; start < table.length; start += columns.length) {
-      if (present && !table[start + test]) break;
+      if (untilEmpty && !table.subarray(start, start + columns.length).some(Boolean)) break;
       const row = { number: rows.length };
       columns.forEach((column, offset) => (row[column] = table[start + offset]));
       rows.push(row);
@@ -82,6 +83,23 @@ class Replay {
     };
   }
 
+  // A building's kind, if it is a great work.
+  workOf({ kind }) {
+    const name = this.names.buildings[kind];
+    return Object.hasOwn(this.town?.works ?? {}, name) ? name : null;
+  }
+
+  // From 0 to 1. A great work is a site until it is 1.
+  conditionOf({ durability }) {
+    return durability / this.scales.max_durability;
+  }
+
+  #workAt(position) {
+    const buildings = this.town ? this.#rows("buildings", this.names.building_columns, true) : [];
+    const found = buildings.find(({ x, y }) => x === position?.[0] && y === position?.[1]);
+    return found && this.workOf(found);
+  }
+
   regard(seat, other) {
     return this.tables.regard[seat * this.players.length + other];
   }
@@ -96,11 +114,26 @@ class Replay {
     return [...allies].filter((ally) => this.agents[ally].alive && this.agents[seat].alive);
   }
 
-  // For each turn, the prosperity and the pillars of one seat or, given null, of the settlement.
+  // For each turn, the score so far, the prosperity and the pillars of one seat or, given null, of the settlement.
   scores(seat) {
-    if (seat === null) return this.turns.map((turn) => [turn.prosperity, ...turn.pillars]);
-    const names = ["prosperity", ...this.names.pillars];
+    if (seat === null)
+      return this.turns.map((turn) => [turn.mean_prosperity ?? turn.prosperity, turn.prosperity, ...turn.pillars]);
+    const names = [this.scoreColumn, "prosperity", ...this.names.pillars];
     return this.#atEveryTurn(() => names.map((name) => this.#agentValue(seat, name) / this.thousandths));
+  }
+
+  get scoredOverTime() {
+    return "mean_prosperity" in this.now;
+  }
+
+  // Of each priced good.
+  shelves() {
+    const { market } = this.tables;
+    return this.town.priced.map((_, at) => ({ stock: market[2 * at], price: market[2 * at + 1] / this.thousandths }));
+  }
+
+  shelvesAtEveryTurn() {
+    return this.#atEveryTurn(() => this.shelves());
   }
 
   // Two corners of the rectangle that the agents stay within.
@@ -140,19 +173,40 @@ class Replay {
 
 const GROUPS = {
   trade: "Trades",
+  market: "Trades",
   communicate: "Messages",
+  called: "Messages",
   allied: "Alliances",
   estranged: "Alliances",
   build: "Buildings",
   collapsed: "Buildings",
+  delivered: "Buildings",
+  finished: "Buildings",
   specialize: "Other",
   collaborate: "Other",
 };
 
-// What the feed lists: the acts that touch others or the map, and every incident.
-function eventsOf({ turn, acts, incidents }) {
-  const deeds = acts.filter((act) => act.outcome === "done" && act.verb in GROUPS);
-  const events = [...deeds.map((act) => ({ ...act, event: act.verb, other: act.partner })), ...incidents];
+// What the feed lists: the acts that touch others or the map, and every incident. A call is one event however many
+// hear it, and so is all that an agent enjoys at one dawn.
+function eventsOf({ turn, acts, incidents, signs }, { call }, workAt) {
+  const own = (event, seat) => incidents.filter((each) => each.event === event && each.seat === seat);
+  const deeds = acts
+    .filter((act) => act.outcome === "done")
+    .map((act) => {
+      const deed = { ...act, event: act.verb, other: act.partner };
+      if (signs[act.seat] === call) {
+        const heard = own("called", act.seat);
+        return { ...deed, event: "called", what: heard[0]?.what, hearers: heard.map((each) => each.other) };
+      }
+      const work = act.verb === "store" && workAt(act.position);
+      return work ? { ...deed, event: "delivered", what: work } : deed;
+    });
+  const happenings = incidents.flatMap((incident) => {
+    if (incident.event !== "enjoyed") return incident.event === "called" ? [] : [incident];
+    const comforts = own("enjoyed", incident.seat);
+    return incident === comforts[0] ? [{ ...incident, comforts }] : [];
+  });
+  const events = [...deeds.filter((deed) => deed.event in GROUPS), ...happenings];
   return events.map((event) => ({ ...event, turn, group: GROUPS[event.event] ?? "Other" }));
 }
 
