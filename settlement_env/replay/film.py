@@ -16,6 +16,8 @@ from ..runtime.action import Position
 from .format import DEPOSIT_STEP, ENJOYMENT_COLUMN, SCORE_COLUMN, THOUSANDTHS, Header, Turn
 from .reading import Replay, ReplaySource, load_replay
 
+_OUTSKIRTS = 7  # cells
+
 
 def replay_frames(
     source: ReplaySource, *, every: int = 1, until: int | None = None, follow: int | None = None, nights: bool = True
@@ -53,7 +55,8 @@ def _frames(replay: Replay, turns: set[int], follow: int | None) -> Iterator[NDA
     header = replay.header
     size, terrain = (header.width, header.height), header.terrain_ids()
     # A replay knows where everyone will go, so one still shot can often hold the whole episode.
-    still = steady(size, [at for tables in replay.tables() for at in _watched(header, tables, follow)])
+    heart = _heart_of_town(replay) if follow is None else []
+    still = steady(size, heart or [at for tables in replay.tables() for at in _watched(header, tables, follow)])
     panes: list[Pane] = []
     for turn, tables in zip(replay.turns, replay.tables(), strict=True):
         if turn.turn in turns:
@@ -61,6 +64,20 @@ def _frames(replay: Replay, turns: set[int], follow: int | None) -> Iterator[NDA
             if not panes or not all(any(pane.shows(at, -1) for pane in panes) for at in watched):
                 panes = still or aim(size, watched)
             yield np.array(draw_frame(_scene(header, terrain, turn, tables), panes))
+
+
+def _heart_of_town(replay: Replay) -> list[Position]:
+    """The ground round the great works, which the camera keeps to, however far the agents roam."""
+    header, names = replay.header, replay.header.names
+    if not header.town:
+        return []
+    *_, tables = replay.tables()
+    works = [
+        row
+        for row in _rows(names.building_columns, tables["buildings"]).values()
+        if names.buildings[row["kind"]] in header.town.works
+    ]
+    return [(work["x"] + reach, work["y"] + reach) for work in works for reach in (-_OUTSKIRTS, _OUTSKIRTS)]
 
 
 def _rows(columns: list[str], table: Array, present: str | None = None) -> dict[int, dict[str, int]]:

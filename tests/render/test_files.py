@@ -6,6 +6,7 @@ import pytest
 from PIL import Image, ImageSequence
 
 from settlement_env.render import data_uri, frame, overview, save_gif
+from settlement_env.render.files import gif_bytes
 from tests.helpers import agent, building, drawn, wait
 
 
@@ -36,3 +37,9 @@ def test_a_gif_that_cannot_be_made_leaves_the_old_file(tmp_path, sizes, fps, cau
     with pytest.raises(ValueError, match=cause):
         save_gif([Image.new("RGB", (size, size)) for size in sizes], path, fps)
     assert path.read_text() == "old"
+
+
+def test_a_gif_can_hold_its_last_frame():
+    frames = [Image.new("RGB", (4, 4), colour) for colour in ("black", "white")]
+    with Image.open(io.BytesIO(gif_bytes(frames, fps=10, hold=2))) as film:
+        assert [shown.info["duration"] for shown in ImageSequence.Iterator(film)] == [100, 2100]

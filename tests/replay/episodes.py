@@ -48,6 +48,44 @@ def record_story(path, hidden=(), after_turn=None):
     return path
 
 
+def drawn_town(*things, **rules):
+    """The town's table with numbers of its own, and days of six turns, half of them dark."""
+    economy = load_scenario("town").config.economy.model_dump()
+    economy["goods"] |= {"planks": {"price": 3}, "bread": {"comfort": 2, "price": 4}, "coins": {"carry": 255}}
+    economy["buildings"]["sawmill"]["recipe"] = {"takes": {"wood": 3}, "makes": {"planks": 1}, "profession": "builder"}
+    for kind in ("hall", "guildhall", "lighthouse"):
+        economy["buildings"][kind] = {"great_work": {"needs": {"planks": 4, "stone": 4}}}
+    economy["trades"]["work_per_level"] = 1
+    economy |= {"market": {"money": "coins", "till": 100}, "calls": {"range": 5}, "score": {"over_time": True}}
+    return drawn(*things, economy=economy, **{"day_length": 6, "dawn_hour": 0, "dusk_hour": 3} | rules)
+
+
+def record_town(path, after_turn=None):
+    """Seat 0 raises the hall, 1 deals at the market, 2 saws and calls, and 3 is out of earshot."""
+    founders = agent(3, 6, planks=4, stone=4), agent(7, 6, planks=5, bread=3), agent(7, 9, None, "builder", wood=3)
+    shops = building(8, 6, "market", None), building(8, 9, "sawmill", None)
+    world = drawn_town(*founders, agent(14, 0), *shops, max_cycles=7, meal_interval=99)
+    story = [
+        {0: Action("build", "hall", (3, 5)), 1: Action("market", position=(8, 6), give={"planks": 9})},
+        {0: Action("store", position=(3, 5), give={"planks": 4}), 2: Action("work", position=(8, 9))},
+        {
+            0: Action("communicate", "request_help", message=MARKUP),
+            1: Action("market", position=(8, 6), take={"planks": 1}),
+        },
+        {0: Action("store", position=(3, 5), give={"stone": 4}), 2: Action("communicate", "request_help", partner=1)},
+        {0: Action("work", position=(3, 5))},
+        {},
+        {},
+    ]
+    with Recorder(path, world, players=PLAYERS) as recorder:
+        for actions in story:
+            world.step(actions)
+            recorder.record()
+            if after_turn:
+                after_turn(world)
+    return path
+
+
 def rewrite(path, change):
     """Apply `change` to the list of a replay's lines."""
     lines = [json.loads(line) for line in gzip.decompress(path.read_bytes()).splitlines()]

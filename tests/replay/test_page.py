@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from settlement_env.replay import write_page
+from settlement_env.replay import load_replay, write_page
 from tests.helpers import ROOT, building, deposit
 from tests.replay.episodes import MARKUP, record_random, record_story, rewrite
 
@@ -186,3 +186,35 @@ def test_a_tables_own_things_have_icons_and_its_goods_are_counted(view, tmp_path
     assert len(set(icons)) == 3 and all(icon.startswith("data:image/png") for icon in icons)
     expect(page.locator("#roster .goods span")).to_have_text(["2", "0", "0", "0", "8", "1"])
     assert page.locator("#roster .row").evaluate("row => row.scrollHeight <= row.clientHeight")
+
+
+def test_a_town_shows_its_works_market_enjoyment_and_events(view, tmp_path):
+    page = view(Path(shutil.copy(ROOT / "tests" / "samples" / "replay-v2.replay", tmp_path)))
+    hall, planks = page.locator(".work").first, page.locator(".shelf", has_text="planks")
+    go_to(page, 1)
+    expect(hall).to_contain_text("0%")
+    expect(planks).to_contain_text("5 at 5.0")
+    go_to(page, 2)
+    expect(hall).to_contain_text(re.compile("50%.*4/4.*0/4"))
+    go_to(page, 7)
+    expect(hall).to_contain_text("stands")
+    expect(page.locator("#age")).to_have_text("Age 2")
+    mean = load_replay(tmp_path / "replay-v2.replay").turns[7].mean_prosperity
+    expect(page.locator("#prosperity")).to_have_text(f"{mean:.1f}")
+    for words in (
+        "0 laid out the hall",
+        "1 sold 5 planks for 25 coins",
+        "0 delivered 4 planks to the hall",
+        "2 reached level 2",
+        f"0 called for help at the hall, heard by 1 2 {MARKUP}",
+        "The hall stands",
+        "1 enjoyed 2 bread",
+    ):
+        expect(page.locator("#feed li", has_text=words)).to_have_count(1)
+    assert page.evaluate("window.ran") is None
+    follow(page, 1)
+    expect(page.locator("#agent-facts")).to_contain_text("Enjoyment bread 0.33")
+    page.set_viewport_size({"width": 390, "height": 800})
+    assert page.locator("html, aside, .row").evaluate_all("all => all.every(it => it.scrollWidth <= it.clientWidth)")
+    page.check("#own-eyes")
+    expect(page.locator("#market")).to_be_hidden()

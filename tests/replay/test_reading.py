@@ -10,7 +10,7 @@ from settlement_env.render.camera import SCREEN
 from settlement_env.replay import load_replay, reading, replay_frames, verify, write_page
 from settlement_env.spaces import RESOURCES
 from tests.helpers import ROOT
-from tests.replay.episodes import PLAYERS, record_random, record_story, rewrite
+from tests.replay.episodes import PLAYERS, record_random, record_story, record_town, rewrite
 
 
 @pytest.fixture
@@ -44,7 +44,7 @@ def test_other_files_are_not_replays(story, content):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda lines: lines[0].update(version=2), "format version 2"),
+        (lambda lines: lines[0].update(version=3), "format version 3"),
         (lambda lines: lines[0].update(width=10**9), "damaged: width"),
         (lambda lines: lines[0].update(terrain="AAAA"), "damaged"),
         (lambda lines: lines[0]["names"]["agent_columns"].__setitem__(1, "z"), "damaged.*x"),
@@ -99,9 +99,10 @@ def test_a_replay_from_other_rules_can_be_viewed_but_not_verified(story, tmp_pat
         verify(story)
 
 
-def test_frames_from_a_replay_are_those_of_the_live_world(tmp_path):
+@pytest.mark.parametrize("record", [record_story, record_town])
+def test_frames_from_a_replay_are_those_of_the_live_world(tmp_path, record):
     live = []
-    story = record_story(tmp_path / "story.replay", after_turn=lambda world: live.append(frame(world)))
+    story = record(tmp_path / "story.replay", after_turn=lambda world: live.append(frame(world)))
     for shown, expected in zip(list(replay_frames(story))[1:], live, strict=True):
         assert np.array_equal(shown[:, :SCREEN], expected[:, :SCREEN])
         assert (shown != expected).mean() < 0.001  # scores are stored rounded

@@ -1,3 +1,5 @@
+import gzip
+
 import numpy as np
 import pytest
 
@@ -5,7 +7,7 @@ from settlement_env import Action
 from settlement_env.replay import Recorder, load_replay, verify
 from settlement_env.replay.format import DEPOSIT_STEP
 from settlement_env.spaces import THINGS
-from tests.helpers import agent, drawn, wait
+from tests.helpers import ROOT, agent, drawn, wait
 from tests.replay.episodes import MARKUP, PLAYERS, record_random, record_story
 
 
@@ -52,6 +54,11 @@ def test_a_whole_village_episode_takes_under_200_kb(path):
 def test_the_same_episode_gives_the_same_bytes(path):
     first = record_story(path).read_bytes()
     assert record_story(path).read_bytes() == first
+
+
+def test_a_game_of_rules_version_1_is_written_as_it_was_released(path):
+    sample = ROOT / "tests/samples/replay-v1.replay"
+    assert gzip.decompress(record_story(path).read_bytes()) == gzip.decompress(sample.read_bytes())
 
 
 def test_each_turn_is_on_disk_before_the_recorder_is_closed(path):
