@@ -57,13 +57,15 @@ def gif_bytes(frames: Iterable[Picture], fps: float = _FPS, hold: float = 0) -> 
         image.putpalette(palette.tobytes())
         return image
 
-    def rest(image: Image.Image) -> Iterator[Image.Image]:
-        for each in images:
-            yield (image := indexed(each))
-        yield from [image] * round(hold * fps)  # Pillow joins frames that are alike
+    def rest() -> Iterator[Image.Image]:
+        last = first
+        for last in images:
+            yield indexed(last)
+        if hold:  # a still is worth a palette of its own; Pillow joins frames that are alike
+            yield from [last.quantize(_COLOURS, Image.Quantize.MAXCOVERAGE)] * round(hold * fps)
 
-    file, opening = io.BytesIO(), indexed(first)
-    opening.save(file, "GIF", save_all=True, append_images=rest(opening), duration=1000 / fps, loop=0)
+    file = io.BytesIO()
+    indexed(first).save(file, "GIF", save_all=True, append_images=rest(), duration=1000 / fps, loop=0)
     return file.getvalue()
 
 

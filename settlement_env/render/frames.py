@@ -174,9 +174,11 @@ def _add_pillars(image: Image.Image, scene: Scene, top: int, height: int) -> int
 
 def _add_roster(image: Image.Image, scene: Scene, panes: Sequence[Pane], top: int) -> None:
     """As many agents as there is room for, beginning with those on screen."""
-    figures = sorted(scene.stage.figures, key=lambda figure: not any(pane.shows(figure.position) for pane in panes))
+    figures = scene.stage.figures
     height = _ROW + _COMFORTS * any(figure.enjoyment for figure in figures)
     room = (STRIP + SCREEN - top) // height
+    if len(figures) > room or not scene.town:  # a town's agents come and go all day, and its list would never rest
+        figures = sorted(figures, key=lambda figure: not any(pane.shows(figure.position) for pane in panes))
     listed = figures if len(figures) <= room else figures[: room - 1]
     for figure in listed:
         ImageDraw.Draw(image).line((_LEFT, top, _RIGHT, top), RULE)

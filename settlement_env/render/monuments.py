@@ -117,9 +117,8 @@ def site(finished: Pen, step: int) -> Pen:
 
 def beam(pen: Pen) -> None:
     """Light from a lamp in the middle, to either side. It is in a few flat bands, which a GIF keeps well."""
-    for reach, opacity in ((50, "28"), (40, "48"), (28, "70"), (16, "a0")):
+    for reach, opacity in ((50, "30"), (42, "58"), (32, "88"), (20, "c0")):
         for side in (-1, 1):
-            end, spread = 50 + side * reach, reach / 6
+            end, spread = 50 + side * reach, reach / 7
             pen.shape(LAMPLIGHT + opacity, 50, 50, end, 50 - spread, end, 50 + spread, edge=None)
-    for radius, opacity in ((5, "a0"), (2.5, "f0")):
-        pen.discs(LAMPLIGHT + opacity, (50, 50, radius), edge=None)
+    pen.discs(LAMPLIGHT + "e0", (50, 50, 5), edge=None)

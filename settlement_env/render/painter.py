@@ -21,8 +21,8 @@ DEPOSIT_SIZES = (0.6, 0.8, 0.92, 1.0)  # as a share of a cell, for each quarter 
 WORN = 0.3  # a building in a worse condition than this shows cracks
 FIGURE_SIZE = 1.35  # in cells
 WORK_SIZES = (2.8, 3.6, 5.0)  # in cells, for the first great work, the second, and any later one
-BEAM_SIZE, RIPPLE_SIZE = 16, 5  # in cells
-LAMP_REACH = 6  # how many cells round it a great work's lamp lights
+BEAM_SIZE, RIPPLE_SIZE = 20, 5  # in cells
+LAMP_REACH = 3  # how many cells round it a great work's lamp lights
 SMALLEST_FIGURE = 26  # in pixels; below this its number could not be read
 SMALLEST_SPRITE = 12  # smaller cells get flat symbols
 
@@ -68,7 +68,7 @@ def work_size(place: int) -> float:
 
 
 def work_sprite(kind: str, progress: float) -> str:
-    return sprite_name("building", kind) if progress >= 1 else site_name(kind, int(progress * SITE_STEPS))
+    return sprite_name("building", kind) if progress >= 1 else site_name(kind, int(max(progress, 0) * SITE_STEPS))
 
 
 def tinted(image: Image.Image, tint: str) -> Image.Image:
@@ -123,9 +123,9 @@ def _add_great_works(image: Image.Image, stage: Stage, pane: Pane, to_scale: boo
         size = pane.pixels * (1 if to_scale else work_size(list(stage.works).index(work.kind)))
         x, y = pane.middle_of(work.position)
         foot = y + pane.pixels / 2
-        stamp(image, sprite(work_sprite(work.kind, work.condition), round(size)), x, foot - size / 2)
         if stage.night and _shines(stage, work) and not to_scale:
             stamp(image, sprite("beam", BEAM_SIZE * pane.pixels), x, foot - size * LAMP_HEIGHTS[work.kind])
+        stamp(image, sprite(work_sprite(work.kind, work.condition), round(size)), x, foot - size / 2)
 
 
 def _shines(stage: Stage, structure: Structure) -> bool:

@@ -51,11 +51,23 @@ def signs_in(header: Header, turn: Turn) -> dict[int, str]:
     return {seat: sign for seat, sign in signs.items() if sign}
 
 
+def heart_of_town(replay: Replay) -> list[Position]:
+    """Corners of the ground round each great work. A camera keeps to them, however far the agents roam."""
+    header, names, town = replay.header, replay.header.names, replay.header.town
+    if not town:
+        return []
+    *_, tables = replay.tables()
+    buildings = _rows(names.building_columns, tables["buildings"]).values()
+    works = [building for building in buildings if names.buildings[building["kind"]] in town.works]
+    corners = [(work["x"] + reach, work["y"] + reach) for work in works for reach in (-_OUTSKIRTS, _OUTSKIRTS)]
+    return [(min(max(x, 0), header.width - 1), min(max(y, 0), header.height - 1)) for x, y in corners]
+
+
 def _frames(replay: Replay, turns: set[int], follow: int | None) -> Iterator[NDArray[np.uint8]]:
     header = replay.header
     size, terrain = (header.width, header.height), header.terrain_ids()
     # A replay knows where everyone will go, so one still shot can often hold the whole episode.
-    heart = _heart_of_town(replay) if follow is None else []
+    heart = heart_of_town(replay) if follow is None else []
     still = steady(size, heart or [at for tables in replay.tables() for at in _watched(header, tables, follow)])
     panes: list[Pane] = []
     for turn, tables in zip(replay.turns, replay.tables(), strict=True):
@@ -64,20 +76,6 @@ def _frames(replay: Replay, turns: set[int], follow: int | None) -> Iterator[NDA
             if not panes or not all(any(pane.shows(at, -1) for pane in panes) for at in watched):
                 panes = still or aim(size, watched)
             yield np.array(draw_frame(_scene(header, terrain, turn, tables), panes))
-
-
-def _heart_of_town(replay: Replay) -> list[Position]:
-    """The ground round the great works, which the camera keeps to, however far the agents roam."""
-    header, names = replay.header, replay.header.names
-    if not header.town:
-        return []
-    *_, tables = replay.tables()
-    works = [
-        row
-        for row in _rows(names.building_columns, tables["buildings"]).values()
-        if names.buildings[row["kind"]] in header.town.works
-    ]
-    return [(work["x"] + reach, work["y"] + reach) for work in works for reach in (-_OUTSKIRTS, _OUTSKIRTS)]
 
 
 def _rows(columns: list[str], table: Array, present: str | None = None) -> dict[int, dict[str, int]]:

@@ -18,7 +18,7 @@ from PIL import Image
 from ..engine.data.kinds import TERRAIN_COUNT
 from ..errors import naming
 from ..render import data_uri, ground, monuments, painter, palette, signs, sprites
-from .film import signs_in
+from .film import heart_of_town, signs_in
 from .format import DEPOSIT_STEP, ENJOYMENT_COLUMN, SCORE_COLUMN, THOUSANDTHS
 from .reading import Replay, ReplaySource, load_replay
 
@@ -88,6 +88,7 @@ def _art(replay: Replay) -> dict[str, Any]:
         "smallestFigure": painter.SMALLEST_FIGURE,
         "numberHeight": sprites.NUMBER_HEIGHT,
         "numberSizes": sprites.NUMBER_SIZES,
+        "heart": [{"x": x, "y": y} for x, y in heart_of_town(replay)],
         "call": signs.CALL,
         "rippleSize": painter.RIPPLE_SIZE,
         "beamSize": painter.BEAM_SIZE,

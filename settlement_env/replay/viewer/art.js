@@ -1,6 +1,7 @@
 // The painter's sprites and tiles, cut from the sheets that came with the page.
 
 const MOST_SIZES = 16; // kept of each sprite
+const LARGEST_KEPT = 512; // in pixels; a larger sprite is scaled each time, to spare memory
 
 class Art {
   static async load(given) {
@@ -26,8 +27,9 @@ class Art {
       const picture = this.sprites.get(sprite) ?? sprite;
       if (!(picture instanceof HTMLCanvasElement)) return;
       const side = Math.max(Math.round(size * scale), 1);
-      pen.imageSmoothingEnabled = false;
-      pen.drawImage(this.#sized(picture, side), x - size / 2, y - size / 2, side / scale, side / scale);
+      const large = side > LARGEST_KEPT;
+      pen.imageSmoothingEnabled = large;
+      pen.drawImage(large ? picture : this.#sized(picture, side), x - size / 2, y - size / 2, side / scale, side / scale);
     };
   }
 

@@ -17,7 +17,11 @@ function drawChart(canvas, replay, art, scores) {
   pen.fillRect(xOf(replay.at) - 0.5, 0, 1, height);
 
   const stride = Math.ceil(scores.length / width);
-  const colours = [style.color, style.color, ...replay.names.pillars.map((name) => art.pillarColours[name] ?? style.color)];
+  const colours = [
+    style.color,
+    style.color,
+    ...replay.names.pillars.map((name) => art.pillarColours[name] ?? style.color),
+  ];
   colours.forEach((colour, series) => {
     if (series === 1 && !replay.scoredOverTime) return; // the score is the prosperity
     const most = series < 2 ? replay.scales.max_prosperity : 1;
@@ -46,7 +50,8 @@ function drawPrices(canvas, prices, at) {
   const { clientWidth: width, clientHeight: height } = canvas;
   const most = prices.reduce((a, b) => Math.max(a, b));
   const stride = Math.ceil(prices.length / Math.max(width, 1));
-  const add = (turn) => pen.lineTo((turn / Math.max(prices.length - 1, 1)) * width, height - 1 - (prices[turn] / most) * (height - 2));
+  const add = (turn) =>
+    pen.lineTo((turn / Math.max(prices.length - 1, 1)) * width, height - 1 - (prices[turn] / most) * (height - 2));
   pen.beginPath();
   for (let turn = 0; turn < at; turn += stride) add(turn);
   add(at);

@@ -193,3 +193,4 @@ for (const group of new Set(["All", ...Object.values(GROUPS)])) {
 }
 new ResizeObserver(() => redraw({ withPanels: true })).observe(map.canvas);
 showAll();
+if (art.heart.length) map.fit(art.heart, FIT_MARGIN);

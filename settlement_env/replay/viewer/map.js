@@ -69,7 +69,10 @@ class MapView {
     else this.#drawChunks(pen, first, last);
     const works = replay.buildings.filter((each) => replay.workOf(each) && (!witness || sees(witness, each)));
     if (replay.now.night) this.#drawNight(pen, witness ? [witness] : figures, works);
-    this.#drawBuildings(pen, replay.buildings.filter((each) => onScreen(each) && !replay.workOf(each)));
+    this.#drawBuildings(
+      pen,
+      replay.buildings.filter((each) => onScreen(each) && !replay.workOf(each)),
+    );
     pen.restore();
     this.#drawWorks(pen, works);
     if (chosen && !witness) this.#drawBonds(pen, chosen, figures);
@@ -201,8 +204,8 @@ class MapView {
     for (const work of works.sort((a, b) => a.y - b.y)) {
       const kind = replay.workOf(work);
       const { size, lamp } = art.works[kind];
-      stamp(art.workSprite(kind, replay.conditionOf(work)), work.x + 0.5, work.y + 1 - size / 2, size);
       if (replay.now.night && this.#shines(work)) stamp("beam", work.x + 0.5, work.y + 1 - size * lamp, art.beamSize);
+      stamp(art.workSprite(kind, replay.conditionOf(work)), work.x + 0.5, work.y + 1 - size / 2, size);
     }
   }
 
@@ -253,7 +256,8 @@ class MapView {
     const rise = Math.min((size - 1) / 2, 0.25);
     const bySeat = new Map(figures.map((figure) => [figure.number, figure]));
     const { signs, incidents } = replay.now;
-    const heard = (seat) => incidents.some((each) => each.event === "called" && each.seat === seat && each.other === witness.number);
+    const heard = (seat) =>
+      incidents.some((each) => each.event === "called" && each.seat === seat && each.other === witness.number);
     const knows = (act) => !witness || [act.seat, act.partner].includes(witness.number) || heard(act.seat);
     const deeds = shown
       .map((figure) => [figure, replay.acts.get(figure.number)])

@@ -74,7 +74,9 @@ class Panels {
     for (const building of replay.buildings.filter(here)) {
       const work = replay.workOf(building);
       if (work) {
-        const needs = Object.entries(replay.town.works[work]).map(([good, units]) => `${building[good]} of ${units} ${good}`);
+        const needs = Object.entries(replay.town.works[work]).map(
+          ([good, units]) => `${building[good]} of ${units} ${good}`,
+        );
         lines.push(...(replay.conditionOf(building) < 1 ? [`the site of the ${work}`, ...needs] : [`the ${work}`]));
         continue;
       }
@@ -97,8 +99,15 @@ class Panels {
     ]);
     const [energy, score] = [element("span", { className: "bar", title: "Energy" }), new Text()];
     const job = new Text();
-    const joys = Object.keys(art.enjoymentColumns).map((good) => [good, element("span", { className: "bar", title: `Enjoyment of ${good}` })]);
-    const comforts = element("span", { className: "comforts" }, ...joys.flatMap(([good, bar]) => [art.goodIcon(good, 14), bar]));
+    const joys = Object.keys(art.enjoymentColumns).map((good) => [
+      good,
+      element("span", { className: "bar", title: `Enjoyment of ${good}` }),
+    ]);
+    const comforts = element(
+      "span",
+      { className: "comforts" },
+      ...joys.flatMap(([good, bar]) => [art.goodIcon(good, 14), bar]),
+    );
     const button = element(
       "button",
       { className: "row", onclick: () => follow(seat) },
@@ -124,9 +133,7 @@ class Panels {
     const profession = replay.names.professions[agent.profession];
     if (row.profession !== agent.profession) {
       row.profession = agent.profession;
-      row.button.firstChild.replaceWith(
-        art.icon(art.settler(agent.number, profession), 34),
-      );
+      row.button.firstChild.replaceWith(art.icon(art.settler(agent.number, profession), 34));
     }
     const goodsHidden = stranger && distance(witness, agent) > replay.scales.trade_range;
     replay.names.resources.forEach((name, at) => {
@@ -134,7 +141,8 @@ class Panels {
       if (replay.town) row.amounts[at].parentNode.classList.toggle("none", !goodsHidden && !agent[name]);
     });
     rewrite(row.job, replay.town && profession ? ` ${profession} ${stranger ? "" : agent.level}` : "");
-    for (const [good, bar] of row.joys) fill(bar, stranger ? 0 : agent[art.enjoymentColumns[good]] / replay.thousandths);
+    for (const [good, bar] of row.joys)
+      fill(bar, stranger ? 0 : agent[art.enjoymentColumns[good]] / replay.thousandths);
     rewrite(row.score, stranger ? "?" : Math.round(agent[replay.scoreColumn] / replay.thousandths));
     fill(row.energy, stranger ? 0 : agent.energy / replay.scales.max_energy);
   }
@@ -151,7 +159,9 @@ class Panels {
       .filter(([, regard]) => regard)
       .sort((a, b) => Math.abs(b[1]) - Math.abs(a[1]))
       .slice(0, MOST_REGARDS);
-    const joys = Object.entries(this.art.enjoymentColumns).map(([good, column]) => `${good} ${(agent[column] / replay.thousandths).toFixed(2)}`);
+    const joys = Object.entries(this.art.enjoymentColumns).map(
+      ([good, column]) => `${good} ${(agent[column] / replay.thousandths).toFixed(2)}`,
+    );
     const fact = (label, parts, className = "") =>
       parts.length ? element("p", { className }, element("span", { className: "muted" }, `${label} `), ...parts) : "";
     byId("agent-name").replaceChildren(this.#badge(seat), replay.players[seat]);
@@ -257,7 +267,9 @@ class Panels {
   #dealings(moved = []) {
     const { names, town } = this.replay;
     const money = names.resources.indexOf(town?.money);
-    const [sold, bought] = [-1, 1].map((sign) => moved.map((units, at) => (at === money ? 0 : Math.max(sign * units, 0))));
+    const [sold, bought] = [-1, 1].map((sign) =>
+      moved.map((units, at) => (at === money ? 0 : Math.max(sign * units, 0))),
+    );
     const gain = moved[money] ?? 0;
     const price = `${Math.abs(gain)} ${town?.money}`;
     if (!bought.some(Boolean)) return `sold ${this.#goods(sold)} for ${price}`;

@@ -10,7 +10,12 @@ class TownPanel {
     document.body.classList.add("town");
     const history = replay.shelvesAtEveryTurn();
     this.#works = Object.entries(replay.town.works).map(([kind, needs]) => this.#newWork(kind, needs));
-    this.#shelves = replay.town.priced.map((good, at) => this.#newShelf(good, history.map((shelves) => shelves[at].price)));
+    this.#shelves = replay.town.priced.map((good, at) =>
+      this.#newShelf(
+        good,
+        history.map((shelves) => shelves[at].price),
+      ),
+    );
     byId("works").append(...this.#works.map((work) => work.card));
     byId("shelves").append(...this.#shelves.map((shelf) => shelf.card));
   }
