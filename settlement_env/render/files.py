@@ -47,30 +47,32 @@ def gif_bytes(frames: Iterable[Picture], fps: float = _FPS, hold: float = 0) -> 
     first = next(images, None)
     if first is None:
         raise ValueError("a GIF needs at least one frame")
-    palette, lookup = _palette(first), Image.new("P", (1, 1))
-    lookup.putpalette((palette & _MATCHED_BITS).tobytes())
-
-    def indexed(image: Image.Image) -> Image.Image:
-        if image.size != first.size:
-            raise ValueError(f"the frames of a GIF must have one size, not both {first.size} and {image.size}")
-        image = image.quantize(palette=lookup, dither=Image.Dither.NONE)
-        image.putpalette(palette.tobytes())
-        return image
+    palette = _palette(first)
 
     def rest() -> Iterator[Image.Image]:
         last = first
         for last in images:
-            yield indexed(last)
+            if last.size != first.size:
+                raise ValueError(f"the frames of a GIF must have one size, not both {first.size} and {last.size}")
+            yield _indexed(last, palette)
         if hold:  # a still is worth a palette of its own; Pillow joins frames that are alike
-            yield from [last.quantize(_COLOURS, Image.Quantize.MAXCOVERAGE)] * round(hold * fps)
+            yield from [_indexed(last, _palette(last))] * round(hold * fps)
 
     file = io.BytesIO()
-    indexed(first).save(file, "GIF", save_all=True, append_images=rest(), duration=1000 / fps, loop=0)
+    _indexed(first, palette).save(file, "GIF", save_all=True, append_images=rest(), duration=1000 / fps, loop=0)
     return file.getvalue()
 
 
 def as_image(picture: Picture) -> Image.Image:
     return picture if isinstance(picture, Image.Image) else Image.fromarray(picture)
+
+
+def _indexed(image: Image.Image, palette: NDArray[np.uint8]) -> Image.Image:
+    lookup = Image.new("P", (1, 1))
+    lookup.putpalette((palette & _MATCHED_BITS).tobytes())
+    image = image.quantize(palette=lookup, dither=Image.Dither.NONE)
+    image.putpalette(palette.tobytes())
+    return image
 
 
 def _palette(first: Image.Image) -> NDArray[np.uint8]:

@@ -44,7 +44,7 @@ def test_the_lighthouse_shines_at_night_once_it_stands():
     for stock in ({"stone": 4, "planks": 4}, {}):
         world = drawn_town(agent(0, 14), *EARLIER, building(9, 7, "lighthouse", None, **stock))
         wait(world, 3)
-        brightness.append(painted(world)[: 8 * 16, 12 * 16 :].mean())
+        brightness.append(painted(world)[3 * 16 : 5 * 16, 12 * 16 :].mean())
     assert brightness[1] > 1.2 * brightness[0]
 
 

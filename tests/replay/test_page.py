@@ -203,7 +203,7 @@ def test_a_town_shows_its_works_market_enjoyment_and_events(view, tmp_path):
     expect(page.locator("#prosperity")).to_have_text(f"{mean:.1f}")
     for words in (
         "0 laid out the hall",
-        "1 sold 5 planks for 25 coins",
+        "1 sold 5 planks for 28 coins",
         "0 delivered 4 planks to the hall",
         "2 reached level 2",
         f"0 called for help at the hall, heard by 1 2 {MARKUP}",

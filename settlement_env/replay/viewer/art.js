@@ -29,7 +29,13 @@ class Art {
       const side = Math.max(Math.round(size * scale), 1);
       const large = side > LARGEST_KEPT;
       pen.imageSmoothingEnabled = large;
-      pen.drawImage(large ? picture : this.#sized(picture, side), x - size / 2, y - size / 2, side / scale, side / scale);
+      pen.drawImage(
+        large ? picture : this.#sized(picture, side),
+        x - size / 2,
+        y - size / 2,
+        side / scale,
+        side / scale,
+      );
     };
   }
 
