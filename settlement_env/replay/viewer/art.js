@@ -1,11 +1,13 @@
 // The painter's sprites and tiles, cut from the sheets that came with the page.
 
 const MOST_SIZES = 16; // kept of each sprite
+const LARGEST_KEPT = 512; // in pixels; a larger sprite is scaled each time, to spare memory
 
 class Art {
   static async load(given) {
     const art = Object.assign(new Art(), given, { side: given.sprites.side });
     [art.sprites, art.tiles] = await Promise.all([given.sprites, given.tiles].map(cutUp));
+    if (given.large) for (const [name, picture] of await cutUp(given.large)) art.sprites.set(name, picture);
     return art;
   }
 
@@ -25,8 +27,15 @@ class Art {
       const picture = this.sprites.get(sprite) ?? sprite;
       if (!(picture instanceof HTMLCanvasElement)) return;
       const side = Math.max(Math.round(size * scale), 1);
-      pen.imageSmoothingEnabled = false;
-      pen.drawImage(this.#sized(picture, side), x - size / 2, y - size / 2, side / scale, side / scale);
+      const large = side > LARGEST_KEPT;
+      pen.imageSmoothingEnabled = large;
+      pen.drawImage(
+        large ? picture : this.#sized(picture, side),
+        x - size / 2,
+        y - size / 2,
+        side / scale,
+        side / scale,
+      );
     };
   }
 
@@ -51,6 +60,16 @@ class Art {
       pen.fillText(seat, side / 2, side * this.numberHeight + size * 0.36);
       return pen.canvas;
     });
+  }
+
+  // A great work's sprite, by its progress from 0 to 1.
+  workSprite(kind, progress) {
+    const { steps } = this.works[kind];
+    return steps[Math.floor(clamp(progress, 0, 1) * (steps.length - 1))];
+  }
+
+  goodIcon(good, size) {
+    return Object.assign(this.icon(this.thingSprites[good], size), { title: good });
   }
 
   // A sprite as an element of the page.
