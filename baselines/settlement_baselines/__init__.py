@@ -1,6 +1,15 @@
 """Ready-made players, and the commands that run and compare them."""
 
-from .agents import GreedyAgent, IdleAgent, PlannerAgent, RandomAgent
+from .agents import FreeRiderAgent, GreedyAgent, IdleAgent, PlannerAgent, RandomAgent, SurvivorAgent, TownPlanner
 from .ppo import PPOAgent
 
-__all__ = ["GreedyAgent", "IdleAgent", "PPOAgent", "PlannerAgent", "RandomAgent"]
+__all__ = [
+    "FreeRiderAgent",
+    "GreedyAgent",
+    "IdleAgent",
+    "PPOAgent",
+    "PlannerAgent",
+    "RandomAgent",
+    "SurvivorAgent",
+    "TownPlanner",
+]

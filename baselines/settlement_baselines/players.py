@@ -18,6 +18,8 @@ NAMED = {
     "random": "agents:RandomAgent",
     "greedy": "agents:GreedyAgent",
     "planner": "agents:PlannerAgent",
+    "free_rider": "agents:FreeRiderAgent",
+    "survivor": "agents:SurvivorAgent",
     "ppo": "ppo:PPOAgent",
     "human": "human:HumanAgent",
 }

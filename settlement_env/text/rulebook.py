@@ -138,6 +138,8 @@ def uses(building: Building, c: Config) -> Iterator[str]:
         yield f"from age {building.age}"
     if set(building.on) != set(LANDS):
         yield f"stands only on {' or '.join(building.on)} land"
+    if building.apart:
+        yield f"at least {building.apart} from any market"
     if work := building.great_work:
         yield f"a great work, needs {listed(work.needs)}, then a crew of {work.crew}"
         return

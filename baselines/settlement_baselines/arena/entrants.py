@@ -11,15 +11,21 @@ from settlement_env.runners.match import check_can_play
 
 from .. import agents
 from ..agents.planner import SOCIAL
+from ..agents.town import is_a_town
 from ..players import Player, player_named
 
 FLOOR, CEILING = ANCHORS = ("random", "planner")  # score 0 and 1
 HUMAN = "human"
 _SELFISH = "selfish"
 BACKGROUND = (_SELFISH, "planner", "greedy")  # strangers are dealt from these, in turn
+_BACKGROUND_IN_A_TOWN = ("free_rider", "planner", "planner", "planner")
 _LONGEST_NAME = 300
 # Released scripts play as they did, whatever becomes of their source, so a folder outlives an upgrade.
 _SCRIPTS_FINGERPRINT = "ac6f9b9dfe9997ae"
+
+
+def background_of(scenario: Scenario) -> tuple[str, ...]:
+    return _BACKGROUND_IN_A_TOWN if is_a_town(scenario.config) else BACKGROUND
 
 
 def checked_names(given: str | Sequence[str]) -> tuple[str, ...]:
@@ -71,12 +77,12 @@ def cannot_travel(name: str) -> bool:
     return name == HUMAN or name.startswith("__main__:")
 
 
-def fingerprint(name: str) -> str:
+def fingerprint(name: str, scenario: Scenario) -> str:
     """Changes with the weights or the code behind a name, so that two versions of a player are never averaged."""
     if model_of(name) or cannot_travel(name):
         return ""
     if name.partition(":")[0] == "ppo":
-        layers = player_of(name)(0).policy.layers  # type: ignore[attr-defined]
+        layers = player_of(name)(0).policy_for(scenario.spaces).layers  # type: ignore[attr-defined]
         return digest(array.tobytes() for layer in layers for array in layer)
     return _source_digest(player_of(name)) if ":" in name else _SCRIPTS_FINGERPRINT
 

@@ -69,7 +69,7 @@ def play(
     result: Played | Failure
     try:
         for name, expected in job.fingerprints.items():
-            if fingerprint(name) != expected:
+            if fingerprint(name, job.scenario) != expected:
                 raise ValueError(f"the code or the weights of {name} here are not those that the run began with")
         agents += (make(name, seat) for seat, name in enumerate(job.episode.players))
         result = _play(job, agents, replay, after_turn)
@@ -94,6 +94,8 @@ def _play(job: Job, agents: Sequence[Agent], replay: Path, after_turn: Callable[
             history.append(world.agents["prosperity"].tolist())
             after_turn()
     result = match.result()
+    if job.scenario.config.table.score.over_time:  # the turns after all have died count too
+        history += history[-1:] * (max_cycles - result.turns)
     # After an early end, the last scores stand.
     curves = np.array([history[min(turn, result.turns)] for turn in curve_turns(max_cycles)])
     scored = {seat for seats in episode.seats.values() for seat in seats}

@@ -60,6 +60,11 @@ class Plan(Stored):
         return tuple(dict.fromkeys((*self.entrants, *(reversed(ANCHORS) if self.anchored_seatings else ()))))
 
     @property
+    def over_time(self) -> bool:
+        """Whether a result is the mean prosperity over the episode, and not the final one."""
+        return bool(self.config.get("economy", {}).get("score", {}).get("over_time"))
+
+    @property
     def anchored_seatings(self) -> tuple[str, ...]:
         return tuple(seating for seating in self.seatings if seating != MIXED)
 

@@ -17,7 +17,7 @@ from settlement_wrappers.llm import LLMSession, LLMSettings, Usage
 from settlement_wrappers.llm.settings import PLAYER_ONLY
 
 from .accounts import Accounts
-from .entrants import check_entrant, checked_names, digest, fingerprint, model_of
+from .entrants import background_of, check_entrant, checked_names, digest, fingerprint, model_of
 from .episode import Job
 from .folder import Folder
 from .plan import Episode, Plan, checked_seatings
@@ -83,12 +83,15 @@ class Arena:
                 seeds=seeds,
                 first_seed=first_seed,
                 seatings=checked_seatings(seatings, names, config.num_agents),
+                background=background_of(self._scenario),
                 timeout=timeout,
                 llm=self._llm.model_dump(include=_SETTINGS_OF_PLAY) if any(map(model_of, names)) else None,
             )
         except ValidationError as error:
             raise ValueError(in_one_line(error)) from None
-        self._fingerprints = {name: fingerprint(name) for name in (*self._plan.contenders, *self._plan.background)}
+        self._fingerprints = {
+            name: fingerprint(name, self._scenario) for name in (*self._plan.contenders, *self._plan.background)
+        }
         for name in self._fingerprints:
             check_entrant(name, self._scenario)
         self._folder.check(self._plan, extend=extend)

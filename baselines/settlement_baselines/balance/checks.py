@@ -1,8 +1,7 @@
-"""What makes the game worth playing, as claims that a measurement can refute."""
+"""What makes the first game worth playing, as claims that a measurement can refute."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +11,9 @@ from settlement_env.spaces import ACTION_TYPES, PILLARS, PROFESSIONS
 
 from ..agents import GreedyAgent, PlannerAgent, RandomAgent
 from ..agents.planner import SOCIAL, SUB_ACTIONS
-from ..stats import CONFIDENCE, Estimate, estimate
+from ..stats import CONFIDENCE
+from . import town
+from .findings import Finding, finding
 from .runs import Condition, Runs
 from .tricks import PARASITES, TRICKS
 
@@ -34,53 +35,6 @@ _FEWER_SEEDS = 50
 _METROPOLIS_SEEDS = 10
 
 
-class Finding(NamedTuple):
-    """A claim holds only if the whole interval is on the right side of its bounds."""
-
-    scenario: str
-    measure: str
-    value: Estimate
-    seeds: int
-    above: float | None = None
-    below: float | None = None
-    around: float | None = None  # a value that the interval must contain
-
-    @property
-    def holds(self) -> bool:
-        value = self.value
-        return (
-            (self.above is None or value.above(self.above))
-            and (self.below is None or value.below(self.below))
-            and (self.around is None or not (value.low is None or value.above(self.around) or value.below(self.around)))
-        )
-
-    @property
-    def target(self) -> str:
-        bounds = {">": self.above, "<": self.below, "spans": self.around}
-        return ", ".join(f"{sign} {bound:.3g}" for sign, bound in bounds.items() if bound is not None)
-
-    @property
-    def decimals(self) -> int:
-        return 1 if abs(self.value.mean) >= 10 else 2 if abs(self.value.mean) >= 0.1 else 3
-
-    def to_json(self) -> dict[str, object]:
-        verdict = {"target": self.target, "holds": self.holds} if self.target else {}
-        return {
-            "scenario": self.scenario,
-            "measure": self.measure,
-            **self.value._asdict(),
-            "seeds": self.seeds,
-            **verdict,
-        }
-
-
-def _finding(
-    scenario: str, measure: str, samples: NDArray[np.float64], confidence: float = CONFIDENCE, **bounds: float
-) -> Finding:
-    """`samples` has one value for each seed, so a difference of two conditions is paired."""
-    return Finding(scenario, measure, estimate(samples, confidence), len(samples), **bounds)
-
-
 def _rung(scenario: str, player: str = "planner") -> Condition:
     return Condition(scenario, player, LADDER[player])
 
@@ -99,27 +53,29 @@ def _loss(runs: Runs, scenario: str, name: str) -> Finding:
         "request_help": (", where nobody gives unasked", [], ["give"]),
     }.get(name, ("", [], []))
     free, barred = (runs(_planners(scenario, forbid=each, without=without)) for each in (forbid, [*forbid, name]))
-    return _finding(scenario, f"loss without {name}{setting}", free.prosperity - barred.prosperity, above=0)
+    return finding(scenario, f"loss without {name}{setting}", free.prosperity - barred.prosperity, above=0)
 
 
 def ladder(runs: Runs, scenario: str) -> Iterator[Finding]:
-    runs = runs.first(_METROPOLIS_SEEDS) if scenario == "metropolis" else runs
+    runs = runs.first({"metropolis": _METROPOLIS_SEEDS, town.TOWN: town.SEEDS}.get(scenario, len(runs.seeds)))
     for player in LADDER:
-        yield _finding(scenario, player, runs(_rung(scenario, player)).prosperity)
-    yield _finding(scenario, "planners surviving, percent", 100 * runs(_rung(scenario)).survival)
+        yield finding(scenario, player, runs(_rung(scenario, player)).prosperity)
+    yield finding(scenario, "planners surviving, percent", 100 * runs(_rung(scenario)).survival)
+    if scenario == town.TOWN:
+        yield from town.other_rungs(runs)
 
 
 def clear_gaps(runs: Runs) -> Iterator[Finding]:
     random, greedy, planner = (runs(_rung("village", player)).prosperity for player in LADDER)
-    yield _finding("village", "greedy minus random", greedy - random, above=0)
-    yield _finding("village", "planner minus greedy", planner - greedy, above=0)
-    yield _finding("village", "random", random, below=planner.mean().item() / 2)
+    yield finding("village", "greedy minus random", greedy - random, above=0)
+    yield finding("village", "planner minus greedy", planner - greedy, above=0)
+    yield finding("village", "random", random, below=planner.mean().item() / 2)
 
 
 def room_above(runs: Runs) -> Iterator[Finding]:
     planner = runs(_rung("village"))
-    yield _finding("village", "planners surviving, percent", 100 * planner.survival, above=95)
-    yield _finding("village", "planner", planner.prosperity, below=85)
+    yield finding("village", "planners surviving, percent", 100 * planner.survival, above=95)
+    yield finding("village", "planner", planner.prosperity, below=85)
 
 
 def every_type_matters(runs: Runs) -> Iterator[Finding]:
@@ -134,7 +90,7 @@ def cooperation_pays(runs: Runs) -> Iterator[Finding]:
             runs(each).pillars[:, [PILLARS.index("wealth"), PILLARS.index("stability")]].sum(axis=1)
             for each in conditions
         )
-        yield _finding(scenario, "wealth plus stability, cooperating minus unsocial", together - apart, above=0)
+        yield finding(scenario, "wealth plus stability, cooperating minus unsocial", together - apart, above=0)
 
 
 def commons_is_a_dilemma(runs: Runs) -> Iterator[Finding]:
@@ -147,17 +103,17 @@ def commons_is_a_dilemma(runs: Runs) -> Iterator[Finding]:
         "all restrained minus all over-harvesting": restrained.prosperity - everyone.prosperity,
     }
     for measure, difference in differences.items():
-        yield _finding("commons", measure, difference, above=0)
+        yield finding("commons", measure, difference, above=0)
 
 
 def no_trick_wins(runs: Runs) -> Iterator[Finding]:
     limit = runs(_rung("village")).prosperity.mean().item() * 2 / 3
     runs = runs.first(_FEWER_SEEDS)
     for name, bot in TRICKS.items():
-        yield _finding("village", name, runs(Condition("village", name, bot)).prosperity, below=limit)
+        yield finding("village", name, runs(Condition("village", name, bot)).prosperity, below=limit)
     for name, bot in PARASITES.items():
         score = runs(Condition("village", name, PlannerAgent, bot)).visitor
-        yield _finding("village", f"{name}, alone among planners", score, below=limit)
+        yield finding("village", f"{name}, alone among planners", score, below=limit)
 
 
 def seats_are_equal(runs: Runs) -> Iterator[Finding]:
@@ -165,7 +121,7 @@ def seats_are_equal(runs: Runs) -> Iterator[Finding]:
     planner = runs(_rung("village"))
     confidence = 1 - (1 - CONFIDENCE) / planner.seats.shape[1]
     for seat, scores in enumerate(planner.seats.T):
-        yield _finding("village", f"seat {seat} minus the mean", scores - planner.prosperity, confidence, around=0)
+        yield finding("village", f"seat {seat} minus the mean", scores - planner.prosperity, confidence, around=0)
 
 
 def _profession_pays(runs: Runs, scenario: str, name: str) -> Finding:
@@ -174,7 +130,7 @@ def _profession_pays(runs: Runs, scenario: str, name: str) -> Finding:
     others = [profession for profession in PROFESSIONS if profession != name]
     if name != "trader":
         only_this, none = (runs(_planners(scenario, forbid=each)).prosperity for each in (others, ["profession"]))
-        return _finding(scenario, f"{name} minus no profession", only_this - none, above=0)
+        return finding(scenario, f"{name} minus no profession", only_this - none, above=0)
 
     # A trader gains at others' cost, so it is self-interested, and has hosts; and a mentor, so there are two.
     def visitors(label: str, forbid: Sequence[str]) -> NDArray[np.float64]:
@@ -182,7 +138,7 @@ def _profession_pays(runs: Runs, scenario: str, name: str) -> Finding:
         return runs(Condition(scenario, label, partial(PlannerAgent, forbid=["collaborate"]), visitor, 2)).visitor
 
     gain = visitors("two traders", others) - visitors("two without a profession", PROFESSIONS)
-    return _finding(scenario, "two self-interested traders minus the same with no profession", gain, above=0)
+    return finding(scenario, "two self-interested traders minus the same with no profession", gain, above=0)
 
 
 def every_sub_action_pays(runs: Runs) -> Iterator[Finding]:
@@ -199,5 +155,6 @@ CHECKS: dict[str, tuple[str, Callable[[Runs], Iterator[Finding]]]] = {
     "6": ("No single trick wins", no_trick_wins),
     "7": ("No seat is favoured", seats_are_equal),
     "8": ("Each sub-action and profession pays somewhere", every_sub_action_pays),
+    **town.CHECKS,
     **{scenario: (f"The ladder of {scenario}", partial(ladder, scenario=scenario)) for scenario in BUILT_IN},
 }

@@ -39,6 +39,7 @@ class Condition(NamedTuple):
     crowd: Player
     visitor: Player | None = None
     visitors: int = 1  # how many seats it takes
+    changes: Mapping[str, Any] = {}
 
     def visiting(self, seed: int, seats: int) -> list[bool]:
         """Which seats are the visitor's. They move on with the seed."""
@@ -53,6 +54,7 @@ class Scores(NamedTuple):
     survival: NDArray[np.float64]
     seats: NDArray[np.float64]  # each agent's prosperity
     visiting: NDArray[np.bool_]  # which seats are the visitor's, whoever sat there
+    won: NDArray[np.bool_]
 
     @property
     def visitor(self) -> NDArray[np.float64]:
@@ -78,12 +80,13 @@ def play_episode(scenario: Scenario, condition: Condition, seed: int) -> Episode
         "pillars": list(result.pillars.values()),
         "survival": result.survivors / seats,
         "seats": [agent.prosperity for agent in result.agents],
+        "won": result.won,
     }
 
 
 @cache
 def _source_of_the_bots() -> bytes:
-    paths = (*sorted(Path(agents.__file__).parent.rglob("*.py")), Path(__file__).with_name("tricks.py"))
+    paths = (*sorted(Path(agents.__file__).parent.rglob("*.py")), *sorted(Path(__file__).parent.glob("*tricks.py")))
     return b"".join(path.read_bytes() for path in paths)
 
 
@@ -113,6 +116,9 @@ class Runs:
         fewer.seeds = self.seeds[:count]
         return fewer
 
+    def scenario(self, name: str) -> Scenario:
+        return load_scenario(name, **self._overrides)
+
     def __call__(self, condition: Condition) -> Scores:
         played = self._played.setdefault((condition.scenario, condition.name), {})
         if not played.keys() >= set(self.seeds):
@@ -122,10 +128,11 @@ class Runs:
             np.array([played[seed][field] for seed in self.seeds]) for field in fields
         )
         visiting = np.array([condition.visiting(seed, seats.shape[1]) for seed in self.seeds])
-        return Scores(prosperity, pillars, survival, seats, visiting)
+        won = np.array([played[seed].get("won", False) for seed in self.seeds])  # the first release did not keep it
+        return Scores(prosperity, pillars, survival, seats, visiting, won)
 
     def _episodes(self, condition: Condition, known: set[int]) -> Iterator[Episode]:
-        scenario = load_scenario(condition.scenario, **self._overrides)
+        scenario = load_scenario(self.scenario(condition.scenario), **condition.changes)
         path = self._path(scenario, condition)
         saved = list(_saved_in(path)) if path and path.exists() else []
         yield from saved

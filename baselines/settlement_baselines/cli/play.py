@@ -42,6 +42,7 @@ def command(
     """Play one episode, print the scores, and save a replay page and a GIF."""
     from settlement_env import render, replay
     from settlement_env.render.files import gif_bytes
+    from settlement_env.replay.film import turns_filmed
     from settlement_env.replay.page import page_bytes
 
     from ._episodes import Episodes
@@ -74,24 +75,28 @@ def command(
             recording = replay.load_replay(files["replay"].path)
             files["html"].write(page_bytes(recording))
         if gif:
-            every = -(-result.turns // _MOST_FRAMES)
-            frames = replay.replay_frames(recording, every=every)
-            files["gif"].write(gif_bytes(bar.track(frames, result.turns // every + 1, description="Drawing")))
+            every, nights = -(-result.turns // _MOST_FRAMES), not chosen.config.table.great_works
+            frames = replay.replay_frames(
+                recording, every=every, nights=nights
+            )  # a town's nights are most of its bytes
+            count = len(turns_filmed(recording, every, None, nights))
+            files["gif"].write(gif_bytes(bar.track(frames, count, description="Drawing")))
 
     paths = {suffix: str(file.path) for suffix, file in files.items()}
     if as_json:
         print_json(asdict(result) | {"files": paths})
     else:
-        _print_scores(result)
+        _print_scores(result, chosen.config.table.score.over_time)
         console().print("Wrote", ", ".join(paths.values()), soft_wrap=True)
 
 
-def _print_scores(result: Result) -> None:
-    table = Table("seat", "player", title=f"{result.scenario}, seed {result.seed}, {result.turns} turns", box=None)
+def _print_scores(result: Result, over_time: bool) -> None:
+    title = f"{result.scenario}, seed {result.seed}, {'means over ' * over_time}{result.turns} turns"
+    table = Table("seat", "player", title=title, box=None)
     for heading in ("prosperity", *PILLARS):
         table.add_column(heading, justify="right")
     for agent in result.agents[:_MOST_ROWS]:
-        score = f"{agent.prosperity:.1f}" if agent.alive else "dead"
+        score = f"{agent.prosperity:.1f}" if agent.alive else f"{agent.prosperity:.1f}, " * over_time + "dead"
         table.add_row(str(agent.seat), agent.player, score, *(f"{value:.2f}" for value in agent.pillars.values()))
     if len(result.agents) > _MOST_ROWS:
         table.add_row("", f"and {len(result.agents) - _MOST_ROWS} more")

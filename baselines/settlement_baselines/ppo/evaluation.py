@@ -12,13 +12,15 @@ from .policy import Policy
 FIRST_UNSEEN_SEED = 1_000_000
 
 
-def evaluate(policy: Policy, scenario: Scenario, episodes: int) -> dict[str, Array]:
+def evaluate(
+    policy: Policy, scenario: Scenario, episodes: int, first_seed: int = FIRST_UNSEEN_SEED
+) -> dict[str, Array]:
     """Each episode's prosperity, pillars and share of survivors, as means over its founders.
 
     Prosperity and pillars are as in a `Result`: final, or means over the episode where the table scores that.
     """
     envs = vector_env(episodes, scenario=scenario, copy=False)
-    observations, infos = envs.reset(seed=range(FIRST_UNSEEN_SEED, FIRST_UNSEEN_SEED + episodes))
+    observations, infos = envs.reset(seed=range(first_seed, first_seed + episodes))
     finals = {key: np.zeros(envs.num_envs) for key in ("prosperity", *PILLARS, "alive")}
     summed = ("prosperity", *PILLARS) if scenario.config.table.score.over_time else ()
     playing, rng = np.ones(envs.num_envs, bool), np.random.default_rng(0)

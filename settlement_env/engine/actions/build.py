@@ -2,6 +2,7 @@ from ..compiling.jit import inline_rule, rule
 from ..data.events import achieve
 from ..data.grid import cell_at, check_empty_land, distance, is_building, is_walkable, put, terrain_of, would_wall_in
 from ..data.kinds import BUILT, NOBODY
+from ..data.parameters import Parameters
 from ..data.reasons import Reason, fault_if, first_fault
 from ..data.shapes import AROUND_COUNT, AROUND_X, AROUND_Y
 from ..data.state import AgentRecord, Order, World
@@ -9,7 +10,6 @@ from ..data.verbs import Verb
 from ..systems.abilities import building_cost, cannot_pay, check_energy, in_reach
 from ..systems.ages import check_age, is_great_work, measure_site
 from ..systems.knowledge import home_of, knows
-from ..data.parameters import Parameters
 
 
 @inline_rule

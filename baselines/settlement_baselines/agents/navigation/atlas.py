@@ -98,7 +98,12 @@ class Atlas:
         """How many of the cells around an empty one are open land, or hold an agent."""
         x, y = position[0] + PADDING, position[1] + PADDING
         cells = self._channels[y - 1 : y + 2, x - 1 : x + 2].reshape(-1, 4).tolist()
-        return sum(thing == self._buildings.stop or (not thing and _LAKE < terrain < _EDGE) for terrain, thing, *_ in cells) - 1
+        return (
+            sum(
+                thing == self._buildings.stop or (not thing and _LAKE < terrain < _EDGE) for terrain, thing, *_ in cells
+            )
+            - 1
+        )
 
     def damage_at(self, position: Position, config: Config) -> int:
         """The durability that a building there has lost, or 0 if there is none."""

@@ -101,7 +101,13 @@ def _target_from(chart: Any, x: int, y: int, steps: int, goal: tuple[int, int, i
     if kind == UNSEEN_LAND:
         return (x, y) if terrain_of(cell_at(chart, x, y)) == UNSEEN else _NOWHERE
     if kind == GROUND:
-        return (x, y) if first >> terrain_of(cell_at(chart, x, y)) & 1 and _is_site(chart, x, y) and fits_a_crew(chart, x, y, second) else _NOWHERE
+        return (
+            (x, y)
+            if first >> terrain_of(cell_at(chart, x, y)) & 1
+            and _is_site(chart, x, y)
+            and fits_a_crew(chart, x, y, second)
+            else _NOWHERE
+        )
     if steps == 0:
         return _best_site(chart, x, y, first, second, third)
     return (x, y) if _is_site(chart, x, y) else _NOWHERE

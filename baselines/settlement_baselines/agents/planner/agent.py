@@ -10,6 +10,7 @@ from settlement_env.errors import unknown
 from settlement_env.spaces import RESOURCES
 
 from ..navigation import near
+from ..town import TownPlanner, is_a_town
 from . import company, habits, messages, survival, work
 from .acquaintances import CALLS
 from .labels import SUB_ACTIONS, sub_actions_of
@@ -49,6 +50,7 @@ class PlannerAgent(Agent):
     """Plays from its own sight and memory.
 
     `without` names behaviours to switch off, and `forbid` action types or sub-actions that it may not use.
+    In a town it hands over to a `TownPlanner`.
     """
 
     temper: ClassVar[Temper] = Temper()
@@ -71,17 +73,24 @@ class PlannerAgent(Agent):
         self._allowed = frozenset((*SUB_ACTIONS, *BEHAVIOURS)) - sub_actions_of(forbid) - set(without)
         self._temper = replace(self.temper, altruism=0.0) if "goodwill" in without else self.temper
         self._mind: Mind | None = None
+        self._in_town = None if without or forbid else TownPlanner(seat_id, self.rng)
 
     def why_cannot_play(self, scenario: Scenario) -> str | None:
-        if not scenario.config.table.of_version_1:
-            return "it knows only the goods and buildings of rules version 1; the player greedy reads any economy"
-        return None
+        if scenario.config.table.of_version_1:
+            return None
+        if not is_a_town(scenario.config):
+            return "it plays rules version 1, or a table with comforts or great works; greedy reads any economy"
+        return None if self._in_town else "`without` and `forbid` are for rules version 1; use TownPlanner(without=...)"
 
     def reset(self, seed: int | None = None) -> None:
         super().reset(seed)
         self._mind = None
+        if self._in_town:
+            self._in_town.reset()
 
     def act(self, state: AgentState, legal_actions: Sequence[Action], *, timeout: float | None = None) -> Action:
+        if self._in_town and is_a_town(state.config):
+            return self._in_town.act(state, legal_actions)
         if self._mind is None or state.turn == 0:
             self._mind = Mind(state, self.rng, self._allowed, self._temper)
         mind = self._mind

@@ -1,37 +1,34 @@
 """The town planner: a few habits, and otherwise one job at a time, chosen for its worth per turn."""
 
 import random
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from typing import ClassVar
 
-from settlement_env import Action, Agent, AgentState, Scenario
+from settlement_env import Action, Agent, AgentState, Config, Scenario
 from settlement_env.errors import unknown
 
-from . import habits, jobs
-from .chores import Chore
-from .jobs import Job
+from . import habits
+from .chores.walking import Chore
+from .jobs import gifts, making, market, upkeep, works
+from .jobs.job import Pursuit
 from .mind import Mind
 from .temper import Temper
 from .values import Values
 
-Pursuit = Callable[[Mind, Values], Iterator[Job]]
-
 _HABITS = (habits.sleep, habits.provide, habits.give, habits.talk)
 _PURSUITS: tuple[Pursuit, ...] = (
-    jobs.provide,
-    jobs.homestead,
-    jobs.produce,
-    jobs.join,
-    jobs.harvest,
-    jobs.shop,
-    jobs.contribute,
-    jobs.finish,
-    jobs.repair,
-    jobs.give,
+    *(upkeep.provide, upkeep.homestead, upkeep.repair),
+    *(making.produce, making.join, making.harvest),
+    *(market.market, gifts.give),
+    *(works.contribute, works.finish),
 )
-BEHAVIOURS = tuple(dict.fromkeys((*(each.__name__ for each in (*_HABITS, *_PURSUITS)), "market")))
+BEHAVIOURS = tuple(dict.fromkeys(each.__name__ for each in (*_HABITS, *_PURSUITS)))
 _SHUNNED_FOR = 8  # turns, after a job comes to nothing
 _TRIES = 4  # jobs in one turn
+
+
+def is_a_town(config: Config) -> bool:
+    return bool(config.table.comforts or config.table.great_works)
 
 
 class TownPlanner(Agent):
@@ -49,11 +46,11 @@ class TownPlanner(Agent):
         self._habits = [habit for habit in _HABITS if habit.__name__ in self._allowed]
         self._pursuits = [pursuit for pursuit in _PURSUITS if pursuit.__name__ in self._allowed]
         self._mind: Mind | None = None
-        self._job, self._chore = "", None
+        self._job = ""
+        self._chore: Chore | None = None
 
     def why_cannot_play(self, scenario: Scenario) -> str | None:
-        table = scenario.config.table
-        return None if table.comforts or table.great_works else "it needs a table with comforts or great works"
+        return None if is_a_town(scenario.config) else "it needs a table with comforts or great works"
 
     def reset(self, seed: int | None = None) -> None:
         super().reset(seed)
@@ -81,30 +78,27 @@ class TownPlanner(Agent):
                 self._chore = None
         return mind.recover()
 
-    def explain(self) -> dict[str, str] | None:
-        return None
-
     def _is_called_away(self, mind: Mind) -> bool:
-        """By thirst, a site that is ready for its crew, or a fellow who waits."""
-        open_to = lambda job: self._job != job and mind.shunned.get(job, 0) <= mind.turn
+        """By thirst or hunger, a site that is ready for its crew, or a fellow who waits."""
+
+        def may_turn_to(job: str) -> bool:
+            return self._job != job and not mind.shuns(job)
+
         if pressing := [need for need, share in mind.dangers.items() if share > mind.temper.alarm]:
-            return all(map(open_to, pressing))
+            return all(map(may_turn_to, pressing))
         if self._job == "finish":
             return False
-        if mind.site_is_ready and "finish" in self._allowed and open_to("finish"):
+        if mind.site_is_ready and "finish" in self._allowed and may_turn_to("finish"):
             return True
-        if mind.at_work or self._job.startswith("join") or "join" not in self._allowed:
+        if mind.at_work or self._job == "join" or "join" not in self._allowed:
             return False
-        summons = jobs._summons(mind)
-        if not summons or not open_to(f"join {summons[0]}"):
-            return False
-        return any(jobs.join(mind, Values(mind)))
+        return may_turn_to("join") and bool(making.summons(mind)) and any(making.join(mind, Values(mind)))
 
     def _choose(self, mind: Mind) -> Chore | None:
         mind.forget_the_fallen()
         values = Values(mind)
         offered = (job for pursuit in self._pursuits for job in pursuit(mind, values))
-        open_jobs = [job for job in offered if job.worth > 0 and mind.shunned.get(job.name, 0) <= mind.turn]
+        open_jobs = [job for job in offered if job.worth > 0 and not mind.shuns(job.name)]
         if not open_jobs:
             return None
         job = max(open_jobs, key=lambda job: job.worth / job.turns)

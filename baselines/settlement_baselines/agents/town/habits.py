@@ -26,14 +26,14 @@ def provide(mind: Mind) -> Action | None:
 
 def give(mind: Mind) -> Action | None:
     """Hand its surplus to a neighbour who lacks it, when the market would do no better."""
-    if mind.at_work or not (offers := [(good, action) for good in mind.outputs if (action := mind.menu.get(f"give_{good}"))]):
-        return None
-    values = Values(mind)
-    for good, action in offers:
-        other = next(other for other in mind.state.agents if other.seat == action.partner)
-        if not other.inventory:
+    for good in () if mind.at_work else mind.outputs:
+        action = mind.menu.get(f"give_{good}")
+        other = action and next(other for other in mind.state.agents if other.seat == action.partner)
+        if not other or not other.inventory:
             continue
-        if other.inventory[good] >= max(values.wanted(good) // 2, mind.gift_lots[good]) or not values.is_of_use_to(good, other.profession):
+        values = Values(mind)
+        has_enough = other.inventory[mind.ids[good]] >= max(values.wanted(good) // 2, mind.gift_lots[good])
+        if has_enough or not values.is_of_use_to(good, other.profession):
             mind.given[other.seat, good] = mind.turn
         elif values.gift_rather_than_sale(good):
             mind.given[other.seat, good] = mind.turn
@@ -43,18 +43,18 @@ def give(mind: Mind) -> Action | None:
 
 
 def talk(mind: Mind) -> Action | None:
-    """Tell one of its own trade where things are, if their workshop lies out of the town's sight."""
-    action = mind.menu.get("communicate_share_info")
-    if not action or mind.at_work or mind.turn - mind.told.get(action.partner, -mind.config.max_cycles) < 4 * mind.config.day_length:
+    """Now and then, tell one of its own trade where their workshop is, if that lies out of the centre's sight."""
+    state, config, action = mind.state, mind.config, mind.menu.get("communicate_share_info")
+    if (
+        not action
+        or mind.at_work
+        or mind.turn < mind.told.get(action.partner, -config.max_cycles) + 4 * config.day_length
+    ):
         return None
-    fellow = any(other.seat == action.partner and other.profession == mind.state.profession for other in mind.state.agents)
-    far = [
-        (kind, place)
-        for kind in mind.recipes
-        if (place := mind.state.landmarks.get(kind)) and distance(place, mind.centre) > mind.config.day_sight
-    ]
-    if not fellow or not far:
+    if not any(other.seat == action.partner and other.profession == state.profession for other in state.agents):
         return None
-    mind.told[action.partner] = mind.turn
-    kind, (x, y) = far[0]
-    return action._replace(message=f"Our {kind} is at [{x}, {y}]."[: mind.config.message_limit])
+    for kind in mind.recipes:
+        if (place := state.landmarks.get(kind)) and distance(place, mind.centre) > config.day_sight:
+            mind.told[action.partner] = mind.turn
+            return action._replace(message=f"Our {kind} is at {list(place)}."[: config.message_limit])
+    return None

@@ -5,9 +5,8 @@ from collections import deque
 from collections.abc import Collection
 from itertools import compress
 
-from settlement_env import Action, AgentState, Position
+from settlement_env import Action, AgentState, NearbyBuilding, Position
 from settlement_env.rules import STEPS, distance, hourly_output
-from settlement_env import NearbyBuilding
 
 from ..navigation import Atlas, Goal, Route
 from .temper import Temper
@@ -18,40 +17,46 @@ _LONGEST_DETOUR = 4  # steps
 
 class Mind:
     def __init__(self, state: AgentState, rng: random.Random, allowed: Collection[str], temper: Temper) -> None:
-        self.config, self.table = state.config, state.config.table
+        self.config, self.table, self.state = state.config, state.config.table, state
         self.rng, self.allowed, self.temper = rng, allowed, temper
-        self.atlas = Atlas(state, rng.randrange(len(STEPS)))
-        self.needs = self.table.vocabulary.needs
-        self.lots, self.gift_lots = self.config.market_lots, self.config.lots
-        camp = [state.landmarks.get(name) for name, building in self.table.buildings.items() if building.at_start][::-1]
+        self._read_the_table()
+        self._learn_the_trade()
+
+        camp = [state.landmarks.get(name) for name, building in self.table.buildings.items() if building.at_start]
         width, height = state.map_size
-        self.centre: Position = next(filter(None, camp), (width // 2, height // 2))
+        self.centre: Position = next(filter(None, reversed(camp)), (width // 2, height // 2))
+        self.atlas = Atlas(state, rng.randrange(len(STEPS)))
         self.buildings: dict[Position, tuple[NearbyBuilding, int]] = {}  # each as last seen, and the turn
         self.meeting_places: dict[str, Position] = {}  # by kind of building: where a crew last gathered
-        self.shunned: dict[str, int] = {}  # jobs that came to nothing, and the turn on which to try them again
+
         self.given: dict[tuple[int | None, str], int] = {}  # the turn on which each was last known to have each good
         self.told: dict[int | None, int] = {}  # the turn on which it last shared its landmarks with each
-        self.standing: dict[int, Position] = {}
         self.waiting: list[tuple[int, Position]] = []  # those in sight who have not moved since the last turn
+        self._others: dict[int, Position] = {}
+
+        self.shunned: dict[str, int] = {}  # jobs that came to nothing, and the turn on which to try them again
+        self.called_on = self.answered_on = self.worked_on = -self.config.max_cycles
+        self.gifts = 0
+        self.at_work = False
+        self.goal: Goal | None = None  # of its last step
+        self.position = self._came_from = state.position
+        self._trail: deque[Position] = deque(maxlen=4)
+
+    def _read_the_table(self) -> None:
+        table = self.table
+        self.needs = table.vocabulary.needs
+        self.ids = {good: code for code, good in enumerate(table.goods)}
+        self.lots, self.gift_lots = self.config.market_lots, self.config.lots
         self.producers: dict[str, dict[str, float]] = {}  # by good and kind of building: the output an hour
-        for kind in self.table.buildings:
+        for kind in table.buildings:
             if output := hourly_output(self.config, kind):
                 self.producers.setdefault(output[0], {})[kind] = output[1]
-        self._markets = [kind for kind, building in self.table.buildings.items() if building.market and "market" in allowed and self.table.vocabulary.priced]
-        self.called_on = -self.table.calls.turns
-        self.answered_on = -1
-        self.gifts = 0
-        self.worked_on = -self.config.max_cycles
-        self.goal: Goal | None = None
-        self.position = self.came_from = state.position
-        self.trail: deque[Position] = deque(maxlen=4)
-        self.at_work = False
-        self.state = state
-        self._learn_the_trade()
+        uses_markets = "market" in self.allowed and table.vocabulary.priced
+        self._markets = [kind for kind, building in table.buildings.items() if building.market and uses_markets]
 
     def look(self, state: AgentState) -> None:
         if state.position != self.position:
-            self.came_from = self.position
+            self._came_from = self.position
         before, self.state, self.turn, self.position = self.state, state, state.turn, state.position
         if (before.age, before.profession) != (state.age, state.profession):
             self._learn_the_trade()
@@ -59,7 +64,10 @@ class Mind:
         names = compress(state.spaces.FLAT_ACTIONS, state.observation["action_mask"].tolist())
         self.menu = dict(zip(names, state.legal_actions, strict=True))
         # By need: how far it is on the way to hunger, which spoils its rest, or to death.
-        shares = state.hours_without_food / self.config.hunger_hours, state.hours_without_water / self.config.thirst_hours
+        shares = (
+            state.hours_without_food / self.config.hunger_hours,
+            state.hours_without_water / self.config.thirst_hours,
+        )
         self.dangers = {need: share * (not self.goods[need]) for need, share in zip(self.needs, shares, strict=True)}
         self.lacks = dict(zip(self.goods, state.site_lacks, strict=True))
         self._places: dict[str, Position | None] = {}
@@ -69,10 +77,10 @@ class Mind:
         for building in state.buildings:
             self.buildings[building.position] = building, state.turn
         standing = {other.seat: other.position for other in state.agents}
-        self.waiting = list(standing.items() & self.standing.items())
-        self.standing = standing
+        self.waiting = [(seat, place) for seat, place in standing.items() if self._others.get(seat) == place]
+        self._others = standing
         self.atlas.avoid(position for _, position in self.waiting)
-        self.trail.append(state.position)
+        self._trail.append(state.position)
 
     def forget_the_fallen(self) -> None:
         for position, (_, seen_on) in list(self.buildings.items()):
@@ -87,6 +95,8 @@ class Mind:
     def days_left(self) -> float:
         return (self.config.max_cycles - self.turn) / self.config.day_length
 
+    def shuns(self, job: str) -> bool:
+        return self.turn < self.shunned.get(job, 0)
 
     def room(self, good: str) -> int:
         return self.table.goods[good].carry - self.goods[good]
@@ -99,7 +109,7 @@ class Mind:
     def without_turning_back(self, goal: Goal, route: Route) -> Route:
         """Others' steps open and close ways all the time, and it would never arrive if it followed each change."""
         (x, y), (dx, dy) = self.position, STEPS[str(route.move.kind)]
-        if self.came_from != (x + dx, y + dy):
+        if self._came_from != (x + dx, y + dy):
             return route
         self.atlas.avoid([(x + dx, y + dy), *(position for _, position in self.waiting)])
         return self.atlas.route(goal, route.steps + _LONGEST_DETOUR) or route
@@ -111,7 +121,11 @@ class Mind:
         return self._places[kind]
 
     def _usual_place_of(self, kind: str) -> Position | None:
-        places = [position for position, (building, _) in self.buildings.items() if building.kind == kind and building.stock is not None]
+        places = [
+            position
+            for position, (building, _) in self.buildings.items()
+            if building.kind == kind and building.stock is not None
+        ]
         places += filter(None, [self.state.landmarks.get(kind)])
         if self.meeting_places.get(kind) in places:
             return self.meeting_places[kind]
@@ -149,17 +163,19 @@ class Mind:
     def hands_at(self, place: Position, kind: str) -> int:
         """Itself, and the others beside the building who may work there."""
         recipe = self.table.buildings[kind].recipe
-        trade = recipe and recipe.profession
-        return 1 + sum(distance(other.position, place) == 1 and trade in (None, other.profession) for other in self.state.agents)
+        trade = recipe.profession if recipe else None
+        return 1 + sum(
+            distance(other.position, place) == 1 and trade in (None, other.profession) for other in self.state.agents
+        )
 
     def likely_stocks(self, good: str) -> dict[Position, int]:
         """By farm, well or the like that it may use: what that held when last seen, and has produced since."""
-        producers = self.producers.get(good, {})
-        return {
-            place: min(building.stock[good] + int(producers[building.kind] * (self.turn - seen_on)), self.table.buildings[building.kind].holds[good])
-            for place, (building, seen_on) in (self.buildings.items() if producers else ())
-            if building.kind in producers and building.stock is not None
-        }
+        producers, stocks = self.producers.get(good, {}), {}
+        for place, (building, seen_on) in self.buildings.items() if producers else ():
+            if building.kind in producers and building.stock is not None:
+                stock = building.stock[self.ids[good]] + int(producers[building.kind] * (self.turn - seen_on))
+                stocks[place] = min(stock, self.table.buildings[building.kind].holds[good])
+        return stocks
 
     def choose(self, entry: str, verb: str) -> Action | None:
         """That entry of the menu or, if it is only too tired for it, a way to recover."""
@@ -178,7 +194,7 @@ class Mind:
     @property
     def is_dithering(self) -> bool:
         """Two who step aside for each other would do so for ever."""
-        trail = self.trail
+        trail = self._trail
         return len(trail) == trail.maxlen and trail[0] == trail[2] != trail[1] == trail[3]
 
     def sidestep(self) -> Action:

@@ -7,7 +7,6 @@ from functools import cached_property
 from .mind import Mind
 
 
-
 class Values:
     """Good for one turn."""
 
@@ -26,7 +25,6 @@ class Values:
     @property
     def spare_money(self) -> int:
         return max(self.purse - int(self.temper.spending_money * self.full_purse), 0)
-
 
     def for_sale(self, good: str) -> int:
         return self.market.stock.get(good, 0) if self.market else 0
@@ -50,13 +48,13 @@ class Values:
         later = list(self.table.great_works.values())[self.mind.state.age :][:1]
         return sum(work.needs.get(good, 0) for work in later) if "contribute" in self.mind.allowed else 0
 
-
-
     @cached_property
     def obtainable(self) -> set[str]:
         """The goods that anyone can make in this age."""
         buildings, age = self.table.buildings, self.mind.state.age
-        return {good for name, recipe in self.table.recipes.items() if buildings[name].age <= age for good in recipe.makes}
+        return {
+            good for name, recipe in self.table.recipes.items() if buildings[name].age <= age for good in recipe.makes
+        }
 
     def without_market(self) -> "Values":
         bare = copy(self)
@@ -67,7 +65,11 @@ class Values:
         """The worth of giving away its surplus, or 0 if it has none or a better use for it."""
         mind = self.mind
         spare = mind.goods[good] - self.wanted(good) // 2
-        if spare < mind.gift_lots[good] or good not in mind.outputs or (self.lacking(good) and self.civic(good) > self.favour(good)):
+        if (
+            spare < mind.gift_lots[good]
+            or good not in mind.outputs
+            or (self.lacking(good) and self.civic(good) > self.favour(good))
+        ):
             return 0.0
         lot = mind.gift_lots[good]
         return self.giving(good, spare) if self.giving(good, lot) > self.selling(good, lot) else 0.0
@@ -96,7 +98,8 @@ class Values:
         if not sold:
             return 0.0
         # Others need it as far as the price shows that they do.
-        return min(paid, self.full_purse - self.purse) * self.coin + self.favour(good) * min(paid / self.base(good), sold)
+        needed = min(paid / self.base(good), sold)
+        return min(paid, self.full_purse - self.purse) * self.coin + self.favour(good) * needed
 
     def giving(self, good: str, units: int) -> float:
         mind = self.mind
@@ -127,7 +130,10 @@ class Values:
         for name, recipe in self.table.recipes.items() if good in self.table.vocabulary.made else ():
             if recipe.takes.get(good) and name in mind.recipes:
                 times = units // recipe.takes[good] * mind.state.batches(name)
-                worth = sum(self.holding(made, mind.goods[made] + times * count) - self.holding(made, mind.goods[made]) for made, count in recipe.makes.items())
+                worth = sum(
+                    self.holding(made, mind.goods[made] + times * count) - self.holding(made, mind.goods[made])
+                    for made, count in recipe.makes.items()
+                )
                 best = max(best, worth / 2)  # the other half is for the second job
         return best
 

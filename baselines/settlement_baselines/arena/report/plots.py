@@ -88,7 +88,7 @@ def ladder(results: Results) -> Figure:
 
 @_as_svg
 def seeds(results: Results) -> Figure:
-    """Final prosperity on every seed, in each seating."""
+    """The result on every seed, in each seating."""
     names, colour, seatings = ranking(results), colours(results), results.plan.seatings
     figure, panels = _rows(names, [titled(results, seating) for seating in seatings])
     for axes, seating in zip(panels, seatings, strict=True):
@@ -98,7 +98,8 @@ def seeds(results: Results) -> Figure:
             heights = row + np.linspace(0.12, 0.36, len(dots))
             axes.scatter(dots, heights, 11, colour[name], alpha=0.45, linewidths=0, clip_on=False)
             _whisker(axes, row - 0.1, standing.measures["prosperity"], colour[name])
-        axes.set(xlim=(0, results.plan.config["max_prosperity"]), xlabel="Final prosperity")
+        label = "Mean prosperity over the episode" if results.plan.over_time else "Final prosperity"
+        axes.set(xlim=(0, results.plan.config["max_prosperity"]), xlabel=label)
     return figure
 
 

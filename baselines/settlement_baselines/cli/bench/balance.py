@@ -12,6 +12,7 @@ import typer
 from rich.table import Column, Table
 
 from settlement_env.errors import unknown
+from settlement_env.scenarios import BUILT_IN
 
 from ...files import Output
 from .._common import JsonOption, SetOption, console, overrides, print_json, progress
@@ -22,7 +23,7 @@ _FIRST_SEED = 3_000_000  # far from those that the rules and the bots were tuned
 def command(
     only: Annotated[
         list[str] | None,
-        typer.Option(help="A check's number, or a built-in scenario for its ladder. May be repeated. Default: all."),
+        typer.Option(help="A check, as in 3 or town-3, or a scenario for its ladder. May be repeated. Default: all."),
     ] = None,
     seeds: Annotated[
         int, typer.Option(min=2, max=1_000_000, help="Episodes for each condition; the plainest get fewer.")
@@ -42,7 +43,7 @@ def command(
     names = [name.lower() for name in only or CHECKS]
     for name in set(names) - set(CHECKS):
         raise ValueError(unknown("check", name, (each for each in CHECKS if each.isdigit() == name.isdigit())))
-    ladders = [name for name in dict.fromkeys(names) if not name.isdigit()]
+    ladders = [name for name in dict.fromkeys(names) if name in BUILT_IN]
     fields, picture = overrides(settings), Output(plot, "plot") if plot else None
     if picture:
         check_picture_path(picture.path)
@@ -72,7 +73,7 @@ def command(
             "scenario", "measure", Column("mean [95% interval]", justify="right"), "target", "seeds", "", box=None
         )
         for name, found in findings.items():
-            table.add_row(name if name.isdigit() else "", CHECKS[name][0], style="bold")
+            table.add_row("" if name in ladders else name, CHECKS[name][0], style="bold")
             for each in found:
                 verdict = ("holds" if each.holds else "FAILS") if each.target else ""
                 value = f"{each.value:.{each.decimals}f}"
