@@ -24,8 +24,8 @@ TOWN = {
             "coins": {"price": 0, "carry": 255, "start": 100},
         },
     ),
-    "buildings": _REAL["buildings"]
-    | {
+    "buildings": {
+        "market": {"at_start": True},
         "sawmill": _workshop("builder", {"wood": 3}, "planks"),
         "bakery": _workshop("farmer", {"food": 3, "wood": 1}, "bread", crew=2),
         "kiln": _workshop("builder", {"clay": 2}, "bricks", age=2),

@@ -108,7 +108,7 @@ class Scene(NamedTuple):
         return works
 
 
-def is_a_town(config: Config) -> bool:
+def has_a_town_panel(config: Config) -> bool:
     table = config.table
     return any((table.great_works, table.comforts, table.vocabulary.priced, table.calls.range, table.score.over_time))
 
@@ -166,7 +166,7 @@ def scene_of(world: LiveWorld) -> Scene:
         config.num_agents,
         world.prosperity,
         dict(zip(PILLARS, world.agents["pillars"].mean(axis=0).tolist(), strict=True)),
-        town_of(world) if is_a_town(config) else None,
+        town_of(world) if has_a_town_panel(config) else None,
     )
 
 

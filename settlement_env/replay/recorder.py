@@ -16,12 +16,13 @@ from ..engine.data.records import names_along
 from ..engine.data.state import Array
 from ..engine.data.vocabulary import Vocabulary
 from ..errors import naming
-from ..render.scene import day_of, is_a_town, needs_of, town_of
+from ..render.scene import day_of, has_a_town_panel, needs_of, town_of
 from ..runtime.action import Action
 from ..runtime.orders import Codec
 from ..runtime.world import LiveWorld
 from ..scenarios.config import Config
 from ..scenarios.spaces import Spaces
+from ..text.memories import outcome_for
 from ..text.words import outcome
 from .format import (
     AGENT_FIELDS,
@@ -117,7 +118,13 @@ class Chronicle:
         self._next_turn += 1
         before, self._tables = self._tables, _tables(world, self.header.town)
         events, orders = record.events.tolist(), record.orders.tolist()
-        actors = [seat for event, seat, *_ in events if event == Event.ACTED]
+        acts = [
+            {"seat": seat} | _act(record.codec, tuple(orders[seat]), record.messages.get(seat, ""))
+            for event, seat, *_ in events
+            if event == Event.ACTED
+        ]
+        for act in acts if record.codec.vocabulary.works else ():  # the order alone does not say that it was at a site
+            act["told"] = outcome_for(act["seat"], record, record.report(act["seat"]))
         return {
             "turn": world.turn,
             "day": day_of(world.config, world.turn),
@@ -127,10 +134,7 @@ class Chronicle:
             "prosperity": round(world.prosperity, 4),
             "pillars": [round(total / len(orders), 4) for total in world.agents["pillars"].sum(axis=0).tolist()],
             "changes": {name: changes_between(before[name], table) for name, table in self._tables.items()},
-            "acts": [
-                {"seat": seat} | _act(record.codec, tuple(orders[seat]), record.messages.get(seat, ""))
-                for seat in actors
-            ],
+            "acts": acts,
             "incidents": [_incident(record.codec.vocabulary, *event) for event in events if event[0] in _INCIDENTS],
         } | (_town_totals(world) if self.header.town else {})
 
@@ -141,7 +145,7 @@ def _header(world: LiveWorld, players: Sequence[str] | None) -> Header:
         players = [f"agent_{seat}" for seat in range(config.num_agents)]
     if isinstance(players, str) or len(players) != config.num_agents:
         raise ValueError(f"players must be a name for each of the {config.num_agents} seats, not {players!r:.80}")
-    town = _town_rules(config) if is_a_town(config) else None
+    town = _town_rules(config) if has_a_town_panel(config) else None
     return Header(
         format=FORMAT,
         version=TOWN_VERSION if town else PLAIN_VERSION,

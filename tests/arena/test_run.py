@@ -40,6 +40,16 @@ def test_an_episodes_figures_are_those_of_playing_it_by_hand(arena, out):
     assert load_replay(out / "replays/greedy-visitor-1.replay").header.players == ["planner", "greedy", "selfish"]
 
 
+def test_the_town_has_its_own_strangers_and_is_scored_over_time(arena, out):
+    results = arena("survivor", scenario="town", seatings="visitor", seeds=1, size=32, max_cycles=30).run(workers=0)
+    episode = next(each for each in results.episodes if each.name == "survivor-visitor-0")
+    assert sorted(episode.players) == ["free_rider", "planner", "survivor"]
+    agents = [player_of(name)(seat) for seat, name in enumerate(episode.players)]
+    by_hand = play(agents, seed=0, scenario="town", size=32, max_cycles=30).agents[episode.players.index("survivor")]
+    assert episode.entries["survivor"].measures["prosperity"] == pytest.approx(by_hand.prosperity, abs=1e-5)
+    verify(out / "replays/survivor-visitor-0.replay")
+
+
 def test_an_episode_that_ends_early_keeps_its_last_figures(arena):
     results = arena("idle", seatings="copies", seeds=1, thirst_hours=2, max_cycles=24).run(workers=0)
     entry = results.episodes[0].entries["idle"]

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 from PIL import Image
@@ -6,10 +7,13 @@ from typer.testing import CliRunner
 
 from settlement_baselines import GreedyAgent, IdleAgent, PlannerAgent
 from settlement_baselines.agents.planner import SUB_ACTIONS
-from settlement_baselines.balance.checks import CHECKS, PROVING_GROUNDS, Finding
+from settlement_baselines.balance import town_tricks
+from settlement_baselines.balance.checks import CHECKS, PROVING_GROUNDS
+from settlement_baselines.balance.findings import Finding
 from settlement_baselines.balance.runs import Condition, Runs
 from settlement_baselines.cli import app
 from settlement_baselines.stats import Estimate
+from settlement_env import AgentState, load_scenario
 from settlement_env.scenarios import BUILT_IN
 from tests.helpers import ROOT
 
@@ -101,11 +105,12 @@ def test_every_proving_ground_exists():
 @pytest.mark.slow
 def test_the_command_measures_every_check():
     report = json.loads(bench("--seeds", 2, "--set", "max_cycles=3", "--json"))
-    assert list(report["checks"]) == [*"12345678", *BUILT_IN]
+    assert list(report["checks"]) == [*"12345678", *(f"town-{number}" for number in "1234567"), *BUILT_IN]
     assert len(report["checks"]["8"]) == len(SUB_ACTIONS)
     # Nothing has been built after three turns, so forbidding it can have cost nothing.
     [building] = [each for each in report["checks"]["3"] if each["measure"] == "loss without build"]
     assert (building["mean"], building["holds"]) == (0, False)
+    assert not [each for each in report["checks"]["town-2"] + report["checks"]["town-7"] if each["holds"]]
 
 
 def test_the_command_prints_and_draws_ladders(tmp_path):
@@ -136,6 +141,18 @@ def test_workers_give_the_same_results():
 @pytest.mark.slow
 def test_no_trick_comes_near_the_planner():
     assert all(finding.value.mean < finding.below for finding in CHECKS["6"][1](Runs(range(2))))
+
+
+def test_the_speculator_finds_a_market_that_prints_money_and_finds_none_in_the_town(monkeypatch):
+    town = load_scenario("town")
+    assert town_tricks.best_round_of_trades(town, 0) == 0
+    sound = AgentState.market.__get__
+
+    def leaking(state):
+        return (market := sound(state)) and replace(market, till=market.till - state.turn)
+
+    monkeypatch.setattr(AgentState, "market", property(leaking))
+    assert town_tricks.best_round_of_trades(town, 0) > 0
 
 
 def test_the_runs_of_the_first_release_count_and_are_what_would_be_played_now():

@@ -35,6 +35,13 @@ def test_a_site_needs_room_for_its_crew():
     assert do(world, build("hall", (0, 0))).reason == Reason.NO_ROOM_FOR_CREW
 
 
+def test_a_site_keeps_its_distance_from_every_market_and_the_menu_finds_such_a_plot():
+    world = town(*BUILDERS, public((2, 5), "market"), economy={"buildings": {"hall": {"apart": 5}}})
+    assert do(world, build("hall", (6, 6))).reason == Reason.NEAR_A_MARKET
+    offered = world.menu_action(0, world.scenario.spaces.FLAT_ACTIONS.index("build_hall"))
+    assert offered.position[0] == 7 and do(world, offered).success
+
+
 def test_a_site_takes_only_what_it_lacks_and_gives_nothing_back():
     world = town(*BUILDERS, public(SITE, "hall", stone=1))
     assert do(world, deliver(planks=9, stone=2, wood=9)).moved == {"planks": -4, "stone": -2}

@@ -53,6 +53,13 @@ def test_a_purchase_stops_at_the_money_or_the_room(load, moved):
     assert report.moved == moved and report.reason == (Reason.OK if moved else Reason.NOTHING_TO_BUY)
 
 
+def test_the_menu_deals_in_a_goods_lot_at_the_market_and_gives_in_the_trade_lot():
+    things = agent(5, 5, bread=20), agent(5, 6), public(MARKET, "market")
+    world = town(*things, economy={"goods": {"bread": {"lot": 7}}}, trade_lot=2)
+    menu = world.scenario.spaces.FLAT_ACTIONS
+    assert [world.menu_action(0, menu.index(name)).give["bread"] for name in ("sell_bread", "give_bread")] == [7, 2]
+
+
 def test_one_order_sells_first_and_buys_with_the_money():
     world = at_market(agent(3, 3, wood=1), profession="trader", market=HALVING, bread=1, coins=0)
     do(world, sell(wood=1), seat=1)

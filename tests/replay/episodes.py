@@ -52,7 +52,8 @@ def drawn_town(*things, **rules):
     """The town's table with numbers of its own, and days of six turns, half of them dark."""
     economy = load_scenario("town").config.economy.model_dump()
     economy["goods"] |= {"planks": {"price": 3}, "bread": {"comfort": 2, "price": 4}, "coins": {"carry": 255}}
-    economy["buildings"]["sawmill"]["recipe"] = {"takes": {"wood": 3}, "makes": {"planks": 1}, "profession": "builder"}
+    sawing = {"takes": {"wood": 3}, "makes": {"planks": 1}, "profession": "builder"}
+    economy["buildings"]["sawmill"] = {"recipe": sawing, "open_to": "anyone"}
     for kind in ("hall", "guildhall", "lighthouse"):
         economy["buildings"][kind] = {"great_work": {"needs": {"planks": 4, "stone": 4}}}
     economy["trades"]["work_per_level"] = 1

@@ -41,6 +41,11 @@ def test_a_call_is_shown_as_one_with_or_without_a_partner_and_work_as_what_it_ma
     ]
 
 
+def test_an_act_at_a_site_is_told_as_the_agent_heard_it(town):
+    told = [act.told for turn in load_replay(town).turns for act in turn.acts if act.seat == 0]
+    assert told[0] == "You laid out the site of the hall at [3, 5]." and "You helped finish the hall at [3, 5]." in told
+
+
 @pytest.mark.parametrize(
     ("change", "cause"),
     [

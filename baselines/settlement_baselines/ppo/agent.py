@@ -16,7 +16,7 @@ SHIPPED_FOR_THE_TOWN = SHIPPED.with_name("town.npz")
 
 
 class PPOAgent(Agent):
-    """Samples from the shipped policy that fits the scenario, or from `weights`: a file that `settlement train` wrote, or its folder."""
+    """Samples from the shipped policy that fits the scenario, or from `weights`: a weights file or its run's folder."""
 
     def __init__(
         self, seat_id: int, rng: random.Random | None = None, *, weights: str | os.PathLike[str] | None = None

@@ -57,9 +57,9 @@ def seems_apart(params: Parameters, agent: AgentRecord, x: int, y: int, least: i
     """As far as the agent knows: from the markets that are among its landmarks."""
     for landmark in range(len(params.landmark_thing) if least else 0):
         kind = params.landmark_thing[landmark] - params.first_building
-        if kind >= 0 and params.is_market[kind] and knows(agent, landmark):
-            if max(abs(agent.landmark_x[landmark] - x), abs(agent.landmark_y[landmark] - y)) < least:
-                return False
+        away = max(abs(agent.landmark_x[landmark] - x), abs(agent.landmark_y[landmark] - y))
+        if kind >= 0 and params.is_market[kind] and knows(agent, landmark) and away < least:
+            return False
     return True
 
 

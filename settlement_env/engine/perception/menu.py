@@ -139,9 +139,9 @@ def _nearest_site(world: World, agent: AgentRecord, terrains: int, crew: int, ap
     for spot in range(1, spots_within(world.params.build_range)):
         x, y = agent.x + SPOT_X[spot], agent.y + SPOT_Y[spot]
         suits = has_terrain(cell_at(world, x, y), terrains) and seems_apart(world.params, agent, x, y, apart)
-        if suits and check_site(world, agent, x, y) == Reason.OK:
-            if crew == 1 or distance(agent, x, y) == agent.sight or fits_a_crew(world, x, y, crew):
-                return spot
+        suits = suits and check_site(world, agent, x, y) == Reason.OK
+        if suits and (crew == 1 or distance(agent, x, y) == agent.sight or fits_a_crew(world, x, y, crew)):
+            return spot
     return NO_SPOT
 
 

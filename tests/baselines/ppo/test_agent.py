@@ -23,11 +23,22 @@ def altered(tmp_path, about=None, **arrays):
     return tmp_path / "weights.npz"
 
 
-def test_the_shipped_weights_are_small_and_say_how_they_were_made():
-    about = load_policy(SHIPPED).about
-    assert SHIPPED.stat().st_size < 2_000_000
-    assert about["rules_version"] == Config().rules_version
-    assert about["command"].startswith("settlement train --scenario village")
+@pytest.mark.parametrize("path", SHIPPED.parent.glob("*.npz"), ids=lambda path: path.stem)
+def test_the_shipped_weights_are_small_and_the_docs_give_their_command(path):
+    about = load_policy(path).about
+    assert path.stat().st_size < 2_000_000
+    assert about["rules_version"] == load_scenario(about["scenario"]).config.rules_version
+    assert about["command"].startswith(f"settlement train --scenario {path.stem.partition('-')[0]}")
+    assert any(about["command"] in page.read_text(encoding="utf-8") for page in ROOT.glob("docs/*.md"))
+
+
+def test_one_agent_plays_each_scenario_with_the_policy_that_was_shipped_for_it():
+    agent = PPOAgent(0)
+    for scenario in ("town", "village"):
+        assert play([agent], seed=0, scenario=scenario, max_cycles=5).log == ()
+        assert agent.policy.about["scenario"] == scenario
+    with pytest.raises(ValueError, match="trained for other observations"):
+        play([PPOAgent(0, weights=SHIPPED)], seed=0, scenario="town")
 
 
 def test_it_plays_only_legal_actions_and_repeats_itself():
@@ -100,7 +111,3 @@ def test_version_1_weights_still_give_the_probabilities_that_they_gave():
     np.testing.assert_allclose(
         policy.probabilities(features_of(Config().spaces), recorded), recorded["probabilities"], atol=1e-5
     )
-
-
-def test_the_docs_give_the_command_of_the_shipped_weights():
-    assert load_policy(SHIPPED).about["command"] in (ROOT / "docs/training.md").read_text(encoding="utf-8")

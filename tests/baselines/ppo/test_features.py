@@ -78,7 +78,7 @@ def test_routes_agree_with_a_plain_search_on_generated_worlds(economy):
             if expected := first_steps_by_search(view, goal):
                 assert (cues[goal] > 0).tolist() == expected
                 compared[goal] += 1
-    assert compared.total() > 50 and max(compared) > len(spaces.RESOURCES) // 2
+    assert compared.total() > 50 and max(compared) > len(envs.scenario.config.table.vocabulary.found) // 2
 
 
 _ON_THE_SIMULATOR = """
