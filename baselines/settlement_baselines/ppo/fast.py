@@ -10,7 +10,7 @@ from settlement_env import Scenario, vector_env
 
 from .muon import Muon
 from .network import Network
-from .rewards import Lesson
+from .rewards import Lesson, Novelty
 from .settings import MAX_GRADIENT_NORM, Settings, Stage
 
 _MUON_BOOST = 6  # its learning rate, as a multiple of Adam's
@@ -36,17 +36,18 @@ class FastTrainer:
             self.playing = torch.ones(turns + 1, slots, dtype=torch.bool)
 
     def update(self, stage: Stage) -> dict[str, float]:
-        env_seconds = self._play(stage.seed, Lesson(self.config, stage.worst_loss))
+        env_seconds = self._play(stage)
         advantages = self._advantages(self.lessons)
         entropy, value_loss = self._learn(advantages, stage).tolist()
         mean_return = (self.rewards * self.playing[:-1]).sum(0).mean().item()
         return {"return": mean_return, "entropy": entropy, "value_loss": value_loss, "env_seconds": env_seconds}
 
     @torch.inference_mode()
-    def _play(self, seed: int, lesson: Lesson) -> float:
+    def _play(self, stage: Stage) -> float:
         """Fill the buffers. Returns the seconds spent in the environment."""
+        lesson, novelty = Lesson(self.config, stage.worst_loss), Novelty(stage.novelty)
         began = time.perf_counter()
-        observations, _ = self.envs.reset(seed=seed)
+        observations, _ = self.envs.reset(seed=stage.seed)
         env_seconds = time.perf_counter() - began
         for turn, draws in enumerate(torch.rand(self.actions.shape, device=self.device)):
             self._describe(observations, self.features[turn])
@@ -57,10 +58,12 @@ class FastTrainer:
             self.chances[turn] = chances.gather(1, actions)[:, 0]
 
             began = time.perf_counter()
-            observations, rewards, terminated, truncated, _ = self.envs.step(actions[:, 0])
+            observations, rewards, terminated, truncated, infos = self.envs.step(actions[:, 0])
             env_seconds += time.perf_counter() - began
             self.rewards[turn], ended = self._tensor(rewards), self._tensor(terminated) | self._tensor(truncated)
             self.lessons[turn] = lesson(self.rewards[turn], ended)
+            if stage.novelty:
+                self.lessons[turn] += self._tensor(novelty(self._tensor(infos["achievements"]).numpy(force=True)))
             # A slot that has ended stays out, even if its world begins again.
             self.playing[turn + 1] = self.playing[turn] & ~ended
         return env_seconds

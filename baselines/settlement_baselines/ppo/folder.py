@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 
 from ..files import Output, replacing
 from .policy import WEIGHTS_FILE, is_intact, load_policy
+from .settings import Settings
 
 FORMAT_VERSION = 1  # of the checkpoint and of results.json
 _ELSEWHERE = "choose another --out"
@@ -36,12 +37,13 @@ class RunFolder:
         with held:
             yield
 
-    def claim(self, identity: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any] | None:
+    def claim(self, identity: dict[str, Any], settings: Settings) -> dict[str, Any] | None:
         """Refuse a folder that holds anything but this run, and return its checkpoint if it has one."""
         checkpoint = None
         if self._checkpoint.exists():
             checkpoint = self._read_checkpoint()
-            if changed := [name for name, value in identity.items() if checkpoint["identity"].get(name) != value]:
+            held = Settings().model_dump() | checkpoint["identity"]  # it may be older than some settings
+            if changed := [name for name, value in identity.items() if held.get(name) != value]:
                 raise ValueError(
                     f"{self.path} holds a run with another {' and '.join(changed)}; "
                     f"repeat its command to resume it, or {_ELSEWHERE}"
@@ -77,15 +79,15 @@ class RunFolder:
             )
         return checkpoint
 
-    def _adopt(self, settings: dict[str, Any]) -> None:
+    def _adopt(self, settings: Settings) -> None:
         """Damaged weights are made again. A release that kept no ledger wrote the run's settings in its files."""
         weights = self.weights
         if weights.path.is_file() and not is_intact(weights.path):
             weights.adopt()
         with suppress(ValueError, LookupError, TypeError):
-            if weights.unlisted and load_policy(weights.path).about["settings"] == settings:
+            if weights.unlisted and Settings(**load_policy(weights.path).about["settings"]) == settings:
                 weights.adopt()
-            if self.results.unlisted and json.loads(self.results.path.read_bytes())["settings"] == settings:
+            if self.results.unlisted and Settings(**json.loads(self.results.path.read_bytes())["settings"]) == settings:
                 self.results.adopt()
                 if self.curve.unlisted:
                     self.curve.adopt()

@@ -25,6 +25,7 @@ class Stage(NamedTuple):
     learning_rate: float
     entropy_bonus: float
     worst_loss: float  # the most that one turn's reward may take away
+    novelty: float
 
 
 class Settings(Strict):
@@ -47,6 +48,7 @@ class Settings(Strict):
     )
     epochs: Count = Field(1, description="Passes over each update's episodes.")
     curriculum: Fraction = Field(0.5, description="Share of the run during which death costs less than it should.")
+    novelty: Weight = Field(0, description="First bonus, in points, for a rare achievement; it falls to 0. `fast` only.")
 
     def world_count(self, config: Config) -> int:
         """`worlds`, or as many as suit the device."""
@@ -66,4 +68,5 @@ class Settings(Strict):
         grown = min(progress / self.curriculum, 1) if self.curriculum else 1
         worst_loss = _FIRST_WORST_LOSS * (config.max_prosperity / _FIRST_WORST_LOSS) ** grown
         seed = (self.seed * 1_000_003 + update) % 2**32
-        return Stage(seed, self.learning_rate * (1 - progress), self.entropy_bonus * (1 - progress), worst_loss)
+        left = 1 - progress
+        return Stage(seed, self.learning_rate * left, self.entropy_bonus * left, worst_loss, self.novelty * left)

@@ -144,7 +144,7 @@ class Run:
             self._publish()
 
     def _resume(self) -> None:
-        checkpoint = self.folder.claim(self._identity, self._about()["settings"])
+        checkpoint = self.folder.claim(self._identity, self.settings)
         if checkpoint is None:
             return
         self.done, self.seconds, self.curve = (checkpoint["progress"][name] for name in ("done", "seconds", "curve"))
@@ -167,6 +167,8 @@ def _trainer(settings: Settings) -> Callable[[Network, Scenario, Settings], Trai
 def _refuse_the_impossible(settings: Settings, steps_per_update: int, features: int) -> None:
     if settings.device == "cuda" and not torch.cuda.is_available():
         raise ValueError("--device cuda needs an NVIDIA GPU and a CUDA build of torch, and torch finds no GPU")
+    if settings.novelty and settings.trainer != "fast":
+        raise ValueError("novelty needs --trainer fast")
     if steps_per_update < 2:
         raise ValueError("an update needs at least two agent-steps; use more --worlds")
     on_gpu = settings.device == "cuda" and settings.trainer == "fast"
