@@ -1,4 +1,4 @@
-"""What rules version 1 did when it was released, and the hashing that it is compared by.
+"""What each rules version did when it was released, and the hashing that it is compared by.
 
 The tests in this folder use public names only, so that they stay as they are whatever happens behind those.
 """
@@ -15,8 +15,8 @@ from tests.helpers import ROOT
 SCENARIOS = ("barter", "commons", "default", "frontier", "metropolis", "village", "winter")
 
 
-def recorded(name):
-    return json.loads((ROOT / "tests" / "samples" / f"{name}-v1.json").read_text())
+def recorded(name, version=1):
+    return json.loads((ROOT / "tests" / "samples" / f"{name}-v{version}.json").read_text())
 
 
 def rounded(values):

@@ -96,7 +96,9 @@ def no_trick_wins(runs: Runs) -> Iterator[Finding]:
 def the_top_is_open(runs: Runs) -> Iterator[Finding]:
     planners = _planners(runs)
     yield finding(TOWN, "planners surviving, percent", 100 * planners.survival, above=95)
-    yield finding(TOWN, "seeds on which they finish the lighthouse, percent", 100 * planners.won.astype(float), above=5, below=50)
+    yield finding(
+        TOWN, "seeds on which they finish the lighthouse, percent", 100 * planners.won.astype(float), above=5, below=50
+    )
 
 
 def it_is_learned_slowly(runs: Runs) -> Iterator[Finding]:

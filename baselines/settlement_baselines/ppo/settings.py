@@ -48,7 +48,9 @@ class Settings(Strict):
     )
     epochs: Count = Field(1, description="Passes over each update's episodes.")
     curriculum: Fraction = Field(0.5, description="Share of the run during which death costs less than it should.")
-    novelty: Weight = Field(0, description="First bonus, in points, for a rare achievement; it falls to 0. `fast` only.")
+    novelty: Weight = Field(
+        0, description="First bonus, in points, for a rare achievement; it falls to 0. `fast` only."
+    )
 
     def world_count(self, config: Config) -> int:
         """`worlds`, or as many as suit the device."""

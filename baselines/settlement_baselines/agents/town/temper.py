@@ -6,10 +6,10 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Temper:
     craving: float = 3.0  # the value of a comfort that it will use itself
-    zeal: float = 1.6  # of a good that the site lacks
+    zeal: float = 1.8  # of a good that the site lacks
     last_push: float = 100.0  # money, spread over all that the site still lacks
     foresight: float = 0.7  # of one that only a later great work needs
-    goodwill: float = 0.9  # of a comfort that reaches someone else, besides any price
+    goodwill: float = 0.8  # of a comfort that reaches someone else, besides any price
     floor: float = 0.35  # the least that it sells for
     money_per_point: float = 30.0  # of mean prosperity
     days_in_hand: float = 4.0  # of each comfort
