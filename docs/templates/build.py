@@ -5,7 +5,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from settlement_env import Config, env, spaces
+from settlement_env import Config, env, load_scenario, spaces
 
 TEMPLATES = Path(__file__).parent
 DOCS = TEMPLATES.parent
@@ -26,13 +26,16 @@ def pages():
     jinja.filters["code"] = lambda names: ", ".join(f"`{name}`" for name in names)
     jinja.filters["numbered"] = lambda names: ", ".join(f"{number} `{name}`" for number, name in enumerate(names))
     jinja.filters["plain"] = lambda number: f"{number:g}"
-    game = env(scenario="village")
+    game, town = env(scenario="village"), load_scenario("town").config
     facts = {
         "c": Config(),
         "fields": Config.model_fields,
         "names": spaces,
         "observation": game.observation_space("agent_0"),
         "action": game.action_space("agent_0"),
+        "town": town,
+        "start": {name: good.start for name, good in town.table.goods.items()},
+        "goods": lambda amounts: ", ".join(f"{units} {good}" for good, units in amounts.items() if units),
         "public_names": list(public_names()),
     }
     for template in sorted(TEMPLATES.glob("*.md")):

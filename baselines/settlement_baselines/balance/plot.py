@@ -31,7 +31,7 @@ def plot_ladders(ladders: Mapping[str, Mapping[str, Estimate]], path: Path) -> N
         bars = axes.bar(places, means, width, yerr=errors, color=colour, label=player, error_kw={"linewidth": 1})
         axes.bar_label(bars, fmt="%.0f", padding=2, fontsize=9)
     axes.set_xticks(range(len(ladders)), list(ladders))
-    axes.set(ylim=(0, 100), ylabel="final settlement prosperity")
+    axes.set(ylim=(0, 100), ylabel="settlement prosperity")
     axes.spines[["top", "right"]].set_visible(False)
     axes.legend(ncols=len(players), loc="upper center", frameon=False)
     figure.savefig(path, dpi=130)
