@@ -8,7 +8,7 @@ from .engine.data.kinds import DIRECTION_X, DIRECTION_Y, DIRECTIONS, PILLAR_COUN
 from .engine.paths import UNREACHED, shortest_path, steps_from
 from .engine.systems.abilities import skill_at
 from .engine.systems.prosperity import saturate
-from .runtime.action import Action, Position
+from .runtime.action import Action, Position, nearest_on_menu
 from .scenarios.config import Config
 
 __all__ = [
@@ -18,6 +18,7 @@ __all__ = [
     "favours",
     "hourly_output",
     "least_offer",
+    "nearest_on_menu",
     "pillar_points",
     "saturate",
     "shortest_path",

@@ -1,12 +1,22 @@
 """Ready-made players, and the commands that run and compare them."""
 
-from .agents import FreeRiderAgent, GreedyAgent, IdleAgent, PlannerAgent, RandomAgent, SurvivorAgent, TownPlanner
+from .agents import (
+    FreeRiderAgent,
+    GreedyAgent,
+    IdleAgent,
+    MenuPlanner,
+    PlannerAgent,
+    RandomAgent,
+    SurvivorAgent,
+    TownPlanner,
+)
 from .ppo import PPOAgent
 
 __all__ = [
     "FreeRiderAgent",
     "GreedyAgent",
     "IdleAgent",
+    "MenuPlanner",
     "PPOAgent",
     "PlannerAgent",
     "RandomAgent",

@@ -18,6 +18,7 @@ NAMED = {
     "random": "agents:RandomAgent",
     "greedy": "agents:GreedyAgent",
     "planner": "agents:PlannerAgent",
+    "menu_planner": "agents:MenuPlanner",
     "free_rider": "agents:FreeRiderAgent",
     "survivor": "agents:SurvivorAgent",
     "ppo": "ppo:PPOAgent",

@@ -1,5 +1,6 @@
 """Verifying a replay by playing its actions again."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from pydantic import ValidationError
@@ -9,7 +10,7 @@ from ..runtime.world import LiveWorld
 from ..scenarios import Drawing, Scenario
 from ..scenarios.config import Config
 from .format import Header, Turn
-from .reading import ReplaySource, load_replay
+from .reading import Replay, ReplaySource, load_replay
 from .recorder import Chronicle
 
 _WORDING: Any = {"notes": True, "acts": {"__all__": {"told"}}}  # no part of the game
@@ -17,7 +18,12 @@ _WORDING: Any = {"notes": True, "acts": {"__all__": {"told"}}}  # no part of the
 
 def verify(source: ReplaySource) -> None:
     """Re-simulate a replay from its seed and actions. Raises `ValueError` at the first difference."""
-    replay = load_replay(source)
+    for _ in resimulated(load_replay(source)):
+        pass
+
+
+def resimulated(replay: Replay) -> Iterator[LiveWorld]:
+    """One world, at the start and after each turn."""
     world = LiveWorld(_scenario(replay.header), replay.header.seed)
     chronicle = Chronicle(world, replay.header.players)
     _compare("in its header", replay.header.model_dump(exclude={"config"}), chronicle.header.model_dump())
@@ -28,6 +34,7 @@ def verify(source: ReplaySource) -> None:
             world.step({act.seat: act.action for act in recorded.acts})
         simulated = Turn.model_validate(chronicle.entry())
         _compare(f"at turn {recorded.turn}", *(turn.model_dump(exclude=_WORDING) for turn in (recorded, simulated)))
+        yield world
 
 
 def _scenario(header: Header) -> Scenario:

@@ -1,11 +1,13 @@
 """An action as a small readable value."""
 
+import math
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from ..engine.data.kinds import DONE, MESSAGE_TYPES, OUTCOMES, REQUEST_HELP
 from ..engine.data.reasons import Reason
 from ..engine.data.verbs import VERBS
-from .goods import NO_GOODS, Goods
+from .goods import NO_GOODS, Goods, by_name
 
 Position = tuple[int, int]
 
@@ -37,6 +39,19 @@ class Action(NamedTuple):
 
 
 WAIT = Action()
+
+
+def nearest_on_menu(action: Action, menu: Iterable[Action]) -> Action:
+    """The entry that does that kind of thing, wherever and with whomever, with most of its goods; else waiting."""
+    wanted = by_name(action.give), by_name(action.take)
+
+    def shared(entry: Action) -> float:
+        """The action's units of the entry's goods; negative if one of them gives, or takes, and the other does not."""
+        sides = zip(wanted, (by_name(entry.give), by_name(entry.take)), strict=True)
+        return sum(sum(ours.get(good, 0) for good in its) or -math.inf for ours, its in sides if ours or its)
+
+    alike = (entry for entry in menu if (entry.verb, entry.kind) == (action.verb, action.kind))
+    return max((entry for entry in alike if shared(entry) >= 0), key=shared, default=WAIT)
 
 
 class Report(NamedTuple):

@@ -7,6 +7,7 @@ from typing import ClassVar
 
 from settlement_env import Action, Agent, AgentState, Scenario
 from settlement_env.errors import unknown
+from settlement_env.rules import nearest_on_menu
 from settlement_env.spaces import RESOURCES
 
 from ..navigation import near
@@ -120,6 +121,16 @@ class PlannerAgent(Agent):
             return recovery
         light = [errand for errand in errands if mind.can(errand.action.verb) and _is_at_hand(mind, errand)]
         return _best_step(mind, light)[0]
+
+
+class MenuPlanner(PlannerAgent):
+    """The planner, held to PPO's actions: it takes the entry of the flat menu that is nearest to its choice."""
+
+    def act(self, state: AgentState, legal_actions: Sequence[Action], *, timeout: float | None = None) -> Action:
+        wanted = super().act(state, legal_actions)
+        if wanted._replace(message="") in state.legal_actions:
+            return wanted
+        return nearest_on_menu(wanted, state.legal_actions)
 
 
 def _is_at_hand(mind: Mind, errand: Errand) -> bool:

@@ -1,0 +1,122 @@
+import csv
+import gzip
+import json
+import shutil
+from itertools import chain
+
+import numpy as np
+import pytest
+
+from settlement_baselines import IdleAgent, MenuPlanner, PlannerAgent, RandomAgent
+from settlement_env import Action, Agent, load_scenario, parallel_env, play
+from settlement_env.replay import load_replay
+from settlement_env.rules import nearest_on_menu
+from settlement_wrappers.recording import record_replays
+from tests.helpers import ROOT, agent, drawn_scenario, run_doc
+
+SAMPLES = ROOT / "tests/samples"
+
+
+def exported(settlement, *arguments):
+    status, out, errors = settlement("export", *arguments, "--steps", "steps.npz", "--events", "events.csv", "--json")
+    assert status == 0, errors
+    with open("events.csv", encoding="utf-8", newline="") as file:
+        return json.loads(out), dict(np.load("steps.npz", allow_pickle=False)), list(csv.DictReader(file))
+
+
+@pytest.mark.parametrize("scenario", ["village", "town"])
+def test_the_steps_are_what_the_env_gave_and_was_given_through_deaths_and_illegal_actions(settlement, scenario):
+    scenario = load_scenario(scenario, num_agents=3, max_cycles=30, thirst_hours=2, meal_interval=1)
+    env, rng = record_replays(parallel_env(scenario=scenario, action_mode="flat"), "replays"), np.random.default_rng(0)
+    (observations, _), lives = env.reset(seed=0), {name: [] for name in env.possible_agents}
+    while env.agents:
+        masks = {name: observations[name]["action_mask"] for name in env.agents}
+        actions = {name: rng.choice(np.flatnonzero(mask)) for name, mask in masks.items()}
+        actions["agent_0"] = scenario.spaces.FLAT_ACTIONS.index("move_north")  # until something is in the way
+        before, (observations, *signals, _) = observations, env.step(actions)
+        for name in observations:
+            lives[name].append((before[name], actions[name], *(each[name] for each in signals), observations[name]))
+
+    facts, steps, _ = exported(settlement, "replays")
+    seen, actions, rewards, terminated, truncated, _ = zip(*chain(*lives.values()), strict=True)
+    assert facts["without_flat_form"] == 0 and any(terminated)
+    assert steps["length"].tolist() == list(map(len, lives.values())) and steps["seat"].tolist() == [0, 1, 2]
+    for key, wanted in (("action", actions), ("reward", rewards), ("terminated", terminated), ("truncated", truncated)):
+        assert steps[key].tolist() == list(wanted), key
+    for key in seen[0]:
+        np.testing.assert_equal(steps[key], [each[key] for each in seen])
+        np.testing.assert_equal(steps[f"final_{key}"], [life[-1][-1][key] for life in lives.values()])
+
+
+def test_actions_off_the_menu_are_counted_and_a_menu_planner_has_none(settlement):
+    play([PlannerAgent(0), MenuPlanner(1)], seed=0, scenario="village", max_cycles=96, replay="a.replay")
+    facts, steps, _ = exported(settlement, "a.replay", "--player", "PlannerAgent")
+    assert facts["steps"] == 96 and facts["without_flat_form"] == (steps["action"] == -1).sum() > 5
+    assert steps["action_mask"][np.arange(96), steps["nearest_action"]].all()
+    assert exported(settlement, "a.replay", "--player", "MenuPlanner")[0]["without_flat_form"] == 0
+
+
+def test_the_nearest_entry_is_of_the_same_kind_and_goods():
+    wood, stone = (Action("store", position=(0, 0), give={good: 20}) for good in ("wood", "stone"))
+    gift, swap = (Action("trade", partner=1, give={"wood": 5}, take=take) for take in ({}, {"food": 5}))
+    menu = [Action(), wood, stone, swap, Action("build", "well", (2, 2))]
+    assert nearest_on_menu(Action("store", position=(1, 1), give={"wood": 1, "stone": 3}), menu) == stone
+    assert nearest_on_menu(Action("build", "well", (0, 3)), menu) == menu[-1]
+    assert nearest_on_menu(Action("trade", partner=2, give={"wood": 9}, take={"food": 1}), menu) == swap
+    assert nearest_on_menu(gift, menu) == nearest_on_menu(Action("build", "farm", (2, 2)), menu) == Action()
+
+
+class Talker(Agent):
+    def act(self, state, legal_actions, *, timeout=None):
+        return Action("communicate", "social", partner=1, message='=1+1, "é"')
+
+
+def test_events_keep_words_as_text_and_include_deaths(settlement):
+    pair = drawn_scenario(agent(1, 1, water=9), agent(2, 1), thirst_hours=2, meal_interval=1, max_cycles=2)
+    play([Talker(0), IdleAgent(1)], seed=0, scenario=pair, replay="a.replay")
+    *_, events = exported(settlement, "a.replay")
+    said = next(row for row in events if row["event"] == "communicate")
+    assert said.items() >= {"turn": "1", "player": "Talker", "x": "1", "other": "1"}.items()
+    assert said["message"] == '\'=1+1, "é"'
+    assert [(row["turn"], row["seat"]) for row in events if row["event"] == "died"] == [("2", "1")]
+
+
+@pytest.mark.parametrize("sample", ["replay-v1.replay", "replay-v2.replay"])
+def test_stored_replays_export_and_a_copy_counts_once(settlement, sample):
+    shutil.copy(SAMPLES / sample, "copy.replay")
+    facts, steps, _ = exported(settlement, str(SAMPLES / sample), "copy.replay")
+    assert (facts["replays"], facts["steps"]) == (1, sum(len(turn.acts) for turn in load_replay("copy.replay").turns))
+    assert json.loads(str(steps["about"]))["version"] == 1
+
+
+def test_version_1_of_the_steps_keeps_every_array(settlement):
+    _, steps, _ = exported(settlement, str(SAMPLES / "replay-v1.replay"))
+    for key, stored in np.load(SAMPLES / "steps-v1.npz").items():
+        assert key == "replay" or np.array_equal(steps[key], stored), key
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["a.replay"], "say what to write"),
+        (["b.replay", "--events", "e.csv"], "no replay file b.replay"),
+        (["a.replay", "--events", "a.replay"], "is in the way"),
+        (["a.replay", "--events", "e.csv", "--player", "randomagent"], "did you mean 'RandomAgent'"),
+        (["a.replay", str(SAMPLES / "replay-v2.replay"), "--steps", "s.npz"], "not those of the replays before it"),
+        (["edited.replay", "--steps", "s.npz"], "edited.replay: the replay differs"),
+    ],
+)
+def test_a_mistake_is_named_and_nothing_is_written(settlement, tmp_path, arguments, cause):
+    play([RandomAgent(0)], seed=7, scenario="village", max_cycles=2, replay="a.replay")
+    edited = gzip.decompress((tmp_path / "a.replay").read_bytes()).replace(b'"seed":7', b'"seed":8')
+    (tmp_path / "edited.replay").write_bytes(gzip.compress(edited))
+    status, _, errors = settlement("export", *arguments)
+    assert status == 1 and cause in errors and {file.suffix for file in tmp_path.iterdir()} == {".replay"}
+
+
+def test_the_code_in_the_docs_gives_each_lifes_return(settlement):
+    result = play([RandomAgent(0), RandomAgent(1)], seed=0, scenario="village", max_cycles=9, replay="a.replay")
+    exported(settlement, "a.replay")
+    assert run_doc("docs/export.md")["returns"] == pytest.approx(
+        [each.total_reward for each in result.agents], abs=1e-4
+    )
