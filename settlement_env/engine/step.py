@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from .actions.turn import carry_out_orders
 from .compiling.jit import inline_rule, kernel, rule
-from .data.kinds import PILLAR_COUNT
+from .data.kinds import EDGE, PILLAR_COUNT
 from .data.state import Array, Batch, World, world_of
 from .perception.arrays import observe, observe_nothing
 from .perception.layout import Observations
@@ -23,6 +23,7 @@ CHOOSE = 2  # take the living agents' orders from the menu
 ACT = 4  # carry out the pending orders
 PASS_TIME = 8
 TURN = ACT | PASS_TIME
+ORDERED = -1  # the choice of an agent whose order has been written already
 
 
 class Results(NamedTuple):
@@ -56,9 +57,20 @@ def _pass_time(world: World) -> None:
     judge(world)
 
 
+@inline_rule
+def _change_scenario(batch: Batch, index: int) -> None:
+    state = batch.states[index]
+    if state.scenario != state.next_scenario:
+        state.scenario = state.next_scenario
+        for cell in range(batch.grids.shape[1]):  # the new map may have other edges
+            batch.grids[index, cell] = EDGE
+
+
 @rule
 def play(batch: Batch, index: int, phases: int, choices: Array, blueprint: Blueprint, scratch: Array) -> None:
     """The part of a turn in which agents affect each other, so must run in order."""
+    if batch.states[index].over and phases & RESTART:
+        _change_scenario(batch, index)
     world = world_of(batch, index)
     world.state.event_count = 0
     if world.state.over:
@@ -67,8 +79,8 @@ def play(batch: Batch, index: int, phases: int, choices: Array, blueprint: Bluep
         return
     if phases & CHOOSE:
         for agent in world.agents:
-            if agent.alive:
-                entry = choices[index * len(world.agents) + agent.seat]
+            entry = choices[index * len(world.agents) + agent.seat]
+            if agent.alive and entry != ORDERED:
                 order_from_menu(world, agent, entry, world.orders[agent.seat])
     if phases & ACT:
         carry_out_orders(world)
@@ -124,10 +136,10 @@ def advance(
 ) -> None:
     """Play the given phases in worlds `first` up to `stop`, and write what their agents then see."""
     for index in range(first, stop):
-        world = world_of(batch, index)
-        if phases == RESTART and not world.state.over:
+        if phases == RESTART and not batch.states[index].over:
             continue
         play(batch, index, phases, choices, blueprint, scratch)
+        world = world_of(batch, index)
         for seat in range(len(world.agents)):
             look_ahead(batch, index, seat, observations)
             perceive(world, seat, observations, results, index * len(world.agents) + seat)

@@ -56,7 +56,8 @@ class SettlementAECEnv(BaseEnv, AECEnv):
             self._chosen.append(self._actions.read(self._seats[agent], action))
             self._cumulative_rewards[agent] = 0.0
             if len(self._chosen) == len(self.agents):
-                self._open_cycle(self._play(self._chosen))
+                chosen = [self._chosen[seat] for seat in self.world.living] if self._keeps_dead else self._chosen
+                self._open_cycle(self._play(chosen))
                 return
         if self._rewards_showing:
             self.rewards, self._rewards_showing = dict.fromkeys(self.agents, 0.0), False

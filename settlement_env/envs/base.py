@@ -10,13 +10,15 @@ from gymnasium import spaces
 from ..engine.data.state import Array
 from ..errors import unknown
 from ..runtime.action import Action
+from ..runtime.overview import state_rows, whole_maps
 from ..runtime.simulation import checked_seed
 from ..runtime.world import LiveWorld
 from ..scenarios import Scenario
 from .dict_actions import DictActions
 from .flat_actions import FlatActions
-from .observations import Seats, carry_limits, infos_of, observation_space, of_seats
+from .observations import Seats, infos_of, map_space, observation_space, of_seats, state_space
 from .settings import FixedSettings, fixed
+from .showing import checked_render_mode, picture_of
 
 _ACTION_MODES: dict[str, Any] = {"dict": DictActions, "flat": FlatActions}
 
@@ -26,6 +28,7 @@ Outcome = tuple[dict[str, float], dict[str, bool], dict[str, bool], dict[str, di
 
 class BaseEnv(FixedSettings):
     action_mode: str = fixed()
+    keep_dead: bool = fixed()
     metadata: dict[str, Any] = {  # noqa: RUF012
         "name": "settlement_v1",
         "render_modes": ["rgb_array", "ansi", "human"],
@@ -33,21 +36,19 @@ class BaseEnv(FixedSettings):
         "is_parallelizable": True,
     }
 
-    def __init__(self, scenario: Scenario, action_mode: str, render_mode: str | None) -> None:
+    def __init__(self, scenario: Scenario, action_mode: str, render_mode: str | None, keep_dead: bool = False) -> None:
         if action_mode not in _ACTION_MODES:
             raise ValueError(unknown("action_mode", action_mode, _ACTION_MODES))
-        if render_mode not in (None, *self.metadata["render_modes"]):
-            raise ValueError(unknown("render_mode", render_mode, self.metadata["render_modes"]))
         self.scenario = scenario
         self.config = scenario.config
         self.action_mode = action_mode
-        self.render_mode = render_mode
+        self.render_mode = checked_render_mode(render_mode, self.metadata["render_modes"])
+        self.keep_dead = self._keeps_dead = keep_dead  # the second is quicker to read
         self.world = LiveWorld(scenario)
         self.possible_agents = [f"agent_{seat}" for seat in range(self.config.num_agents)]
         self.agents: list[str] = []
-        self.state_space = spaces.Box(-1, 1, (self.config.num_agents * len(scenario.spaces.STATE_FIELDS),), np.float32)
+        self.state_space = state_space(self.config)
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
-        self._carry_limits = np.array(carry_limits(self.config), np.float32)
         self._has_more_achievements = "more_achievements" in scenario.spaces.INFO_KEYS
         self._no_flags = dict.fromkeys(self.possible_agents, False)
         self._actions = _ACTION_MODES[action_mode](self.world)
@@ -91,26 +92,29 @@ class BaseEnv(FixedSettings):
     def state(self) -> Array:
         """`STATE_FIELDS` for each founder in turn; zeros for the dead."""
         self._require_reset("state")
-        world, shown = self.world, self.world.simulation.observations
-        alive = world.agents["alive"][:, None]
-        places = world.positions / (world.scenario.width, world.scenario.height)
-        fields = [alive, places * alive, shown.inventory / self._carry_limits, shown.status]
-        return np.hstack(fields, dtype=np.float32).ravel()
+        return state_rows(self.world.simulation)[0]
+
+    def state_map(self) -> Array:
+        """The whole map, `[y, x, channel]`."""
+        self._require_reset("state_map")
+        return whole_maps(self.world.simulation)[0]
+
+    @property
+    def state_map_space(self) -> spaces.Box:
+        return map_space(self.world.simulation)
 
     def render(self) -> Any:
         self._require_reset("render")
         if self.render_mode is None:
             gymnasium.logger.warn("render() does nothing without a render_mode")
             return None
-        from .. import render  # training runs never load the painter
+        picture = picture_of(self.world, self.render_mode)
+        if self.render_mode != "human":
+            return picture
+        from ..render import Window
 
-        if self.render_mode == "ansi":
-            return render.ansi(self.world)
-        frame = render.frame(self.world)
-        if self.render_mode == "rgb_array":
-            return frame
-        self._window = self._window or render.Window()
-        self._window.show(frame)
+        self._window = self._window or Window()
+        self._window.show(picture)
         return None
 
     def close(self) -> None:
@@ -156,9 +160,14 @@ class BaseEnv(FixedSettings):
         if self._has_more_achievements:
             for info, more in zip(infos, of_seats(results.more_achievements, seats).tolist(), strict=True):
                 info["more_achievements"] = more
+        terminated = results.terminated
+        if self._keeps_dead:
+            terminated = ~results.truncated & self.world.over
+            for seat, info in enumerate(infos):
+                info["action_mask"] = self._shown[-1][seat]
         return (
             dict(zip(names, of_seats(results.reward, seats).tolist(), strict=True)),
-            self._flags(results.terminated, seats),
+            self._flags(terminated, seats),
             self._flags(results.truncated, seats),
             dict(zip(names, infos, strict=True)),
         )

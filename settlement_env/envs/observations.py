@@ -9,7 +9,9 @@ from ..engine.data.kinds import OWNERS, TERRAIN_COUNT
 from ..engine.data.shapes import MAX_LEVEL, NEIGHBOR_COUNT, VIEW_SIDE
 from ..engine.data.state import Array
 from ..engine.step import SCORE_COUNT, Results
+from ..runtime.overview import map_shape
 from ..runtime.percept import observation_of
+from ..runtime.simulation import Simulation
 from ..scenarios.config import Config
 from ..scenarios.spaces import Spaces
 
@@ -40,6 +42,16 @@ def observation_space(config: Config, mask: spaces.Space[Any]) -> spaces.Dict:
             mask,
         )
     )
+
+
+def state_space(config: Config) -> spaces.Box:
+    return spaces.Box(-1, 1, (config.num_agents * len(config.spaces.STATE_FIELDS),), np.float32)
+
+
+def map_space(simulation: Simulation) -> spaces.Box:
+    things, founders = len(simulation.vocabulary.things), simulation.batch.agents.shape[1]
+    highest = np.array([TERRAIN_COUNT - 1, things - 1, MAX_LEVEL, founders], np.int16)
+    return spaces.Box(0, np.broadcast_to(highest, map_shape(simulation)), dtype=np.int16)
 
 
 def info_columns(results: Results, names: Spaces) -> dict[str, Array]:

@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import pairwise, starmap
@@ -38,10 +38,10 @@ def _taken(take: Callable[[], Piece]) -> Iterator[Piece]:
 
 
 class OnCpu(Simulation):
-    def __init__(self, scenario: Scenario, worlds: int, threads: int) -> None:
+    def __init__(self, scenarios: Sequence[Scenario], worlds: int, threads: int) -> None:
         threads = min(threads, worlds)
         self._shares = list(starmap(_pieces, pairwise(worlds * thread // threads for thread in range(threads + 1))))
-        super().__init__(scenario, worlds)
+        super().__init__(scenarios, worlds)
 
     def _prepare(self) -> None:
         super()._prepare()

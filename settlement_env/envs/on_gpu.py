@@ -1,6 +1,6 @@
 """A batch of worlds on an NVIDIA GPU. It is laid out on the host, moved once, and stays there."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -30,10 +30,10 @@ def _on_host(arrays: Any) -> Any:
 
 
 class OnGpu(Simulation):
-    def __init__(self, scenario: Scenario, worlds: int) -> None:
+    def __init__(self, scenarios: Sequence[Scenario], worlds: int) -> None:
         if not cuda.is_available():
             raise ValueError("device='cuda' needs an NVIDIA GPU, its driver and the `cuda` extra, and none was found")
-        super().__init__(scenario, worlds)
+        super().__init__(scenarios, worlds)
 
     def _memory_limit(self) -> int:
         return min(super()._memory_limit(), cuda.current_context().get_memory_info().free)
@@ -42,7 +42,7 @@ class OnGpu(Simulation):
         super()._prepare()
         for name in (*_ARRAYS, "blueprint"):
             setattr(self, name, _on_device(getattr(self, name)))
-        self.records = self.observations.as_records(self.scenario.config.table.vocabulary)
+        self.records = self.observations.as_records(self.vocabulary)
         self.choices = cuda.to_device(self.choices)
         self._scratch = cuda.device_array((self.worlds, len(self._scratch)), np.int32)
         self._last_bad_slot = cuda.to_device(np.array([UNKNOWN], np.int32))
@@ -50,6 +50,9 @@ class OnGpu(Simulation):
     def __getstate__(self) -> dict[str, Any]:
         on_host = {name: _on_host(getattr(self, name)) for name in _ARRAYS}
         return super().__getstate__() | on_host | {"choices": self.choices.copy_to_host(), "_last_bad_slot": None}
+
+    def on_host(self, array: Array) -> Array:
+        return array.copy_to_host()
 
     @contextmanager
     def _editing_states(self) -> Iterator[Array]:

@@ -29,13 +29,14 @@ class SettlementParallelEnv(BaseEnv, ParallelEnv):
     def _read(self, actions: Mapping[str, Any]) -> Sequence[Any]:
         if not isinstance(actions, Mapping):
             raise ValueError(f"step() takes a dict of actions by agent, not {actions!r:.80}")
-        if len(actions) > len(self.agents):
+        living = [self.agents[seat] for seat in self.world.living] if self._keeps_dead else self.agents
+        if len(actions) > len(living):
             for agent in actions:
                 self.seat_of(agent)
         try:
-            return self._actions.read_all(list(map(actions.__getitem__, self.agents)))
+            return self._actions.read_all(list(map(actions.__getitem__, living)))
         except (KeyError, TypeError, ValueError):
-            return [self._read_one(actions, agent) for agent in self.agents]  # which names the agent at fault
+            return [self._read_one(actions, agent) for agent in living]  # which names the agent at fault
 
     def _read_one(self, actions: Mapping[str, Any], agent: str) -> Any:
         try:

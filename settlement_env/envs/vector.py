@@ -1,11 +1,11 @@
 """Gymnasium's vector interface: many worlds in one compiled call, with a slot for each agent."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-from gymnasium import spaces
+from gymnasium import logger, spaces
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
@@ -13,13 +13,18 @@ from ..engine.data.shapes import VIEW_SIDE
 from ..engine.data.state import UNKNOWN, Array
 from ..engine.step import CHOOSE, RESTART, TURN
 from ..errors import unknown
+from ..runtime.action import Action
 from ..runtime.history import as_channels
+from ..runtime.overview import state_rows, whole_maps
 from ..runtime.percept import observation_of
 from ..runtime.simulation import checked_seed
+from ..runtime.world import LiveWorld
 from ..scenarios import Scenario
-from .observations import info_columns, mask_space, observation_space
+from .fitting import ScenarioSources, check_fit, loaded
+from .observations import info_columns, map_space, mask_space, observation_space, state_space
 from .on_cpu import OnCpu
 from .settings import FixedSettings, fixed
+from .showing import checked_render_mode, picture_of
 
 _AUTORESET_MODES = {"next_step": AutoresetMode.NEXT_STEP, "same_step": AutoresetMode.SAME_STEP}
 
@@ -45,38 +50,46 @@ class SettlementVectorEnv(FixedSettings, VectorEnv[Any, Any, Any]):
 
     def __init__(
         self,
-        scenario: Scenario,
+        scenario: ScenarioSources,
+        overrides: dict[str, Any],
         num_worlds: int,
         threads: int,
         autoreset_mode: str | AutoresetMode,
         copy: bool,
         device: str,
+        render_mode: str | None,
     ) -> None:
-        self.scenario = scenario
-        self.config = scenario.config
+        scenarios, self._overrides = loaded(scenario, overrides), overrides
+        self.scenario = scenarios[0]
+        self.config = self.scenario.config
         self.num_worlds = _count("num_worlds", num_worlds)
+        check_fit(self.scenario, scenarios, self.num_worlds)
         self.num_envs = self.num_worlds * self.config.num_agents
         self.autoreset_mode = _autoreset_mode(autoreset_mode)
-        self.metadata = {"autoreset_mode": self.autoreset_mode, "render_modes": []}
+        self.metadata = {"autoreset_mode": self.autoreset_mode, "render_modes": ["rgb_array", "ansi"], "render_fps": 8}
+        self.render_mode = checked_render_mode(render_mode, self.metadata["render_modes"])
         self.copy = copy
-        menu_size = len(scenario.spaces.FLAT_ACTIONS)
+        menu_size = len(self.scenario.spaces.FLAT_ACTIONS)
         self.single_action_space = spaces.Discrete(menu_size)
         self.single_observation_space = observation_space(self.config, mask_space(menu_size))
+        self.state_space = state_space(self.config)
         self.device = device
-        self._simulation = self._place_worlds(_count("threads", threads))
+        self._simulation = self._place_worlds(scenarios, _count("threads", threads))
         self._started = self._seeded = False
+        self._orders: Mapping[int, Action] = {}
+        self._restarted: Array | None = None  # in same-step mode, the worlds that the latest step began anew
         self._bind()
 
-    def _place_worlds(self, threads: int) -> Any:
+    def _place_worlds(self, scenarios: list[Scenario], threads: int) -> Any:
         if self.device == "cpu":
-            return OnCpu(self.scenario, self.num_worlds, threads)
+            return OnCpu(scenarios, self.num_worlds, threads)
         if self.device != "cuda":
             raise ValueError(unknown("device", self.device, ("cpu", "cuda")))
         if self.autoreset_mode == AutoresetMode.SAME_STEP:
             raise ValueError("device='cuda' needs autoreset_mode='next_step': final_obs would go through the host")
         from .on_gpu import OnGpu  # loads CUDA
 
-        return OnGpu(self.scenario, self.num_worlds)
+        return OnGpu(scenarios, self.num_worlds)
 
     def _bind(self) -> None:
         """Name the engine's buffers. Views do not survive pickling, so they are made again after it."""
@@ -124,13 +137,17 @@ class SettlementVectorEnv(FixedSettings, VectorEnv[Any, Any, Any]):
         else:
             self._simulation.end_episodes()
         self._started, self._seeded = True, self._seeded or seed is not None
+        self._restarted = None
         self._simulation.advance_all(RESTART)
         return self._handed_out(self._observations), self._handed_out(self._infos) | self._all_present
 
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
         if not self._started:
-            raise RuntimeError("call reset() before step()")
+            self._require_reset("step()")
         self._simulation.choose(actions)
+        if self._orders:
+            self._simulation.give_orders(self._orders)
+            self._orders = {}
         same_step = self.autoreset_mode == AutoresetMode.SAME_STEP
         self._simulation.advance_all(CHOOSE | TURN if same_step else RESTART | CHOOSE | TURN)
         # A restart overwrites these, so in same-step mode they are always copies.
@@ -141,14 +158,72 @@ class SettlementVectorEnv(FixedSettings, VectorEnv[Any, Any, Any]):
         infos = self._handed_out(self._infos) | self._all_present | finals
         return self._handed_out(self._observations), rewards, terminations, truncations, infos
 
+    def overrule(self, actions: Mapping[int, Action]) -> None:
+        """By slot: what those agents do on the next step, on or off the menu. For `with_partners`; not public."""
+        self._orders = actions
+
+    def set_scenarios(self, scenarios: ScenarioSources) -> None:
+        """Deal these over the worlds, from each one's next episode. The keywords that it was made with still apply."""
+        chosen = loaded(scenarios, self._overrides)
+        check_fit(self.scenario, chosen, self.num_worlds)
+        self._simulation.close()
+        self._simulation.deal(chosen)
+        self._bind()
+
+    @property
+    def scenarios(self) -> list[Scenario]:
+        """What each world is playing now."""
+        return self._simulation.playing()
+
+    @property
+    def worlds_ended(self) -> Array:
+        """For each world, whether its episode ended on the latest step."""
+        self._require_reset("worlds_ended")
+        return self._over() if self._restarted is None else self._restarted
+
+    def state(self) -> Array:
+        """A row for each world, as `parallel_env` gives it."""
+        self._require_reset("state()")
+        return state_rows(self._simulation)
+
+    def state_map(self) -> Array:
+        """Every whole map, `[world, y, x, channel]`."""
+        self._require_reset("state_map()")
+        return whole_maps(self._simulation)
+
+    @property
+    def state_map_space(self) -> spaces.Box:
+        return map_space(self._simulation)
+
+    def render(self) -> Any:
+        """A picture of each world."""
+        self._require_reset("render()")
+        if self.render_mode is None:
+            logger.warn("render() does nothing without a render_mode")
+            return None
+        pictures, stand_ins = [], {id(scenario): LiveWorld(scenario) for scenario in self._simulation.scenarios}
+        for index, scenario in enumerate(self.scenarios):
+            stand_ins[id(scenario)].copy_from(self._simulation, index)
+            pictures.append(picture_of(stand_ins[id(scenario)], self.render_mode))
+        return tuple(pictures)
+
+    def _require_reset(self, what: str) -> None:
+        if not self._started:
+            raise RuntimeError(f"call reset() before {what}")
+
+    def _over(self) -> Array:
+        return self._simulation.on_host(self._simulation.batch.states)["over"].copy()
+
     def close_extras(self, **options: Any) -> None:
         if self._simulation:
             self._simulation.close()
 
     def _restart(self, ended: Array) -> dict[str, Any]:
         """Begin anew the worlds that are over. Returns the infos that tell how the `ended` slots finished."""
+        self._restarted = None
         if not ended.any():
             return {}
+        self._restarted = self._over()
         final_obs = np.full(self.num_envs, None)
         last_seen = {key: batch[ended] for key, batch in self._observations.items()}
         final_obs[ended] = [dict(zip(last_seen, row, strict=True)) for row in zip(*last_seen.values(), strict=True)]

@@ -45,6 +45,7 @@ class Match:
         self.players = list(players or (type(agent).__name__ for agent in agents))
         self.world = LiveWorld(scenario, seed)
         self.log: list[Fault] = []
+        self.actions: dict[int, Action] = {}  # of the latest turn, by seat
         self.lost: dict[int, str] = {}  # the seats that gave no action on the latest turn, and why
         self._first_scores = self.world.agents["score"].copy()
         self._illegal = [0] * len(agents)
@@ -80,7 +81,8 @@ class Match:
         """Ask every living agent, and play the turn. A `StopRun` from `act` passes through with the turn unplayed."""
         world, turn = self.world, self.world.turn
         self.lost = {}
-        world.step(self._ask_everyone())
+        self.actions = self._ask_everyone()
+        world.step(self.actions)
         self.log += (Fault(turn, seat, cause) for seat, cause in self.lost.items())
         outcomes = world.simulation.results.outcome.tolist()
         states = {seat: AgentState._of(world, seat) for seat in self._states}

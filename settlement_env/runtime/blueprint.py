@@ -1,38 +1,50 @@
-"""What the engine makes a scenario's episodes from: sheets of noise, or a drawing."""
+"""What the engine makes scenarios' episodes from: sheets of noise, or a drawing."""
 
 import math
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from ..engine.data.grid import pack
 from ..engine.data.kinds import EDGE, NO_PROFESSION, NOBODY, PROFESSIONS
 from ..engine.data.records import record_type
-from ..engine.data.state import AgentRecord, BuildingRecord
+from ..engine.data.state import AgentRecord, Array, BuildingRecord
 from ..engine.worldgen.episode import Blueprint
-from ..engine.worldgen.noise import noise_sheets
+from ..engine.worldgen.noise import noise_sheets, sheet_side
 from ..scenarios.config import Config
 from ..scenarios.drawing import Drawing, PlacedBuilding
 from ..scenarios.scenario import Scenario
 from ..scenarios.table import in_order
-from .grids import padded_shape, unpadded
+from .grids import joined, padded_shape, unpadded
 
 
-def blueprint_of(scenario: Scenario) -> Blueprint:
-    if scenario.drawing:
-        return _drawn_blueprint(scenario, scenario.drawing)
-    config, vocabulary = scenario.config, scenario.config.table.vocabulary
-    sheets = noise_sheets(
-        config.size, config.noise_scale, config.noise_octaves, config.noise_persistence, config.noise_lacunarity
-    )
-    return Blueprint(
-        sheets,
-        np.zeros(0, np.uint32),
-        np.zeros(0, record_type(AgentRecord, vocabulary)),
-        np.zeros(0, record_type(BuildingRecord, vocabulary)),
-    )
+def blueprint_of(scenarios: Sequence[Scenario], params: Array) -> Blueprint:
+    """Also notes, in each scenario's row of `params`, where its part lies."""
+    vocabulary = scenarios[0].config.table.vocabulary
+    sheets: list[Array] = []
+    firsts: dict[tuple[Any, ...], int] = {}  # scenarios with the same noise share its sheets
+    drawn = []
+    for scenario, row in zip(scenarios, params, strict=True):
+        if scenario.drawing:
+            drawn.append(_drawn(scenario, scenario.drawing))
+            row.placed_count = len(scenario.drawing.buildings)
+            continue
+        config = scenario.config
+        row.sheet_side = side = sheet_side(config.size)
+        noise = (side, config.noise_scale, config.noise_octaves, config.noise_persistence, config.noise_lacunarity)
+        if noise not in firsts:
+            firsts[noise] = sum(map(len, sheets))
+            sheets.append(noise_sheets(*noise))
+        row.first_sheet = firsts[noise]
+        kinds = (np.uint32, record_type(AgentRecord, vocabulary), record_type(BuildingRecord, vocabulary))
+        drawn.append([np.zeros(0, kind) for kind in kinds])
+    grids, agents, buildings = ([part[None] for part in parts] for parts in zip(*drawn, strict=True))
+    no_sheets = [np.zeros((0, 0, 0), np.uint16)]
+    return Blueprint(joined(sheets or no_sheets), joined(grids, EDGE), joined(agents), joined(buildings))
 
 
-def _drawn_blueprint(scenario: Scenario, drawing: Drawing) -> Blueprint:
+def _drawn(scenario: Scenario, drawing: Drawing) -> list[Array]:
     config, vocabulary = scenario.config, scenario.config.table.vocabulary
     grid = np.full(math.prod(padded_shape(scenario)), EDGE, np.uint32)
     cells = unpadded(scenario, grid)
@@ -60,7 +72,7 @@ def _drawn_blueprint(scenario: Scenario, drawing: Drawing) -> Blueprint:
         if work := config.table.great_works.get(placed.type):  # a site if it is given a stock, and else it stands
             building.durability = 0 if placed.stock else config.max_durability
             building.stock = in_order(placed.stock or work.needs, vocabulary.goods)
-    return Blueprint(np.zeros((0, 0, 0), np.uint16), grid, agents, buildings)
+    return [grid, agents, buildings]
 
 
 def _in_order_of_age(drawing: Drawing, config: Config) -> list[PlacedBuilding]:

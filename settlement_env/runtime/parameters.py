@@ -23,6 +23,7 @@ def fill_parameters(params: Any, scenario: Scenario) -> None:
         params[name] = getattr(config, name) or 0
     params.width, params.height, params.stride = scenario.width, scenario.height, padded_shape(scenario)[1]
     params.drawn = scenario.drawing is not None
+    params.building_limit = config.building_limit
     params.spot_step = SPOT_Y * params.stride + SPOT_X
     params.energy_cost = list(config.energy_costs.values())
     params.terrain_ceiling[LAKE:EDGE] = np.cumsum(config.terrain_percent)

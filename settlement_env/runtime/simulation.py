@@ -1,9 +1,9 @@
-"""The arrays of a batch of worlds, laid out from a scenario and handed to the engine."""
+"""The arrays of a batch of worlds, laid out from their scenarios and handed to the engine."""
 
 import math
 import operator
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -17,12 +17,14 @@ from ..engine.data.records import record_type
 from ..engine.data.shapes import NEIGHBOR_COUNT, VIEW_SIDE
 from ..engine.data.state import AgentRecord, Array, Batch, Bond, BuildingRecord, EventRecord, Order, State
 from ..engine.perception.layout import Observations
-from ..engine.step import RESTART, SCORE_COUNT, Results, advance
+from ..engine.step import ORDERED, RESTART, SCORE_COUNT, Results, advance
 from ..engine.worldgen.noise import HEIGHT_LEVELS
 from ..memory import memory_limit
 from ..scenarios import Scenario
+from .action import Action
 from .blueprint import blueprint_of
-from .grids import padded_shape
+from .grids import padded_shape, widened
+from .orders import codec_of
 from .parameters import fill_parameters
 
 _SEED_LIMIT = 2**63
@@ -42,25 +44,33 @@ def checked_seed(seed: Any) -> int:
 class Simulation:
     """Owns the state of some worlds and the buffers that the engine writes their agents' observations to."""
 
-    def __init__(self, scenario: Scenario, worlds: int = 1, *, keep_events: bool = False) -> None:
-        self.scenario = scenario
-        self.worlds = worlds
-        self.menu_size = len(scenario.spaces.FLAT_ACTIONS)
-        layouts = (*_output_layouts(scenario, worlds), _batch_layout(scenario, worlds, keep_events))
-        _refuse_if_too_large(worlds, sum(layouts, ()), self._memory_limit())
-        observations, results, batch = ([np.zeros(*layout) for layout in group] for group in layouts)
+    def __init__(self, scenarios: Sequence[Scenario], worlds: int = 1, *, keep_events: bool = False) -> None:
+        """The scenarios must have one vocabulary and one number of seats. They are dealt over the worlds in turn."""
+        self.scenarios = list(scenarios)  # one for each row of `batch.params`
+        self.worlds, self._keeps_events = worlds, keep_events
+        self.vocabulary = scenarios[0].config.table.vocabulary
+        self.menu_size = len(self.vocabulary.menu)
+        observations, results, batch = ([np.zeros(*each) for each in group] for group in self._layouts(scenarios))
         self.observations, self.results, self.batch = Observations(*observations), Results(*results), Batch(*batch)
         self.choices: Array = np.zeros(len(self.results.reward), np.int32)
         self.batch.grids[:] = EDGE
-        fill_parameters(self.batch.params[0], scenario)
+        self.batch.states["scenario"] = self.batch.states["next_scenario"] = np.arange(worlds) % len(scenarios)
+        for params, scenario in zip(self.batch.params, scenarios, strict=True):
+            fill_parameters(params, scenario)
         self._prepare()
+
+    def _layouts(self, scenarios: Sequence[Scenario]) -> tuple[tuple[Layout, ...], ...]:
+        batch = _batch_layout(scenarios, self.worlds, self._keeps_events)
+        layouts = (*_output_layouts(scenarios[0], self.worlds), batch)
+        _refuse_if_too_large(self.worlds, sum(layouts, ()), self._memory_limit())
+        return layouts
 
     def _memory_limit(self) -> int:
         return memory_limit()
 
     def _prepare(self) -> None:
-        self.blueprint = blueprint_of(self.scenario)
-        self.records = self.observations.as_records(self.scenario.config.table.vocabulary)
+        self.blueprint = blueprint_of(self.scenarios, self.batch.params)
+        self.records = self.observations.as_records(self.vocabulary)
         self._scratch = self.new_scratch()
         self._advance: Any = None
 
@@ -73,7 +83,39 @@ class Simulation:
 
     def new_scratch(self) -> Array:
         """Working memory for beginning episodes. Each thread needs its own."""
-        return np.empty(max(self.scenario.width * self.scenario.height + 1, HEIGHT_LEVELS), np.int32)
+        return np.empty(max(self.batch.regrowing.shape[1] + 1, HEIGHT_LEVELS), np.int32)
+
+    def on_host(self, array: Array) -> Array:
+        """One of its arrays, for reading."""
+        return array
+
+    def playing(self) -> list[Scenario]:
+        """Each world's scenario."""
+        return [self.scenarios[row] for row in self.on_host(self.batch.states)["scenario"].tolist()]
+
+    def deal(self, scenarios: Sequence[Scenario]) -> None:
+        """Deal these over the worlds, from each one's next episode. The arrays grow if they must."""
+        saved = self.__getstate__()
+        batch = saved["batch"]
+        kept, rows = np.unique(batch.states["scenario"], return_inverse=True)
+        listed = [*(self.scenarios[row] for row in kept.tolist()), *scenarios]
+        *_, layouts = self._layouts(listed)
+        batch = batch._replace(params=batch.params[kept], states=batch.states.copy())
+        batch = Batch._make(
+            array if np.all(np.array(array.shape) >= shape) else widened(array, shape, EDGE * (array is batch.grids))
+            for array, (shape, _) in zip(batch, layouts, strict=True)
+        )
+        batch.states["scenario"] = rows
+        batch.states["next_scenario"] = len(kept) + np.arange(self.worlds) % len(scenarios)
+        for params, scenario in zip(batch.params[len(kept) :], scenarios, strict=True):
+            fill_parameters(params, scenario)
+        self.__setstate__(saved | {"batch": batch, "scenarios": listed})
+
+    def give_orders(self, actions: Mapping[int, Action]) -> None:
+        """By slot. On this turn they stand in for those slots' choices."""
+        codec, orders = codec_of(self.vocabulary), self.batch.orders.reshape(-1)
+        for slot, action in actions.items():
+            orders[slot], self.choices[slot] = np.frombuffer(codec.choice(action)[0], codec.dtype)[0], ORDERED
 
     def schedule(self, seeds: Any, run_seeds: Any) -> None:
         """Have the next `RESTART` begin episode 0 of each world. A seed that is UNKNOWN follows from the run's."""
@@ -104,20 +146,21 @@ class Simulation:
         self._advance(*arguments)
 
 
-def _batch_layout(scenario: Scenario, worlds: int, keep_events: bool) -> tuple[Layout, ...]:
-    config = scenario.config
-    founders, vocabulary = config.num_agents, config.table.vocabulary
+def _batch_layout(scenarios: Sequence[Scenario], worlds: int, keep_events: bool) -> tuple[Layout, ...]:
+    """Every world has room for the largest of the scenarios."""
+    founders, vocabulary = scenarios[0].config.num_agents, scenarios[0].config.table.vocabulary
+    buildings = max(scenario.config.building_limit for scenario in scenarios)
     # Every building may collapse in one turn.
-    most_events = founders * events_per_agent(vocabulary, founders) + config.building_limit
+    most_events = founders * events_per_agent(vocabulary, founders) + buildings
     return Batch(
         states=((worlds,), record_type(State, vocabulary)),
-        params=((1,), record_type(Parameters, vocabulary)),
-        grids=((worlds, math.prod(padded_shape(scenario))), np.uint32),
+        params=((len(scenarios),), record_type(Parameters, vocabulary)),
+        grids=((worlds, max(math.prod(padded_shape(scenario)) for scenario in scenarios)), np.uint32),
         agents=((worlds, founders), record_type(AgentRecord, vocabulary)),
         orders=((worlds, founders), record_type(Order, vocabulary)),
-        buildings=((worlds, config.building_limit), record_type(BuildingRecord, vocabulary)),
+        buildings=((worlds, buildings), record_type(BuildingRecord, vocabulary)),
         bonds=((worlds, founders, founders), record_type(Bond)),
-        regrowing=((worlds, scenario.width * scenario.height), np.int32),
+        regrowing=((worlds, max(scenario.width * scenario.height for scenario in scenarios)), np.int32),
         events=((worlds, keep_events * most_events), record_type(EventRecord)),
     )
 

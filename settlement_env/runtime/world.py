@@ -38,7 +38,7 @@ class LiveWorld:
     def __init__(self, scenario: Scenario, seed: int | None = None) -> None:
         self.scenario = scenario
         self.config = scenario.config
-        self.simulation = Simulation(scenario, keep_events=True)
+        self.simulation = Simulation([scenario], keep_events=True)
         # Each of an agent's turns leaves it a memory. Where the caller keeps the turns, one takes many records.
         self.history: deque[Record] = deque()
         self._messages: dict[int, str] = {}  # the text of each seat's latest order
@@ -89,6 +89,16 @@ class LiveWorld:
         self.history.clear()
         self._messages = {}
         self._advance(RESTART, {})
+
+    def copy_from(self, simulation: Simulation, index: int) -> None:
+        """Become what a world of a batch is now, with no history. It must be playing this one's scenario."""
+        own = self.simulation.batch
+        for name in ("states", "grids", "agents", "orders", "buildings", "bonds", "regrowing"):
+            mine, row = getattr(own, name), simulation.on_host(getattr(simulation.batch, name)[index : index + 1])
+            mine[:] = row[tuple(map(slice, mine.shape))]
+        own.states["scenario"] = own.states["next_scenario"] = 0
+        self.history.clear()
+        self._advance(0, {})
 
     def step(self, actions: Mapping[int, Action]) -> None:
         """Play a turn. Living seats that are left out wait. A malformed action raises, and changes nothing."""

@@ -126,7 +126,7 @@ def compile_kernels(scenario):
 
     h100 = (9, 0)
     dispatcher.get_current_device = lambda: SimpleNamespace(compute_capability=h100)  # else it asks the driver
-    worlds = Simulation(SCENARIOS[scenario])
+    worlds = Simulation([SCENARIOS[scenario]])
     calls = {
         gpu.take_choices: (np.zeros(1, np.int64), worlds.menu_size, worlds.choices, worlds.choices),
         gpu.play_worlds: (worlds.batch, 0, worlds.choices, worlds.blueprint, worlds.new_scratch()[None]),

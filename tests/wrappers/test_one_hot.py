@@ -6,7 +6,7 @@ from pettingzoo.test import api_test, parallel_api_test
 
 import settlement_env
 from settlement_env import Agent
-from settlement_wrappers.one_hot import ONE_HOT_CHANNELS, with_flat_observations, with_one_hot_view
+from settlement_wrappers.one_hot import ONE_HOT_CHANNELS, with_flat_observations, with_one_hot_view, with_pixel_view
 from settlement_wrappers.single_agent import SingleAgentEnv
 from tests.helpers import agent, building, deposit, drawn_scenario
 
@@ -65,7 +65,31 @@ def test_a_wrapped_env_can_be_pickled(wrap):
 def test_what_cannot_be_wrapped_is_refused_with_the_reason():
     with pytest.raises(ValueError, match="wrap the environment once"):
         with_flat_observations(with_one_hot_view(settlement_env.env(**SMALL)))
-    with pytest.raises(ValueError, match="next_step"):
-        with_one_hot_view(settlement_env.vector_env(autoreset_mode="same_step", **SMALL))
+    with pytest.raises(ValueError, match="from 3 to 32 pixels"):
+        with_pixel_view(settlement_env.vector_env(**SMALL), cell_size=0)
     with pytest.raises(ValueError, match="expected a PettingZoo or Gymnasium"):
         with_one_hot_view("village")
+
+
+def test_in_same_step_mode_the_final_observations_are_transformed_too():
+    next_step, same_step = (
+        with_flat_observations(settlement_env.vector_env(2, autoreset_mode=mode, **SMALL | {"max_cycles": 1}))
+        for mode in ("next_step", "same_step")
+    )
+    next_step.reset(seed=0), same_step.reset(seed=0)
+    last, finals = next_step.step([0] * next_step.num_envs)[0], same_step.step([0] * next_step.num_envs)[4]["final_obs"]
+    np.testing.assert_array_equal([each["observation"] for each in finals], last["observation"])
+
+
+@pytest.mark.parametrize("scenario", ["village", "town"])
+@pytest.mark.parametrize("size", [3, 8])
+def test_pixels_show_each_kind_of_cell_in_its_place_and_no_two_alike(scenario, size):
+    envs, cells = with_pixel_view(settlement_env.vector_env(4, scenario=scenario), cell_size=size), {}
+    seen, _ = envs.reset(seed=0)
+    views = settlement_env.vector_env(4, scenario=scenario).reset(seed=0)[0]["observation"]
+    assert seen in envs.observation_space and seen["observation"].shape == (32, 11 * size, 11 * size, 3)
+    for slot, y, x in np.ndindex(views.shape[:3]):
+        picture = seen["observation"][slot, y * size :, x * size :][:size, :size].tobytes()
+        assert cells.setdefault(tuple(views[slot, y, x, [0, 1, 3]]), picture) == picture
+    assert len({ids[1:] for ids in cells}) > 5
+    assert all(cells[one] != cells[other] for one in cells for other in cells if one[1:] != other[1:])

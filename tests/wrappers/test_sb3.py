@@ -163,3 +163,11 @@ def test_the_town_is_played_through_it_with_rewards_that_are_each_turns_share(sb
     envs.reset()
     observations, rewards, *_ = envs.step(np.full(4, midgame().spaces.FLAT_ACTIONS.index("sell_bread")))
     assert observations["inventory"][0, -1] > 12 and rewards[0] == pytest.approx(envs.infos["prosperity"][0] / 10)
+
+
+@pytest.mark.slow
+def test_it_renders_each_world(sb3):
+    envs = sb3.SettlementVecEnv(2, scenario="village", render_mode="rgb_array")
+    envs.reset()
+    first, second = envs.get_images()
+    assert not np.array_equal(first, second) and envs.render().size >= 2 * first.size

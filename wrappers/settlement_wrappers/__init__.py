@@ -1,5 +1,16 @@
 """Adapters between Settlement and other people's tools. Importing this loads neither torch nor openai."""
 
 from .llm import ChatModel, LLMPolicy, LLMSession, LLMSettings, TextWrapper, Usage
+from .partners import with_partners
+from .statistics import with_episode_statistics
 
-__all__ = ["ChatModel", "LLMPolicy", "LLMSession", "LLMSettings", "TextWrapper", "Usage"]
+__all__ = [
+    "ChatModel",
+    "LLMPolicy",
+    "LLMSession",
+    "LLMSettings",
+    "TextWrapper",
+    "Usage",
+    "with_episode_statistics",
+    "with_partners",
+]

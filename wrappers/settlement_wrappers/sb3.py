@@ -14,7 +14,8 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 from torch import Tensor, nn
 
 from settlement_env import vector_env
-from settlement_env.scenarios import ScenarioSource
+from settlement_env.envs.fitting import ScenarioSources
+from settlement_env.envs.showing import checked_render_mode
 from settlement_env.spaces import VIEW_CHANNELS
 
 __all__ = ["SettlementExtractor", "SettlementVecEnv"]
@@ -32,10 +33,17 @@ class SettlementVecEnv(VecEnv):
     """
 
     def __init__(
-        self, num_worlds: int = 1, *, scenario: ScenarioSource = "default", threads: int = 1, **overrides: Any
+        self,
+        num_worlds: int = 1,
+        *,
+        scenario: ScenarioSources = "default",
+        threads: int = 1,
+        render_mode: str | None = None,
+        **overrides: Any,
     ) -> None:
-        self.envs = vector_env(num_worlds, scenario=scenario, threads=threads, autoreset_mode="same_step", **overrides)
-        self.render_mode = None
+        self.render_mode = checked_render_mode(render_mode, ["rgb_array"])
+        options = {"threads": threads, "autoreset_mode": "same_step", "render_mode": render_mode}
+        self.envs = vector_env(num_worlds, scenario=scenario, **options, **overrides)  # type: ignore[arg-type]
         self.infos: dict[str, Any] = {}  # the vector env's latest, as arrays over the slots
         self._observations: dict[str, Any] = {}
         self._actions: Any = None
@@ -79,6 +87,10 @@ class SettlementVecEnv(VecEnv):
         if not self._observations:
             raise RuntimeError("call reset() before action_masks()")
         return self._observations["action_mask"].astype(bool)
+
+    def get_images(self) -> Any:
+        """One for each world, which `render()` lays side by side."""
+        return self.envs.render()
 
     def close(self) -> None:
         self.envs.close()

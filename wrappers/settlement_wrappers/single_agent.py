@@ -9,7 +9,7 @@ import numpy as np
 from settlement_env import Action, Agent, AgentState, load_scenario
 from settlement_env.envs.observations import info_columns, mask_space, observation_space
 from settlement_env.envs.settings import FixedSettings, fixed
-from settlement_env.errors import unknown
+from settlement_env.envs.showing import checked_render_mode, picture_of
 from settlement_env.runners.match import Match
 from settlement_env.runners.results import Fault
 from settlement_env.scenarios import ScenarioSource
@@ -17,7 +17,7 @@ from settlement_env.scenarios import ScenarioSource
 __all__ = ["SingleAgentEnv"]
 
 
-class _Learner(Agent):
+class StandIn(Agent):
     """Plays what `step` was given, and keeps what it then sees."""
 
     action = Action()
@@ -51,8 +51,6 @@ class SingleAgentEnv(FixedSettings, gymnasium.Env[dict[str, Any], Any]):
     ) -> None:
         if not callable(others) and not isinstance(others, list | tuple):
             raise ValueError(f"others is a list of agents, or a class that makes them, not {others!r:.80}")
-        if render_mode not in (None, *self.metadata["render_modes"]):
-            raise ValueError(unknown("render_mode", render_mode, self.metadata["render_modes"]))
         self.scenario = load_scenario(
             scenario, **({} if callable(others) else {"num_agents": len(others) + 1}) | overrides
         )
@@ -60,11 +58,11 @@ class SingleAgentEnv(FixedSettings, gymnasium.Env[dict[str, Any], Any]):
         seats = range(self.config.num_agents)
         if not isinstance(seat, int | np.integer) or seat not in seats:
             raise ValueError(f"there is no seat {seat!r}; seats run from 0 to {seats[-1]}")
-        self.seat, self.render_mode = seat, render_mode
+        self.seat, self.render_mode = seat, checked_render_mode(render_mode, self.metadata["render_modes"])
         self._menu_size = len(self.scenario.spaces.FLAT_ACTIONS)
         self.action_space = gymnasium.spaces.Discrete(self._menu_size)
         self.observation_space = observation_space(self.config, mask_space(self._menu_size))
-        self._learner = _Learner(seat)
+        self._learner = StandIn(seat)
         self._agents = [others(each) for each in seats if each != seat] if callable(others) else list(others)
         self._agents.insert(seat, self._learner)
         self._match = Match(self._agents, self.scenario, None)  # so that a bad seating fails here
@@ -106,11 +104,7 @@ class SingleAgentEnv(FixedSettings, gymnasium.Env[dict[str, Any], Any]):
 
     def render(self) -> Any:
         self._require_reset("render")
-        if self.render_mode is None:
-            return None
-        from settlement_env import render  # training runs never load the painter
-
-        return (render.ansi if self.render_mode == "ansi" else render.frame)(self._match.world)
+        return picture_of(self._match.world, self.render_mode) if self.render_mode else None
 
     def _require_reset(self, method: str) -> None:
         if not self._started:

@@ -106,7 +106,7 @@ def erect(world: World, kind: int, x: int, y: int, owner: int) -> None:
 
 @rule
 def build(world: World, agent: AgentRecord, order: Order) -> Reason:
-    if world.state.building_count == len(world.buildings):
+    if world.state.building_count == world.params.building_limit:
         return Reason.TOO_MANY_BUILDINGS
     # Refused, not illegal: the Dict space masks the kind and the site apart, so cannot rule out a pairing.
     if not has_terrain(cell_at(world, order.x, order.y), world.params.stands_on[order.kind]):

@@ -28,6 +28,11 @@ class Parameters:
     height: int
     stride: int  # cells in a row of the padded grid
     drawn: bool  # whether the map is drawn rather than generated
+    placed_count: int  # of the buildings on a drawn map
+    first_sheet: int  # of its octaves of noise, in the blueprint
+    sheet_side: int
+    noise_octaves: int
+    building_limit: int
     spot_step: Annotated[Ints, SPOT_COUNT]  # how far along the grid each spot lies
     energy_cost: Annotated[Ints, len(Verb)]
     terrain_ceiling: Annotated[Ints, TERRAIN_COUNT]  # the percentage of the map at or below each terrain

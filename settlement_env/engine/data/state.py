@@ -36,6 +36,8 @@ class State:
     next_seed: Long  # the seed of the next episode, or UNKNOWN
     run_seed: Long  # with the world's index and `episode`, gives the seeds that are not set
     episode: int
+    scenario: int  # its row of the batch's `params`
+    next_scenario: int  # that of its next episode
     turn: int
     hour: int
     night: bool
@@ -207,7 +209,7 @@ class World(NamedTuple):
 
 
 class Batch(NamedTuple):
-    """Any number of worlds under one set of rules: each field but `params` has a row per world."""
+    """Any number of worlds with one vocabulary. `params` has a row for each scenario, and the rest for each world."""
 
     states: Array
     params: Array
@@ -224,7 +226,7 @@ class Batch(NamedTuple):
 def world_of(batch: Batch, index: int) -> World:
     return World(
         batch.states[index],
-        batch.params[0],
+        batch.params[batch.states[index].scenario],
         batch.grids[index],
         batch.agents[index],
         batch.orders[index],

@@ -23,7 +23,7 @@ def look_ahead(batch: Batch, index: int, seat: int, out: Observations) -> None:
         prefetch(batch.agents, slot + 2 * founders, record_size(batch.agents) - _SELDOM_USED)
         prefetch(batch.orders, slot + founders, record_size(batch.orders))
         prefetch(batch.bonds, (slot + founders) * founders, 1)
-        params, agent = batch.params[0], batch.agents[index + 1, seat]
+        params, agent = batch.params[0], batch.agents[index + 1, seat]  # a wrong guess of its stride does no harm
         corner = index_at(params, agent.x - VIEW_RADIUS, agent.y - VIEW_RADIUS)
         for row in range(VIEW_SIDE):
             prefetch(batch.grids[index + 1], corner + row * params.stride, VIEW_SIDE * _ITEM)

@@ -28,7 +28,7 @@ def pitch_camp(world: World) -> None:
         spot, open_sides = NO_SPOT, AROUND_COUNT * params.stands_at_start[kind]
         while spot == NO_SPOT and open_sides:
             spot, open_sides = _spot_for(world, founder, kind, open_sides), open_sides - 1
-        if spot == NO_SPOT or world.state.building_count == len(world.buildings):
+        if spot == NO_SPOT or world.state.building_count == world.params.building_limit:
             continue
         x, y = founder.x + SPOT_X[spot], founder.y + SPOT_Y[spot]
         erect(world, kind, x, y, NOBODY)

@@ -26,10 +26,10 @@ _DRAWS = 8  # maps tried before one is mended
 
 
 class Blueprint(NamedTuple):
-    """What episodes are made from. Either `sheets` or the rest is empty."""
+    """What episodes are made from. All but `sheets` have a row for each scenario, which only a drawn map fills."""
 
     sheets: Array  # see noise.py
-    grid: Array  # the drawn terrain and deposits
+    grids: Array  # the drawn terrain and deposits
     agents: Array  # AgentRecord: where each seat starts, and with what
     buildings: Array  # BuildingRecord
 
@@ -138,10 +138,11 @@ def _generate(world: World, sheets: Array, scratch: Array) -> None:
 
 @rule
 def _lay_out(world: World, blueprint: Blueprint, scratch: Array) -> None:
-    for index in range(len(blueprint.grid)):
-        world.grid[index] = blueprint.grid[index]
+    scenario = world.state.scenario
+    for index in range(blueprint.grids.shape[1]):
+        world.grid[index] = blueprint.grids[scenario, index]
     for agent in world.agents:
-        start = blueprint.agents[agent.seat]
+        start = blueprint.agents[scenario, agent.seat]
         agent.x = start.x
         agent.y = start.y
         agent.energy = start.energy
@@ -151,7 +152,8 @@ def _lay_out(world: World, blueprint: Blueprint, scratch: Array) -> None:
         for good in range(len(agent.inventory)):
             agent.inventory[good] = start.inventory[good]
         put(world, agent.x, agent.y, world.params.agent_thing, agent.seat)
-    for planned in blueprint.buildings:
+    for number in range(world.params.placed_count):
+        planned = blueprint.buildings[scenario, number]
         erect(world, planned.kind, planned.x, planned.y, planned.owner)
         building = world.buildings[world.state.building_count - 1]
         building.durability = planned.durability

@@ -16,7 +16,8 @@ _KEPT_SIDE = 1024  # larger sheets would fill the disk, so they are made afresh
 
 
 @lru_cache(maxsize=2)
-def _sheets(side: int, scale: float, octaves: int, persistence: float, lacunarity: float) -> Array:
+def noise_sheets(side: int, scale: float, octaves: int, persistence: float, lacunarity: float) -> Array:
+    """uint16 `(octaves, side, side)`."""
     path = cache_folder() / f"noise-{HEIGHT_LEVELS}-{side}-{scale}-{octaves}-{persistence}-{lacunarity}.npy"
     with contextlib.suppress(OSError, ValueError, EOFError):
         return np.load(path)
@@ -41,7 +42,6 @@ def _keep(sheets: Array, path: Path) -> None:
         draft.replace(path)
 
 
-def noise_sheets(size: int, scale: float, octaves: int, persistence: float, lacunarity: float) -> Array:
-    """uint16 `(octaves, side, side)`, large enough for maps of the given size."""
-    side = -(-size // _MARGIN) * _MARGIN + _MARGIN
-    return _sheets(side, scale, octaves, persistence, lacunarity)
+def sheet_side(size: int) -> int:
+    """Large enough for maps of the given size."""
+    return -(-size // _MARGIN) * _MARGIN + _MARGIN

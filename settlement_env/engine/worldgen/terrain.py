@@ -16,13 +16,14 @@ _BAND = 8  # rows that are raised together, so that they stay in the processor's
 def _raise_band(world: World, sheets: Array, seed: int, first: int, stop: int) -> None:
     """Leave each cell's height in these rows of the grid."""
     params, width = world.params, world.params.width
-    for octave in range(len(sheets)):
-        left = below(derive(seed, SHEET_X), octave, sheets.shape[2] - width)
-        top = below(derive(seed, SHEET_Y), octave, sheets.shape[1] - params.height)
+    for octave in range(params.noise_octaves):
+        sheet = sheets[params.first_sheet + octave]
+        left = below(derive(seed, SHEET_X), octave, params.sheet_side - width)
+        top = below(derive(seed, SHEET_Y), octave, params.sheet_side - params.height)
         for y in range(stop if first else 0, min(stop + _BAND, params.height)):  # the next band; at first, this one too
-            prefetch(sheets[octave, top + y], left, width * sheets.itemsize)
+            prefetch(sheet[top + y], left, width * sheets.itemsize)
         for y in range(first, stop):
-            row, noise = world.grid[index_at(params, 0, y) :], sheets[octave, top + y][left:]
+            row, noise = world.grid[index_at(params, 0, y) :], sheet[top + y][left:]
             for x in range(width):
                 row[x] = row[x] + noise[x] if octave else noise[x]
 
