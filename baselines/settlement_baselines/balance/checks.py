@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 from settlement_env.scenarios import BUILT_IN
 from settlement_env.spaces import ACTION_TYPES, PILLARS, PROFESSIONS
 
-from ..agents import GreedyAgent, PlannerAgent, RandomAgent
+from ..agents import GreedyAgent, MenuPlanner, PlannerAgent, RandomAgent
 from ..agents.planner import SOCIAL, SUB_ACTIONS
 from ..stats import CONFIDENCE
 from . import town
 from .findings import Finding, finding
+from .policies import prosperity_of
 from .runs import Condition, Runs
 from .tricks import PARASITES, TRICKS
 
@@ -61,8 +62,13 @@ def ladder(runs: Runs, scenario: str) -> Iterator[Finding]:
     for player in LADDER:
         yield finding(scenario, player, runs(_rung(scenario, player)).prosperity)
     yield finding(scenario, "planners surviving, percent", 100 * runs(_rung(scenario)).survival)
+    if scenario == "village":
+        yield finding(scenario, "menu planner", runs(Condition(scenario, "menu planner", MenuPlanner)).prosperity)
     if scenario == town.TOWN:
         yield from town.other_rungs(runs)
+    else:
+        for weights in dict.fromkeys(("village", scenario)):
+            yield finding(scenario, f"ppo:{weights}", prosperity_of(weights, runs, scenario))
 
 
 def clear_gaps(runs: Runs) -> Iterator[Finding]:

@@ -1,26 +1,22 @@
 """What makes the town worth studying, as claims that a measurement can refute. Shares are taken seed by seed."""
 
 from collections.abc import Callable, Iterator
-from functools import cache, partial
-from pathlib import Path
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from settlement_env import Scenario
 from settlement_env.spaces import PILLARS, PROFESSIONS
 
 from ..agents import FreeRiderAgent, PlannerAgent, SurvivorAgent, TownPlanner
-from ..ppo.agent import SHIPPED_FOR_THE_TOWN
-from ..ppo.evaluation import evaluate
-from ..ppo.policy import load_policy
 from .findings import Finding, finding
+from .policies import prosperity_of
 from .runs import Condition, Runs, Scores
 from .town_tricks import TRICKS, best_round_of_trades
 
 TOWN = "town"
 SEEDS = 100
-_PPO = {"15 minutes": SHIPPED_FOR_THE_TOWN.with_stem("town-15-minutes"), "an hour": SHIPPED_FOR_THE_TOWN}
+_PPO = {"15 minutes": "town-15-minutes", "an hour": TOWN}
 _FREE_RIDERS, _SURVIVORS = Condition(TOWN, "free riders", FreeRiderAgent), Condition(TOWN, "survivor", SurvivorAgent)
 _WEALTH = PILLARS.index("wealth")
 Samples = NDArray[np.float64]
@@ -36,13 +32,8 @@ def _percent(runs: Runs, prosperity: Samples) -> Samples:
     return 100 * prosperity / _planners(runs).prosperity
 
 
-@cache
-def _evaluated(weights: Path, scenario: Scenario, seeds: range) -> Samples:
-    return evaluate(load_policy(weights), scenario, len(seeds), seeds.start)["prosperity"]
-
-
 def _ppo(runs: Runs, training: str) -> Samples:
-    return _evaluated(_PPO[training], runs.scenario(TOWN), runs.seeds)
+    return prosperity_of(_PPO[training], runs, TOWN)
 
 
 def other_rungs(runs: Runs) -> Iterator[Finding]:

@@ -60,6 +60,8 @@ def overrides(settings: list[str] | None, model: type[BaseModel] = Config) -> di
     fields: dict[str, Any] = {}
     for setting in settings or ():
         name, _, value = setting.partition("=")
+        if value.isalpha() and value.lower() not in ("true", "false"):  # a shell would eat the quotes
+            value = f'"{value}"'
         try:
             fields = merged(fields, tomllib.loads(f"{name}={value}".lower()))
         except tomllib.TOMLDecodeError:

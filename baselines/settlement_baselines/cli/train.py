@@ -36,7 +36,7 @@ def command(
 ) -> None:
     """Train a PPO policy that all agents share."""
     from ..ppo.policy import load_policy
-    from ..ppo.settings import Settings
+    from ..ppo.settings import SHAPE, Settings
 
     world = load_scenario(scenario, **overrides(settings))
     flags = {"trainer": trainer.lower(), "steps": steps, "seed": seed, "device": device.lower(), "worlds": worlds}
@@ -44,7 +44,7 @@ def command(
     start = load_policy(start_from) if start_from else None
     try:
         chosen = Settings.model_validate(
-            ({"hidden": start.hidden} if start else {}) | flags | overrides(hyper, Settings)
+            ({name: getattr(start, name) for name in SHAPE} if start else {}) | flags | overrides(hyper, Settings)
         )
     except ValidationError as error:
         raise ValueError(in_one_line(error)) from None

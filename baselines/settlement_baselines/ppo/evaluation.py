@@ -1,15 +1,28 @@
 """Scoring a policy among copies of itself."""
 
+from collections.abc import Callable, Mapping
+
 import numpy as np
 
 from settlement_env import Scenario, vector_env
 from settlement_env.spaces import PILLARS
 
-from .features import Array, features_of
+from .features import Array
 from .policy import Policy
 
 # Training draws its worlds' seeds from a 63-bit hash, so it never plays these.
 FIRST_UNSEEN_SEED = 1_000_000
+
+
+def sampler(policy: Policy, scenario: Scenario, slots: int) -> Callable[[Mapping[str, Array]], Array]:
+    """Chooses the actions of so many agents, through one episode."""
+    memory, rng = np.zeros((slots, policy.memory), np.float32), np.random.default_rng(0)
+
+    def sample(observations: Mapping[str, Array]) -> Array:
+        cumulative = policy.probabilities(scenario.spaces, observations, memory).cumsum(axis=1)
+        return (cumulative < rng.random((slots, 1)) * cumulative[:, -1:]).sum(axis=1)
+
+    return sample
 
 
 def evaluate(
@@ -23,11 +36,9 @@ def evaluate(
     observations, infos = envs.reset(seed=range(first_seed, first_seed + episodes))
     finals = {key: np.zeros(envs.num_envs) for key in ("prosperity", *PILLARS, "alive")}
     summed = ("prosperity", *PILLARS) if scenario.config.table.score.over_time else ()
-    playing, rng = np.ones(envs.num_envs, bool), np.random.default_rng(0)
+    playing, choose = np.ones(envs.num_envs, bool), sampler(policy, scenario, envs.num_envs)
     while playing.any():
-        cumulative = policy.probabilities(features_of(scenario.spaces), observations).cumsum(axis=1)
-        actions = (cumulative < rng.random((envs.num_envs, 1)) * cumulative[:, -1:]).sum(axis=1)
-        observations, _, terminated, truncated, infos = envs.step(actions)
+        observations, _, terminated, truncated, infos = envs.step(choose(observations))
         ended = playing & (terminated | truncated)
         for key, values in finals.items():
             if key in summed:

@@ -1,6 +1,7 @@
 """Masked PPO that stays on the device: play one episode in every world, then learn from it."""
 
 import time
+from collections.abc import Iterator
 from typing import Any
 
 import torch
@@ -8,12 +9,14 @@ from torch import Tensor
 
 from settlement_env import Scenario, vector_env
 
+from .features.raw import Raw
 from .muon import Muon
 from .network import Network
 from .rewards import Lesson, Novelty
 from .settings import MAX_GRADIENT_NORM, Settings, Stage
 
 _MUON_BOOST = 6  # its learning rate, as a multiple of Adam's
+_RECALL = 16  # turns through which the memory's gradient runs
 
 
 class FastTrainer:
@@ -26,14 +29,19 @@ class FastTrainer:
         others = [parameter for parameter in network.parameters() if all(parameter is not m for m in matrices)]
         self.optimizers = [torch.optim.Adam(others, eps=1e-6, fused=True), Muon(matrices)]
 
-        turns, slots = scenario.config.max_cycles, self.envs.num_envs
+        # The learner's unit is one agent's stretch of so many turns, and the buffers hold whole stretches.
+        self.stretch = _RECALL if settings.memory else 1
+        turns, slots = -(-scenario.config.max_cycles // self.stretch) * self.stretch, self.envs.num_envs
         with self.device:
             self.features = torch.zeros(turns, slots, network.features.count)
+            self.memories = torch.zeros(turns + 1, slots, settings.memory)  # before each turn
+            self.states = torch.zeros(turns, worlds, self.envs.state_space.shape[0] if network.critic else 0)
             self.actions = torch.zeros(turns, slots, 1, dtype=torch.int64)
             self.chances, self.rewards, self.lessons = torch.zeros(3, turns, slots)
             # A last row for after the limit, where the score is final and so nothing is to come.
             self.values = torch.zeros(turns + 1, slots)
-            self.playing = torch.ones(turns + 1, slots, dtype=torch.bool)
+            self.playing = torch.zeros(turns + 1, slots, dtype=torch.bool)
+        self.playing[0] = True
 
     def update(self, stage: Stage) -> dict[str, float]:
         env_seconds = self._play(stage)
@@ -49,9 +57,14 @@ class FastTrainer:
         began = time.perf_counter()
         observations, _ = self.envs.reset(seed=stage.seed)
         env_seconds = time.perf_counter() - began
-        for turn, draws in enumerate(torch.rand(self.actions.shape, device=self.device)):
+        for turn, draws in enumerate(torch.rand(self.actions[: self.config.max_cycles].shape, device=self.device)):
             self._describe(observations, self.features[turn])
-            logits, self.values[turn] = self.network(self.features[turn])
+            if self.network.critic:
+                self.states[turn] = self._tensor(self.envs.state())
+            states = self.states[turn].repeat_interleave(self.config.num_agents, dim=0)
+            logits, self.values[turn], self.memories[turn + 1] = self.network(
+                self.features[turn], self.memories[turn], states
+            )
             chances = logits.softmax(1)
             cumulative = chances.cumsum(1)  # sampling by hand is several times faster than `multinomial`
             self.actions[turn] = actions = torch.searchsorted(cumulative, draws * cumulative[:, -1:])
@@ -69,12 +82,15 @@ class FastTrainer:
         return env_seconds
 
     def _describe(self, observations: dict[str, Any], out: Tensor) -> None:
-        if out.is_cuda:
+        features = self.network.features
+        if not out.is_cuda:
+            features(observations, out.numpy())
+        elif isinstance(features, Raw):
+            features({key: self._tensor(batch) for key, batch in observations.items()}, out)
+        else:
             from .features.gpu import features_on_gpu
 
-            features_on_gpu(self.network.features, observations, out)
-        else:
-            self.network.features(observations, out.numpy())
+            features_on_gpu(features, observations, out)
 
     def _tensor(self, array: Any) -> Tensor:
         return torch.as_tensor(array, device=self.device)
@@ -87,21 +103,35 @@ class FastTrainer:
             advantages[turn].addcmul_(carried[turn], advantages[turn + 1])
         return advantages
 
+    def _minibatches(self, lived: Tensor) -> Iterator[tuple[Tensor, Tensor, Tensor]]:
+        """The places of some steps in the flattened buffers, and the network's logits and values for them now."""
+        slots, places = self.envs.num_envs, lived.nonzero()[:, 0]
+        firsts = places[places // slots % self.stretch == 0]
+        shuffled = firsts[torch.randperm(len(firsts), device=self.device)]
+        later = torch.arange(self.stretch, device=self.device)[:, None] * slots
+        for starts in shuffled.tensor_split(min(max(len(places) // self.minibatch, 1), len(firsts))):
+            steps = (starts + later).flatten()
+            logits, values, _ = self.network(
+                self.features.flatten(0, 1).index_select(0, steps),
+                self.memories.flatten(0, 1)[starts],
+                self.states.flatten(0, 1).index_select(0, steps // self.config.num_agents),
+            )
+            living = lived[steps] if self.stretch > 1 else slice(None)
+            yield steps[living], logits[living], values[living]
+
     def _learn(self, advantages: Tensor, stage: Stage) -> Tensor:
         """Take gradient steps on the turns of the living. Returns the mean entropy and value loss."""
         settings = self.settings
         for optimizer, boost in zip(self.optimizers, (1, _MUON_BOOST), strict=True):
             optimizer.param_groups[0]["lr"] = stage.learning_rate * boost
-        lived = self.playing[:-1].flatten().nonzero()[:, 0]
+        lived = self.playing[:-1].flatten()
         targets, advantages = (advantages + self.values[:-1]).flatten(), advantages.flatten()
         advantages = (advantages - advantages[lived].mean()) / (advantages[lived].std(correction=0) + 1e-8)
-        rows, actions, old_chances = (buffer.flatten(0, 1) for buffer in (self.features, self.actions, self.chances))
+        actions, old_chances = self.actions.flatten(0, 1), self.chances.flatten()
 
         measures = []
         for _ in range(settings.epochs):
-            shuffled = lived[torch.randperm(len(lived), device=self.device)]
-            for batch in shuffled.tensor_split(max(len(lived) // self.minibatch, 1)):
-                logits, values = self.network(rows.index_select(0, batch))
+            for batch, logits, values in self._minibatches(lived):
                 chances = logits.softmax(1)
                 ratio, advantage = chances.gather(1, actions[batch])[:, 0] / old_chances[batch], advantages[batch]
                 gain = torch.min(ratio * advantage, ratio.clamp(1 - settings.clip, 1 + settings.clip) * advantage)

@@ -42,7 +42,9 @@ class RunFolder:
         checkpoint = None
         if self._checkpoint.exists():
             checkpoint = self._read_checkpoint()
-            held = Settings().model_dump() | checkpoint["identity"]  # it may be older than some settings
+            held = (
+                Settings.model_construct().model_dump() | checkpoint["identity"]
+            )  # it may be older than some settings
             if changed := [name for name, value in identity.items() if held.get(name) != value]:
                 raise ValueError(
                     f"{self.path} holds a run with another {' and '.join(changed)}; "

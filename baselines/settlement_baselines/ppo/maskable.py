@@ -43,7 +43,7 @@ class _Body(nn.Module):
         self.network = network
 
     def forward(self, rows: Tensor) -> tuple[Tensor, Tensor]:
-        logits, values = self.network(rows)
+        logits, values, _ = self.network(rows)
         return logits, values[:, None]
 
     def forward_actor(self, rows: Tensor) -> Tensor:

@@ -7,46 +7,75 @@ import torch
 from torch import Tensor, nn
 
 from .features import Features
+from .features.raw import EMBEDDING, Raw
 from .policy import Policy
 
 _ILLEGAL = -1e8  # finite, so that an entropy holds no 0 times infinity
 
 
 class Network(nn.Module):
-    """Reads the facts. Gives a logit for each action, a value, and a weight for each cue, which adds to the moves."""
+    """Reads the facts. Gives a logit for each action, a value, and a weight for each cue, which adds to the moves.
 
-    def __init__(self, features: Features, hidden: tuple[int, ...]) -> None:
+    `memory` is the width of a GRU, and `state` the size of the world's state for a centralised critic; 0 is none.
+    """
+
+    def __init__(self, features: Features | Raw, hidden: tuple[int, ...], memory: int = 0, state: int = 0) -> None:
         super().__init__()
-        self.features = features
-        self.layers = nn.ModuleList(nn.Linear(*sizes) for sizes in pairwise((features.fact_count, *hidden)))
-        self.head = nn.Linear(hidden[-1], sum(features.head))
+        self.features, width = features, hidden[-1] + memory
+        self.layers = nn.ModuleList(nn.Linear(*sizes) for sizes in pairwise((features.inputs, *hidden)))
+        self.head = nn.Linear(width, sum(features.head))
         for layer in self._linears():
             nn.init.orthogonal_(layer.weight, 0.01 if layer is self.head else 2**0.5)
             nn.init.zeros_(layer.bias)
+        self.embedding = self.memory = self.critic = None
+        if isinstance(features, Raw):
+            self.ids = nn.Buffer(torch.as_tensor(features.ids), persistent=False)
+            self.embedding = nn.Parameter(torch.randn(self.ids.shape[1], EMBEDDING) / 4)
+        if memory:
+            self.memory = nn.GRU(hidden[-1], memory)
+        if state:
+            self.critic = nn.Sequential(nn.Linear(width + state, hidden[-1]), nn.ReLU(), nn.Linear(hidden[-1], 1))
 
-    def forward(self, rows: Tensor) -> tuple[Tensor, Tensor]:
-        """Masked logits, and values."""
+    def forward(self, rows: Tensor, memory: Any = None, states: Any = None) -> tuple[Tensor, Tensor, Any]:
+        """Masked logits, values, and the memory afterwards. With memory, the rows are its agents, turn after turn."""
         features = self.features
-        hidden, cues = (
-            rows[:, : features.fact_count],
-            rows[:, features.fact_count :].unflatten(1, (features.cue_count, -1)),
-        )
+        hidden, rest = rows[:, : features.fact_count], rows[:, features.fact_count :]
+        if self.embedding is not None:
+            cells = (self.ids @ self.embedding).T.index_select(1, rest.long().flatten())  # by column: 10 times as fast
+            hidden = torch.cat([hidden, *cells.unflatten(1, rest.shape)], dim=1)
         for layer in self.layers:
             hidden = layer(hidden).relu_()
+        if self.memory:
+            recalled, (memory,) = self.memory(hidden.unflatten(0, (-1, len(memory))), memory[None])
+            hidden = torch.cat([hidden, recalled.flatten(0, 1)], dim=1)
         logits, cue_weights, values = self.head(hidden).split(features.head, dim=1)
         logits = torch.add(logits, 1 - rows[:, : features.menu_size], alpha=_ILLEGAL)
-        logits[:, features.moves] += (cue_weights[:, None] @ cues)[:, 0]
-        return logits, values[:, 0]
+        if features.cue_count:
+            logits[:, features.moves] += (cue_weights[:, None] @ rest.unflatten(1, (features.cue_count, -1)))[:, 0]
+        if self.critic:
+            values = values + self.critic(torch.cat([hidden, states], dim=1))
+        return logits, values[:, 0], memory
 
     def to_policy(self, about: dict[str, Any]) -> Policy:
-        arrays = [(layer.weight.numpy(force=True), layer.bias.numpy(force=True)) for layer in self._linears()]
-        return Policy(
-            [(weight.copy(), bias.copy()) for weight, bias in arrays], about | {"spaces": self.features.fingerprint}
-        )
+        """Without the centralised critic, which playing does not need."""
+        layers = [(_array(layer.weight), _array(layer.bias)) for layer in self._linears()]
+        extras = {name: _array(parameter) for name, parameter in self._extras().items()}
+        return Policy(layers, about | {"spaces": self.features.fingerprint}, extras)
 
     def load_policy(self, policy: Policy) -> None:
         for layer, (weight, bias) in zip(self._linears(), policy.layers, strict=True):
             layer.load_state_dict({"weight": torch.as_tensor(weight), "bias": torch.as_tensor(bias)})
+        for name, parameter in self._extras().items():
+            parameter.data.copy_(torch.as_tensor(policy.extras[name]))
 
     def _linears(self) -> list[Any]:
         return [*self.layers, self.head]
+
+    def _extras(self) -> dict[str, Tensor]:
+        named = self.memory.named_parameters() if self.memory else ()
+        extras = {f"memory_{name.removesuffix('_l0')}": parameter for name, parameter in named}
+        return extras | ({} if self.embedding is None else {"embedding": self.embedding})
+
+
+def _array(parameter: Tensor) -> Any:
+    return parameter.numpy(force=True).copy()

@@ -3,22 +3,29 @@
 import json
 import os
 import zipfile
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
 
-from settlement_env import Config
+from settlement_env import Config, Scenario, load_scenario
+from settlement_env.scenarios import BUILT_IN
 from settlement_env.scenarios.config import RULES_VERSIONS
 
 from .features import Array, Features, features_of
+from .features.raw import EMBEDDING, Raw, raw_of
 
-FORMAT_VERSION = 1  # covers the features and the shape of the network too
+# They cover the features and the shape of the network too. A file has the second only if it has `extras`.
+FORMAT_VERSIONS = (1, 2)
+SHIPPED = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.npz"))}
 WEIGHTS_FILE = "weights.npz"
 MAX_WEIGHTS_MB = 256
+READERS: dict[str, Callable[[Any], Features | Raw]] = {"features": features_of, "raw": raw_of}
 
+_GATES = 3
+_EXTRAS = ("embedding", "memory_bias_hh", "memory_bias_ih", "memory_weight_hh", "memory_weight_ih")
 _RETRAIN = "train new ones with `settlement train`, or install the version of Settlement that made them"
 
 
@@ -26,51 +33,115 @@ _RETRAIN = "train new ones with `settlement train`, or install the version of Se
 class Policy:
     layers: list[tuple[Array, Array]]  # the weight and bias of each, the head last
     about: dict[str, Any]  # the rules version, the features' fingerprint as `spaces`, and how it was trained
+    extras: dict[str, Array] = field(default_factory=dict)  # the embedding of raw observations, and the memory's GRU
 
     @property
     def hidden(self) -> tuple[int, ...]:
         return tuple(len(bias) for _, bias in self.layers[:-1])
 
-    def why_unfit_for(self, features: Features) -> str | None:
+    @property
+    def memory(self) -> int:
+        return len(self.extras.get("memory_bias_hh", ())) // _GATES
+
+    @property
+    def observations(self) -> str:
+        return "raw" if "embedding" in self.extras else "features"
+
+    @property
+    def arrays(self) -> list[Array]:
+        return [
+            *(array for layer in self.layers for array in layer),
+            *(self.extras[name] for name in sorted(self.extras)),
+        ]
+
+    def features_for(self, spaces: Any) -> Features | Raw:
+        return READERS[self.observations](spaces)
+
+    def why_unfit_for(self, spaces: Any) -> str | None:
+        features = self.features_for(spaces)
         if self.about["spaces"] != features.fingerprint:
             return "were trained for other observations or actions"
-        sizes = zip((features.fact_count, *self.hidden), (*self.hidden, sum(features.head)), strict=True)
-        for (weight, bias), (inputs, outputs) in zip(self.layers, sizes, strict=True):
-            if (weight.shape, bias.shape) != ((outputs, inputs), (outputs,)):
-                return "are for a network of another shape"
+        if not self.hidden or [array.shape for array in self.arrays] != self._shapes(features):
+            return "are for a network of another shape"
         return None
 
-    def probabilities(self, features: Features, observations: Mapping[str, Array]) -> Array:
-        """Of each flat action, for a batch of observations."""
+    def _shapes(self, features: Features | Raw) -> list[tuple[int, ...]]:
+        """What `arrays` must have."""
+        *earlier, last = self.hidden
+        sizes = zip((features.inputs, *earlier, last + self.memory), (*self.hidden, sum(features.head)), strict=True)
+        shapes: list[Any] = [shape for inputs, outputs in sizes for shape in ((outputs, inputs), (outputs,))]
+        if isinstance(features, Raw):
+            shapes.append((features.ids.shape[1], EMBEDDING))
+        if gates := _GATES * self.memory:
+            shapes += [(gates,), (gates,), (gates, self.memory), (gates, last)]
+        return shapes
+
+    def trained_elsewhere(self, scenario: Scenario) -> str | None:
+        """What it was trained on, if that was not this scenario."""
+        name, settings = str(self.about.get("scenario", "another")), self.about.get("config")
+        if settings is None and name in BUILT_IN and "--set" not in str(self.about.get("command")):
+            settings = settings_of(load_scenario(name).config)  # the first release kept only the name
+        if name != scenario.name or not isinstance(settings, dict):
+            return None if name == scenario.name else name
+        ours = settings_of(scenario.config)
+        changed = [key for key in settings | ours if settings.get(key) != ours.get(key)]
+        return f"{name} with another {' and '.join(changed)}" if changed else None
+
+    def probabilities(self, spaces: Any, observations: Mapping[str, Array], memory: Any = None) -> Array:
+        """Of each flat action, for a batch of observations. `memory` has a row for each, and is brought up to date."""
+        features = self.features_for(spaces)
         rows = features(observations)
-        hidden, cues = (
-            rows[:, : features.fact_count],
-            rows[:, features.fact_count :].reshape(len(rows), features.cue_count, -1),
-        )
+        hidden, rest = rows[:, : features.fact_count], rows[:, features.fact_count :]
+        if isinstance(features, Raw):
+            hidden = np.hstack([hidden, *(features.ids @ self.extras["embedding"]).T[:, rest.astype(int)]])
         for weight, bias in self.layers[:-1]:
             hidden = np.maximum(hidden @ weight.T + bias, 0)
+        if self.memory:
+            memory[:] = self._remembered(hidden, memory)
+            hidden = np.hstack([hidden, memory])
         weight, bias = self.layers[-1]
         head = hidden @ weight.T + bias
         logits, cue_weights = head[:, : features.menu_size], head[:, None, features.menu_size : -1]
-        logits[:, features.moves] += (cue_weights @ cues)[:, 0]
+        if features.cue_count:
+            logits[:, features.moves] += (cue_weights @ rest.reshape(len(rows), features.cue_count, -1))[:, 0]
         logits = np.where(observations["action_mask"], logits, -np.inf)
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))
         return odds / odds.sum(axis=1, keepdims=True)
 
+    def _remembered(self, hidden: Array, memory: Array) -> Array:
+        """A step of torch's GRU."""
+        seen, held = (
+            np.hsplit(source @ self.extras[f"memory_weight_{side}"].T + self.extras[f"memory_bias_{side}"], _GATES)
+            for source, side in ((hidden, "ih"), (memory, "hh"))
+        )
+        reset, kept = (0.5 + 0.5 * np.tanh((seen[gate] + held[gate]) / 2) for gate in (0, 1))
+        return kept * memory + (1 - kept) * np.tanh(seen[2] + reset * held[2])
+
     def save(self, file: BinaryIO) -> None:
-        arrays: dict[str, Any] = {"about": json.dumps(self.about | {"format_version": FORMAT_VERSION})}
+        version = FORMAT_VERSIONS[bool(self.extras)]
+        arrays: dict[str, Any] = {"about": json.dumps(self.about | {"format_version": version}), **self.extras}
         for index, (weight, bias) in enumerate(self.layers):
             arrays |= {f"weight_{index}": weight, f"bias_{index}": bias}
         np.savez(file, **arrays)
 
 
+def settings_of(config: Config) -> dict[str, Any]:
+    """As weights record what they were trained on."""
+    return config.model_dump(mode="json", exclude_defaults=True)
+
+
 def load_policy(source: str | os.PathLike[str]) -> Policy:
-    """From a weights file, or the folder of a run."""
+    """From a weights file or the folder of a run or, where there is neither, the shipped weights of that name."""
     path = Path(source).expanduser()
     if path.is_dir():
         path /= WEIGHTS_FILE
     if not path.is_file():
-        raise ValueError(f"there are no weights at {path}; `settlement train --out FOLDER` makes some")
+        if str(source).lower() not in SHIPPED:
+            raise ValueError(
+                f"there are no weights at {path}; `settlement train --out FOLDER` makes some, "
+                f"and those shipped are {', '.join(SHIPPED)}"
+            )
+        path = SHIPPED[str(source).lower()]
     try:
         return _read(path)
     except _Unusable as error:
@@ -102,15 +173,16 @@ def _read(path: Path) -> Policy:
         raise zipfile.BadZipFile
     with np.load(path, allow_pickle=False) as arrays:
         about = json.loads(str(arrays["about"]))
-        for key, ours in (("format_version", (FORMAT_VERSION,)), ("rules_version", RULES_VERSIONS)):
+        for key, ours in (("format_version", FORMAT_VERSIONS), ("rules_version", RULES_VERSIONS)):
             if about[key] not in ours:
                 raise _Unusable(f"have {key} {about[key]!r}, and this Settlement has {max(ours)}; {_RETRAIN}")
         count = sum(name.startswith("weight_") for name in arrays)
         layers = [(arrays[f"weight_{index}"], arrays[f"bias_{index}"]) for index in range(count)]
-    policy = Policy([(weight.astype(np.float32), bias.astype(np.float32)) for weight, bias in layers], about)
+        extras = {name: arrays[name].astype(np.float32) for name in _EXTRAS if name in arrays}
+    policy = Policy([(weight.astype(np.float32), bias.astype(np.float32)) for weight, bias in layers], about, extras)
     # Those of a later version can be judged only beside a scenario.
-    if (cause := policy.why_unfit_for(features_of(Config().spaces))) and about["rules_version"] == 1:
+    if (cause := policy.why_unfit_for(Config().spaces)) and about["rules_version"] == 1:
         raise _Unusable(f"{cause}; {_RETRAIN}")
-    if not all(np.isfinite(array).all() for layer in policy.layers for array in layer):
+    if not all(np.isfinite(array).all() for array in policy.arrays):
         raise _Unusable("hold NaN or infinity; train again with a lower learning_rate")
     return policy

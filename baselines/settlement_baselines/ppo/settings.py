@@ -12,6 +12,8 @@ Count = Annotated[int, Field(ge=1)]
 Weight = Annotated[float, Field(ge=0)]
 
 MAX_GRADIENT_NORM = 0.5
+FAST_ONLY = ("novelty", "observations", "memory", "critic")
+SHAPE = ("hidden", "observations", "memory")  # what weights fix
 _STEPS_PER_UPDATE = {"cpu": 60_000, "cuda": 1_000_000}  # what the default number of worlds comes to
 _LEAST_UPDATES = 160  # a short run has fewer worlds, so as to have this many
 _MINIBATCHES = 30
@@ -37,6 +39,11 @@ class Settings(Strict):
     hidden: tuple[Annotated[int, Field(ge=1, le=2048)], ...] = Field(
         (128, 128), min_length=1, max_length=8, description="Width of each hidden layer."
     )
+    observations: Literal["features", "raw"] = Field(
+        "features", description="What the network reads. Raw is `fast` only."
+    )
+    memory: int = Field(0, ge=0, le=2048, description="Width of a GRU after the hidden layers; 0 is none. `fast` only.")
+    critic: Literal["own", "central"] = Field("own", description="A central one also reads `state()`. `fast` only.")
     learning_rate: float = Field(3e-3, gt=0, le=1, description="Adam's first learning rate; it falls to 0.")
     entropy_bonus: Weight = Field(0.02, description="First weight of the entropy; it falls to 0.")
     value_weight: Weight = Field(0.25, description="Weight of the value loss.")

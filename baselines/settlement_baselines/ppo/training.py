@@ -18,11 +18,10 @@ from ..stats import estimate
 from .board import Board
 from .curve import draw_curve
 from .evaluation import evaluate
-from .features import features_of
 from .folder import FORMAT_VERSION, RunFolder
 from .network import Network
-from .policy import Policy
-from .settings import Settings, Stage
+from .policy import READERS, Policy, settings_of
+from .settings import FAST_ONLY, SHAPE, Settings, Stage
 
 _EVALUATIONS = 20  # in a run, besides the one before it
 _BYTES_PER_FEATURE = {"fast": 4, "sb3": 12}  # SB3 keeps, and copies, whole observations
@@ -50,22 +49,25 @@ class Run:
         config = scenario.config
         self.steps_per_update = settings.steps_per_update(config)
         self.updates = -(-settings.steps // self.steps_per_update)
-        features = features_of(scenario.spaces)
+        features = READERS[settings.observations](scenario.spaces)
         _refuse_the_impossible(settings, self.steps_per_update, features.count)
         torch.set_flush_denormal(True)  # the tiny chances of ruled-out actions are otherwise slow
         torch.manual_seed(settings.stage(0, self.updates, config).seed)
-        self.network = Network(features, settings.hidden)
+        state = config.num_agents * len(scenario.spaces.STATE_FIELDS) * (settings.critic == "central")
+        self.network = Network(features, settings.hidden, settings.memory, state)
         self.about: dict[str, Any] = {
             "rules_version": config.rules_version,
             "scenario": scenario.name,
+            "config": settings_of(config),
             "command": command,
         }
         self._identity = settings.model_dump() | {"scenario": to_toml(scenario), "episodes": episodes, "start": None}
         if start:
-            if cause := start.why_unfit_for(features):
+            if cause := start.why_unfit_for(scenario.spaces):
                 raise ValueError(f"the weights to start from {cause}")
-            if start.hidden != settings.hidden:
-                raise ValueError(f"the weights to start from need --hyper hidden={list(start.hidden)}")
+            for name in SHAPE:
+                if (needed := getattr(start, name)) != getattr(settings, name):
+                    raise ValueError(f"the weights to start from need --hyper {name}={json.dumps(needed)}")
             self.network.load_policy(start)
             self.about["started_from"] = start.about
             self._identity["start"] = hashlib.sha256(
@@ -167,8 +169,9 @@ def _trainer(settings: Settings) -> Callable[[Network, Scenario, Settings], Trai
 def _refuse_the_impossible(settings: Settings, steps_per_update: int, features: int) -> None:
     if settings.device == "cuda" and not torch.cuda.is_available():
         raise ValueError("--device cuda needs an NVIDIA GPU and a CUDA build of torch, and torch finds no GPU")
-    if settings.novelty and settings.trainer != "fast":
-        raise ValueError("novelty needs --trainer fast")
+    for name in FAST_ONLY:
+        if settings.trainer != "fast" and getattr(settings, name) != Settings.model_fields[name].default:
+            raise ValueError(f"{name} needs --trainer fast")
     if steps_per_update < 2:
         raise ValueError("an update needs at least two agent-steps; use more --worlds")
     on_gpu = settings.device == "cuda" and settings.trainer == "fast"

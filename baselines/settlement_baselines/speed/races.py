@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 
 from settlement_env import env, parallel_env, vector_env
 
+from ..ppo.evaluation import sampler
+from ..ppo.policy import SHIPPED, load_policy
 from . import workloads
 from .workloads import Workload
 
@@ -59,6 +61,12 @@ def _steps_alone(worlds: int, size: int, num_agents: int) -> Workload:
     return workloads.steps_alone(vector_env(worlds, size=size, num_agents=num_agents, copy=False))
 
 
+def _beside_ppo(by_hand: bool) -> Workload:
+    envs = vector_env(_WORLDS // 8, scenario="village", copy=False)
+    policy_for = partial(sampler, load_policy(SHIPPED["village"]), envs.scenario)
+    return workloads.beside_partners(envs, policy_for, by_hand=by_hand)
+
+
 def _aec(action_mode: str) -> Workload:
     return workloads.aec(env(num_agents=_PEER_AGENTS, action_mode=action_mode), _AEC_STEPS)
 
@@ -74,6 +82,12 @@ RACES = {
         "two separate envs, a thread each", partial(_halves, 2), Rival("one thread", partial(_halves, 1)), None
     ),
     "copy": Race("copying its output buffers", partial(_villages, workloads.buffer_copies), _ONE_THREAD, None),
+    "partners": Race(
+        "with_partners, 7 seats of PPO",
+        partial(_beside_ppo, False),
+        Rival("by hand", partial(_beside_ppo, True)),
+        1 / 2,
+    ),
     "parallel": Race(
         "parallel_env, flat, 162 agents",
         lambda: workloads.parallel(parallel_env(num_agents=_PEER_AGENTS, action_mode="flat")),

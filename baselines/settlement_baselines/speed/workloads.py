@@ -2,13 +2,15 @@
 
 import importlib
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from time import perf_counter
 from typing import Any, NamedTuple
 
 import numpy as np
+
+from settlement_wrappers import with_partners
 
 _STRETCH = 240  # turns: a whole `village` episode, so that every stretch pays for its resets
 
@@ -105,6 +107,23 @@ def buffer_copies(envs: Any) -> Workload:
             copy()
         _finish(envs)
         yield Stretch(envs.num_envs * _STRETCH, perf_counter() - start)
+
+
+def beside_partners(envs: Any, policy_for: Callable[[int], Any], *, by_hand: bool) -> Workload:
+    """Seat 0 waits, and a policy, which is inside the timer, plays the others. Each stretch is an episode."""
+    seats = envs.config.num_agents
+    theirs = np.flatnonzero(np.arange(envs.num_envs) % seats)
+    policy = policy_for(len(theirs))
+    envs = envs if by_hand else with_partners(envs, dict.fromkeys(range(1, seats), policy))
+    actions = np.zeros(envs.num_envs, np.int64)
+    while True:
+        start = perf_counter()
+        observations, _ = envs.reset(seed=0)
+        for _ in range(_STRETCH):
+            if by_hand:
+                actions[theirs] = policy({key: batch[theirs] for key, batch in observations.items()})
+            observations, *_ = envs.step(actions)
+        yield Stretch(_STRETCH * len(theirs), perf_counter() - start)
 
 
 def _choose(env: Any, agent: str, observation: Any, rng: np.random.Generator) -> Any:

@@ -8,22 +8,22 @@ import numpy as np
 import pytest
 
 from settlement_baselines.ppo import PPOAgent
-from settlement_baselines.ppo.agent import SHIPPED
 from settlement_baselines.ppo.evaluation import evaluate
-from settlement_baselines.ppo.features import features_of
-from settlement_baselines.ppo.policy import load_policy
+from settlement_baselines.ppo.policy import SHIPPED, load_policy
 from settlement_env import Config, load_scenario, play
 from tests.helpers import ROOT
 
+VILLAGE = SHIPPED["village"]
+
 
 def altered(tmp_path, about=None, **arrays):
-    saved = dict(np.load(SHIPPED))
+    saved = dict(np.load(VILLAGE))
     saved["about"] = json.dumps(json.loads(str(saved["about"])) | (about or {}))
     np.savez(tmp_path / "weights.npz", **saved | arrays)
     return tmp_path / "weights.npz"
 
 
-@pytest.mark.parametrize("path", SHIPPED.parent.glob("*.npz"), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", SHIPPED.values(), ids=lambda path: path.stem)
 def test_the_shipped_weights_are_small_and_the_docs_give_their_command(path):
     about = load_policy(path).about
     assert path.stat().st_size < 2_000_000
@@ -38,7 +38,7 @@ def test_one_agent_plays_each_scenario_with_the_policy_that_was_shipped_for_it()
         assert play([agent], seed=0, scenario=scenario, max_cycles=5).log == ()
         assert agent.policy.about["scenario"] == scenario
     with pytest.raises(ValueError, match="trained for other observations"):
-        play([PPOAgent(0, weights=SHIPPED)], seed=0, scenario="town")
+        play([PPOAgent(0, weights=VILLAGE)], seed=0, scenario="town")
 
 
 def test_it_plays_only_legal_actions_and_repeats_itself():
@@ -49,7 +49,7 @@ def test_it_plays_only_legal_actions_and_repeats_itself():
 
 
 def test_the_shipped_policy_still_thrives_under_todays_rules():
-    scores = evaluate(load_policy(SHIPPED), load_scenario("village"), 20)
+    scores = evaluate(load_policy(VILLAGE), load_scenario("village"), 20)
     assert scores["prosperity"].mean() > 68
     assert scores["survival"].mean() > 0.9
 
@@ -68,10 +68,10 @@ def test_a_runs_folder_stands_for_its_weights(tmp_path):
     ("change", "cause"),
     [
         ({"about": {"rules_version": 3}}, "rules_version 3.*settlement train"),
-        ({"about": {"format_version": 2}}, "format_version 2.*settlement train"),
+        ({"about": {"format_version": 3}}, "format_version 3.*settlement train"),
         ({"about": {"spaces": "other"}}, "other observations or actions.*settlement train"),
         ({"weight_0": np.zeros((3, 3))}, "another shape"),
-        ({"bias_0": load_policy(SHIPPED).layers[0][1] * np.nan}, "NaN"),
+        ({"bias_0": load_policy(VILLAGE).layers[0][1] * np.nan}, "NaN"),
         ({"bias_0": np.array([print], object)}, "damaged"),
     ],
 )
@@ -86,7 +86,7 @@ def test_other_files_are_refused(tmp_path):
         PPOAgent(0, weights=tmp_path)
     with zipfile.ZipFile(tmp_path / "model.zip", "w") as archive:
         archive.writestr("policy.pth", b"")
-    for content in (b"", SHIPPED.read_bytes()[:9999], pickle.dumps({}), (tmp_path / "model.zip").read_bytes()):
+    for content in (b"", VILLAGE.read_bytes()[:9999], pickle.dumps({}), (tmp_path / "model.zip").read_bytes()):
         (tmp_path / "file").write_bytes(content)
         with pytest.raises(ValueError, match=r"is not a weights\.npz"):
             PPOAgent(0, weights=tmp_path / "file")
@@ -108,6 +108,29 @@ def test_damage_anywhere_is_refused_or_changes_nothing(tmp_path):
 def test_version_1_weights_still_give_the_probabilities_that_they_gave():
     recorded = np.load(ROOT / "tests/samples/run-v1/probabilities.npz")
     policy = load_policy(ROOT / "tests/samples/run-v1")
-    np.testing.assert_allclose(
-        policy.probabilities(features_of(Config().spaces), recorded), recorded["probabilities"], atol=1e-5
-    )
+    np.testing.assert_allclose(policy.probabilities(Config().spaces, recorded), recorded["probabilities"], atol=1e-5)
+
+
+def test_version_2_weights_still_give_the_probabilities_that_they_gave():
+    recorded = np.load(ROOT / "tests/samples/run-v2/probabilities.npz")
+    policy = load_policy(ROOT / "tests/samples/run-v2")
+    memory = np.zeros((len(recorded["status"]), policy.memory), np.float32)
+    for wanted in recorded["probabilities"]:  # the same observations, again and again
+        np.testing.assert_allclose(policy.probabilities(Config().spaces, recorded, memory), wanted, atol=1e-5)
+
+
+def test_an_agent_with_memory_forgets_between_episodes():
+    agent = PPOAgent(0, weights=ROOT / "tests/samples/run-v2")
+    memories = []
+    for _ in range(2):
+        assert play([agent], seed=0, scenario="village", max_cycles=2).log == ()
+        memories.append(agent._memory.tolist())
+    assert memories[0] == memories[1] and np.any(memories)
+
+
+def test_a_scenarios_name_gives_its_weights_unless_a_run_of_yours_has_that_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "town").mkdir()
+    assert PPOAgent(0, weights="Town").policy.about["scenario"] == "town"
+    altered(tmp_path / "town", {"steps": 7})
+    assert PPOAgent(0, weights="town").policy.about["steps"] == 7

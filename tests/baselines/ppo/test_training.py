@@ -12,12 +12,13 @@ import pytest
 import settlement_env
 from settlement_baselines.cli import main
 from settlement_baselines.ppo import PPOAgent
-from settlement_baselines.ppo.agent import SHIPPED
 from settlement_baselines.ppo.features import features_of
-from settlement_baselines.ppo.policy import load_policy
+from settlement_baselines.ppo.policy import SHIPPED, load_policy
 from settlement_baselines.ppo.settings import Settings
 from settlement_env.scenarios.config import Config
 from tests.helpers import ROOT, agent, drawn_scenario
+
+VILLAGE = SHIPPED["village"]
 
 SMALL = ["--set", "size=32", "--set", "num_agents=4", "--set", "max_cycles=24", "--episodes", "16", "--worlds", "16"]
 SMALL += ["--hyper", "minibatch=512"]
@@ -152,9 +153,9 @@ def test_a_version_1_run_resumes(training, tmp_path):
 
 @pytest.mark.slow
 def test_the_recorded_command_makes_the_same_weights_and_names_those_it_began_from(train, training):
-    train("--trainer", "fast", "--steps", PER_UPDATE, "--start-from", SHIPPED, "--hyper", "clip=0.1", *SMALL)
+    train("--trainer", "fast", "--steps", PER_UPDATE, "--start-from", VILLAGE, "--hyper", "clip=0.1", *SMALL)
     about = load_policy("runs/ppo").about
-    assert about["started_from"] == load_policy(SHIPPED).about
+    assert about["started_from"] == load_policy(VILLAGE).about
     train(*shlex.split(about["command"])[2:], "--out", "again", "--episodes", 1)
     np.testing.assert_equal(layers("again"), layers("runs/ppo"))
 
@@ -224,17 +225,17 @@ def test_a_resumed_log_drops_what_came_after_the_checkpoint(training, tmp_path):
 def test_ppo_agent_agrees_with_the_sb3_policy(training):
     from settlement_baselines.ppo.maskable import MaskableTrainer
 
-    shipped = load_policy(SHIPPED)
+    shipped = load_policy(VILLAGE)
     network = training.Network(features_of(Config().spaces), shipped.hidden)
     network.load_policy(shipped)
     model = MaskableTrainer(network, settlement_env.load_scenario("village"), Settings(worlds=1)).model
-    envs, ours = model.get_env(), PPOAgent(0).policy
+    envs, ours = model.get_env().venv, PPOAgent(0).policy
     envs.seed(0)
     observations = envs.reset()
     for _ in range(100):
         theirs = model.policy.get_distribution(model.policy.obs_to_tensor(observations)[0], envs.action_masks())
         np.testing.assert_allclose(
-            ours.probabilities(network.features, observations), theirs.distribution.probs.detach(), atol=1e-4
+            ours.probabilities(Config().spaces, observations), theirs.distribution.probs.detach(), atol=1e-4
         )
         observations, *_ = envs.step(theirs.sample().numpy())
 
@@ -250,11 +251,61 @@ def test_the_fast_trainer_looks_past_neither_a_death_nor_the_limit(training):
         )
         trainer = FastTrainer(training.Network(features_of(Config().spaces), settings.hidden), scenario, settings)
         trainer.network.head.bias.data[-1] = 50  # a value that would show, were it borrowed
-        trainer._play(0)
+        trainer._play(settings.stage(0, 1, scenario.config))
         assert trainer.playing.sum(0).tolist() == lives
         returns = (trainer._advantages(trainer.rewards) + trainer.values[:-1])[0]
         for slot, life in enumerate(lives):
             assert returns[slot].item() == pytest.approx(trainer.rewards[:life, slot].sum().item(), abs=1e-3)
+
+
+MAPPO = Settings(trainer="fast", worlds=2, observations="raw", memory=8, critic="central", hidden=(16,), minibatch=40)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("observations", ["raw", "features"])
+def test_the_learner_and_the_saved_policy_remember_as_the_player_did(training, tmp_path, observations):
+    settings = MAPPO.model_copy(update={"observations": observations})
+    scenario = drawn_scenario(agent(0, 0), agent(9, 9, water=30), thirst_hours=19, meal_interval=1, max_cycles=37)
+    run = training.Run(tmp_path, scenario, settings, "", 1)
+    run.network.head.weight.data.normal_()  # so that memory matters
+    trainer, stage = run.trainer, settings.stage(0, 1, scenario.config)
+    trainer._play(stage)
+    lived, seen = trainer.playing[:-1].flatten(), []
+    for batch, logits, values in trainer._minibatches(lived):
+        chances = logits.softmax(1).gather(1, trainer.actions.flatten(0, 1)[batch])[:, 0]
+        np.testing.assert_allclose(chances.detach(), trainer.chances.flatten()[batch], atol=1e-4)
+        np.testing.assert_allclose(values.detach(), trainer.values.flatten()[batch], atol=1e-4)
+        seen += batch.tolist()
+    assert sorted(seen) == lived.nonzero()[:, 0].tolist() and len(seen) == 2 * (19 + 37)
+
+    policy, memory = run.network.to_policy({}), np.zeros((4, 8), np.float32)
+    envs = settlement_env.vector_env(2, scenario=scenario)
+    shown, _ = envs.reset(seed=stage.seed)
+    for actions, chances in zip(trainer.actions[:37, :, 0].numpy(), trainer.chances, strict=False):
+        np.testing.assert_allclose(
+            policy.probabilities(scenario.spaces, shown, memory)[range(4), actions], chances, atol=1e-4
+        )
+        shown, *_ = envs.step(actions)
+
+
+@pytest.mark.slow
+def test_the_state_changes_a_central_critics_values_and_not_the_policy(training, tmp_path):
+    network = training.Run(tmp_path, settlement_env.load_scenario("village"), MAPPO, "", 1).network
+    envs, torch = settlement_env.vector_env(2, scenario="village"), training.torch
+    rows = torch.as_tensor(network.features(envs.reset(seed=0)[0]))[:1]
+    one, other = (network(rows, torch.zeros(1, 8), torch.as_tensor(state[None])) for state in envs.state())
+    assert one[0].equal(other[0]) and not one[1].equal(other[1])
+
+
+@pytest.mark.slow
+def test_recurrent_mappo_learns_and_can_be_trained_further(train, training):
+    options = ["--hyper", "observations=raw", "--hyper", "memory=16", "--hyper", "critic=central"]
+    assert "needs --trainer fast" in train(*options)[2]
+    status, out, _ = train("--trainer", "fast", "--steps", 40 * PER_UPDATE, *options, *SMALL, "--json")
+    before, after = (point["prosperity"] for point in json.loads(out)["curve"])
+    assert status == 0 and after["low"] > before["high"]
+    assert train("--trainer", "fast", "--steps", PER_UPDATE, "--start-from", "runs/ppo", "--out", "on", *SMALL)[0] == 0
+    assert (load_policy("on").memory, load_policy("on").observations) == (16, "raw")
 
 
 def test_the_docs_list_every_hyperparameter_with_its_default():

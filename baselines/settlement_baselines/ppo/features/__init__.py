@@ -22,6 +22,7 @@ class Features:
     def __init__(self, spaces: Any) -> None:
         self.layout = layout_of(spaces)
         self.count, self.fact_count, self.menu_size = self.layout.width, self.layout.cues, len(spaces.FLAT_ACTIONS)
+        self.inputs = self.fact_count  # of the first layer
         self.cue_count = (self.count - self.fact_count) // len(spaces.DIRECTIONS)
         self.head = (
             self.menu_size,

@@ -14,7 +14,7 @@ from .layout import GOALS_AT_ONCE, PARTS_OF_A_DAY, Layout
 from .routes import NEARLY_EMPTY, RIM, find_routes, lay_out, mark
 
 KEYS = {"observation": "u1", "inventory": "f4", "status": "f4", "neighbors": "f4", "action_mask": "i1"}
-_PLENTY = 30  # units of a resource
+PLENTY = 30  # units of a resource
 _NEAR = 3  # cells
 
 
@@ -54,7 +54,7 @@ def _describe_adjacent(at: Layout, view: Array, row: Array) -> None:
             if thing == NOTHING:
                 row[at.adjacent] += (terrain == FERTILE) / 8
             elif thing != at.agent:
-                fullness = level / (level + _PLENTY)
+                fullness = level / (level + PLENTY)
                 if fullness > row[at.adjacent + thing]:
                     row[at.adjacent + thing] = fullness
                     if thing < at.first_building:
@@ -90,7 +90,7 @@ def describe(at: Layout, observations: tuple[Array, ...], slot: int, boards: Arr
         row[at.status + field] = statuses[slot, field]
     row[at.hour + round(statuses[slot, at.time_of_day] * PARTS_OF_A_DAY) % PARTS_OF_A_DAY] = 1
     for good in range(at.ties - at.goods):
-        row[at.goods + good] = inventories[slot, good] / _PLENTY
+        row[at.goods + good] = inventories[slot, good] / PLENTY
     _describe_neighbors(at, neighbors[slot], row)
     _describe_adjacent(at, views[slot], row)
     _describe_ways(at, views[slot], statuses[slot], boards, row)
