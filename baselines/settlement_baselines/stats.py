@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.stats import bootstrap
+from scipy.stats import bootstrap, t
 
 CONFIDENCE = 0.95
 _RESAMPLES = 2000
@@ -48,3 +48,20 @@ def paired_difference(first: ArrayLike, second: ArrayLike, confidence: float = C
     if np.shape(first) != np.shape(second):
         raise ValueError(f"paired samples must be equally many, not {np.size(first)} and {np.size(second)}")
     return estimate(np.subtract(first, second, dtype=float), confidence)
+
+
+def over_runs(by_seed: ArrayLike, *runs: ArrayLike) -> tuple[Estimate, float]:
+    """A mean whose interval covers training runs as well as seeds, and the p-value of its being 0.
+
+    `by_seed` is averaged over the runs. Each of `runs` has the mean of each run of one method. A handful is too few to
+    resample, so this is Student's interval, with Satterthwaite's degrees of freedom.
+    """
+    mean, samples = float(np.mean(by_seed)), [np.asarray(each, float) for each in (by_seed, *runs)]
+    if len(samples[0]) < 2:
+        return Estimate(mean, None, None), 1.0
+    variances = np.array([each.var(ddof=1) / len(each) for each in samples])
+    if (error := variances.sum() ** 0.5) < 1e-12:
+        return Estimate(mean, mean, mean), float(mean == 0)
+    freedom = error**4 / (variances**2 / [len(each) - 1 for each in samples]).sum()
+    reach = float(error * t.ppf((1 + CONFIDENCE) / 2, freedom))
+    return Estimate(mean, mean - reach, mean + reach), float(2 * t.sf(abs(mean) / error, freedom))

@@ -94,12 +94,24 @@ def _read(source: str, files: tuple[Path, ...]) -> Scenario:
         raise ValueError(f"files extend each other past the limit of {_MOST_EXTENDED} deep")
     _check_size(source, path.stat().st_size)
     try:
-        return _parse(path.read_text(encoding="utf-8"), path.stem, (*files, path))
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise ValueError(f"{source}: line {line}: this is not UTF-8 text; save the file as UTF-8") from None
+        return _parse(_text_of(path), path.stem, (*files, path))
     except ValueError as error:
         raise ValueError(f"{source}: {error}") from None
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    """Any other TOML file that people write, with the same errors."""
+    _check_size("the file", path.stat().st_size)
+    text = _text_of(path)
+    return _toml(text, text)
+
+
+def _text_of(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise ValueError(f"line {line}: this is not UTF-8 text; save the file as UTF-8") from None
 
 
 def _extended(source: str, files: tuple[Path, ...]) -> Scenario:
@@ -111,7 +123,7 @@ def _extended(source: str, files: tuple[Path, ...]) -> Scenario:
 
 def _check_size(what: str, size: int) -> None:
     if size > MAX_FILE_MB * 2**20:
-        raise ValueError(f"{what} is past the limit of {MAX_FILE_MB} MB for a scenario file")
+        raise ValueError(f"{what} is past the limit of {MAX_FILE_MB} MB for a file of settings")
 
 
 def _toml(text: str, as_written: str) -> dict[str, Any]:

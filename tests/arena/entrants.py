@@ -72,3 +72,14 @@ class Gated(GreedyAgent):
             (gate.parent / f"{os.getpid()}.waiting").touch()
             time.sleep(0.02)
         return super().act(state, legal_actions)
+
+
+class Scripted(RandomAgent):
+    """Always takes the verb that its checkpoint names."""
+
+    def __init__(self, seat_id, checkpoint):
+        super().__init__(seat_id)
+        self.verb = Path(checkpoint).read_text()
+
+    def act(self, state, legal_actions, *, timeout=None):
+        return next(action for action in legal_actions if action.verb == self.verb)

@@ -2,13 +2,13 @@ from collections import Counter
 
 import pytest
 
-from settlement_baselines.arena.entrants import checked_names
+from settlement_baselines.arena.lineup import checked_lineup
 from settlement_baselines.arena.plan import SEATINGS, Plan, checked_seatings
 
 
-def plan(*entrants, founders=8, seeds=8, first_seed=0, seatings=SEATINGS):
+def plan(*entrants, founders=8, seeds=8, first_seed=0, seatings=SEATINGS, **more):
     fixed = {"scenario": "any", "drawing": None, "timeout": None, "llm": None, "config": {"num_agents": founders}}
-    return Plan(entrants=entrants, seeds=seeds, first_seed=first_seed, seatings=seatings, **fixed)
+    return Plan(entrants=entrants, seeds=seeds, first_seed=first_seed, seatings=seatings, **fixed, **more)
 
 
 def episodes(plan, entrant, seating):
@@ -70,4 +70,5 @@ def test_by_default_every_seating_that_fits_is_played():
 
 
 def test_names_are_taken_as_people_type_them():
-    assert checked_names([" Planner, greedy,", "LLM: Qwen3:8b"]) == ("planner", "greedy", "llm:Qwen3:8b")
+    entrants = checked_lineup([" Planner, greedy,", "LLM: Qwen3:8b"]).entrants
+    assert list(entrants) == ["planner", "greedy", "llm:Qwen3:8b"]

@@ -135,7 +135,7 @@ def test_a_broken_entrant_may_be_mended_but_one_with_results_may_not_change(aren
     monkeypatch.syspath_prepend(tmp_path)
     assert not play_as("IdleAgent): __init__ = None").complete
     assert play_as("IdleAgent): pass").complete
-    with pytest.raises(ValueError, match="the code or the weights of mine:Mine have changed"):
+    with pytest.raises(ValueError, match="the code, weights or files of mine:Mine have changed"):
         play_as("RandomAgent): pass")
     del sys.modules["mine"]
 
@@ -271,7 +271,7 @@ def test_retrained_weights_are_a_different_command(arena, tmp_path):
     assert results.standing(entrant).measures == results.standing("ppo").measures
     policy.layers[0][1][0] += 1
     save(policy)
-    with pytest.raises(ValueError, match=r"the weights of ppo:.* have changed"):
+    with pytest.raises(ValueError, match=r"weights or files of ppo:.* have changed"):
         arena(entrant, "ppo", seatings="copies", seeds=1).run(workers=0)
 
 

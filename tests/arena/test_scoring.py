@@ -8,7 +8,7 @@ from settlement_baselines.arena.episode import equality
 from settlement_baselines.arena.results import Entry, Played
 from settlement_baselines.arena.scoring import FEWEST_SEEDS, Scoreboard, ratio_by_seed, seeds_needed, tell_apart
 from settlement_baselines.arena.summary import summarise, verdict
-from settlement_baselines.stats import estimate
+from settlement_baselines.stats import estimate, over_runs
 from settlement_wrappers.llm import Usage
 from tests.arena.test_plan import plan
 
@@ -17,9 +17,9 @@ NOTHING_SPENT = SimpleNamespace(total=Usage(), capped=Usage())
 SEVERAL = ("copies", "visitor", "majority")
 
 
-def results_of(prosperity, *entrants, seeds, seatings=("copies",), finished=lambda name, seed: True):
+def results_of(prosperity, *entrants, seeds, seatings=("copies",), finished=lambda name, seed: True, **more):
     """From a function of the entrant, the seating and the seed."""
-    made = plan(*entrants, seeds=seeds, seatings=seatings)
+    made = plan(*entrants, seeds=seeds, seatings=seatings, **more)
     played = [each for each in episodes_of(made, prosperity) if all(finished(name, each.seed) for name in each.entries)]
     return summarise(made, played, [], NOTHING_SPENT, ())
 
@@ -176,3 +176,24 @@ def test_it_says_when_seeds_are_too_few_and_how_many_might_do():
 
 def test_equality_is_one_less_the_gini_and_nothing_when_all_are_dead():
     assert [equality(each) for each in ([5, 5, 5], [0, 0, 0, 80], [30, 10], [0, 0])] == [1, 0.25, 0.75, 0]
+
+
+@pytest.mark.parametrize(("runs", "apart"), [((41, 40, 42), True), ((21, 41, 61), False)])
+def test_a_group_is_ahead_only_if_its_training_runs_agree(runs, apart):
+    means = {"random": 0, "planner": 80, "b": 35} | {f"a{run}": mean for run, mean in enumerate(runs)}
+    described = {f"a{run}": {"player": "idle", "group": "a"} for run in range(3)}
+    results = results_of(lambda name, _, seed: means[name] + seed, *described, "b", seeds=20, described=described)
+    (lead,) = (each for each in results.differences if (each.first, each.second, each.seating) == ("a", "b", "copies"))
+    assert (lead.difference.mean, lead.told_apart, lead.difference.low > 0) == (6, apart, apart)
+    score, best = results.standing("a").score, results.standing("a2").score
+    assert score.mean == pytest.approx(41 / 80) and score.high > best.high
+
+
+@pytest.mark.parametrize(("between_runs", "between_seeds"), [(3, 1), (1, 3), (0, 1)])
+def test_a_groups_interval_holds_the_methods_mean_as_often_as_it_says(between_runs, between_seeds):
+    rng, trials, held = np.random.default_rng(0), 1000, 0
+    for _ in range(trials):
+        scores = rng.normal(0, between_runs, (3, 1)) + rng.normal(0, between_seeds, 20) + rng.normal(0, 2, (3, 20))
+        found, _ = over_runs(scores.mean(axis=0), scores.mean(axis=1))
+        held += found.low <= 0 <= found.high
+    assert held >= binom.ppf(0.001, trials, 0.95)

@@ -1,6 +1,6 @@
 """Comparing players on the same seeds. docs/arena.md describes it."""
 
-from .results import Results, load_results
+from .results import Overview, Results, load_results
 from .run import Arena
 
-__all__ = ["Arena", "Results", "load_results"]
+__all__ = ["Arena", "Overview", "Results", "load_results"]

@@ -9,7 +9,6 @@ from scipy.optimize import nnls
 
 from settlement_wrappers.llm import LLMSettings, Usage
 
-from .entrants import model_of
 from .folder import ACCOUNTS_FILE, Folder
 from .plan import Episode, Plan, Stored
 from .results import FORMAT, VERSION, Entry, Played, load_results
@@ -43,10 +42,10 @@ class Book(Stored):
 
 
 class Accounts:
-    """Only for the run that holds the folder's lock."""
+    """Any may be read, but only the run that holds the folder's lock may change them."""
 
     def __init__(self, folder: Folder, plan: Plan, finished: Mapping[str, Played], llm: LLMSettings) -> None:
-        self._folder = folder
+        self._folder, self._plan = folder, plan
         self._prices = (
             None if llm.input_price is None or llm.output_price is None else (llm.input_price, llm.output_price)
         )
@@ -89,7 +88,7 @@ class Accounts:
 
     def cost(self, episode: str, entrant: str, entry: Entry) -> float | None:
         """None without prices. Models that share an episode share its bills by their tokens."""
-        if not (model_of(entrant) and entry.usage):
+        if not (self._is_billed(entrant) and entry.usage):
             return entry.cost
         bills = self._book.bills.get(episode, [])
         if not any(bill.prices for bill in bills):
@@ -98,6 +97,9 @@ class Accounts:
         read = entry.usage["input_tokens"] / max(whole.input_tokens, 1)
         written = entry.usage["output_tokens"] / max(whole.output_tokens, 1)
         return sum(_cost(bill.prices, read * bill.input_tokens, written * bill.output_tokens) for bill in bills)
+
+    def _is_billed(self, entrant: str) -> bool:
+        return bool(self._plan.entrant(entrant).model)
 
     def _bills(self) -> Iterable[Bill]:
         return (bill for bills in self._book.bills.values() for bill in bills)
@@ -121,10 +123,10 @@ class Accounts:
         unbilled = {each.name: 0 for each in plan.episodes if each.model_seats and each.name not in finished}
         book = Book(bills={}, outside={}, prices=prices, unbilled=unbilled)
         for episode, played in finished.items():
-            if (used := _used(entry for name, entry in played.entries.items() if model_of(name))).calls:
+            if (used := _used(entry for name, entry in played.entries.items() if self._is_billed(name))).calls:
                 tokens = {"input_tokens": used.input_tokens, "output_tokens": used.output_tokens}
                 book.bills[episode] = [Bill(calls=used.calls, prices=prices, **tokens)]
-            if (used := _used(entry for name, entry in played.entries.items() if not model_of(name))).calls:
+            if (used := _used(entry for name, entry in played.entries.items() if not self._is_billed(name))).calls:
                 book.outside[episode] = used
         return book
 
@@ -133,7 +135,7 @@ class Accounts:
         tokens, costs = list[Sequence[int]](), list[float]()
         with suppress(ValueError):
             for model in load_results(self._folder.path).models:
-                if model_of(model.entrant) and model.cost is not None:
+                if self._is_billed(model.entrant) and model.cost is not None:
                     tokens.append((model.input_tokens, model.output_tokens))
                     costs.append(model.cost)
         if not costs:

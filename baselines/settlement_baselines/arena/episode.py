@@ -14,7 +14,7 @@ from settlement_env.runners.match import Match
 from settlement_env.spaces import PILLARS
 from settlement_wrappers.llm import LLMPolicy, Usage
 
-from .entrants import fingerprint, model_of, player_of
+from .entrants import Entrant
 from .folder import Folder
 from .plan import Episode
 from .results import Entry, Played, Setup, curve_turns
@@ -62,20 +62,21 @@ def play_away(job: Job) -> Outcome:
 def play(
     job: Job,
     replay: Path,
-    make: Callable[[str, int], Agent] = lambda name, seat: player_of(name)(seat),
+    make: Callable[[Entrant, int], Agent] = Entrant.make,
     after_turn: Callable[[], object] = lambda: None,
 ) -> Outcome:
     agents: list[Agent] = []
+    cast = job.episode.cast
     result: Played | Failure
     try:
         for name, expected in job.fingerprints.items():
-            if fingerprint(name, job.scenario) != expected:
-                raise ValueError(f"the code or the weights of {name} here are not those that the run began with")
-        agents += (make(name, seat) for seat, name in enumerate(job.episode.players))
+            if cast[name].fingerprint(job.scenario) != expected:
+                raise ValueError(f"the code, weights or files of {name} here are not those that the run began with")
+        agents += (make(cast[name], seat) for seat, name in enumerate(job.episode.players))
         result = _play(job, agents, replay, after_turn)
     except (Exception, SystemExit) as error:
         result = Failure.of(error)
-    own = [agent for agent, name in zip(agents, job.episode.players, strict=False) if not model_of(name)]
+    own = [agent for agent, name in zip(agents, job.episode.players, strict=False) if not cast[name].model]
     return Outcome(result, outside=sum((agent.usage for agent in own if isinstance(agent, LLMPolicy)), Usage()))
 
 
@@ -115,7 +116,7 @@ def _play(job: Job, agents: Sequence[Agent], replay: Path, after_turn: Callable[
             illegal_actions=sum(result.agents[seat].illegal_actions for seat in seats),
             lost_turns=lost[list(seats)].sum(),
             first_fault=next((causes[seat][:_LONGEST_CAUSE] for seat in seats if seat in causes), None),
-            **_model_use(name, [agents[seat] for seat in seats]),
+            **_model_use(episode.cast[name], [agents[seat] for seat in seats]),
         )
         for name, seats in episode.seats.items()
     }
@@ -149,14 +150,14 @@ def equality(prosperities: Sequence[float]) -> float:
     return float(1 - ((2 * np.arange(count) + 1 - count) * ordered).sum() / (count * ordered.sum()))
 
 
-def _model_use(entrant: str, agents: Sequence[Agent]) -> dict[str, Any]:
+def _model_use(entrant: Entrant, agents: Sequence[Agent]) -> dict[str, Any]:
     policies = [agent for agent in agents if isinstance(agent, LLMPolicy)]
     if not policies:
         return {}
     usage = asdict(sum((policy.usage for policy in policies), Usage()))
     del usage["resumed_calls"]  # it would differ after a resume
     cost, setup = usage.pop("cost"), policies[0].setup
-    own_prices = not model_of(entrant) and policies[0].session.settings.input_price is not None
+    own_prices = not entrant.model and policies[0].session.settings.input_price is not None
     warnings = sorted({warning for policy in policies for warning in policy.warnings})
     return {
         "usage": usage,

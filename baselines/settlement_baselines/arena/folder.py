@@ -15,11 +15,11 @@ from settlement_wrappers.llm.answers import Completion
 from settlement_wrappers.llm.transcript import Transcript
 
 from ..files import replacing
-from .entrants import HUMAN, model_of
-from .plan import Plan
+from .plan import Episode, Plan
 from .results import FORMAT, RESULTS_FILE, VERSION, VERSIONS, Played, load_results
 
 REPORT_FILE, ACCOUNTS_FILE, SCENARIO_FILE = "report.html", "accounts.json", "scenario.toml"
+ENTRANTS_FILE = "entrants.toml"
 SUMMARY_FILE, DIFFERENCES_FILE, EPISODES_FILE = CSV_FILES = ("summary.csv", "differences.csv", "episodes.csv")
 EPISODES, REPLAYS, PAGES, TRANSCRIPTS = _FOLDERS = ("episodes", "replays", "pages", "transcripts")
 _PLAN_FILE, _LOCK_FILE = "plan.json", ".lock"
@@ -57,8 +57,7 @@ class Folder:
 
     def check(self, plan: Plan, *, extend: bool) -> None:
         """Refuse a folder that holds another run, or files that this one would overwrite."""
-        if self.path.exists() and not self.path.is_dir():
-            raise ValueError(f"{self.path} is a file; {_ELSEWHERE}")
+        self._require_no_file()
         if not (self.path / _PLAN_FILE).exists():
             for name in (*_MARKS, SCENARIO_FILE, *_FOLDERS):
                 if (self.path / name).exists():
@@ -72,6 +71,18 @@ class Folder:
         if changes and not (extend and only_more_seeds):
             advice = "add --extend to play the further seeds" if only_more_seeds else _ELSEWHERE
             raise ValueError(f"{self.path} holds a different run: {'; '.join(changes[:3])}; {advice}")
+
+    def check_for_several(self) -> None:
+        """The same, for a run of several scenarios, each of which has a folder within this one."""
+        self._require_no_file()
+        if (self.path / _PLAN_FILE).exists():
+            raise ValueError(f"{self.path} holds a run of one scenario; {_ELSEWHERE}")
+        for name in _MARKS:
+            self._require_ours(name)
+
+    def _require_no_file(self) -> None:
+        if self.path.exists() and not self.path.is_dir():
+            raise ValueError(f"{self.path} is a file; {_ELSEWHERE}")
 
     @contextmanager
     def claimed(self, plan: Plan, *, extend: bool) -> Iterator[None]:
@@ -102,10 +113,10 @@ class Folder:
             for name, earlier in played.fingerprints.items():
                 if fingerprints[name] != earlier:
                     raise ValueError(
-                        f"{self.path} holds a different run: the code or the weights of {name} have changed; "
+                        f"{self.path} holds a different run: the code, weights or files of {name} have changed; "
                         + _ELSEWHERE
                     )
-            if self.has_replay(episode.name) or not self._is_repeatable(played):
+            if self.has_replay(episode.name) or not self._is_repeatable(episode, played):
                 found[episode.name] = played
         return found
 
@@ -115,11 +126,11 @@ class Folder:
             self.write(self.replay(played.name).relative_to(self.path), replay)
         self.write(Path(EPISODES, f"{played.name}.json"), played.model_dump_json())
 
-    def keep_scenario(self, text: str) -> None:
+    def keep(self, name: str, text: str) -> None:
         """Once it is whole it is left alone, since a user may have edited it."""
-        path = self.path / SCENARIO_FILE
+        path = self.path / name
         if not path.exists() or text.encode().startswith(path.read_bytes().rstrip(b"\0")):
-            self.write(SCENARIO_FILE, text)
+            self.write(name, text)
 
     def write(self, name: str | Path, content: str | bytes) -> None:
         if name in _MARKS:
@@ -134,17 +145,18 @@ class Folder:
         if path.exists() and (content := path.read_bytes().strip(b"\0\r\n")) and _MARKS[name].encode() not in content:
             raise ValueError(f"{path} was not made by the arena, which would overwrite it; move it away")
 
-    def _is_repeatable(self, played: Played) -> bool:
+    def _is_repeatable(self, episode: Episode, played: Played) -> bool:
         """Without a person's time, or paying again."""
         asked = {name: entry for name, entry in played.entries.items() if entry.usage}
-        if HUMAN in played.entries or any(entry.lost_turns or not model_of(name) for name, entry in asked.items()):
+        unrecorded = any(entry.lost_turns or not episode.cast[name].model for name, entry in asked.items())
+        if unrecorded or any(each.is_human for each in episode.cast.values()):
             return False
         with suppress(ValueError):
             return len(self.calls(played.name)) >= sum(entry.usage["calls"] for entry in asked.values() if entry.usage)
         return False
 
     def _earlier_plan(self) -> dict[str, Any]:
-        with suppress(ValueError, KeyError, TypeError):
+        with suppress(ValueError, KeyError, TypeError, AttributeError):
             try:
                 stored = json.loads((self.path / _PLAN_FILE).read_bytes())
             except ValueError:  # cut off, but the results hold a copy

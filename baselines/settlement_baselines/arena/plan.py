@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from settlement_env import Config
 from settlement_env.errors import unknown
 
-from .entrants import ANCHORS, BACKGROUND, HUMAN, digest, model_of
+from .entrants import ANCHORS, BACKGROUND, HUMAN, Entrant, background_of, digest
 
 MAX_SEEDS = 10_000
 COPIES, VISITOR, MAJORITY, MIXED = SEATINGS = ("copies", "visitor", "majority", "mixed")
@@ -28,22 +29,24 @@ class Episode(NamedTuple):
     seed: int
     players: tuple[str, ...]  # by seat
     seats: dict[str, tuple[int, ...]]  # of each entrant that is scored; the rest are strangers'
+    cast: dict[str, Entrant]  # what each of the players is
 
     @property
     def name(self) -> str:
         """Its files' stem."""
-        who = "all" if self.seating == MIXED else _slug(next(iter(self.seats)))
+        who = "all" if self.seating == MIXED else slug(next(iter(self.seats)))
         return f"{who}-{self.seating}-{self.seed}"
 
     @property
     def model_seats(self) -> int:
-        return sum(len(seats) for entrant, seats in self.seats.items() if model_of(entrant))
+        return sum(len(seats) for entrant, seats in self.seats.items() if self.cast[entrant].model)
 
 
 class Plan(Stored):
     """All of a command that can change its results. A folder belongs to one plan."""
 
     entrants: tuple[str, ...]
+    described: dict[str, Entrant] = Field(default_factory=dict)  # those whose label does not say it all
     scenario: str
     config: dict[str, Any]
     drawing: str | None  # a digest of the drawn map
@@ -54,10 +57,41 @@ class Plan(Stored):
     timeout: float | None = Field(gt=0, le=86_400)
     llm: dict[str, Any] | None  # the settings that change how a model plays
 
+    def entrant(self, name: str) -> Entrant:
+        """What a label, an anchor or a stranger stands for."""
+        return self.described.get(name) or Entrant(player=name)
+
+    @cached_property
+    def groups(self) -> dict[str, list[str]]:
+        """The members of each."""
+        groups: dict[str, list[str]] = {}
+        for name in self.entrants:
+            if group := self.entrant(name).group:
+                groups.setdefault(group, []).append(name)
+        return groups
+
+    def members(self, name: str) -> list[str]:
+        """A group's members, or else the one entrant."""
+        return self.groups.get(name, [name])
+
+    def ranked_as(self, names: Sequence[str]) -> tuple[str, ...]:
+        """With each group in place of its members."""
+        return tuple(dict.fromkeys(self.entrant(name).group or name for name in names))
+
+    @cached_property
+    def rivals(self) -> tuple[str, ...]:
+        """Those that are ranked."""
+        return self.ranked_as(self.contenders)
+
     @property
     def contenders(self) -> tuple[str, ...]:
         """The entrants, and the anchors, which are played whether entered or not."""
         return tuple(dict.fromkeys((*self.entrants, *(reversed(ANCHORS) if self.anchored_seatings else ()))))
+
+    @property
+    def needs_a_file(self) -> bool:
+        """Whether names on a command line are too little to say who plays."""
+        return bool(self.described) or self.background != background_of(Config.model_validate(self.config))
 
     @property
     def over_time(self) -> bool:
@@ -92,11 +126,16 @@ class Plan(Stored):
         players = tuple((dealt + strangers)[place] for place in places)
         scored = [seat for seat, place in enumerate(places) if place < len(dealt)]
         seats = {name: tuple(seat for seat in scored if players[seat] == name) for name in group}
-        return Episode(seating, seed, players, seats)
+        return Episode(seating, seed, players, seats, {name: self.cast[name] for name in sorted(set(players))})
+
+    @cached_property
+    def cast(self) -> dict[str, Entrant]:
+        """Everyone who may be seated."""
+        return {name: self.entrant(name) for name in (*self.contenders, *self.background)}
 
 
 def checked_seatings(given: str | Sequence[str] | None, entrants: Sequence[str], founders: int) -> tuple[str, ...]:
-    """Those asked for or, by default, all that the scenario has room for."""
+    """Those asked for or, by default, all that the scenario has room for. `entrants` holds each one's player."""
     obstacles = {
         VISITOR: founders < 2 and "at least 2 agents",
         MAJORITY: founders < 3 and "at least 3 agents",
@@ -116,9 +155,9 @@ def checked_seatings(given: str | Sequence[str] | None, entrants: Sequence[str],
     return tuple(seating for seating in SEATINGS if seating in asked)
 
 
-def _slug(name: str) -> str:
+def slug(name: str) -> str:
     """Safe as part of a file's name or a link, and different for different names."""
-    if name.isascii() and name.isalpha():
+    if name.isascii() and name.isalpha() and name.islower():
         return name
     words = "_".join(re.findall("[a-z0-9]+", name.lower()))[-_LONGEST_SLUG:]
     return f"{words}_{digest([name.encode()])[:6]}"

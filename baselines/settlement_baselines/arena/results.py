@@ -3,9 +3,9 @@
 import json
 import os
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, ValidationError
+from pydantic import AfterValidator, Field, ValidationError
 
 from settlement_env.errors import in_one_line
 
@@ -14,6 +14,7 @@ from .plan import OVERALL, Plan, Stored
 
 FORMAT, VERSION = "settlement-arena", 2
 VERSIONS = range(1, VERSION + 1)  # each only adds fields to the last
+OVERVIEW_FORMAT = f"{FORMAT}-overview"
 RESULTS_FILE = "results.json"
 _CURVE_STEPS = 24
 
@@ -132,6 +133,7 @@ class Results(Stored):
     complete: bool
     plan: Plan
     standings: list[Standing]  # by seating, and best first
+    members: list[Standing] = Field(default_factory=list)  # of groups, which stand in their place above
     differences: list[Difference]
     models: list[ModelUse]
     problems: list[Problem]
@@ -139,7 +141,7 @@ class Results(Stored):
     episodes: list[Played]
 
     def standing(self, entrant: str, seating: str = OVERALL) -> Standing:
-        for standing in self.standings:
+        for standing in (*self.standings, *self.members):
             if (standing.entrant, standing.seating) == (entrant, seating):
                 return standing
         raise ValueError(f"there is no result for {entrant!r} in the seating {seating!r}")
@@ -148,8 +150,29 @@ class Results(Stored):
         return [standing for standing in self.standings if standing.seating == seating]
 
 
-def load_results(path: str | os.PathLike[str]) -> Results:
-    """From a `results.json`, or the folder that holds one."""
+class Overview(Stored):
+    """A run of several scenarios. Its own standings are means over them all."""
+
+    format: str = OVERVIEW_FORMAT
+    version: int = VERSION
+    complete: bool
+    standings: list[Standing]  # best first
+    differences: list[Difference]
+    scenarios: dict[str, Results]
+
+    @property
+    def problems(self) -> list[Problem]:
+        return [problem for results in self.scenarios.values() for problem in results.problems]
+
+    def standing(self, entrant: str) -> Standing:
+        for standing in self.standings:
+            if standing.entrant == entrant:
+                return standing
+        raise ValueError(f"there is no result for {entrant!r} over all the scenarios")
+
+
+def load_results(path: str | os.PathLike[str]) -> Any:
+    """The `Results` or the `Overview` in a `results.json`, or in the folder that holds one."""
     file = Path(path, RESULTS_FILE) if Path(path).is_dir() else Path(path)
     if not file.is_file():
         raise ValueError(f"there are no arena results at {file}")
@@ -158,11 +181,11 @@ def load_results(path: str | os.PathLike[str]) -> Results:
         kind, version = stored["format"], stored["version"]
     except (ValueError, KeyError, TypeError):
         kind = None
-    if kind != FORMAT:
+    if kind not in (FORMAT, OVERVIEW_FORMAT):
         raise ValueError(f"{file} is damaged, or is not the results of `settlement arena`")
     if version not in VERSIONS:
         raise ValueError(f"{file} has version {version!r}, and this Settlement reads up to {VERSION}")
     try:
-        return Results.model_validate(stored)
+        return (Results if kind == FORMAT else Overview).model_validate(stored)
     except ValidationError as error:
         raise ValueError(f"{file} is damaged: {in_one_line(error):.200}") from None

@@ -16,7 +16,7 @@ from settlement_env.runners.threads import in_background
 from settlement_wrappers.llm import LLMPolicy, LLMSession
 
 from .accounts import Accounts
-from .entrants import cannot_travel, model_of, player_of
+from .entrants import Entrant
 from .episode import Failure, Job, Outcome, play, play_away
 from .folder import Folder
 from .results import Played, Problem
@@ -49,7 +49,7 @@ class Schedule:
             for job in jobs:
                 if job.episode.model_seats:
                     asking.append(job)
-                elif self._submit is None or any(map(cannot_travel, job.episode.seats)):
+                elif self._submit is None or not all(each.can_travel for each in job.episode.cast.values()):
                     here.append(job)
                 else:
                     self._watch(self._submit(play_away, job), job)
@@ -86,10 +86,10 @@ class Schedule:
         if stop := self._stop_of(job):
             return Outcome(stop)
 
-        def make(player: str, seat: int) -> Agent:
-            if model := model_of(player):
-                return LLMPolicy(model, seat, session=self._session, transcript=self._folder.transcript(name))
-            return player_of(player)(seat)
+        def make(entrant: Entrant, seat: int) -> Agent:
+            if entrant.model:
+                return LLMPolicy(entrant.model, seat, session=self._session, transcript=self._folder.transcript(name))
+            return entrant.make(seat)
 
         def after_turn() -> None:
             if self._closing.is_set():

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import combinations
 from statistics import fmean
 from typing import Any
@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import norm, permutation_test
 
-from ..stats import CONFIDENCE, estimate
+from ..stats import CONFIDENCE, Estimate, estimate, over_runs
 from .entrants import CEILING, FLOOR
 from .plan import MAX_SEEDS, MIXED, OVERALL, Plan
 from .results import Difference, Entry, Interval, Played, Standing
@@ -22,6 +22,7 @@ _POWER = 0.8  # the chance that `seeds_needed` seeds show a difference as large 
 _SIGN_FLIPS = 4096
 
 Array = NDArray[Any]
+Runs = Sequence[Sequence[Sequence[Entry]]]  # by member of a group, seed, and part of the seating
 
 
 class Scoreboard:
@@ -35,8 +36,8 @@ class Scoreboard:
     def standings(self, seating: str) -> list[Standing]:
         """Best first, and all on the same seeds. Whoever did not finish those is left out."""
         seeds = self.common_seeds(seating)
-        ranked = [name for name in self._plan.contenders if seeds and set(seeds) <= set(self.seeds(seating, name))]
-        found = [self._standing(name, seating, seeds) for name in ranked]
+        ranked = [name for name in self._plan.rivals if seeds and set(seeds) <= set(self.seeds(seating, name))]
+        found = [self.standing(name, seating, seeds) for name in ranked]
         scored = all(standing.score for standing in found)
         return sorted(
             found, key=lambda each: -(each.score if scored and each.score else each.measures["prosperity"]).mean
@@ -46,7 +47,7 @@ class Scoreboard:
         return [
             self.difference(seating, *pair)
             for pair in combinations((standing.entrant for standing in ranked), 2)
-            if set(pair) & set(self._plan.entrants)
+            if set(pair) & set(self._plan.ranked_as(self._plan.entrants))
         ]
 
     def difference(self, seating: str, first: str, second: str) -> Difference:
@@ -54,60 +55,71 @@ class Scoreboard:
         seeds = self.seeds(seating, first, second)
         spans = self._spans(seating, seeds) if seating == OVERALL else None
         worth = np.ones(len(self._parts(seating))) if spans is None else 1 / spans.mean(axis=1)  # of a point, by part
-        leads = self._prosperity(first, seating, seeds) - self._prosperity(second, seating, seeds)
-        gaps = (worth / worth.sum() @ leads).round(9)  # so that rounding errors are ties
+        ours, theirs = (worth / worth.sum() @ self._prosperity(name, seating, seeds) for name in (first, second))
+        gaps = (ours.mean(axis=0) - theirs.mean(axis=0)).round(9)  # so that rounding errors are ties
         if gaps.mean() < 0:
             first, second, gaps = second, first, -gaps
         p_value, apart = tell_apart(gaps)
+        lead, needed = _interval([gaps * worth.mean()]), None if apart else seeds_needed(gaps)
+        if runs := [side.mean(axis=1) * worth.mean() for side in (ours, theirs) if len(side) > 1]:
+            wider, doubt = over_runs(gaps * worth.mean(), *runs)
+            lead, p_value, needed = Interval(**wider._asdict()), max(p_value, doubt), None
+            apart &= doubt < _FALSE_ALARMS
         return Difference(
             first=first,
             second=second,
             seating=seating,
             measure="prosperity" if spans is None else "score",
             seeds=len(seeds),
-            difference=_interval(gaps * worth.mean()),
+            difference=lead,
             p_value=p_value,
             told_apart=apart,
-            seeds_needed=None if apart else seeds_needed(gaps),
+            seeds_needed=needed,
         )
 
     def seeds(self, seating: str, *entrants: str) -> list[int]:
         """Those that all of them finished."""
-        finished = [set(self._entries[name, part]) for name in entrants for part in self._parts(seating)]
+        members = [member for name in entrants for member in self._plan.members(name)]
+        finished = [set(self._entries[name, part]) for name in members for part in self._parts(seating)]
         return sorted(set.intersection(*finished)) if finished else []
 
     def common_seeds(self, seating: str) -> list[int]:
         """Those that everyone finished, leaving out whoever would leave none."""
         names: list[str] = []
-        for name in sorted(self._plan.contenders, key=lambda name: -len(self.seeds(seating, name))):
+        for name in sorted(self._plan.rivals, key=lambda name: -len(self.seeds(seating, name))):
             if self.seeds(seating, *names, name):
                 names.append(name)
         return self.seeds(seating, *names)
 
-    def _standing(self, entrant: str, seating: str, seeds: Sequence[int]) -> Standing:
-        by_seed = [[self._entries[entrant, part][seed] for part in self._parts(seating)] for seed in seeds]
+    def standing(self, entrant: str, seating: str, seeds: Sequence[int]) -> Standing:
+        runs = self._runs(entrant, seating, seeds)
+        measures = dict.fromkeys(name for entry in runs[0][0] for name in entry.measures)
         return Standing(
             entrant=entrant,
             seating=seating,
             seeds=len(seeds),
             score=self._score(entrant, seating, seeds),
-            measures=_intervals([[entry.measures for entry in entries] for entries in by_seed]),
-            achievements={name: _share_of_agents(name, by_seed) for name in by_seed[0][0].achievements},
+            measures={name: _measure(name, runs) for name in measures},
+            achievements={name: _share_of_agents(name, runs) for name in runs[0][0][0].achievements},
         )
+
+    def _runs(self, entrant: str, seating: str, seeds: Sequence[int]) -> Runs:
+        members, parts = self._plan.members(entrant), self._parts(seating)
+        return [[[self._entries[name, part][seed] for part in parts] for seed in seeds] for name in members]
 
     def _parts(self, seating: str) -> tuple[str, ...]:
         return self._plan.anchored_seatings if seating == OVERALL else (seating,)
 
     def _prosperity(self, entrant: str, seating: str, seeds: Sequence[int]) -> Array:
-        """By part of the seating, and by seed."""
-        parts = (self._entries[entrant, part] for part in self._parts(seating))
-        return np.array([[entries[seed].measures["prosperity"] for seed in seeds] for entries in parts])
+        """By member, part of the seating, and seed."""
+        runs = self._runs(entrant, seating, seeds)
+        return np.array([[[each.measures["prosperity"] for each in parts] for parts in run] for run in runs]).mT
 
     def _spans(self, seating: str, seeds: Sequence[int]) -> Array | None:
         """The ceiling less the floor, by part and by seed; None unless it is clearly above 0 in every part."""
         if seating == MIXED or not set(seeds) <= set(self.seeds(seating, FLOOR, CEILING)):
             return None
-        spans = self._prosperity(CEILING, seating, seeds) - self._prosperity(FLOOR, seating, seeds)
+        (spans,) = self._prosperity(CEILING, seating, seeds) - self._prosperity(FLOOR, seating, seeds)
         clear = all(estimate(span).above(0) if len(span) > 1 else span[0] > 0 for span in spans)
         return spans if clear else None
 
@@ -116,7 +128,7 @@ class Scoreboard:
         if (spans := self._spans(seating, seeds)) is None:
             return None
         gains = self._prosperity(entrant, seating, seeds) - self._prosperity(FLOOR, seating, seeds)
-        return _interval(np.mean([ratio_by_seed(*part) for part in zip(gains, spans, strict=True)], axis=0))
+        return _interval([np.mean(list(map(ratio_by_seed, run, spans)), axis=0) for run in gains])
 
 
 def ratio_by_seed(above: Array, below: Array) -> Array:
@@ -149,24 +161,31 @@ def seeds_needed(gaps: Array) -> int | None:
     return max(math.ceil(needed), FEWEST_SEEDS, len(gaps) + 1) if needed <= MAX_SEEDS else None
 
 
-def _interval(by_seed: Sequence[float] | Array) -> Interval:
-    if len(by_seed) > 1 and min(by_seed) == max(by_seed):  # as most achievements are; it saves resampling
-        return Interval(mean=by_seed[0], low=by_seed[0], high=by_seed[0])
-    return Interval(**estimate(by_seed)._asdict())
+def _interval(runs: Sequence[Any], least: float = -math.inf, most: float = math.inf) -> Interval:
+    """From a value for each member and seed."""
+    values = np.array(runs)
+    by_seed = values.mean(axis=0)
+    if len(values) > 1:
+        found = over_runs(by_seed, values.mean(axis=1))[0]
+    elif len(by_seed) > 1 and by_seed.min() == by_seed.max():  # as most achievements are; it saves resampling
+        found = Estimate(by_seed[0], by_seed[0], by_seed[0])
+    else:
+        found = estimate(by_seed)
+    return Interval(**{name: end and min(max(end, least), most) for name, end in found._asdict().items()})
 
 
-def _share_of_agents(achievement: str, by_seed: Sequence[Sequence[Entry]]) -> Interval:
+def _share_of_agents(achievement: str, runs: Runs) -> Interval:
     """Each agent counts once, however many seats the entrant had in its episode."""
-    agents = np.array([sum(len(entry.seats) for entry in entries) for entries in by_seed])
-    earned = [sum(round(each.achievements[achievement] * len(each.seats)) for each in entries) for entries in by_seed]
-    ends = _interval(ratio_by_seed(np.array(earned), agents)).model_dump()
-    return Interval(**{name: end and min(max(end, 0), 1) for name, end in ends.items()})
+
+    def shares(run: Sequence[Sequence[Entry]]) -> Array:
+        agents = np.array([sum(len(entry.seats) for entry in entries) for entries in run])
+        earned = [sum(round(each.achievements[achievement] * len(each.seats)) for each in entries) for entries in run]
+        return ratio_by_seed(np.array(earned), agents)
+
+    return _interval(list(map(shares, runs)), 0, 1)
 
 
-def _intervals(by_seed: Sequence[Sequence[Mapping[str, float]]]) -> dict[str, Interval]:
-    """For each name, over seeds, of its mean over the seatings that have it."""
-    names = dict.fromkeys(name for values in by_seed[0] for name in values)
-    return {
-        name: _interval([fmean(values[name] for values in parts if name in values) for parts in by_seed])
-        for name in names
-    }
+def _measure(name: str, runs: Runs) -> Interval:
+    """Of its mean over the seatings that have it. All but prosperities are shares."""
+    means = [[fmean(each.measures[name] for each in parts if name in each.measures) for parts in run] for run in runs]
+    return _interval(means) if name.endswith("prosperity") else _interval(means, 0, 1)

@@ -1,19 +1,19 @@
 """Gathering a run's results, with the notes that a reader needs in order to trust them."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from .accounts import Accounts
-from .entrants import CEILING, FLOOR, model_of
+from .entrants import CEILING, FLOOR
 from .plan import MIXED, OVERALL, Plan
-from .results import Difference, Entry, ModelUse, Played, Problem, Results, Standing, plain
+from .results import Difference, Entry, ModelUse, Overview, Played, Problem, Results, Standing, plain
 from .scoring import FEWEST_SEEDS, Scoreboard
 
 
 def summarise(
     plan: Plan, played: list[Played], problems: list[Problem], accounts: Accounts, warnings: Sequence[str]
 ) -> Results:
-    """`warnings` are this sitting's, about models' servers; they may be from episodes that it did not finish."""
+    """`warnings` are this sitting's, about players and their servers; they may be from unfinished episodes."""
     board = Scoreboard(plan, played)
     ranked = {seating: board.standings(seating) for seating in (OVERALL, *plan.seatings)}
     standings = [standing for each in ranked.values() for standing in each]
@@ -26,18 +26,47 @@ def summarise(
         *_missing_seed_notes(plan, board, ranked[headline(plan)]),
         *_seed_notes(plan, standings, differences),
         *sorted({*map(plain, warnings), *(warning for model in models for warning in model.warnings)}),
-        *_model_notes(models),
+        *_model_notes(plan, models),
         *_spending_notes(models, accounts),
     ]
     return Results(
         complete=len(played) == len(plan.episodes),
         plan=plan,
         standings=standings,
+        members=[
+            board.standing(member, group.seating, board.common_seeds(group.seating))
+            for group in standings
+            for member in plan.groups.get(group.entrant, ())
+        ],
         differences=differences,
         models=models,
         problems=problems,
         notes=notes,
         episodes=played,
+    )
+
+
+def overview_of(scenarios: Mapping[str, Results]) -> Overview:
+    """Scored as one run, whose seatings are those of every scenario."""
+    played = [
+        episode.model_copy(
+            update={
+                "seating": f"{episode.seating} in {name}",
+                "entries": {who: each.model_copy(update={"achievements": {}}) for who, each in episode.entries.items()},
+            }
+        )
+        for name, results in scenarios.items()
+        for episode in results.episodes
+    ]
+    parts = [f"{seating} in {name}" for name, each in scenarios.items() for seating in each.plan.anchored_seatings]
+    first = next(iter(scenarios.values())).plan
+    board = Scoreboard(Plan.model_validate(first.model_dump() | {"seatings": parts}), played)
+    standings = board.standings(OVERALL)
+    return Overview(
+        complete=all(results.complete for results in scenarios.values()),
+        standings=standings,
+        differences=board.differences(OVERALL, standings),
+        scenarios=dict(scenarios),
     )
 
 
@@ -93,7 +122,7 @@ def _fault_notes(entrant: str, entries: Sequence[Entry]) -> Iterator[str]:
 
 
 def _missing_seed_notes(plan: Plan, board: Scoreboard, ranked: Sequence[Standing]) -> Iterator[str]:
-    for name in plan.contenders:
+    for name in plan.rivals:
         if 0 < (finished := len(board.seeds(headline(plan), name))) < plan.seeds:
             unranked = "" if name in (each.entrant for each in ranked) else " It shares too few to be ranked."
             yield f"{name} finished only {finished} of the {plan.seeds} seeds.{unranked}"
@@ -117,10 +146,11 @@ def _seed_notes(plan: Plan, standings: Sequence[Standing], differences: Sequence
     for each in differences:
         if each.seating == headline(plan) and not each.told_apart:
             advice = f" About {each.seeds_needed:,} might, if the difference is real." if each.seeds_needed else ""
-            yield f"Too few seeds ({each.seeds}) to tell {each.first} from {each.second}.{advice}"
+            runs = " or training runs" * bool({each.first, each.second} & plan.groups.keys())
+            yield f"Too few seeds ({each.seeds}){runs} to tell {each.first} from {each.second}.{advice}"
 
 
-def _model_notes(models: Sequence[ModelUse]) -> Iterator[str]:
+def _model_notes(plan: Plan, models: Sequence[ModelUse]) -> Iterator[str]:
     for model in models:
         if model.forfeits:
             yield f"{model.entrant} waited on {counted(model.forfeits, 'turn')} after two invalid replies."
@@ -130,7 +160,7 @@ def _model_notes(models: Sequence[ModelUse]) -> Iterator[str]:
             yield f"The server of {model.entrant} rejected {', '.join(model.dropped)}, so it played without."
         if model.estimated_calls:
             yield f"{model.entrant}'s tokens are estimates for {counted(model.estimated_calls, 'call')}."
-    if sum(model.cost is not None for model in models if model_of(model.entrant)) > 1:
+    if sum(model.cost is not None for model in models if plan.entrant(model.entrant).model) > 1:
         yield "The llm: entrants are all costed at the same prices."
 
 

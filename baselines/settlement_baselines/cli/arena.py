@@ -10,11 +10,11 @@ import typer
 from settlement_env import load_scenario
 from settlement_wrappers.llm import LLMSettings
 
-from ._common import JsonOption, ScenarioOption, SetOption, console, overrides, print_json, progress
+from ._common import JsonOption, SetOption, console, overrides, print_json, progress
 from ._llm import llm_options
 
 if TYPE_CHECKING:
-    from ..arena.run import Forecast
+    from ..arena.contest import Forecast
 
 _INTERRUPTED = 130  # as a shell reports Ctrl-C
 _RESUME = "What was finished is saved, and the same command plays the rest."
@@ -23,10 +23,15 @@ _RESUME = "What was finished is saved, and the same command plays the rest."
 @llm_options(without=["transcript"])
 def command(
     entrants: Annotated[
-        list[str], typer.Argument(help="idle, random, greedy, planner, ppo, ppo:PATH, llm:MODEL or module:Class.")
-    ],
+        list[str] | None,
+        typer.Argument(help="idle, random, greedy, planner, ppo, ppo:NAME, ppo:PATH, llm:MODEL or module:Class."),
+    ] = None,
+    file: Annotated[Path | None, typer.Option("--entrants", help="A TOML file of entrants, and strangers.")] = None,
     out: Annotated[Path, typer.Option(help="The run's folder. The same command resumes in it.")] = Path("runs/arena"),
-    scenario: ScenarioOption = "village",
+    scenario: Annotated[
+        list[str] | None,
+        typer.Option(help="A built-in scenario's name, or a scenario file. May be repeated.", show_default="village"),
+    ] = None,
     settings: SetOption = None,
     seeds: Annotated[int, typer.Option(help="How many worlds each entrant plays in each seating.")] = 20,
     first_seed: Annotated[int, typer.Option(help="The seeds count up from this one.")] = 0,
@@ -49,11 +54,12 @@ def command(
     from ..arena.run import Stopped
 
     notes, out = console(stderr=True), out.expanduser()
+    scenarios = [load_scenario(name, **overrides(settings)) for name in scenario or ["village"]]
     with redirect_stdout(sys.stderr):  # what an entrant prints must not mix with the results
         arena = Arena(
-            entrants,
+            [*(entrants or ()), *filter(None, [file])],
             out,
-            scenario=load_scenario(scenario, **overrides(settings)),
+            scenario=scenarios if len(scenarios) > 1 else scenarios[0],
             seeds=seeds,
             first_seed=first_seed,
             seatings=seatings,
@@ -62,7 +68,7 @@ def command(
             extend=extend,
         )
         forecast = arena.forecast()
-        notes.print(_expected(forecast, llm), soft_wrap=True)
+        notes.print(*arena.warnings, _expected(forecast, llm), sep="\n", soft_wrap=True)
     if dry_run:
         return print_json(forecast._asdict()) if as_json else None
 

@@ -15,8 +15,8 @@ from settlement_env.scenarios import BUILT_IN
 from settlement_wrappers.llm import LLMSettings
 
 from .. import folder as files
-from ..plan import COPIES, MAJORITY, MIXED, VISITOR, Plan, checked_seatings
-from ..results import RESULTS_FILE, Results
+from ..plan import COPIES, MAJORITY, MIXED, VISITOR, Plan, checked_seatings, slug
+from ..results import RESULTS_FILE, Overview, Results
 from ..scoring import FEWEST_SEEDS
 from ..summary import counted, headline
 from . import plots, tables
@@ -39,14 +39,15 @@ def write_replay_pages(results: Results, folder: files.Folder) -> dict[tuple[str
     """
     picks, written = {}, set[Path]()
     for standing in results.standings:
-        name = standing.entrant
-        own = [each for each in results.episodes if each.seating == standing.seating and name in each.entries]
-        own.sort(key=lambda episode: episode.entries[name].measures["prosperity"])
-        places = {0: "worst", len(own) - 1: "best"} if name in results.plan.entrants else {}
+        name, members = standing.entrant, results.plan.members(standing.entrant)
+        episodes = [each for each in results.episodes if each.seating == standing.seating]
+        own = [(each, entry) for each in episodes for who, entry in each.entries.items() if who in members]
+        own.sort(key=lambda pair: pair[1].measures["prosperity"])
+        places = {0: "worst", len(own) - 1: "best"} if members[0] in results.plan.entrants else {}
         places |= {len(own) // 2: "median"} if len(own) != 2 or not places else {}
         chosen = picks[name, standing.seating] = list[Pick]()
         for place, label in sorted(places.items()) if own else ():
-            episode, entry = own[place], own[place].entries[name]
+            episode, entry = own[place]
             link = f"{files.PAGES}/{episode.name}.html"
             if (page := folder.path / link) not in written and folder.has_replay(episode.name):
                 write_page(folder.replay(episode.name), page)
@@ -59,7 +60,7 @@ def write_replay_pages(results: Results, folder: files.Folder) -> dict[tuple[str
     return picks
 
 
-def report_page(results: Results, picks: dict[tuple[str, str], list[Pick]]) -> str:
+def _render(template: str, **facts: object) -> str:
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -67,8 +68,19 @@ def report_page(results: Results, picks: dict[tuple[str, str], list[Pick]]) -> s
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    return templates.get_template(template).render(facts, counted=counted, palette=palette, tables=tables)
+
+
+def overview_page(overview: Overview) -> str:
+    first = next(iter(overview.scenarios.values()))
+    links = {name: f"{slug(name)}/{files.REPORT_FILE}" for name in overview.scenarios}
+    return _render("overview.html", results=overview, plan=first.plan, colours=plots.colours(first), links=links)
+
+
+def report_page(results: Results, picks: dict[tuple[str, str], list[Pick]]) -> str:
     plan = results.plan
-    return templates.get_template("report.html").render(
+    return _render(
+        "report.html",
         results=results,
         plan=plan,
         headline=headline(plan),
@@ -80,10 +92,7 @@ def report_page(results: Results, picks: dict[tuple[str, str], list[Pick]]) -> s
         replays=files.REPLAYS,
         fewest_seeds=FEWEST_SEEDS,
         colours=plots.colours(results),
-        counted=counted,
-        palette=palette,
         plots=plots,
-        tables=tables,
     )
 
 
@@ -100,7 +109,8 @@ def _lineup(plan: Plan, seating: str) -> str:
 
 def _command(plan: Plan) -> Iterator[str]:
     """The words of a command that makes this plan."""
-    yield from ("settlement", "arena", *plan.entrants, "--seeds", str(plan.seeds))
+    entrants = ("--entrants", files.ENTRANTS_FILE) if plan.needs_a_file else plan.entrants
+    yield from ("settlement", "arena", *entrants, "--seeds", str(plan.seeds))
     if plan.scenario in BUILT_IN and not plan.drawing and None not in (changed := _overrides(plan)).values():
         yield from ("--scenario", plan.scenario)
         for name, value in changed.items():

@@ -50,7 +50,7 @@ _STYLE: dict[Any, Any] = {
 
 
 def colours(results: Results) -> dict[str, str]:
-    others = [name for name in results.plan.contenders if name not in ANCHORS]
+    others = [name for name in results.plan.rivals if name not in ANCHORS]
     return {name: seat_colour(place) for place, name in enumerate(others)} | _ANCHOR_COLOURS
 
 
@@ -137,7 +137,10 @@ def _entries(results: Results, entrant: str, seating: str) -> list[Entry]:
     """On the seeds of the standings."""
     episodes = [each for each in results.episodes if each.seating == seating]
     common = set(Scoreboard(results.plan, episodes).common_seeds(seating))
-    return [each.entries[entrant] for each in episodes if each.seed in common and entrant in each.entries]
+    members = results.plan.members(entrant)
+    return [
+        entry for each in episodes if each.seed in common for name, entry in each.entries.items() if name in members
+    ]
 
 
 def _panels(titles: Sequence[str], height: float) -> tuple[Figure, Sequence[Axes]]:

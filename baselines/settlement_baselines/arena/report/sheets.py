@@ -1,26 +1,30 @@
 """The results as CSV."""
 
-import csv
-import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
+from ...sheets import Row, as_csv
 from ..folder import DIFFERENCES_FILE, EPISODES_FILE, SUMMARY_FILE
-from ..results import Results
-
-Row = dict[str, Any]
-
-_BEGINS_A_FORMULA = ("=", "+", "-", "@")
+from ..results import Overview, Results
 
 
 def sheets(results: Results) -> dict[str, bytes]:
     """By file name."""
     rows = {SUMMARY_FILE: _summary(results), DIFFERENCES_FILE: _differences(results), EPISODES_FILE: _episodes(results)}
-    return {name: _as_csv(each) for name, each in rows.items()}
+    return {name: as_csv(each) for name, each in rows.items()}
 
 
-def _summary(results: Results) -> Iterator[Row]:
-    for standing in results.standings:
+def overview_sheets(overview: Overview) -> dict[str, bytes]:
+    """Each scenario's rows, and before them those over all, whose `scenario` is empty."""
+    parts: dict[str, Results | Overview] = {"": overview, **overview.scenarios}
+    return {
+        file: as_csv(row | {"scenario": name} for name, part in parts.items() for row in rows(part))
+        for file, rows in ((SUMMARY_FILE, _summary), (DIFFERENCES_FILE, _differences))
+    }
+
+
+def _summary(results: Results | Overview) -> Iterator[Row]:
+    for standing in (*results.standings, *getattr(results, "members", ())):
         intervals = {"score": standing.score} | standing.measures | _labelled(standing.achievements)
         for measure, interval in intervals.items():
             if interval:
@@ -28,7 +32,7 @@ def _summary(results: Results) -> Iterator[Row]:
                 yield about | {"seeds": standing.seeds} | interval.model_dump()
 
 
-def _differences(results: Results) -> Iterator[Row]:
+def _differences(results: Results | Overview) -> Iterator[Row]:
     for each in results.differences:
         yield each.model_dump(exclude={"difference"}) | each.difference.model_dump()
 
@@ -50,17 +54,3 @@ def _episodes(results: Results) -> Iterator[Row]:
 
 def _labelled(achievements: dict[str, Any]) -> dict[str, Any]:
     return {f"achievement_{name}": rate for name, rate in achievements.items()}
-
-
-def _as_csv(rows: Iterable[Row]) -> bytes:
-    rows = [{column: _inert(value) for column, value in row.items()} for row in rows]
-    text = io.StringIO()
-    writer = csv.DictWriter(text, dict.fromkeys(column for row in rows for column in row))
-    writer.writeheader()
-    writer.writerows(rows)
-    return text.getvalue().encode()
-
-
-def _inert(value: Any) -> Any:
-    """A spreadsheet would run text that begins as a formula does, quoted or not."""
-    return f"'{value}" if isinstance(value, str) and value.startswith(_BEGINS_A_FORMULA) else value

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from settlement_env.spaces import PILLARS
 
 from ..plan import OVERALL
-from ..results import Interval, Results, Standing
-from ..summary import counted, money, verdict
+from ..results import Interval, Overview, Results, Standing, plain
+from ..summary import counted, headline, money, verdict
 
 MISSING = "\N{EN DASH}"
 # By measure: its heading, and the format of its numbers.
@@ -66,7 +66,15 @@ def averaging(results: Results, seating: str) -> str:
 
 
 def standings(results: Results, seating: str, measures: Sequence[str] = tuple(COLUMNS)) -> Table:
-    ranked = results.ranked(seating)
+    return _standings(results.ranked(seating), measures)
+
+
+def members(results: Results) -> Table:
+    """Each run of each group."""
+    return _standings([each for each in results.members if each.seating == headline(results.plan)], tuple(COLUMNS))
+
+
+def _standings(ranked: Sequence[Standing], measures: Sequence[str]) -> Table:
     shown = [measure for measure in measures if any(measured(standing, measure) for standing in ranked)]
     rows = [
         [standing.entrant, *(Figure.of(measured(standing, measure), COLUMNS[measure][1]) for measure in shown)]
@@ -91,7 +99,22 @@ def by_seating(results: Results) -> Table:
     return Table(["Entrant", *(titled(results, seating) for seating in seatings)], rows)  # type: ignore[arg-type]
 
 
-def differences(results: Results, seating: str) -> Table:
+def by_scenario(overview: Overview) -> Table:
+    """Each entrant's headline figure over all, and in each."""
+    columns = {"Overall": overview.standings} if overview.standings else {}
+    columns |= {plain(name): each.ranked(headline(each.plan)) for name, each in overview.scenarios.items()}
+    names = dict.fromkeys(standing.entrant for ranked in columns.values() for standing in ranked)
+    headings, rows = ["Entrant"], [list[str | Figure]([name]) for name in names]
+    for title, ranked in columns.items():
+        measure = "score" if all(standing.score for standing in ranked) else "prosperity"
+        found = {standing.entrant: measured(standing, measure) for standing in ranked}
+        headings.append(f"{title} ({measure})")
+        for name, row in zip(names, rows, strict=True):
+            row.append(Figure.of(found.get(name), COLUMNS[measure][1]))
+    return Table(headings, rows)
+
+
+def differences(results: Results | Overview, seating: str) -> Table:
     found = [each for each in results.differences if each.seating == seating]
     measures = dict.fromkeys(each.measure for each in found)
     rows: list[list[str | Figure]] = [

@@ -7,12 +7,22 @@ from rich.text import Text
 
 from settlement_env.spaces import PILLARS
 
-from ..results import Results, plain
+from ..plan import OVERALL
+from ..results import Overview, Results, plain
 from ..summary import headline
 from . import tables
 
 
-def print_results(results: Results, console: Console) -> None:
+def print_results(results: Results | Overview, console: Console) -> None:
+    if isinstance(results, Results):
+        return _print_one(results, console)
+    for each in results.scenarios.values():
+        _print_one(each, console)
+    pairs = tables.differences(results, OVERALL)
+    _print({"All the scenarios": tables.by_scenario(results), "Paired differences over all": pairs}, console)
+
+
+def _print_one(results: Results, console: Console) -> None:
     plan, seating = results.plan, headline(results.plan)
     about = f"{plain(plan.scenario)}, {tables.seeds(results, seating)}, with 95% intervals"
     averaging = tables.averaging(results, seating)
@@ -22,14 +32,19 @@ def print_results(results: Results, console: Console) -> None:
         ),
         "Pillars, averaged likewise" if averaging else "Pillars": tables.standings(results, seating, PILLARS),
         "Prosperity in each seating": tables.by_seating(results),
+        "The members of each group": tables.members(results),
         "Paired differences": tables.differences(results, seating),
         "Language models, in finished episodes": tables.models(results),
     }
+    _print(shown, console)
+    for note in results.notes:
+        console.print(Text(note, "yellow"), soft_wrap=True)
+
+
+def _print(shown: dict[str, tables.Table], console: Console) -> None:
     for title, table in shown.items():
         if table.rows:
             console.print(Text(title, "bold"), _drawn(table, console))
-    for note in results.notes:
-        console.print(Text(note, "yellow"), soft_wrap=True)
 
 
 def _drawn(table: tables.Table, console: Console) -> rich.table.Table:

@@ -1,0 +1,128 @@
+"""Reading who is entered: from names, from dicts, or from an entrants file."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import tomlkit
+from pydantic import ValidationError
+
+from settlement_env.errors import in_one_line, unknown
+from settlement_env.scenarios.files import read_toml
+
+from ..players import NAMED
+from .entrants import SELFISH, Entrant, checked_name, player_of, spelling
+
+FILE_VERSION = 1
+_TOP_LEVEL = ("format_version", "background", "entrants")
+_SCRIPTS = {*NAMED, SELFISH} - {"ppo"}  # the anchors and the strangers go by these names
+
+Entries = str | os.PathLike[str] | Mapping[str, Any]
+
+
+class Lineup(NamedTuple):
+    entrants: dict[str, Entrant]  # by label
+    background: tuple[str, ...] | None  # labels or players; None for the scenario's own
+
+
+def checked_lineup(given: Entries | Sequence[Entries], background: str | Sequence[str] | None = None) -> Lineup:
+    """Commas may part names, as in `settlement play --players`. `background` wins over a file's."""
+    entrants: dict[str, Entrant] = {}
+    for entries in given if isinstance(given, Sequence) and not isinstance(given, str) else [given]:
+        if isinstance(entries, os.PathLike):
+            entered, its_background = _read(Path(entries).expanduser())
+            background = its_background if background is None else background
+        else:
+            entered = list(_entered(entries))
+        for label, entrant in entered:
+            if label in entrants:
+                raise ValueError(f"{label} is entered twice")
+            entrants[label] = entrant
+    if not entrants:
+        raise ValueError("name at least one entrant, such as ppo, planner or llm:MODEL")
+    _check_groups(entrants)
+    return Lineup(entrants, None if background is None else _strangers(background, entrants))
+
+
+def to_toml(entrants: Mapping[str, Entrant], background: Sequence[str]) -> str:
+    """TOML has no None, so an argument that is None is left out."""
+    tables = {label: entrant.model_dump(mode="json", exclude_defaults=True) for label, entrant in entrants.items()}
+    return tomlkit.dumps(_without_none({"format_version": FILE_VERSION, "background": background, "entrants": tables}))
+
+
+def _without_none(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_none(each) for key, each in value.items() if each is not None}
+    return [_without_none(each) for each in value if each is not None] if isinstance(value, list | tuple) else value
+
+
+def _names(given: Any) -> list[str]:
+    listed = given if isinstance(given, list | tuple) else [given]
+    if not all(isinstance(name, str) for name in listed):
+        raise ValueError("entrants are given by name, such as 'planner' or 'my_module:MyAgent'")
+    return [checked_name(name) for each in listed for name in each.split(",") if name.strip()]
+
+
+def _entered(entries: Any) -> Iterator[tuple[str, Entrant]]:
+    if not isinstance(entries, Mapping):
+        yield from ((name, _loadable(Entrant(player=name))) for name in map(spelling, _names(entries)))
+        return
+    for label, fields in entries.items():
+        try:
+            label = checked_name(str(label))
+            entrant = _loadable(Entrant.model_validate({"player": fields} if isinstance(fields, str) else fields))
+            if label in _SCRIPTS and entrant != Entrant(player=label):
+                raise ValueError("that is the name of one of our players; choose another label")
+        except ValueError as error:
+            cause = in_one_line(error) if isinstance(error, ValidationError) else error
+            raise ValueError(f"entrants.{label}: {cause}") from None
+        yield label, entrant
+
+
+def _loadable(entrant: Entrant) -> Entrant:
+    if not entrant.model:
+        player_of(entrant.player)
+    return entrant
+
+
+def _read(path: Path) -> tuple[list[tuple[str, Entrant]], Any]:
+    if not path.is_file():
+        raise ValueError(f"there is no entrants file {path}")
+    try:
+        fields = read_toml(path)
+        for key in fields.keys() - _TOP_LEVEL:
+            raise ValueError(unknown("key", key, _TOP_LEVEL))
+        if (version := fields.get("format_version", FILE_VERSION)) != FILE_VERSION:
+            raise ValueError(f"format_version is {version!r}, and this Settlement reads {FILE_VERSION}")
+        if not isinstance(tables := fields.get("entrants", {}), dict):
+            raise ValueError("each entrant has a table of its own, as in [entrants.LABEL]")
+        for label, table in tables.items():
+            if isinstance(table, dict) and "background" in table:
+                raise ValueError(f"background belongs above the first table, not in [entrants.{label}]")
+        return list(_entered(tables)), fields.get("background")
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
+
+
+def _check_groups(entrants: Mapping[str, Entrant]) -> None:
+    for group, members in Counter(entrant.group for entrant in entrants.values() if entrant.group).items():
+        if group in entrants or group in _SCRIPTS:
+            raise ValueError(f"the group {group} has the name of a player; choose another")
+        if members < 2:
+            raise ValueError(f"the group {group} has one member; a group is two or more training runs of one method")
+
+
+def _strangers(given: Any, entrants: Mapping[str, Entrant]) -> tuple[str, ...]:
+    try:
+        names = tuple(name if name in entrants else spelling(name) for name in _names(given))
+        if not names:
+            raise ValueError("name at least one player")
+        for name in names:
+            stranger = entrants.get(name) or _loadable(Entrant(player=name))
+            if stranger.model or stranger.is_human:
+                raise ValueError(f"{name} cannot be a stranger")
+    except ValueError as error:
+        raise ValueError(f"background: {error}") from None
+    return names
