@@ -16,12 +16,12 @@ from settlement_wrappers.llm.settings import PLAYER_ONLY
 
 from . import lineup
 from .accounts import Accounts
-from .entrants import Entrant, background_of, digest
+from .entrants import background_of, digest
 from .episode import Job
 from .folder import ENTRANTS_FILE, SCENARIO_FILE, Folder
 from .plan import Episode, Plan, checked_seatings
 from .report import write_report
-from .results import Results
+from .results import Played, Results
 from .schedule import Schedule
 from .summary import summarise
 from .workers import Submit
@@ -48,20 +48,17 @@ class Contest:
         self._scenario, self._folder, self._llm, self._extend = scenario, folder, llm, extend
         entrants, config, drawing = who.entrants, scenario.config, scenario.drawing
         players = [entrant.player for entrant in entrants.values()]
+        asks = any(entrant.model for entrant in entrants.values())
         options["seatings"] = checked_seatings(options["seatings"], players, config.num_agents)
         try:
             self._plan = plan = Plan(
                 entrants=tuple(entrants),
-                described={
-                    label: each for label, each in entrants.items() if each != Entrant.model_construct(player=label)
-                },
+                described=who.described,
                 scenario=scenario.name,
                 config=config.model_dump(mode="json"),
                 drawing=digest([drawing.model_dump_json().encode()]) if drawing else None,
                 background=who.background or background_of(config),
-                llm=llm.model_dump(include=_SETTINGS_OF_PLAY)
-                if any(each.model for each in entrants.values())
-                else None,
+                llm=llm.model_dump(include=_SETTINGS_OF_PLAY) if asks else None,
                 **options,
             )
         except ValidationError as error:
@@ -87,9 +84,7 @@ class Contest:
 
     def spent(self) -> Usage:
         """By its `llm:` entrants so far."""
-        return Accounts(
-            self._folder, self._plan, self._folder.finished(self._plan, self._fingerprints), self._llm
-        ).capped
+        return Accounts(self._folder, self._plan, self._finished(), self._llm).capped
 
     def run(self, submit: Submit | None, on_episode: Callable[[], object], spent_elsewhere: Usage) -> Results:
         """Play what is left, and write the report."""
@@ -99,7 +94,7 @@ class Contest:
             if plan.needs_a_file:
                 entrants = {name: plan.cast[name] for name in plan.entrants}
                 folder.keep(ENTRANTS_FILE, lineup.to_toml(entrants, plan.background))
-            finished = folder.finished(plan, self._fingerprints)
+            finished = self._finished()
             left = [episode for episode in plan.episodes if episode.name not in finished]
             accounts = Accounts(folder, plan, finished, self._llm)
             accounts.begin(left)
@@ -107,15 +102,18 @@ class Contest:
             session = self._session(left, accounts.capped + spent_elsewhere) if asking else None
             problems = Schedule(folder, accounts, session, submit, on_episode).play(list(map(self._job, left)))
             accounts.end()
-            played = list(folder.finished(plan, self._fingerprints).values())
+            played = list(self._finished().values())
             warnings = [*self.warnings, *(session.warnings if session else ())]
             results = summarise(plan, played, problems, accounts, warnings)
             write_report(results, folder)
         return results
 
     def unfinished(self) -> list[Episode]:
-        finished = self._folder.finished(self._plan, self._fingerprints)
+        finished = self._finished()
         return [episode for episode in self._plan.episodes if episode.name not in finished]
+
+    def _finished(self) -> dict[str, Played]:
+        return self._folder.finished(self._plan, self._fingerprints)
 
     def _job(self, episode: Episode) -> Job:
         fingerprints = {name: self._fingerprints[name] for name in episode.cast}

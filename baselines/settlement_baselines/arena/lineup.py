@@ -26,6 +26,11 @@ class Lineup(NamedTuple):
     entrants: dict[str, Entrant]  # by label
     background: tuple[str, ...] | None  # labels or players; None for the scenario's own
 
+    @property
+    def described(self) -> dict[str, Entrant]:
+        """Those whose label does not say it all."""
+        return {label: each for label, each in self.entrants.items() if each != Entrant.model_construct(player=label)}
+
 
 def checked_lineup(given: Entries | Sequence[Entries], background: str | Sequence[str] | None = None) -> Lineup:
     """Commas may part names, as in `settlement play --players`. `background` wins over a file's."""

@@ -41,7 +41,7 @@ class Network(nn.Module):
         features = self.features
         hidden, rest = rows[:, : features.fact_count], rows[:, features.fact_count :]
         if self.embedding is not None:
-            cells = (self.ids @ self.embedding).T.index_select(1, rest.long().flatten())  # by column: 10 times as fast
+            cells = (self.ids @ self.embedding).T.index_select(1, rest.long().flatten())
             hidden = torch.cat([hidden, *cells.unflatten(1, rest.shape)], dim=1)
         for layer in self.layers:
             hidden = layer(hidden).relu_()
