@@ -78,9 +78,12 @@ def test_survivors_live_and_do_nothing_else(scenario):
 
 
 def test_a_behaviour_that_is_switched_off_is_never_used():
-    _, done = watch(partial(TownPlanner, without=["market", "give", "talk"]), FIRST_DAYS)
-    with_all, without = (Counter(action.verb for action in each) for each in (first_days(OnTheMenu)[1], done))
-    assert all(with_all[verb] and not without[verb] for verb in ("market", "trade", "communicate"))
+    def used(*without):
+        done = Counter(action.verb for action in first_days(partial(TownPlanner, without=without))[1])
+        return done.keys() & {"market", "trade", "communicate"}
+
+    assert used("market") == {"trade", "communicate"}
+    assert used("market", "give", "talk") == set()
 
 
 @pytest.mark.parametrize("player", [PlannerAgent, GreedyAgent])

@@ -43,7 +43,7 @@ def test_no_control_code_of_a_users_reaches_the_terminal(settlement, command):
 
 def test_nor_does_one_that_is_logged(settlement, monkeypatch):
     unhandled = logging.Logger("server")
-    monkeypatch.setattr(play, "_print_scores", lambda _: unhandled.warning("busy%s", CLEAR))
+    monkeypatch.setattr(play, "_print_scores", lambda *_: unhandled.warning("busy%s", CLEAR))
     assert "busy [2J" in settlement("play", *QUICK, "--scenario", "village")[2]
 
 

@@ -164,7 +164,7 @@ def test_the_sample_replay_of_a_table_still_verifies():
     verify(replay)
 
 
-@pytest.mark.parametrize(("player", "cause"), [(PlannerAgent, "only the goods"), (PPOAgent, "trained for other")])
+@pytest.mark.parametrize(("player", "cause"), [(PlannerAgent, "rules version 1"), (PPOAgent, "trained for other")])
 def test_a_player_that_cannot_play_a_table_says_so_when_seated(player, cause):
     with pytest.raises(ValueError, match=f"{player.__name__} cannot play scenario-economy-v1: .*{cause}"):
         play([player(0)], seed=0, scenario=POTTERY_FILE)
