@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 WAIT = '{"reasoning": "Nothing to do.", "action_type": "time_action", "parameters": {"action": "wait"}}'
-USAGE = {"prompt_tokens": 100, "completion_tokens": 10}
+USAGE = {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}
 
 
 @dataclass

@@ -17,7 +17,7 @@ from settlement_env.render.pen import lettering, shade, stamp
 from settlement_env.render.sprites import sprite, sprite_name
 from settlement_env.render.views import VIEW_SIZE
 from settlement_env.spaces import DIRECTIONS, RESOURCES
-from settlement_env.text.prompt import legal_menu, menu_label, town_lines
+from settlement_env.text.lines import legal_menu, menu_label, town_lines
 from settlement_env.text.rulebook import uses
 from settlement_env.text.words import listed, place
 

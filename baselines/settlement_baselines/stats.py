@@ -56,7 +56,8 @@ def over_runs(by_seed: ArrayLike, *runs: ArrayLike) -> tuple[Estimate, float]:
     `by_seed` is averaged over the runs. Each of `runs` has the mean of each run of one method. A handful is too few to
     resample, so this is Student's interval, with Satterthwaite's degrees of freedom.
     """
-    mean, samples = float(np.mean(by_seed)), [np.asarray(each, float) for each in (by_seed, *runs)]
+    samples = [np.asarray(each, float) for each in (by_seed, *runs)]
+    mean = float(samples[0].mean())
     if len(samples[0]) < 2:
         return Estimate(mean, None, None), 1.0
     variances = np.array([each.var(ddof=1) / len(each) for each in samples])

@@ -21,7 +21,7 @@ def _cells(view: Array, highest: Array) -> Array:
     """`[agent, cell, channel]`. The kernels check no index, so ids from anywhere else are checked here."""
     if not isinstance(view, np.ndarray):
         raise ValueError("this works on arrays in the host's memory, so not with device='cuda'")
-    cells = np.require(view, np.uint8, "CW").reshape(-1, VIEW_CELLS, len(VIEW_CHANNELS))
+    cells = np.require(view, np.uint8, ("C", "W")).reshape(-1, VIEW_CELLS, len(VIEW_CHANNELS))
     if (cells.reshape(-1, highest.size) > highest.reshape(-1)).any():
         raise ValueError("the view holds an id that is not in its space")
     return cells
@@ -37,9 +37,8 @@ class OneHot:
         view = observation["observation"]
         cells, parts = _cells(view, self._highest), self._parts(observation)
         out = np.empty((len(cells), math.prod(self.shape)), np.float32)
-        write_vectors(
-            cells, self._things, *(np.require(part, np.float32, "CW").reshape(len(out), -1) for part in parts), out
-        )
+        shares, status, neighbors = (np.require(part, np.float32, ("C", "W")).reshape(len(out), -1) for part in parts)
+        write_vectors(cells, self._things, shares, status, neighbors, out)
         return out.reshape(*view.shape[:-3], *self.shape)
 
     def _parts(self, observation: Mapping[str, Any]) -> tuple[Array, ...]:

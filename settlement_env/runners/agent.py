@@ -49,6 +49,8 @@ class Agent:
     """Subclass this and write `act`. An agent that raises, overruns or returns nonsense waits that turn."""
 
     concurrent = False  # if true, it is asked on a thread of its own, together with the others like it
+    reads_words = False  # if true, `readers` is set before each episode to the seats of all those like it
+    readers: tuple[int, ...] | None = None
 
     def __init__(self, seat_id: int, rng: random.Random | None = None) -> None:
         self.seat_id = seat_id

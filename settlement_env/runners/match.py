@@ -49,8 +49,11 @@ class Match:
         self.lost: dict[int, str] = {}  # the seats that gave no action on the latest turn, and why
         self._first_scores = self.world.agents["score"].copy()
         self._illegal = [0] * len(agents)
+        readers = tuple(seat for seat, agent in enumerate(agents) if getattr(agent, "reads_words", False))
         for seat, agent in enumerate(agents):
             agent.seat_id = seat
+            if seat in readers:
+                agent.readers = readers
             if hasattr(agent, "reset"):
                 # Hashed, since the world's own seed would let an agent draw the unseen map.
                 agent.reset(random.Random(f"{self.world.seed} {seat}").getrandbits(32))

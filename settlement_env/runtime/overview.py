@@ -35,7 +35,7 @@ def whole_maps(simulation: Simulation) -> Array:
     cells: Array = np.full((simulation.worlds, *map_shape(simulation)[:2]), EDGE, np.uint32)
     for world, (scenario, grid) in enumerate(zip(simulation.playing(), simulation.on_host(batch.grids), strict=True)):
         cells[world, : scenario.height, : scenario.width] = unpadded(scenario, grid)
-    thing, level, seat = thing_of(cells), amount_of(cells), np.zeros(cells.shape, np.int16)
+    thing, level, seat = np.asarray(thing_of(cells)), np.asarray(amount_of(cells)), np.zeros(cells.shape, np.int16)
     agents = thing == things.index("agent")
     level[agents], seat[agents] = 0, occupant_of(cells[agents]) + 1
     built = (thing >= things.index(simulation.vocabulary.buildings[0])) & ~agents

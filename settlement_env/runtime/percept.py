@@ -104,6 +104,7 @@ class Percept:
     cells: Array  # the square in sight, uint8 [y, x, channel], with the agent at its centre
     age: int  # from 1; each great work that stands adds one
     site_laid_out: bool  # whether this age's great work has a site, wherever that is
+    settlement_prosperity: float  # as in the environments' infos
     _own: Any  # an OwnRecord
     _params: Any  # a ParametersRecord
     _codec: Codec

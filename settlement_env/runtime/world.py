@@ -210,6 +210,7 @@ class LiveWorld:
             as_channels(cells, side),
             self.age,
             self._state["site_x"][0] != state.UNKNOWN,
+            self.prosperity,
             own,
             self.params,
             self.codec,

@@ -171,7 +171,7 @@ def as_position(what: str, value: Any) -> list[int]:
         value = value.tolist()
     if not isinstance(value, list | tuple) or len(value) != 2:
         raise ValueError(f"{what} must be [x, y], not {value!r:.60}")
-    return [_whole(f"each number in {what}", number, signed=True) for number in value]
+    return [as_whole(f"each number in {what}", number, signed=True) for number in value]
 
 
 def _action_type(grammar: Grammar, named: object, given: Json) -> str:
@@ -234,7 +234,7 @@ def _value(grammar: Grammar, name: str, field: str, value: Any) -> Any:
     return {"position": as_position, "partner": _seat, "message": _text}[field](name, value)
 
 
-def _whole(what: str, value: Any, *, signed: bool = False) -> int:
+def as_whole(what: str, value: Any, *, signed: bool = False) -> int:
     if isinstance(value, str) and re.fullmatch(rf"[+-]?[0-9]{{1,{_DIGITS}}}(\.0*)?", value.strip()):
         value = int(float(value))
     is_whole = isinstance(value, numbers.Real) and not isinstance(value, bool) and value % 1 == 0
@@ -245,12 +245,12 @@ def _whole(what: str, value: Any, *, signed: bool = False) -> int:
 
 
 def _seat(what: str, value: object) -> int:
-    return _whole(what, re.sub(r"(?i)^\s*agent[ _]?", "", value) if isinstance(value, str) else value)
+    return as_whole(what, re.sub(r"(?i)^\s*agent[ _]?", "", value) if isinstance(value, str) else value)
 
 
 def _amounts(what: str, value: object, goods: Iterable[str]) -> dict[str, int]:
     units = {
-        one_of("resource", resource, choices=goods): _whole(f"the amount of {resource} in {what}", amount)
+        one_of("resource", resource, choices=goods): as_whole(f"the amount of {resource} in {what}", amount)
         for resource, amount in fields_of(what, value).items()
     }
     return {resource: amount for resource, amount in units.items() if amount}

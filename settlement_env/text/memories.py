@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice, takewhile
+from typing import Any
 
 import numpy as np
 
@@ -17,6 +18,9 @@ from .view import ascii_view
 from .words import asked_for, listed, outcome, place, said
 
 OBSERVATION, INTERACTION, EVENT = "observation", "interaction", "event"
+_ROUTINE = ("move", "wait")
+
+Fields = tuple[Any, ...]  # of a `Memory`, from its type on
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,8 @@ class Memory:
     record: Record
     type: str
     text: str
+    routine: bool = False  # a step, a wait or a sighting: the present state says all that it did
+    talked_with: int | None = None  # the other party to a message that had words
 
     def __str__(self) -> str:
         return f"Turn {self.record.turn}: {self.text}"
@@ -76,6 +82,11 @@ def news(state: Percept) -> list[Memory]:
     return [memory for memory in fresh if memory.text != own]
 
 
+def since(state: Percept, turn: int) -> list[Memory]:
+    """Those that it has gained since that turn began, oldest first."""
+    return list(takewhile(lambda each: each.record.turn + each.record.passed_time > turn, _newest_first(state)))[::-1]
+
+
 def _done_to(seat: int, record: Record) -> list[tuple[int, Report]]:
     """Others' actions on the seat. One that failed may have come from anywhere, so it is not noticed."""
     actors = (each.seat for each in record.happenings(seat) if each.event == Event.ACTED and each.seat != seat)
@@ -118,7 +129,7 @@ def _newest_first(state: Percept) -> Iterator[Memory]:
         yield from (Memory(seat, record, *memory) for memory in reversed(found))
 
 
-def _remembered(seat: int, record: Record) -> Iterator[tuple[str, str]]:
+def _remembered(seat: int, record: Record) -> Iterator[Fields]:
     done_to_me = dict(_done_to(seat, record))
     actors = record.events[:, 0] == Event.ACTED
     # Others' actions are most of the events in a crowded world, so they are dropped as an array.
@@ -130,13 +141,19 @@ def _remembered(seat: int, record: Record) -> Iterator[tuple[str, str]]:
         elif happening.seat == seat:
             report = record.report(seat)
             alone = report.action.partner is None and not report.action.is_a_call
-            yield EVENT if alone else INTERACTION, outcome_for(seat, record, report)
+            text, routine = outcome_for(seat, record, report), report.action.verb in _ROUTINE
+            yield EVENT if alone else INTERACTION, text, routine, report.action.partner if _has_words(report) else None
         else:
-            yield INTERACTION, f"Agent {happening.seat} {_what_they_did(done_to_me[happening.seat])}"
+            other, report = happening.seat, done_to_me[happening.seat]
+            yield INTERACTION, f"Agent {other} {_what_they_did(report)}", False, other if _has_words(report) else None
     names = record.codec.vocabulary
     own = record.happenings(seat) if names.comforts else ()
     if used := {names.goods[each.detail]: each.x for each in own if each.event == Event.ENJOYED}:
         yield EVENT, f"You used up {listed(used)}."
+
+
+def _has_words(report: Report) -> bool:
+    return report.success and report.action.verb == "communicate" and bool(report.action.message)
 
 
 def _what_they_did(report: Report) -> str:
@@ -150,7 +167,7 @@ def _what_they_did(report: Report) -> str:
     return f"{'traded' if any(report.moved) else 'offered'} you {listed(action.give)} for {listed(action.take)}."
 
 
-def _notice(seat: int, record: Record, happening: Happening) -> tuple[str, str] | None:
+def _notice(seat: int, record: Record, happening: Happening) -> Fields | None:
     event, subject, other, x, y, detail = happening
     mine, where, names = subject == seat, place((x, y)), record.codec.vocabulary
     match event:
@@ -161,7 +178,7 @@ def _notice(seat: int, record: Record, happening: Happening) -> tuple[str, str] 
         case Event.DIED if mine:
             return EVENT, "You died of thirst."
         case Event.DISCOVERED if mine:
-            return OBSERVATION, f"You learned where to find {names.landmarks[detail]}: {where}."
+            return OBSERVATION, f"You learned where to find {names.landmarks[detail]}: {where}.", True
         case Event.PROMOTED if mine:
             return EVENT, f"Your work raised you to level {detail}."
         case Event.CALLED if other == seat:
@@ -187,7 +204,7 @@ def _notice(seat: int, record: Record, happening: Happening) -> tuple[str, str] 
         case Event.COLLAPSED if _sees(seat, record, (x, y)):
             return OBSERVATION, f"{'Your' if mine else 'The'} {names.buildings[detail]} at {where} collapsed."
         case Event.SPROUTED if _sees(seat, record, (x, y)):
-            return OBSERVATION, f"A {names.goods[detail]} deposit appeared at {where}."
+            return OBSERVATION, f"A {names.goods[detail]} deposit appeared at {where}.", True
     return None
 
 
@@ -216,8 +233,8 @@ def _in_view(seat: int, record: Record) -> list[int]:
     ]
 
 
-def _sightings(seat: int, record: Record, before: Record | None) -> list[tuple[str, str]]:
+def _sightings(seat: int, record: Record, before: Record | None) -> list[Fields]:
     known = _in_view(seat, before) if before else []
     new = [other for other in _in_view(seat, record) if other not in known][:NEIGHBOR_COUNT]
     seen = ", ".join(f"agent {other} at {place(record.position(other))}" for other in new)
-    return [(OBSERVATION, f"You saw {seen}.")] if new else []
+    return [(OBSERVATION, f"You saw {seen}.", True)] if new else []

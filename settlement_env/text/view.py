@@ -45,7 +45,11 @@ def legend(vocabulary: Vocabulary) -> str:
 
 
 def ascii_view(view: Array, position: Position, vocabulary: Vocabulary) -> str:
-    """A `[y, x, channel]` view whose centre is `position`, with a compass, each row's y, and a legend."""
+    return f"{ascii_map(view, position, vocabulary)}\n{legend(vocabulary)}"
+
+
+def ascii_map(view: Array, position: Position, vocabulary: Vocabulary) -> str:
+    """A `[y, x, channel]` view whose centre is `position`, with a compass and each row's y."""
     radius, (x, y) = len(view) // 2, position
     of_things, names = _symbols(vocabulary), vocabulary.things
     symbols = [
@@ -58,6 +62,4 @@ def ascii_view(view: Array, position: Position, vocabulary: Vocabulary) -> str:
         f"{'W' if dy == 0 else ' '} {' '.join(row)} {'E' if dy == 0 else ' '} y={y + dy}"
         for dy, row in enumerate(symbols, -radius)
     )
-    return "\n".join(
-        (f"{above_centre}N", *rows, f"{above_centre}S", f"x={x - radius} to {x + radius}", legend(vocabulary))
-    )
+    return "\n".join((f"{above_centre}N", *rows, f"{above_centre}S", f"x={x - radius} to {x + radius}"))

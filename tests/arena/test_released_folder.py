@@ -9,6 +9,7 @@ import pytest
 
 from settlement_baselines.arena import load_results
 from settlement_baselines.arena.results import VERSIONS
+from settlement_env.runners.conduct import CONDUCT
 from settlement_wrappers.llm import LLMSettings
 from tests.helpers import ROOT
 from tests.llm_server import LLMServer, first_valid
@@ -34,10 +35,11 @@ def test_it_resumes_with_no_call_repeated_and_the_results_of_an_unbroken_run(sit
     finished = {file: file.stat().st_mtime_ns for file in out.glob("episodes/*.json")}
     assert load_results(out).models[0].calls == 4
     resumed, requests = sitting(**PRICES)
-    unbroken, all_requests = sitting(tmp_path / "unbroken", **PRICES)
+    unbroken, all_requests = sitting(tmp_path / "unbroken", prompt_version=1, **PRICES)
     assert len(all_requests) == CALLS and requests == all_requests[CALLS_MADE:]
-    # Version 1 kept no warnings with its episodes.
-    unkept = {"episodes": {0: {"entries": {"llm:stand-in": {"setup": {"warnings"}}}}}}
+    # Version 1 kept no warnings with its episodes, and neither kept their conduct.
+    of_entries = {"__all__": {"setup": {"warnings"}, "measures": set(CONDUCT)}}
+    unkept = {"episodes": {"__all__": {"entries": of_entries}}, "standings": {"__all__": {"measures": set(CONDUCT)}}}
     assert resumed.complete and resumed.model_dump(exclude=unkept) == unbroken.model_dump(exclude=unkept)
     assert len(finished) == 7 and finished == {file: file.stat().st_mtime_ns for file in finished}
 

@@ -11,8 +11,11 @@ from settlement_baselines import IdleAgent, MenuPlanner, PlannerAgent, RandomAge
 from settlement_env import Action, Agent, load_scenario, parallel_env, play
 from settlement_env.replay import load_replay
 from settlement_env.rules import nearest_on_menu
+from settlement_env.text import from_json, parse_reply
+from settlement_wrappers import LLMPolicy
 from settlement_wrappers.recording import record_replays
 from tests.helpers import ROOT, agent, drawn_scenario, run_doc
+from tests.llm_server import WAIT, LLMServer, act
 
 SAMPLES = ROOT / "tests/samples"
 
@@ -120,3 +123,20 @@ def test_the_code_in_the_docs_gives_each_lifes_return(settlement):
     assert run_doc("docs/export.md")["returns"] == pytest.approx(
         [each.total_reward for each in result.agents], abs=1e-4
     )
+
+
+def test_chats_are_a_models_own_usable_calls_and_a_scripts_play_in_words(settlement):
+    with LLMServer("no", act("wait_for", turns=2), "no", "no", WAIT) as server:
+        players = [LLMPolicy("m", base_url=server.url, errands=True, persona="Be bold."), PlannerAgent(1)]
+        play(players, seed=0, scenario="village", max_cycles=4, replay="a.replay")
+    assert settlement("export", "a.replay", "--chat", "chats.jsonl")[0] == 0
+    with open("chats.jsonl", encoding="utf-8") as file:
+        chats = list(map(json.loads, file))
+    models, scripts = ([each["messages"] for each in chats if each["metadata"]["seat"] == seat] for seat in (0, 1))
+    assert [each[:2] for each in models] == [server.requests[call]["messages"] for call in (0, 4)]
+    assert [each[2]["content"] for each in models] == [act("wait_for", turns=2), WAIT]
+    played = [each.action for turn in load_replay("a.replay").turns for each in turn.acts if each.seat == 1]
+    assert [from_json(parse_reply(each[2]["content"])) for each in scripts] == played
+    assert "Turn 3," in scripts[3][1]["content"]
+    sample = json.loads((SAMPLES / "chats-v1.jsonl").read_text())
+    assert sample.keys() == chats[0].keys() and sample["metadata"].keys() == chats[0]["metadata"].keys()

@@ -34,7 +34,7 @@ def test_the_prompt_is_the_fixed_rulebook_and_then_the_turn_in_order():
     assert "# Goal" in systems.pop()
     prompt = prompt_of(server.requests[-1])
     titles = [line for line in prompt.splitlines() if line.startswith("# ")]
-    assert titles == ["# State", "# View", "# Valid actions", "# Memories", "# Last outcome", "# Your note"]
+    assert titles == ["# State", "# View", "# Valid actions", "# Last outcome", "# Your note"]
     assert prompt.endswith('"Find water."')
     assert {len(request["messages"]) for request in server.requests} == {2}
 

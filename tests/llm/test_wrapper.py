@@ -76,7 +76,7 @@ def instances(schema):
 
 def test_the_schema_is_strict_and_all_that_it_allows_can_be_read():
     state, schema_format = drawn(agent(7, 7)).percept(0), Format("schema", go_to=True)
-    replies = list(map(json.dumps, instances(schema_format.response_format(state)["json_schema"]["schema"])))
+    replies = list(map(json.dumps, instances(schema_format.options(state)["response_format"]["json_schema"]["schema"])))
     decisions = [schema_format.read(reply, state) for reply in replies]
     verbs = {decision.action.verb if decision.action else "go_to" for decision in decisions}
     assert verbs == {*VERBS, "go_to"}

@@ -7,8 +7,8 @@ import pytest
 
 from settlement_env import Action, AgentState, SettlementGame, text
 from settlement_env.runtime.world import LiveWorld
+from settlement_env.text.lines import legal_menu, menu_label
 from settlement_env.text.memories import last_outcome, memories
-from settlement_env.text.prompt import legal_menu, menu_label
 from settlement_env.text.state import state_json
 from tests.helpers import agent, do, drawn, wait
 from tests.town import CALL, MARKET, SITE, WORK, buy, deliver, midgame, public, sell, town

@@ -3,12 +3,14 @@
 from .llm import ChatModel, LLMPolicy, LLMSession, LLMSettings, TextWrapper, Usage
 from .partners import with_partners
 from .statistics import with_episode_statistics
+from .text_env import TextEnv
 
 __all__ = [
     "ChatModel",
     "LLMPolicy",
     "LLMSession",
     "LLMSettings",
+    "TextEnv",
     "TextWrapper",
     "Usage",
     "with_episode_statistics",

@@ -14,7 +14,7 @@ from settlement_env import Action, Agent, Scenario
 from settlement_env.runners.match import Match, check_can_play
 from settlement_env.runners.results import Fault
 
-from .single_agent import StandIn
+from .one_seat import StandIn
 from .vector import Passing
 
 

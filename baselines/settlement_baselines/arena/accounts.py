@@ -1,33 +1,38 @@
 """What a run's models have spent, over all its sittings, at the prices that held when they spent it."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from functools import cache
+from typing import Any
 
+from pydantic import Field
 from scipy.optimize import nnls
 
 from settlement_wrappers.llm import LLMSettings, Usage
+from settlement_wrappers.llm.settings import Prices, cost_at
 
 from .folder import ACCOUNTS_FILE, Folder
 from .plan import Episode, Plan, Stored
 from .results import FORMAT, VERSION, Entry, Played, load_results
 
-Prices = tuple[float, float]  # of a million tokens, in and out
+_TOKENS = ("input_tokens", "output_tokens", "cached_tokens")
 
 
 class Bill(Stored):
-    """The calls that `llm:` entrants made in one episode, in one sitting."""
+    """The calls that an `llm:` player made in one episode, in one sitting."""
 
     calls: int
     input_tokens: int
     output_tokens: int
     prices: Prices | None
+    cached_tokens: int = 0
+    player: str | None = None  # None in an earlier folder, where all an episode's models share a bill
 
     @property
     def usage(self) -> Usage:
         read, written = self.input_tokens, self.output_tokens
-        return Usage(self.calls, input_tokens=read, output_tokens=written, cost=_cost(self.prices, read, written))
+        cost = cost_at(self.prices, read, written, self.cached_tokens)
+        return Usage(self.calls, input_tokens=read, output_tokens=written, cost=cost)
 
 
 class Book(Stored):
@@ -38,17 +43,20 @@ class Book(Stored):
     bills: dict[str, list[Bill]]  # by episode
     outside: dict[str, Usage]  # by episode: what a user's own `LLMPolicy` classes spent, in every attempt at it
     prices: Prices | None  # of the latest sitting
+    own_prices: dict[str, Prices | None] = Field(default_factory=dict)  # the same, by player, where it says
     unbilled: dict[str, int]  # the episodes that it set out to play, and the calls that their transcripts held then
 
 
 class Accounts:
     """Any may be read, but only the run that holds the folder's lock may change them."""
 
-    def __init__(self, folder: Folder, plan: Plan, finished: Mapping[str, Played], llm: LLMSettings) -> None:
+    def __init__(
+        self, folder: Folder, plan: Plan, finished: Mapping[str, Played], llm: Mapping[str, LLMSettings]
+    ) -> None:
+        """`llm` has the settings of each model."""
         self._folder, self._plan = folder, plan
-        self._prices = (
-            None if llm.input_price is None or llm.output_price is None else (llm.input_price, llm.output_price)
-        )
+        self._own_prices = {player: settings.prices for player, settings in llm.items()}
+        self._prices = next(iter(self._own_prices.values()), None)  # for the bills that are shared
         try:
             self._book = Book.model_validate_json((folder.path / ACCOUNTS_FILE).read_bytes())
         except (FileNotFoundError, ValueError):
@@ -59,6 +67,9 @@ class Accounts:
     def capped(self) -> Usage:
         """All that the `llm:` entrants spent."""
         return sum((bill.usage for bill in self._bills()), Usage())
+
+    def spent_by(self, player: str) -> Usage:
+        return sum((bill.usage for bill in self._bills() if bill.player in (player, None)), Usage())
 
     @property
     def total(self) -> Usage:
@@ -71,9 +82,12 @@ class Accounts:
     def begin(self, episodes: Iterable[Episode]) -> None:
         """Calls that were made without prices take the first that are given."""
         for bills in self._book.bills.values():
-            bills[:] = (bill.model_copy(update={"prices": bill.prices or self._prices}) for bill in bills)
-        unbilled = {each.name: len(self._folder.calls(each.name)) for each in episodes if each.model_seats}
-        self._book = self._book.model_copy(update={"prices": self._prices, "unbilled": unbilled})
+            bills[:] = (
+                bill.model_copy(update={"prices": bill.prices or self._own_prices.get(bill.player or "", self._prices)})
+                for bill in bills
+            )
+        unbilled = {each.name: len(self._folder.calls(each)) for each in episodes if each.models}
+        self._book = self._book.model_copy(update={"own_prices": self._own_prices, "unbilled": unbilled})
         self._save()
 
     def end(self) -> None:
@@ -86,17 +100,20 @@ class Accounts:
         self._book.outside[episode] = earlier + usage
         self._save()
 
-    def cost(self, episode: str, entrant: str, entry: Entry) -> float | None:
-        """None without prices. Models that share an episode share its bills by their tokens."""
-        if not (self._is_billed(entrant) and entry.usage):
-            return entry.cost
-        bills = self._book.bills.get(episode, [])
-        if not any(bill.prices for bill in bills):
+    def cost(self, played: Played, player: str) -> float | None:
+        """None without prices. Models that share a bill do so by their tokens."""
+        if not self._is_billed(player):
+            return next((entry.cost for entry in played.parts_of(player)), None)
+        bills = self._book.bills.get(played.name, [])
+        own, shared = ([bill for bill in bills if bill.player == whose] for whose in (player, None))
+        if not (played.parts_of(player) and any(bill.prices for bill in own + shared)):
             return None
-        whole = sum((bill.usage for bill in bills), Usage())
-        read = entry.usage["input_tokens"] / max(whole.input_tokens, 1)
-        written = entry.usage["output_tokens"] / max(whole.output_tokens, 1)
-        return sum(_cost(bill.prices, read * bill.input_tokens, written * bill.output_tokens) for bill in bills)
+        mine, whole = (sum((bill.usage for bill in each), Usage()) for each in (own, shared))
+        used = _used(played.parts_of(player))
+        read = (used.input_tokens - mine.input_tokens) / max(whole.input_tokens, 1)
+        written = (used.output_tokens - mine.output_tokens) / max(whole.output_tokens, 1)
+        shares = (cost_at(bill.prices, read * bill.input_tokens, written * bill.output_tokens) for bill in shared)
+        return mine.cost + sum(shares)
 
     def _is_billed(self, entrant: str) -> bool:
         return bool(self._plan.entrant(entrant).model)
@@ -106,11 +123,13 @@ class Accounts:
 
     def _bill_the_sitting(self) -> None:
         book = self._book
-        for episode, billed in book.unbilled.items():
-            if calls := self._folder.calls(episode)[billed:]:
-                read, written = sum(call.input_tokens for call in calls), sum(call.output_tokens for call in calls)
-                bill = Bill(calls=len(calls), input_tokens=read, output_tokens=written, prices=book.prices)
-                book.bills.setdefault(episode, []).append(bill)
+        for episode in (each for each in self._plan.episodes if each.name in book.unbilled):
+            calls = self._folder.calls(episode)[book.unbilled[episode.name] :]
+            for player in dict.fromkeys(whose for whose, _ in calls):
+                own = [call for whose, call in calls if whose == player]
+                tokens: dict[str, Any] = {name: sum(getattr(call, name) for call in own) for name in _TOKENS}
+                bill = Bill(calls=len(own), prices=book.own_prices.get(player, book.prices), player=player, **tokens)
+                book.bills.setdefault(episode.name, []).append(bill)
         book.unbilled.clear()
 
     def _save(self) -> None:
@@ -120,19 +139,22 @@ class Accounts:
     def _reconstructed(self, plan: Plan, finished: Mapping[str, Played]) -> Book:
         """For a folder that is new, is of version 1, or has lost its book."""
         prices = self._reported_prices()
-        unbilled = {each.name: 0 for each in plan.episodes if each.model_seats and each.name not in finished}
-        book = Book(bills={}, outside={}, prices=prices, unbilled=unbilled)
+        own = self._own_prices if len(set(self._own_prices.values())) > 1 else {}
+        unbilled = {each.name: 0 for each in plan.episodes if each.models and each.name not in finished}
+        book = Book(bills={}, outside={}, prices=prices, own_prices=own, unbilled=unbilled)
         for episode, played in finished.items():
-            if (used := _used(entry for name, entry in played.entries.items() if self._is_billed(name))).calls:
-                tokens = {"input_tokens": used.input_tokens, "output_tokens": used.output_tokens}
-                book.bills[episode] = [Bill(calls=used.calls, prices=prices, **tokens)]
+            for player in filter(self._is_billed, dict.fromkeys(played.players)):
+                used = _used(played.parts_of(player))
+                tokens: dict[str, Any] = {name: getattr(used, name) for name in _TOKENS}
+                bill = Bill(calls=used.calls, prices=own.get(player, prices), player=player, **tokens)
+                book.bills.setdefault(episode, []).append(bill)
             if (used := _used(entry for name, entry in played.entries.items() if not self._is_billed(name))).calls:
                 book.outside[episode] = used
         return book
 
     def _reported_prices(self) -> Prices | None:
         """Prices that give the costs in the folder's last report: the command's, if they do."""
-        tokens, costs = list[Sequence[int]](), list[float]()
+        tokens, costs = list[tuple[int, int]](), list[float]()
         with suppress(ValueError):
             for model in load_results(self._folder.path).models:
                 if self._is_billed(model.entrant) and model.cost is not None:
@@ -141,19 +163,10 @@ class Accounts:
         if not costs:
             return None
         pairs = zip(tokens, costs, strict=True)
-        if self._prices and all(math.isclose(_cost(self._prices, *used), cost, abs_tol=1e-6) for used, cost in pairs):
+        if self._prices and all(math.isclose(cost_at(self._prices, *used), cost, abs_tol=1e-6) for used, cost in pairs):
             return self._prices
-        read, written = nnls([[_cost((1, 0), *used), _cost((0, 1), *used)] for used in tokens], costs)[0]
-        return read, written
-
-
-def _cost(prices: Prices | None, read: float, written: float) -> float:
-    return _priced(prices).cost(read, written) if prices else 0.0  # type: ignore[arg-type]
-
-
-@cache
-def _priced(prices: Prices) -> LLMSettings:
-    return LLMSettings(input_price=prices[0], output_price=prices[1])
+        read, written = nnls([[cost_at((1, 0), *used), cost_at((0, 1), *used)] for used in tokens], costs)[0]
+        return read.item(), written.item()
 
 
 def _used(entries: Iterable[Entry]) -> Usage:

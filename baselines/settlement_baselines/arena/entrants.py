@@ -4,7 +4,7 @@ import hashlib
 import inspect
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, partial
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -12,8 +12,11 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BeforeValidator, JsonValue, model_validator
 
 from settlement_env import Agent, Config, Scenario
+from settlement_env.errors import unknown
 from settlement_env.runners.match import check_can_play
 from settlement_env.scenarios.fields import Strict
+from settlement_wrappers.llm import LLMSettings
+from settlement_wrappers.llm.settings import OF_PLAY
 
 from .. import agents
 from ..agents.planner import SOCIAL
@@ -67,11 +70,38 @@ class Entrant(Strict):
     arguments: dict[str, Annotated[JsonValue, _AS_TEXT]] = {}  # noqa: RUF012
     files: Annotated[tuple[Annotated[str, _AS_TEXT], ...], _AS_LIST] = ()
     group: Annotated[str, AfterValidator(checked_name)] | None = None
+    system_prompt: str | None = None
+    settings: dict[str, JsonValue] = {}  # noqa: RUF012
+
+    @classmethod
+    def from_table(cls, table: Any) -> Self:
+        """In a file, a language model's settings stand beside `player`."""
+        if not isinstance(table, Mapping):
+            return cls.model_validate({"player": table} if isinstance(table, str) else table)
+        own = [name for name in cls.model_fields if name != "settings"]
+        known = [*own, *(name for name in LLMSettings.model_fields if name != "transcript")]
+        for name in table.keys() - known:
+            raise ValueError(unknown("option", name, known))
+        settings = {name: value for name, value in table.items() if name not in own}
+        return cls.model_validate({name: table[name] for name in own if name in table} | {"settings": settings})
+
+    def to_table(self) -> dict[str, Any]:
+        """Without its headers, in case one is secret."""
+        table = self.model_dump(mode="json", exclude_defaults=True, exclude={"settings": {"extra_headers"}})
+        settings = table.pop("settings", {})
+        return table | settings
+
+    @property
+    def as_planned(self) -> Self:
+        """Without the settings that say only where its calls go, how fast and how many, which may change in a run."""
+        return self.model_copy(update={"settings": {k: v for k, v in self.settings.items() if k in OF_PLAY}})
 
     @model_validator(mode="after")
     def _check_arguments(self) -> Self:
         if self.model and self.arguments:
-            raise ValueError("a language model takes no arguments")
+            raise ValueError("a language model takes no arguments; its settings stand beside `player`")
+        if not self.model and (given := [*self.settings, *["system_prompt"] * (self.system_prompt is not None)]):
+            raise ValueError(f"{given[0]} is only for a language model, as in player = 'llm:MODEL'")
         if "api_key" in self.arguments:
             raise ValueError("arguments are saved with the results, so give the key in the environment")
         return self

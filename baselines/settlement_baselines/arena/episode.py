@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from settlement_env import Agent, Result, Scenario, StopRun
+from settlement_env.runners.conduct import CONDUCT, Conduct
 from settlement_env.runners.match import Match
 from settlement_env.spaces import PILLARS
 from settlement_wrappers.llm import LLMPolicy, Usage
@@ -20,7 +21,7 @@ from .plan import Episode
 from .results import Entry, Played, Setup, curve_turns
 
 _LONGEST_CAUSE = 500
-_AIDS = ("go_to", "image", "custom_prompt")
+_AIDS = ("go_to", "errands", "image", "custom_prompt", "persona")
 
 
 class Job(NamedTuple):
@@ -85,11 +86,12 @@ def _play(job: Job, agents: Sequence[Agent], replay: Path, after_turn: Callable[
     acted, lost = np.zeros((2, len(agents)), int)  # turns, by seat
     causes: dict[int, str] = {}  # of each seat's first lost turn
     with Match(agents, job.scenario, episode.seed, job.timeout, replay=replay, players=episode.players) as match:
-        world = match.world
+        world, conduct = match.world, Conduct(match.world)
         history = [world.agents["prosperity"].tolist()]
         while not world.over:
             acted[list(world.living)] += 1
             match.step()
+            conduct.count(match.actions)
             lost[list(match.lost)] += 1
             causes = match.lost | causes
             history.append(world.agents["prosperity"].tolist())
@@ -101,12 +103,14 @@ def _play(job: Job, agents: Sequence[Agent], replay: Path, after_turn: Callable[
     curves = np.array([history[min(turn, result.turns)] for turn in curve_turns(max_cycles)])
     scored = {seat for seats in episode.seats.values() for seat in seats}
     strangers = [agent.prosperity for agent in result.agents if agent.seat not in scored]
-    entries = {
-        name: Entry(
+
+    def entry(name: str, seats: tuple[int, ...]) -> Entry:
+        return Entry(
             seats=seats,
             measures=_measures(result, seats)
             | {"mean_prosperity": np.array(history[1:])[:, seats].mean()}
-            | ({"strangers_prosperity": fmean(strangers)} if strangers else {}),
+            | ({"strangers_prosperity": fmean(strangers)} if strangers else {})
+            | {each: fmean(conduct.tallies[seat][each] for seat in seats) for each in CONDUCT},
             achievements={
                 each: fmean(each in result.agents[seat].achievements for seat in seats)
                 for each in job.scenario.spaces.ACHIEVEMENTS
@@ -118,7 +122,10 @@ def _play(job: Job, agents: Sequence[Agent], replay: Path, after_turn: Callable[
             first_fault=next((causes[seat][:_LONGEST_CAUSE] for seat in seats if seat in causes), None),
             **_model_use(episode.cast[name], [agents[seat] for seat in seats]),
         )
-        for name, seats in episode.seats.items()
+
+    unscored = {
+        name: tuple(seat for seat, player in enumerate(episode.players) if player == name and seat not in scored)
+        for name in episode.models
     }
     return Played(
         name=episode.name,
@@ -126,7 +133,8 @@ def _play(job: Job, agents: Sequence[Agent], replay: Path, after_turn: Callable[
         seed=episode.seed,
         players=episode.players,
         fingerprints=job.fingerprints,
-        entries=entries,
+        entries={name: entry(name, seats) for name, seats in episode.seats.items()},
+        strangers={name: entry(name, seats) for name, seats in unscored.items() if seats},
     )
 
 
@@ -159,6 +167,7 @@ def _model_use(entrant: Entrant, agents: Sequence[Agent]) -> dict[str, Any]:
     cost, setup = usage.pop("cost"), policies[0].setup
     own_prices = not entrant.model and policies[0].session.settings.input_price is not None
     warnings = sorted({warning for policy in policies for warning in policy.warnings})
+    setup["served_models"] = sorted({name for policy in policies for name in policy.setup["served_models"]})
     return {
         "usage": usage,
         "cost": cost if own_prices else None,

@@ -44,9 +44,23 @@ class Folder:
     def transcript(self, name: str) -> Path:
         return self.path / TRANSCRIPTS / f"{name}.jsonl"
 
-    def calls(self, name: str) -> list[Completion]:
-        """Those that an episode's transcript holds."""
-        return Transcript(self.transcript(name)).earlier if self.transcript(name).exists() else []
+    def calls(self, episode: Episode) -> list[tuple[str, Completion]]:
+        """Those that its transcript holds, each with its player."""
+        if not self.transcript(episode.name).exists():
+            return []
+        transcript = Transcript(self.transcript(episode.name))
+        return [
+            (episode.players[seat or 0], call) for seat, call in zip(transcript.seats, transcript.earlier, strict=True)
+        ]
+
+    @property
+    def prompt_version(self) -> int | None:
+        """That of the run that it holds."""
+        with suppress(ValueError):
+            return (
+                (self._earlier_plan()["llm"] or {}).get("prompt_version") if (self.path / _PLAN_FILE).exists() else None
+            )
+        return None
 
     def has_replay(self, name: str) -> bool:
         """Whether it is undamaged, and runs to the episode's end. Loading it would take many times as long."""
@@ -147,12 +161,12 @@ class Folder:
 
     def _is_repeatable(self, episode: Episode, played: Played) -> bool:
         """Without a person's time, or paying again."""
-        asked = {name: entry for name, entry in played.entries.items() if entry.usage}
-        unrecorded = any(entry.lost_turns or not episode.cast[name].model for name, entry in asked.items())
+        asked = [(name, entry) for name in episode.cast for entry in played.parts_of(name) if entry.usage]
+        unrecorded = any(entry.lost_turns or not episode.cast[name].model for name, entry in asked)
         if unrecorded or any(each.is_human for each in episode.cast.values()):
             return False
         with suppress(ValueError):
-            return len(self.calls(played.name)) >= sum(entry.usage["calls"] for entry in asked.values() if entry.usage)
+            return len(self.calls(episode)) >= sum(entry.usage["calls"] for _, entry in asked if entry.usage)
         return False
 
     def _earlier_plan(self) -> dict[str, Any]:

@@ -29,7 +29,8 @@ class Lineup(NamedTuple):
     @property
     def described(self) -> dict[str, Entrant]:
         """Those whose label does not say it all."""
-        return {label: each for label, each in self.entrants.items() if each != Entrant.model_construct(player=label)}
+        planned = {label: each.as_planned for label, each in self.entrants.items()}
+        return {label: each for label, each in planned.items() if each != Entrant.model_construct(player=label)}
 
 
 def checked_lineup(given: Entries | Sequence[Entries], background: str | Sequence[str] | None = None) -> Lineup:
@@ -53,7 +54,7 @@ def checked_lineup(given: Entries | Sequence[Entries], background: str | Sequenc
 
 def to_toml(entrants: Mapping[str, Entrant], background: Sequence[str]) -> str:
     """TOML has no None, so an argument that is None is left out."""
-    tables = {label: entrant.model_dump(mode="json", exclude_defaults=True) for label, entrant in entrants.items()}
+    tables = {label: entrant.to_table() for label, entrant in entrants.items()}
     return tomlkit.dumps(_without_none({"format_version": FILE_VERSION, "background": background, "entrants": tables}))
 
 
@@ -77,7 +78,7 @@ def _entered(entries: Any) -> Iterator[tuple[str, Entrant]]:
     for label, fields in entries.items():
         try:
             label = checked_name(str(label))
-            entrant = _loadable(Entrant.model_validate({"player": fields} if isinstance(fields, str) else fields))
+            entrant = _loadable(Entrant.from_table(fields))
             if label in _SCRIPTS and entrant != Entrant(player=label):
                 raise ValueError("that is the name of one of our players; choose another label")
         except ValueError as error:
@@ -126,7 +127,7 @@ def _strangers(given: Any, entrants: Mapping[str, Entrant]) -> tuple[str, ...]:
             raise ValueError("name at least one player")
         for name in names:
             stranger = entrants.get(name) or _loadable(Entrant(player=name))
-            if stranger.model or stranger.is_human:
+            if stranger.is_human:
                 raise ValueError(f"{name} cannot be a stranger")
     except ValueError as error:
         raise ValueError(f"background: {error}") from None

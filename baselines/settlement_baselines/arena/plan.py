@@ -6,10 +6,12 @@ from functools import cached_property
 from itertools import cycle, islice
 from typing import Any, NamedTuple
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from settlement_env import Config
 from settlement_env.errors import unknown
+from settlement_wrappers.llm import LLMSettings
+from settlement_wrappers.llm.settings import OF_PLAY
 
 from .entrants import ANCHORS, BACKGROUND, HUMAN, Entrant, background_of, digest
 
@@ -38,8 +40,9 @@ class Episode(NamedTuple):
         return f"{who}-{self.seating}-{self.seed}"
 
     @property
-    def model_seats(self) -> int:
-        return sum(len(seats) for entrant, seats in self.seats.items() if self.cast[entrant].model)
+    def models(self) -> list[str]:
+        """The player of each seat that a language model has, a stranger's too."""
+        return [name for name in self.players if self.cast[name].model]
 
 
 class Plan(Stored):
@@ -56,6 +59,12 @@ class Plan(Stored):
     background: tuple[str, ...] = BACKGROUND
     timeout: float | None = Field(gt=0, le=86_400)
     llm: dict[str, Any] | None  # the settings that change how a model plays
+
+    @field_validator("llm")
+    @classmethod
+    def _as_first_released(cls, llm: dict[str, Any] | None) -> dict[str, Any] | None:
+        """An earlier plan lacks the settings that have been added since."""
+        return llm and LLMSettings(prompt_version=1).model_dump(include=set(OF_PLAY)) | llm
 
     def entrant(self, name: str) -> Entrant:
         """What a label, an anchor or a stranger stands for."""

@@ -20,9 +20,8 @@ _CURVE_STEPS = 24
 
 Number = Annotated[float, AfterValidator(lambda number: round(number, 6) + 0.0)]  # adding clears a minus zero
 Text = Annotated[str, AfterValidator(lambda text: plain(text))]
-Counts = Annotated[
-    dict[str, int], AfterValidator(lambda counts: counts | {"failed_turns": counts.get("failed_turns", 0)})
-]
+_LATER_COUNTS = dict.fromkeys(("failed_turns", "cached_tokens", "reasoning_tokens"), 0)
+Counts = Annotated[dict[str, int], AfterValidator(lambda counts: counts | (_LATER_COUNTS | counts))]
 
 
 def plain(text: str) -> str:
@@ -42,6 +41,8 @@ class Setup(Stored):
     aids: tuple[str, ...]
     dropped: tuple[str, ...]  # parameters that its server rejected
     warnings: tuple[Text, ...] = ()  # signs that its server is badly set up
+    prompt_version: int = 1
+    served_models: tuple[Text, ...] = ()  # the names that its server answered under
 
 
 class Entry(Stored):
@@ -67,6 +68,10 @@ class Played(Stored):
     players: tuple[str, ...]  # by seat
     fingerprints: dict[str, str]  # of each player's code or weights
     entries: dict[str, Entry]
+    strangers: dict[str, Entry] = Field(default_factory=dict)  # only those that are language models
+
+    def parts_of(self, player: str) -> list[Entry]:
+        return [side[player] for side in (self.entries, self.strangers) if player in side]
 
 
 class Interval(Stored):
@@ -114,6 +119,8 @@ class ModelUse(Setup):
     outages: int
     input_tokens: int
     output_tokens: int
+    cached_tokens: int = 0
+    reasoning_tokens: int = 0
     estimated_calls: int
     cost: Number | None  # at the prices that it was spent at; None without any
 

@@ -7,10 +7,13 @@ from typing import Any
 
 from settlement_env import StopRun
 from settlement_env.envs.fitting import ScenarioSources, loaded
-from settlement_wrappers.llm import LLMSession, LLMSettings, Usage
+from settlement_wrappers.llm import LLMSettings, Usage
+from settlement_wrappers.llm.session import Sessions
+from settlement_wrappers.llm.settings import CAPS
 
-from .contest import Contest, Forecast
+from .contest import Contest
 from .folder import Folder
+from .forecast import Forecast, forecast_of
 from .lineup import Entries, checked_lineup
 from .plan import slug
 from .report import write_overview
@@ -31,7 +34,8 @@ class Arena:
     """A comparison of entrants, kept in the folder `out`. Making one checks it all and writes nothing.
 
     With a list of scenarios, each gets a folder within `out`. `extend` lets the folder of a run with fewer seeds be
-    carried on. Other keywords override config fields.
+    carried on. `llm` has the models' default settings, and the caps on them all together.
+    `max_cost` is that cap for models that bring their own prices. Other keywords override config fields.
     """
 
     def __init__(
@@ -47,6 +51,7 @@ class Arena:
         timeout: float | None = None,
         llm: LLMSettings | None = None,
         extend: bool = False,
+        max_cost: float | None = None,
         **overrides: Any,
     ) -> None:
         self._folder, self._llm = Folder(out), llm or LLMSettings()
@@ -63,6 +68,12 @@ class Arena:
                 raise ValueError(f"two of the scenarios are named {each.name}")
             folder = Folder(self._folder.path / slug(each.name)) if self._several else self._folder
             self._contests[each.name] = Contest(who, each, folder, self._llm, extend, **options)
+        self._caps = self._llm.model_dump(include=set(CAPS))
+        if max_cost is not None:
+            self._caps["max_cost"] = LLMSettings(max_cost=max_cost, input_price=0, output_price=0).max_cost
+        for name, settings in self._contests[each.name].llm.items():
+            if self._caps["max_cost"] is not None and not settings.prices:
+                raise ValueError(f"max_cost needs input_price and output_price, and {name} has none")
 
     @property
     def warnings(self) -> list[str]:
@@ -71,7 +82,7 @@ class Arena:
         return [f"{name}: " * self._several + warning for name, contest in named for warning in contest.warnings]
 
     def forecast(self) -> Forecast:
-        return Forecast(*map(sum, zip(*(contest.forecast() for contest in self._contests.values()), strict=True)))
+        return forecast_of(part for contest in self._contests.values() for part in contest.needs())
 
     def run(
         self,
@@ -89,19 +100,27 @@ class Arena:
             raise ValueError("give either a scheduler, or a number of workers that is 0 or more")
         # What can be refused comes first, so that a mistake leaves no folder behind.
         left = [episode for contest in self._contests.values() for episode in contest.unfinished()]
-        if any(episode.model_seats for episode in left):
-            LLMSession(self._llm)
+        for contest in self._contests.values():
+            self._sessions_for(contest)
         pool: Any = nullcontext()
         if left and workers != 0:
             pool = on_a_cluster(scheduler) if scheduler else on_this_machine(workers)
         played: dict[str, Results] = {}
         with pool as submit:
             for name, contest in self._contests.items():
-                elsewhere = sum((other.spent() for other in self._contests.values() if other is not contest), Usage())
-                played[name] = contest.run(submit, on_episode or (lambda: None), elsewhere)
+                played[name] = contest.run(submit, on_episode or (lambda: None), self._sessions_for)
         results: Results | Overview = played[name]
         if self._several:
             write_overview(results := overview_of(played), self._folder)
         if any(problem.stopped for problem in results.problems):
             raise Stopped(results)
         return results
+
+    def _sessions_for(self, contest: Contest) -> Sessions:
+        """Of the models that it has yet to ask. Their caps begin at what has been spent in every scenario."""
+        asked = contest.llm and {player for episode in contest.unfinished() for player in episode.models}
+        accounts = [each.accounts() for each in self._contests.values()] if asked else []
+        sessions = Sessions(self._caps, sum((each.capped for each in accounts), Usage()))
+        for player in sorted(asked):
+            sessions.add(player, contest.llm[player], sum((each.spent_by(player) for each in accounts), Usage()))
+        return sessions

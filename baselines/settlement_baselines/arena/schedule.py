@@ -1,7 +1,7 @@
 """Playing the episodes that are left, each in the right place, and saving each as it ends.
 
-Episodes with a language model run on threads of this process, under one session. So its caps cover the whole run,
-and its key goes nowhere else. They mostly wait for the server, while the other episodes have the cores.
+Episodes with a language model run on threads of this process, so the caps cover the whole run,
+and no key goes anywhere else. They mostly wait for the server, while the other episodes have the cores.
 """
 
 import threading
@@ -13,7 +13,8 @@ from typing import Any
 
 from settlement_env import Agent, StopRun
 from settlement_env.runners.threads import in_background
-from settlement_wrappers.llm import LLMPolicy, LLMSession
+from settlement_wrappers.llm import LLMPolicy
+from settlement_wrappers.llm.session import Sessions
 
 from .accounts import Accounts
 from .entrants import Entrant
@@ -30,11 +31,11 @@ class Schedule:
         self,
         folder: Folder,
         accounts: Accounts,
-        session: LLMSession | None,
+        sessions: Sessions,
         submit: Submit | None,
         on_episode: Callable[[], object],
     ) -> None:
-        self._folder, self._session, self._submit, self._on_episode = folder, session, submit, on_episode
+        self._folder, self._sessions, self._submit, self._on_episode = folder, sessions, submit, on_episode
         self._accounts = accounts
         self._running: dict[Future[Outcome], Job] = {}
         self._asking: dict[Future[Outcome], int] = {}  # the running episodes that ask a model, and for how many seats
@@ -47,7 +48,7 @@ class Schedule:
         asking, here = deque[Job](), deque[Job]()
         try:
             for job in jobs:
-                if job.episode.model_seats:
+                if job.episode.models:
                     asking.append(job)
                 elif self._submit is None or not all(each.can_travel for each in job.episode.cast.values()):
                     here.append(job)
@@ -68,13 +69,13 @@ class Schedule:
 
     def _begin_asking(self, waiting: deque[Job]) -> None:
         """Only enough at once to keep the server busy, so that a cap leaves few episodes half played."""
-        while waiting and self._session:
-            room = self._session.settings.concurrency - sum(self._asking.values())
-            if self._asking and waiting[0].episode.model_seats > room:
+        while waiting:
+            room = self._sessions.concurrency - sum(self._asking.values())
+            if self._asking and len(waiting[0].episode.models) > room:
                 return
             job = waiting.popleft()
             future = in_background(self._play_here, job)
-            self._asking[future] = job.episode.model_seats
+            self._asking[future] = len(job.episode.models)
             self._watch(future, job)
 
     def _watch(self, future: Future[Outcome], job: Job) -> None:
@@ -85,11 +86,16 @@ class Schedule:
         name = job.episode.name
         if stop := self._stop_of(job):
             return Outcome(stop)
+        if job.episode.models:
+            self._sessions.open(self._folder.transcript(name))
 
         def make(entrant: Entrant, seat: int) -> Agent:
-            if entrant.model:
-                return LLMPolicy(entrant.model, seat, session=self._session, transcript=self._folder.transcript(name))
-            return entrant.make(seat)
+            if not entrant.model:
+                return entrant.make(seat)
+            session, transcript = self._sessions.by_player[job.episode.players[seat]], self._folder.transcript(name)
+            return LLMPolicy(
+                entrant.model, seat, session=session, transcript=transcript, system_prompt=entrant.system_prompt
+            )
 
         def after_turn() -> None:
             if self._closing.is_set():
@@ -116,14 +122,18 @@ class Schedule:
         else:
             self._failures[job.episode.name] = result
             if result.stops and not self._stop_of(job):
-                self._stops = self._stops | {frozenset(job.episode.seats): result}  # anew, as threads read it
+                self._stops = self._stops | {_may_stop(job): result}  # anew, as threads read it
                 for future, other in self._running.items():
                     if self._stop_of(other) and future not in self._asking:
                         future.cancel()
         self._on_episode()
 
     def _stop_of(self, job: Job) -> Failure | None:
-        return next((stop for entrants, stop in self._stops.items() if entrants <= job.episode.seats.keys()), None)
+        return next((stop for entrants, stop in self._stops.items() if entrants <= _may_stop(job)), None)
+
+
+def _may_stop(job: Job) -> frozenset[str]:
+    return frozenset((*job.episode.seats, *job.episode.models))
 
 
 def _problems(failed: Counter[tuple[tuple[str, ...], Failure | None]]) -> list[Problem]:

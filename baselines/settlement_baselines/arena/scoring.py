@@ -11,6 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import norm, permutation_test
 
+from settlement_env.runners.conduct import CONDUCT
+
 from ..stats import CONFIDENCE, Estimate, estimate, over_runs
 from .entrants import CEILING, FLOOR
 from .plan import MAX_SEEDS, MIXED, OVERALL, Plan
@@ -94,6 +96,10 @@ class Scoreboard:
     def standing(self, entrant: str, seating: str, seeds: Sequence[int]) -> Standing:
         runs = self._runs(entrant, seating, seeds)
         measures = dict.fromkeys(name for entry in runs[0][0] for name in entry.measures)
+        for parts in (parts for run in runs for parts in run):  # an earlier release's episodes have no conduct
+            measures = {
+                name: None for name in measures if name not in CONDUCT or all(name in e.measures for e in parts)
+            }
         return Standing(
             entrant=entrant,
             seating=seating,

@@ -19,14 +19,15 @@ def summarise(
     standings = [standing for each in ranked.values() for standing in each]
     differences = [difference for seating in ranked for difference in board.differences(seating, ranked[seating])]
     entries = {name: [each.entries[name] for each in played if name in each.entries] for name in plan.contenders}
-    models = [_model_use(name, played, accounts) for name, own in entries.items() if any(entry.usage for entry in own)]
+    asked = (name for name in plan.cast if any(entry.usage for each in played for entry in each.parts_of(name)))
+    models = [_model_use(name, played, accounts) for name in asked]
     notes = [
         *map(_problem_note, problems),
         *(note for name, own in entries.items() for note in _fault_notes(name, own)),
         *_missing_seed_notes(plan, board, ranked[headline(plan)]),
         *_seed_notes(plan, standings, differences),
         *sorted({*map(plain, warnings), *(warning for model in models for warning in model.warnings)}),
-        *_model_notes(plan, models),
+        *_model_notes(models),
         *_spending_notes(models, accounts),
     ]
     return Results(
@@ -92,16 +93,18 @@ def money(amount: float) -> str:
 
 
 def _model_use(entrant: str, played: Sequence[Played], accounts: Accounts) -> ModelUse:
-    entries = {each.name: each.entries[entrant] for each in played if entrant in each.entries}
-    costs = [cost for name, entry in entries.items() if (cost := accounts.cost(name, entrant, entry)) is not None]
+    entries = [entry for each in played for entry in each.parts_of(entrant)]
+    costs = [cost for each in played if (cost := accounts.cost(each, entrant)) is not None]
     totals = Counter[str]()
-    for entry in entries.values():
+    for entry in entries:
         totals.update(entry.usage)
-    setups = [entry.setup for entry in entries.values() if entry.setup]
+    setups = [entry.setup for entry in entries if entry.setup]
     return ModelUse(
         entrant=entrant,
         reply_format=setups[0].reply_format,
         aids=setups[0].aids,
+        prompt_version=setups[0].prompt_version,
+        served_models=tuple(sorted({name for setup in setups for name in setup.served_models})),
         dropped=tuple(sorted({name for setup in setups for name in setup.dropped})),
         warnings=tuple(sorted({warning for setup in setups for warning in setup.warnings})),
         cost=sum(costs) if costs else None,
@@ -150,7 +153,7 @@ def _seed_notes(plan: Plan, standings: Sequence[Standing], differences: Sequence
             yield f"Too few seeds ({each.seeds}){runs} to tell {each.first} from {each.second}.{advice}"
 
 
-def _model_notes(plan: Plan, models: Sequence[ModelUse]) -> Iterator[str]:
+def _model_notes(models: Sequence[ModelUse]) -> Iterator[str]:
     for model in models:
         if model.forfeits:
             yield f"{model.entrant} waited on {counted(model.forfeits, 'turn')} after two invalid replies."
@@ -160,8 +163,8 @@ def _model_notes(plan: Plan, models: Sequence[ModelUse]) -> Iterator[str]:
             yield f"The server of {model.entrant} rejected {', '.join(model.dropped)}, so it played without."
         if model.estimated_calls:
             yield f"{model.entrant}'s tokens are estimates for {counted(model.estimated_calls, 'call')}."
-    if sum(model.cost is not None for model in models if plan.entrant(model.entrant).model) > 1:
-        yield "The llm: entrants are all costed at the same prices."
+        if len(model.served_models) > 1:
+            yield f"{model.entrant} was served by more than one model: {', '.join(model.served_models)}."
 
 
 def _spending_notes(models: Sequence[ModelUse], accounts: Accounts) -> Iterator[str]:

@@ -10,6 +10,7 @@ import typer
 from settlement_wrappers.llm import LLMSettings
 
 Command = Callable[..., Any]
+_AS_JSON = ("extra_body", "extra_headers")
 
 
 def llm_options(*, without: Collection[str] = ()) -> Callable[[Command], Command]:
@@ -20,7 +21,7 @@ def llm_options(*, without: Collection[str] = ()) -> Callable[[Command], Command
             inspect.Parameter.KEYWORD_ONLY,
             default=field.default,
             annotation=Annotated[
-                field.annotation,
+                str | None if name in _AS_JSON else field.annotation,
                 typer.Option(f"--{name.replace('_', '-')}", help=field.description, rich_help_panel="Language models"),
             ],
         )

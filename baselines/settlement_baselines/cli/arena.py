@@ -14,13 +14,13 @@ from ._common import JsonOption, SetOption, console, overrides, print_json, prog
 from ._llm import llm_options
 
 if TYPE_CHECKING:
-    from ..arena.contest import Forecast
+    from ..arena.forecast import Forecast
 
 _INTERRUPTED = 130  # as a shell reports Ctrl-C
 _RESUME = "What was finished is saved, and the same command plays the rest."
 
 
-@llm_options(without=["transcript"])
+@llm_options(without=["transcript", "max_cost"])
 def command(
     entrants: Annotated[
         list[str] | None,
@@ -42,6 +42,9 @@ def command(
     workers: Annotated[int | None, typer.Option(help="Processes; unset, one a core. 0 plays in this one.")] = None,
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask cluster.")] = None,
     extend: Annotated[bool, typer.Option("--extend", help="Carry on the folder of a run with fewer seeds.")] = False,
+    max_cost: Annotated[
+        float | None, typer.Option(help="Stop the models at this much money; each needs prices.")
+    ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what is left to play and pay, and stop.")] = False,
     as_json: JsonOption = False,
     *,
@@ -66,11 +69,12 @@ def command(
             timeout=timeout,
             llm=llm,
             extend=extend,
+            max_cost=max_cost,
         )
         forecast = arena.forecast()
-        notes.print(*arena.warnings, _expected(forecast, llm), sep="\n", soft_wrap=True)
+        notes.print(*arena.warnings, _expected(forecast), sep="\n", soft_wrap=True)
     if dry_run:
-        return print_json(forecast._asdict()) if as_json else None
+        return print_json(forecast.as_dict()) if as_json else None
 
     with progress() as bar, redirect_stdout(sys.stderr):
         task = bar.add_task("Playing", total=forecast.episodes)
@@ -91,13 +95,14 @@ def command(
         raise ValueError(f"{', '.join(first.entrants)} did not finish: {first.cause.rstrip('.')}. {_RESUME}")
 
 
-def _expected(forecast: "Forecast", llm: LLMSettings) -> str:
+def _expected(forecast: "Forecast") -> str:
     saved = f", and {forecast.finished:,} already saved" if forecast.finished else ""
     lines = [f"Episodes to play: {forecast.episodes:,}{saved}."]
     if forecast.calls:
-        cost = "" if llm.input_price is None else f", or {llm.cost(forecast.input_tokens, 0):,.2f} in money"
+        cost = "" if forecast.cost is None else f", or {forecast.cost:,.2f} in money"
         lines.append(
-            f"Expecting {forecast.calls:,} model calls: one a seat a turn, fewer with deaths or --go-to, and at most "
-            f"twice as many with retries. That is upwards of {forecast.input_tokens:,} input tokens{cost}."
+            f"Expecting {forecast.calls:,} model calls: one a seat a turn, fewer with deaths or errands, and at most "
+            f"twice as many with retries. That is about {forecast.input_tokens:,} input tokens and "
+            f"{forecast.output_tokens:,} of output{cost}. A model's reasoning counts only once it has played here."
         )
     return "\n".join(lines)

@@ -1,6 +1,7 @@
 """`settlement export`: replays as data."""
 
 import hashlib
+import json
 from pathlib import Path
 from typing import Annotated
 
@@ -16,23 +17,30 @@ def command(
     replays: Annotated[list[Path], typer.Argument(help="Replays, or folders to search for them.")],
     steps: Annotated[Path | None, typer.Option(help="An .npz for observations, flat actions and rewards.")] = None,
     events: Annotated[Path | None, typer.Option(help="A .csv for every action and incident.")] = None,
+    chat: Annotated[Path | None, typer.Option(help="A .jsonl of prompts and replies, for fine-tuning.")] = None,
     player: Annotated[list[str] | None, typer.Option(help="Keep only this player's seats. May be repeated.")] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Turn replays into steps for imitation and offline RL, and into a table of events."""
+    """Turn replays into steps for imitation and offline RL, a table of events, and chats for fine-tuning."""
     from settlement_env.replay import load_replay
 
+    from ..chats import chats_in
     from ..exports import Steps, events_in
     from ..sheets import Row, as_csv
 
-    outputs = {kind: Output(path, kind) for kind, path in (("steps", steps), ("events", events)) if path}
-    if not outputs or steps == events:
-        raise ValueError("say what to write: --steps FILE.npz, --events FILE.csv, or both, to different files")
+    outputs = {
+        kind: Output(path, kind) for kind, path in (("steps", steps), ("events", events), ("chat", chat)) if path
+    }
+    if not outputs or len({output.path for output in outputs.values()}) < len(outputs):
+        raise ValueError(
+            "say what to write: --steps FILE.npz, --events FILE.csv or --chat FILE.jsonl, each its own file"
+        )
     files = _found(replays)
     for output in outputs.values():
         output.claim()
 
     lived, rows, players = Steps(), list[Row](), dict[str, None]()
+    chats: list[str] = []
     with progress() as bar:
         for file in bar.track(files, description="Reading"):
             replay = load_replay(file)
@@ -41,12 +49,13 @@ def command(
             try:
                 if steps and seats:
                     lived.add(str(file), replay, seats)
+                chats += map(json.dumps, chats_in(str(file), replay, seats)) if chat and seats else ()
             except ValueError as error:
                 raise ValueError(f"{file}: {error}") from None
             rows += events_in(str(file), replay, seats) if events and seats else ()
     for name in set(player or ()) - players.keys():
         raise ValueError(unknown("player", name, players))
-    if not (lived.count or rows):
+    if not (lived.count or rows or chats):
         raise ValueError("no turn was played in those replays")
 
     facts: dict[str, object] = {"replays": len(files)}
@@ -61,6 +70,10 @@ def command(
         outputs["events"].write(as_csv(rows))
         facts["events"] = len(rows)
         lines.append(f"Wrote {len(rows):,} events to {events}")
+    if chat:
+        outputs["chat"].write("".join(f"{line}\n" for line in chats).encode())
+        facts["chats"] = len(chats)
+        lines.append(f"Wrote {len(chats):,} chats to {chat}")
     print_json(facts) if as_json else console().print("\n".join(lines), soft_wrap=True)
 
 

@@ -13,7 +13,7 @@ function element(tag, properties, ...children) {
 class Panels {
   #rows;
   #nearSight = new Set();
-  #folded = new Map([["prompt", true]]); // which notes the reader has closed
+  #folded = new Map(["prompt", "system_prompt"].map((name) => [name, true])); // which notes the reader has closed
 
   constructor(replay, art, { follow, goTo, refresh }) {
     Object.assign(this, { replay, art, goTo });

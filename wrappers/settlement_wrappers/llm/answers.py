@@ -18,6 +18,7 @@ _OPTIONAL = {
     "response_format": re.compile("response_format|json_schema|structured output", re.I),
     "max_completion_tokens": re.compile("max_completion_tokens", re.I),
     "seed": re.compile("seed", re.I),
+    "tool_choice": re.compile("tool.choice", re.I),
 }
 _PROMPTS_OWN = ("invalid_prompt", "content_filter", "json_validate_failed", "tool_use_failed")  # codes of errors
 _MAY_BE_THE_PROMPTS = (200, 400, 403, 408, 413, 422, 500, 504)  # statuses; the rest tell of the server or the account
@@ -30,9 +31,12 @@ class Completion(NamedTuple):
     output_tokens: int
     estimated: bool  # whether the tokens are a guess
     latency: float = 0.0  # seconds
-    reasoning: str = ""  # kept only if it came in place of a reply
+    reasoning: str = ""  # what the server gave apart from the reply
     failure: str | None = None  # why this prompt, and not the server, failed
     error: str | None = None  # why an earlier run could not use the reply
+    cached_tokens: int = 0  # among the input
+    reasoning_tokens: int = 0  # among the output
+    served_model: str | None = None  # the name that the server gave, which may carry a date or be a fallback's
 
 
 class Failure(NamedTuple):
@@ -46,22 +50,22 @@ class Failure(NamedTuple):
 
 
 class Reader(NamedTuple):
-    """Reads the answers to one request, and keeps the key out of all that it returns."""
+    """Reads the answers to one request, and keeps the keys out of all that it returns."""
 
     request: Json
-    key: str
+    keys: tuple[str, ...]
 
     def answer(self, text: str) -> Completion | Failure:
         """From the body of a 200."""
         match answer := _parsed(text):
             case {"choices": [{"finish_reason": "error"} as choice, *_]}:
-                billed = self._completion(choice, answer.get("usage"))
+                billed = self._completion(choice, answer)
                 cause = f"the generation failed: {self.excerpt(choice.get('error', text))}"
                 return Failure(cause, "transient", True, billed=None if billed.estimated else billed)
             case {"choices": [{"finish_reason": "content_filter"} as choice, *_]}:
-                return self._completion(choice, answer.get("usage"))._replace(failure="a filter withheld the reply")
+                return self._completion(choice, answer)._replace(failure="a filter withheld the reply")
             case {"choices": [{"message": dict()} as choice, *_]}:
-                return self._completion(choice, answer.get("usage"))
+                return self._completion(choice, answer)
             case {"error": error} if error:
                 code = str(error.get("code")) if isinstance(error, dict) else ""
                 return self.error(int(code) if code.isdecimal() else 200, error, {})
@@ -78,7 +82,7 @@ class Reader(NamedTuple):
             )
         if status == 401 or "invalid_api_key" in whole:
             # Not the server's words, which often show part of the key.
-            cause = "the key was rejected" if self.key else "the server wants a key; name its variable in api_key_env"
+            cause = "the key was rejected" if self.keys else "the server wants a key; name its variable in api_key_env"
             return Failure(f"{cause} (HTTP {status})", "fatal")
         if status == 402 or "insufficient_quota" in whole:
             return Failure(f"the account's quota is spent: {said}", "fatal")
@@ -98,18 +102,35 @@ class Reader(NamedTuple):
         return {name for name in _OPTIONAL.keys() & self.request if _OPTIONAL[name].search(str(said))}
 
     def excerpt(self, said: object) -> str:
-        return quoted((str(said).replace(self.key, "[key]") if self.key else str(said))[:200])
+        return quoted(self._scrubbed(str(said), 1)[:200])
 
-    def _completion(self, choice: Json, usage: object) -> Completion:
+    def _scrubbed(self, text: str, shortest: int = _SHORTEST_SECRET) -> str:
+        for key in self.keys:
+            text = text.replace(key, "[key]") if len(key) >= shortest else text
+        return text
+
+    def _completion(self, choice: Json, answer: Json) -> Completion:
         message = choice["message"] if isinstance(choice.get("message"), dict) else {}
-        parts = [_text_of(message.get("content")) or _text_of(message.get("refusal")), *_arguments_in(message)]
-        reply = "\n".join(filter(None, parts))
-        reasoning = _text_of(message.get("reasoning_content")) or _text_of(message.get("reasoning"))
-        tokens = _tokens(usage, self.request, reply + reasoning)
-        if len(self.key) >= _SHORTEST_SECRET:
-            reply, reasoning = reply.replace(self.key, "[key]"), reasoning.replace(self.key, "[key]")
-        finish = choice.get("finish_reason")
-        return Completion(reply, finish and str(finish), *tokens, reasoning="" if reply.strip() else reasoning)
+        words = _text_of(message.get("content")) or _text_of(message.get("refusal"))
+        thoughts = [_text_of(message.get("reasoning_content")) or _text_of(message.get("reasoning"))]
+        calls = list(_tool_calls_in(message, named="tools" in self.request))
+        if calls and "tools" in self.request:  # beside a tool call, words are thinking aloud
+            words, thoughts = "", [*thoughts, words]
+        reply, reasoning = ("\n".join(filter(None, parts)) for parts in ([words, *calls], thoughts))
+        usage, finish = answer.get("usage"), choice.get("finish_reason")
+        read, written, estimated = _tokens(usage, self.request, reply + reasoning)
+        cached = _count(usage, "prompt_tokens_details", "cached_tokens") or _count(usage, "prompt_cache_hit_tokens")
+        return Completion(
+            self._scrubbed(reply),
+            finish and str(finish),
+            read,
+            written,
+            estimated,
+            reasoning=self._scrubbed(reasoning),
+            cached_tokens=min(cached, read),
+            reasoning_tokens=_count(usage, "completion_tokens_details", "reasoning_tokens"),
+            served_model=self._scrubbed(_text_of(answer.get("model")))[:200] or None,
+        )
 
 
 def prompt_tokens(request: Json) -> int:
@@ -125,9 +146,10 @@ def warnings_about(request: Json, completion: Completion) -> Iterator[str]:
         yield "seems to have read only part of its prompt, so its context is too small; raise it on the server"
     if limit and completion.output_tokens > limit and not completion.estimated:
         yield f"wrote more than max_reply_tokens={limit}; set legacy_max_tokens, or else limit replies on the server"
-    if completion.reasoning and completion.finish_reason == "length":
+    only_reasoned = completion.reasoning and not completion.reply.strip()
+    if only_reasoned and completion.finish_reason == "length":
         yield "ran out of tokens while reasoning, which loses turns; raise max_reply_tokens or the server's context"
-    elif completion.reasoning:
+    elif only_reasoned:
         yield "sent reasoning and no reply, which loses turns; check the server's reasoning parser and chat template"
 
 
@@ -145,13 +167,15 @@ def _text_of(content: object) -> str:
     return content.encode(errors="replace").decode() if isinstance(content, str) else ""
 
 
-def _arguments_in(message: Json) -> Iterator[str]:
-    """Some servers take a JSON reply for a tool call, although no tool was offered."""
+def _tool_calls_in(message: Json, named: bool) -> Iterator[str]:
+    """Each as a JSON action. Some servers take a JSON reply for a tool call, although no tool was offered."""
     calls = message.get("tool_calls")
     for call in calls if isinstance(calls, list) else ():
         match call:
-            case {"function": {"arguments": arguments}}:
-                yield json.dumps(arguments) if isinstance(arguments, dict) else _text_of(arguments)
+            case {"function": {"arguments": arguments} as function}:
+                text = json.dumps(arguments) if isinstance(arguments, dict) else _text_of(arguments)
+                name = json.dumps(_text_of(function.get("name")))
+                yield f'{{"action_type": {name}, "parameters": {text.strip() or "{}"}}}' if named else text
 
 
 def _prompt_length(request: Json) -> int:

@@ -6,7 +6,7 @@ import os
 import random
 import threading
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -16,37 +16,33 @@ from settlement_env.runners.threads import in_background
 from settlement_env.text import to_json
 from settlement_env.text.actions import Json
 from settlement_env.text.memories import last_outcome
-from settlement_env.text.words import intention
 
 from .answers import Completion
-from .formats import Decision, Format, why_it_waited
+from .formats import Decision, Format
+from .seat import LONGEST_NOTED, Check, CustomPrompt, Seat, retry_prompt
 from .session import Call, ChatModel, LLMSession
-from .settings import LLMSettings
+from .settings import NEWEST_PROMPT, LLMSettings
 from .usage import Usage
-from .walk import Walker
 
 _ATTEMPTS = 2
 _SLOW_TURNS = 3  # in a row, after which slowness is an outage
 _SHARE_OF_TIMEOUT = 0.9  # leaves time to say why, before the runner gives up
-_LONGEST_ECHO, _LONGEST_NOTED = 2_000, 20_000  # characters of a reply that go back to the model, and into a replay
+_LONGEST_ECHO = 2_000  # characters of a reply that go back to the model
 _log = logging.getLogger(__name__)
 _looking = threading.Lock()  # a world has one buffer in which it makes every agent's state
-
-Check = Callable[[Action], object]  # raises ValueError for an action that the runner cannot take
 
 
 @dataclass
 class _Mind:
     """What one seat carries from turn to turn."""
 
-    note: str = ""
-    remark: str = ""  # for the next prompt
-    walker: Walker = field(default_factory=Walker)
+    seat: Seat
     turn: int = -1
     unsettled: str | None = None  # the call whose outcome is not yet in the transcript
     slow_turns: int = 0
     failed: list[str] = field(default_factory=list)  # the calls of the latest turns, if their prompts failed
     explanation: Json = field(default_factory=dict)
+    briefed: bool = False  # whether the replay has its system prompt
 
 
 class LLMPolicy(Agent):
@@ -56,7 +52,7 @@ class LLMPolicy(Agent):
     concurrency and its caps. `system_prompt` replaces the rulebook, and `prompt(state, note)` the turn's text.
     """
 
-    concurrent = True
+    concurrent = reads_words = True
 
     def __init__(
         self,
@@ -68,7 +64,7 @@ class LLMPolicy(Agent):
         transcript: str | os.PathLike[str] | None = None,
         player_id: Any = None,
         system_prompt: str | None = None,
-        prompt: Callable[[AgentState, str], str] | None = None,
+        prompt: CustomPrompt | None = None,
         **settings: Any,
     ) -> None:
         if session and (settings or api_key):
@@ -76,10 +72,13 @@ class LLMPolicy(Agent):
         super().__init__(seat_id)
         self.session = session or LLMSession(LLMSettings(**settings), api_key=api_key)
         self._chat = ChatModel(model, self.session, transcript=transcript)
-        self._format = Format(self.session.settings.reply_format, self.session.settings.go_to)
+        self._format = Format.of(self.session.settings, self._chat._transcript.prompt_version)
+        if self._format.version < NEWEST_PROMPT and not self.session.settings.prompt_version:
+            self.session._warn("The transcript has version 1 of the prompt, so the run goes on with that.")
         self._player_id, self._system_prompt, self._prompt = player_id, system_prompt, prompt
         self._minds: dict[int, _Mind] = {}
         self._seed: int | None = None
+        self._served: set[str] = set()
 
     @property
     def player_id(self) -> Any:
@@ -105,7 +104,10 @@ class LLMPolicy(Agent):
         settings, model = self.session.settings, self._chat.model
         return {
             "model": model,
-            **settings.model_dump(include={"reply_format", "go_to", "image"}),
+            **settings.model_dump(include={"reply_format", "go_to", "errands", "image"}),
+            "prompt_version": self._format.version,
+            "persona": bool(settings.persona),
+            "served_models": sorted(self._served),
             "custom_prompt": self._system_prompt is not None or bool(self._prompt),
             "dropped": self.session.dropped(model),
         }
@@ -174,16 +176,12 @@ class LLMPolicy(Agent):
         self.observe(state.seat, state)
         mind = self._minds.get(state.seat)
         if mind is None or state.turn == 0 or state.turn < mind.turn:
-            mind = self._minds[state.seat] = _Mind()
+            mind = self._minds[state.seat] = _Mind(Seat(self._format, self._prompt))
         mind.turn, mind.unsettled, mind.explanation = state.turn, None, {}
-        if self._format.go_to:
-            mind.walker.look(state)
-        if destination := mind.walker.destination:
-            step = mind.walker.carry_on(state)
-            if isinstance(step, Action):
-                mind.explanation = {"go_to": destination}
-                return step
-            mind.remark = step
+        mind.seat.look(state)
+        if step := mind.seat.carry_on(state):
+            mind.explanation = {"errand": str(mind.seat.runner.errand)}
+            return step
         try:
             action = self._consult(state, mind, until, check)
         except TimeoutError as error:
@@ -195,18 +193,20 @@ class LLMPolicy(Agent):
         return action
 
     def _consult(self, state: AgentState, mind: _Mind, until: float, check: Check) -> Action:
-        text = self._prompt(state, mind.note) if self._prompt else self._format.prompt(state, mind.note, mind.remark)
+        text, system = mind.seat.prompt(state), self._briefing(state)
         messages = [
-            *_system(self._format.system_prompt(state.config) if self._system_prompt is None else self._system_prompt),
+            *_system(system),
             {"role": "user", "content": _with_picture(text, _picture(state) if self.session.settings.image else None)},
         ]
-        mind.explanation = {"prompt": text}
+        mind.explanation = {"prompt": text} | ({} if mind.briefed else {"system_prompt": system})
+        mind.briefed = True
         chosen: list[Action] = []
         judge = partial(self._judge, state, mind, check, chosen)
         chat = self._chat
         for attempt in range(1, _ATTEMPTS + 1):
             about = {"turn": state.turn, "seat": state.seat, "attempt": attempt}
-            options = {"response_format": self._format.response_format(state), "seed": self._seed_for(about)}
+            options = self._format.options(state) | {"seed": self._seed_for(about)}
+            about["prompt_version"] = self._format.version
             call = Call(chat.model, messages, chat._meter, chat._transcript, about, options, until)
             mind.unsettled = self.session.complete(call, judge)
             if failure := mind.explanation.get("failure"):
@@ -214,18 +214,22 @@ class LLMPolicy(Agent):
                 return self._lose_turn(state, mind, failure)
             mind.failed = []
             if chosen:
-                mind.remark = ""
                 return chosen[0]
             chat._meter.add(Usage(invalid_replies=1))
             reply, error = mind.explanation["reply"], mind.explanation["error"]
             messages = [
                 *messages,
                 {"role": "assistant", "content": reply[-_LONGEST_ECHO:] or "(nothing)"},
-                {"role": "user", "content": f"That reply cannot be used: {error}. Reply again, with one JSON object."},
+                {"role": "user", "content": retry_prompt(error, self._format.name)},
             ]
         chat._meter.add(Usage(forfeits=1))
-        mind.remark = why_it_waited(error)
-        return Action()
+        return mind.seat.forfeit(error)
+
+    def _briefing(self, state: AgentState) -> str:
+        rules = self._system_prompt
+        if rules is None:
+            rules = self._format.system_prompt(state.config, self.readers)
+        return "\n\n".join(filter(None, (rules, self.session.settings.persona)))
 
     def _lose_turn(self, state: AgentState, mind: _Mind, failure: str) -> Action:
         """To a prompt that failed on a working server."""
@@ -234,8 +238,7 @@ class LLMPolicy(Agent):
             raise self._chat._give_up(mind.failed, why)
         _log.warning("%s loses turn %d in seat %d: %s", self._chat.model, state.turn, state.seat, failure)
         self._chat._meter.add(Usage(failed_turns=1))
-        mind.remark = why_it_waited("the server did not deliver it")
-        return Action()
+        return mind.seat.forfeit("the server did not deliver it")
 
     def _seed_for(self, call: Json) -> int | None:
         """One for each call: given the same seed every turn, a model samples the same words every turn."""
@@ -243,7 +246,8 @@ class LLMPolicy(Agent):
 
     def _judge(self, state: AgentState, mind: _Mind, check: Check, chosen: list[Action], answer: Completion) -> Json:
         """Puts a usable action in `chosen`, and returns what the transcript says of the reply."""
-        mind.explanation["reply"] = answer.reply[-_LONGEST_NOTED:]
+        mind.explanation = _with_attempt(mind.explanation, answer)
+        self._served.update(filter(None, [answer.served_model]))
         if answer.failure:
             mind.explanation |= {"failure": answer.failure, "error": answer.failure}
             return {}
@@ -255,23 +259,23 @@ class LLMPolicy(Agent):
             if answer.finish_reason == "length":  # even a whole object in it may be a draft
                 raise ValueError("it was cut off at the limit on tokens; be briefer")
             decision = self._format.read(answer.reply, state)
-            chosen.append(_legal_action(decision, state, mind.walker, check))
+            chosen.append(mind.seat.carry_out(decision, state, check))
         except ValueError as problem:
             error = mind.explanation["error"] = str(problem)
         if decision and chosen:
-            mind.note = decision.note or mind.note
-            mind.explanation |= {"reasoning": decision.said.get("reasoning", "")[:_LONGEST_NOTED], "note": mind.note}
+            reasoning = decision.said.get("reasoning", "")[:LONGEST_NOTED]
+            mind.explanation |= {"reasoning": reasoning, "note": mind.seat.note}
         return {"repairs": decision.repairs if decision else [], "action": decision and decision.said, "error": error}
 
 
-def _legal_action(decision: Decision, state: AgentState, walker: Walker, check: Check) -> Action:
-    if decision.action is None:
-        assert decision.destination
-        return walker.begin(state, decision.destination)
-    if reason := state.why_illegal(decision.action):
-        raise ValueError(f"you cannot {intention(decision.action)}, because {reason}")
-    check(decision.action)
-    return decision.action
+def _with_attempt(explanation: Json, answer: Completion) -> Json:
+    """What was said of the attempt before moves to `earlier_attempts`, so that its error is not shown as this one's."""
+    of_the_turn = {name: explanation[name] for name in ("system_prompt", "prompt") if name in explanation}
+    earlier = {name: value for name, value in explanation.items() if name not in of_the_turn}
+    tokens = {name: count for name, count in answer._asdict().items() if name.endswith("_tokens")}
+    attempt = {"thinking": answer.reasoning[-LONGEST_NOTED:], "served_model": answer.served_model, **tokens}
+    attempt = {name: value for name, value in attempt.items() if value} | {"reply": answer.reply[-LONGEST_NOTED:]}
+    return of_the_turn | ({"earlier_attempts": [earlier]} if earlier else {}) | attempt
 
 
 def _system(prompt: str | None) -> list[Json]:

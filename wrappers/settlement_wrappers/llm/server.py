@@ -14,7 +14,7 @@ from settlement_env.text.actions import Json
 from settlement_env.text.replies import REPLY_LIMIT
 
 from .answers import Completion, Failure, Reader
-from .settings import LLMSettings
+from .settings import VARIABLE, LLMSettings
 
 _OPENAI = "https://api.openai.com/v1"
 _BODY_LIMIT = 16 * REPLY_LIMIT  # a reply at its limit, escaped, beside as much reasoning
@@ -28,6 +28,10 @@ class Server:
         self.dropped: dict[str, frozenset[str]] = {}  # by model: the parameters that the server rejected
         self._settings = settings
         self._key = _find_key(settings, api_key)
+        headers = settings.extra_headers or {}
+        variables = {name: _key_in(name) for value in headers.values() for name in VARIABLE.findall(value)}
+        self._headers = {name: VARIABLE.sub(lambda found: variables[found[1]], text) for name, text in headers.items()}
+        self._keys = tuple(filter(None, (self._key, *variables.values())))
         self._clients: dict[int, Any] = {}  # by process, since a fork would share its parent's connections
 
     def request(self, body: Json, seconds: float) -> Completion | Failure:
@@ -39,7 +43,7 @@ class Server:
                 if process not in self._clients:
                     self._clients[process] = self._connect(loop)
         except Exception as error:
-            cause = f"{type(error).__name__} {Reader(body, self._key).excerpt(error)}"
+            cause = f"{type(error).__name__} {Reader(body, self._keys).excerpt(error)}"
             return Failure(f"no request can be sent: {cause}; check the proxy and certificate variables", "fatal")
         began = time.monotonic()
         answer = asyncio.run_coroutine_threadsafe(self._within(self._clients[process], body, seconds), loop).result()
@@ -59,7 +63,7 @@ class Server:
             api_key=key,
             base_url=address,
             default_query=dict(parse_qsl(query)),
-            default_headers=headers,
+            default_headers=headers | {name.title(): value for name, value in self._headers.items()},
             timeout=None,
             max_retries=0,
         )
@@ -74,7 +78,7 @@ class Server:
             return Failure(f"no answer within {seconds:.3g} s", "slow", may_be_the_prompts=True)
         except Exception as error:  # while the body is read, the client passes on whatever its transport raises
             cause = error.__cause__ or error
-            said = Reader(body, self._key).excerpt(cause)
+            said = Reader(body, self._keys).excerpt(cause)
             return Failure(f"the connection failed: {type(cause).__name__} {said}", "unreachable")
 
     async def _negotiate(self, client: Any, body: Json) -> Completion | Failure:
@@ -82,7 +86,7 @@ class Server:
         import openai
 
         while True:
-            reader = Reader(self._as_sent(body), self._key)
+            reader = Reader(self._as_sent(body), self._keys)
             try:
                 return await _send(client, reader)
             except openai.APIStatusError as error:
@@ -112,7 +116,8 @@ class Server:
 
 async def _send(client: Any, reader: Reader) -> Completion | Failure:
     received = bytearray()
-    async with client.create(**reader.request) as response:
+    rest = dict(reader.request)
+    async with client.create(model=rest.pop("model"), messages=rest.pop("messages"), extra_body=rest) as response:
         async for chunk in response.iter_bytes():
             received += chunk
             if len(received) > _BODY_LIMIT:
@@ -145,6 +150,16 @@ def _find_key(settings: LLMSettings, given: str | None) -> str:
     key = (given or (os.environ.get(variable, "") if variable else "")).strip()
     if not key and (settings.api_key_env or (for_openai and not os.environ.get("OPENAI_BASE_URL"))):
         raise ValueError(f"{variable} is not set; set it, or give the base_url of a server that needs no key")
+    return _checked(key)
+
+
+def _key_in(variable: str) -> str:
+    if not (key := os.environ.get(variable, "").strip()):
+        raise ValueError(f"{variable} is not set, and extra_headers needs it")
+    return _checked(key)
+
+
+def _checked(key: str) -> str:
     if not (key.isascii() and key.isprintable()):
         raise ValueError("the key holds a line break or a character outside ASCII")
     return key

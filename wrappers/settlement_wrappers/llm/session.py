@@ -6,7 +6,8 @@ import os
 import random
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +16,7 @@ from settlement_env.text.actions import Json
 
 from .answers import Completion, Failure, prompt_tokens, warnings_about
 from .server import Server
-from .settings import LLMSettings
+from .settings import CAPS, LLMSettings
 from .transcript import Record, Transcript, fingerprint
 from .usage import Budget, Meter, Usage
 
@@ -40,7 +41,8 @@ class LLMSession:
     def __init__(self, settings: LLMSettings, *, api_key: str | None = None, spent: Usage | None = None) -> None:
         self.settings = settings
         self._server = Server(settings, api_key)
-        self._budget = Budget(settings, spent)
+        self._budget = Budget(settings.model_dump(include=set(CAPS)), spent)
+        self._budgets = [self._budget]  # that each call is charged to
         self._slots = threading.Semaphore(settings.concurrency)
         self._transcripts: dict[Path | None, Transcript] = {}
         self._lock = threading.Lock()
@@ -82,6 +84,7 @@ class LLMSession:
         optional = {"temperature": self.settings.temperature, "max_completion_tokens": self.settings.max_reply_tokens}
         body: Json = {"model": call.model, "messages": list(call.messages)}
         body |= {name: value for name, value in (optional | call.options).items() if value is not None}
+        body |= self.settings.extra_body or {}
         call_id = fingerprint(body)
         if record := call.transcript.recall(call_id):
             self._read_back(call, record)
@@ -114,8 +117,11 @@ class LLMSession:
         for sign in warnings_about(body, completion):
             warning = f"{call.model} {sign}."
             call.meter.note(warning)
-            if self._budget.note(warning):
-                _log.warning("%s", warning)
+            self._warn(warning)
+
+    def _warn(self, warning: str) -> None:
+        if self._budget.note(warning):
+            _log.warning("%s", warning)
 
     def _pay_for(self, call: Call, call_id: str, body: Json) -> tuple[Completion, int]:
         began = time.monotonic()
@@ -156,12 +162,11 @@ class LLMSession:
 
     def _request(self, call: Call, call_id: str, body: Json) -> Completion | Failure:
         """One attempt, charged to the caps."""
-        with self._budget.one_call() as charges:
+        with self._one_call(call) as charges:
             answer = self._server.request(body, min(self.settings.deadline, call.until - time.monotonic()))
             if billed := answer if isinstance(answer, Completion) else answer.billed:
                 self._reached = True
                 charges.append(self._usage_of(billed))
-                call.meter.add(charges[0])
         if billed and billed is not answer:
             call.transcript.write("extra", call_id, **call.about, model=call.model, **billed._asdict())
         return answer
@@ -179,10 +184,19 @@ class LLMSession:
         abandoned = sum(failure.kind == "slow" for failure in failures)
         read, written = abandoned * prompt_tokens(body), abandoned * (self.settings.max_reply_tokens or 0)
         completion = Completion("", None, read, written, estimated=True, failure=failures[-1].cause)
-        with self._budget.one_call() as charges:
+        with self._one_call(call) as charges:
             charges.append(self._usage_of(completion))
-            call.meter.add(charges[0])
         return completion
+
+    @contextmanager
+    def _one_call(self, call: Call) -> Iterator[list[Usage]]:
+        """What is put in the list is charged at the end."""
+        charges: list[Usage] = []
+        with ExitStack() as places:
+            for budget in self._budgets:
+                places.enter_context(budget.one_call(charges))
+            yield charges
+        call.meter.add(sum(charges, Usage()))
 
     def _pause(self, failures: list[Failure]) -> float:
         first = min(_FIRST_PAUSE, self.settings.patience / 20) or _FIRST_PAUSE
@@ -205,9 +219,43 @@ class LLMSession:
         return StopRun(why)
 
     def _usage_of(self, completion: Completion) -> Usage:
-        read, written = completion.input_tokens, completion.output_tokens
-        cost = self.settings.cost(read, written)
-        return Usage(1, input_tokens=read, output_tokens=written, cost=cost, estimated_calls=int(completion.estimated))
+        read, written, cached = completion.input_tokens, completion.output_tokens, completion.cached_tokens
+        return Usage(
+            calls=1,
+            input_tokens=read,
+            output_tokens=written,
+            cost=self.settings.cost(read, written, cached),
+            estimated_calls=int(completion.estimated),
+            cached_tokens=cached,
+            reasoning_tokens=completion.reasoning_tokens,
+        )
+
+
+class Sessions:
+    """A session for each player of one run, under the run's caps as well as its own.
+
+    The runner keeps the accounts, so `open` charges nothing. Players on one server share its slots.
+    """
+
+    def __init__(self, caps: Mapping[str, float | None], spent: Usage) -> None:
+        self.by_player: dict[str, LLMSession] = {}
+        self._budget = Budget(caps, spent)
+        self._slots: dict[tuple[str, int], threading.Semaphore] = {}
+        self._transcripts: dict[Path | None, Transcript] = {}
+
+    @property
+    def concurrency(self) -> int:
+        return sum(limit for _, limit in self._slots)
+
+    def add(self, player: str, settings: LLMSettings, spent: Usage) -> None:
+        session = self.by_player[player] = LLMSession(settings, spent=spent)
+        session._budgets.append(self._budget)
+        session._slots = self._slots.setdefault((session._server.url, settings.concurrency), session._slots)
+        session._transcripts = self._transcripts
+
+    def open(self, path: Path) -> None:
+        """Before any policy is given that transcript."""
+        self._transcripts[path.resolve()] = Transcript(path.resolve())
 
 
 class ChatModel:

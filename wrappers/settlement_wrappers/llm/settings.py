@@ -1,17 +1,39 @@
 """What a user may set for a language model. It holds no key, so it may be pickled, logged and saved."""
 
+import json
+import re
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import parse_qs, urlsplit
 
-from pydantic import Field, ValidationError, field_validator, model_validator
+from pydantic import BeforeValidator, Field, JsonValue, ValidationError, field_validator, model_validator
 
 from settlement_env.errors import in_one_line
 from settlement_env.scenarios.fields import Strict
 
-ReplyFormat = Literal["plain", "schema", "menu"]
-PLAYER_ONLY = ("reply_format", "go_to", "image")  # the settings that mean nothing outside a game
+ReplyFormat = Literal["plain", "schema", "tools", "menu"]
+NEWEST_PROMPT = 2
+# The settings that mean nothing outside a game, and all those that change how a model plays one.
+PLAYER_ONLY = ("reply_format", "go_to", "errands", "image", "persona", "prompt_version")
+OF_PLAY = (*PLAYER_ONLY, "temperature", "max_reply_tokens", "extra_body")
+CAPS = ("max_calls", "max_tokens", "max_cost")
+VARIABLE = re.compile(r"\$\{(\w+)\}")  # in a header's value
 _A_DAY = 86_400
+_OURS_TO_SEND = ("model", "messages", "stream", "tools")
+_SECRET_NAME = re.compile(r"(^|[-_])(apikey|key|auth|authorization|token|secret|password|cookie)$", re.I)
+_HEADER_NAME = re.compile(r"[\w-]+", re.ASCII)
+_PRICES = ("input_price", "output_price", "cached_input_price")
+_FOR_ONE_SERVER = ("api_key_env", "extra_headers")
+_FROM_JSON = BeforeValidator(lambda value: json.loads(value) if isinstance(value, str) else value)
+
+Prices = tuple[float, ...]  # of a million tokens: in, out and, if it differs, in from the cache
+
+
+def cost_at(prices: Prices | None, read: float, written: float, cached: float = 0) -> float:
+    """`cached` is among the tokens read. 0 without prices."""
+    fresh, output, repeated, *_ = (*prices, prices[0]) if prices else (0, 0, 0)
+    return ((read - cached) * fresh + cached * repeated + written * output) / 1e6
 
 
 class LLMSettings(Strict):
@@ -22,13 +44,24 @@ class LLMSettings(Strict):
         None, description="The environment variable that holds the key. OPENAI_API_KEY goes to OpenAI only."
     )
     reply_format: ReplyFormat = Field(
-        "plain", description="Free text, a strict JSON schema, or a choice among the flat actions."
+        "plain", description="Free text, a strict JSON schema, tool calls, or a choice among the flat actions."
     )
     go_to: bool = Field(False, description="Let the model walk to a place over several turns with one call.")
+    errands: bool = Field(False, description="Let it also gather, work and sleep over several turns with one call.")
     image: bool = Field(False, description="Also send the agent's view as a picture.")
+    persona: str | None = Field(None, description="Words on who the model is to be, added to its system prompt.")
+    prompt_version: int | None = Field(
+        None, ge=1, le=NEWEST_PROMPT, description="Unset, that of the run being resumed, or else the newest."
+    )
     temperature: float | None = Field(None, ge=0, description="Sampling temperature; unset, the server's.")
     max_reply_tokens: int | None = Field(None, ge=1, description="Most tokens in a reply, reasoning included.")
     legacy_max_tokens: bool = Field(False, description="Send that limit by its old name, max_tokens, as Ollama needs.")
+    extra_body: Annotated[dict[str, JsonValue] | None, _FROM_JSON] = Field(
+        None, description="A JSON object of further fields for each request, such as reasoning_effort."
+    )
+    extra_headers: Annotated[dict[str, str] | None, _FROM_JSON] = Field(
+        None, description="A JSON object of further headers, in which ${NAME} is an environment variable."
+    )
     deadline: float = Field(120.0, gt=0, le=_A_DAY, description="Seconds until one request is abandoned.")
     patience: float = Field(120.0, ge=0, le=_A_DAY, description="Seconds of retrying until an outage stops the run.")
     max_failed_turns: int = Field(3, ge=1, description="Stop the run when this many of a seat's prompts fail in a row.")
@@ -38,6 +71,9 @@ class LLMSettings(Strict):
     max_cost: float | None = Field(None, ge=0, description="Stop the run at this much money; needs both prices.")
     input_price: float | None = Field(None, ge=0, description="Price of a million input tokens.")
     output_price: float | None = Field(None, ge=0, description="Price of a million output tokens.")
+    cached_input_price: float | None = Field(
+        None, ge=0, description="Price of a million input tokens that the server had cached; unset, input_price."
+    )
     transcript: Path | None = Field(None, description="A JSONL file of every call, from which a stopped run resumes.")
 
     def __init__(self, **settings: Any) -> None:
@@ -47,9 +83,19 @@ class LLMSettings(Strict):
             # Pydantic's own report repeats its input, which may be a key in the wrong place.
             raise ValueError(in_one_line(error)) from None
 
-    def cost(self, input_tokens: int, output_tokens: int) -> float:
+    @property
+    def prices(self) -> Prices | None:
+        return tuple(price for name in _PRICES if (price := getattr(self, name)) is not None) or None
+
+    def cost(self, input_tokens: float, output_tokens: float, cached_tokens: float = 0) -> float:
         """0 without prices."""
-        return (input_tokens * (self.input_price or 0) + output_tokens * (self.output_price or 0)) / 1e6
+        return cost_at(self.prices, input_tokens, output_tokens, cached_tokens)
+
+    def under(self, own: dict[str, Any]) -> "LLMSettings":
+        """One player's settings, with these as the defaults. No key follows it to another server, and no cap does."""
+        moves = "base_url" in own and LLMSettings(base_url=own["base_url"]).base_url != self.base_url
+        left_out = {*CAPS, *_FOR_ONE_SERVER * moves, *_PRICES * ("input_price" in own)}
+        return LLMSettings(**self.model_dump(exclude=left_out) | own)
 
     @field_validator("base_url")
     @classmethod
@@ -72,12 +118,41 @@ class LLMSettings(Strict):
             raise ValueError("is the name of an environment variable, in capitals, and not the key itself")
         return name
 
+    @field_validator("extra_body")
+    @classmethod
+    def _holds_no_key(cls, body: dict[str, JsonValue] | None) -> dict[str, JsonValue] | None:
+        for name in set(body or ()) & set(_OURS_TO_SEND):
+            raise ValueError(f"cannot set {name}")
+        for name in filter(_SECRET_NAME.search, _names_in(body)):
+            raise ValueError(f"is saved with the results, so cannot hold {name}; use api_key_env or extra_headers")
+        return body
+
+    @field_validator("extra_headers")
+    @classmethod
+    def _name_their_keys(cls, headers: dict[str, str] | None) -> dict[str, str] | None:
+        for name, value in (headers or {}).items():
+            if not (_HEADER_NAME.fullmatch(name) and value.isascii() and value.isprintable()):
+                raise ValueError("a header's name is one word, and its value one line of ASCII")
+            if _SECRET_NAME.search(name) and not VARIABLE.search(value):
+                raise ValueError(f"{name} would hold a key; put that in a variable, and write ${{ITS_NAME}} here")
+        return headers
+
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
         if (self.input_price is None) != (self.output_price is None):
             raise ValueError("give both input_price and output_price, or neither")
-        if self.max_cost is not None and self.input_price is None:
-            raise ValueError("max_cost needs input_price and output_price")
-        if self.go_to and self.reply_format == "menu":
-            raise ValueError("the menu holds exactly the flat actions, so it cannot be used with go_to")
+        for name in ("max_cost", "cached_input_price"):
+            if getattr(self, name) is not None and self.input_price is None:
+                raise ValueError(f"{name} needs input_price and output_price")
+        if (self.go_to or self.errands) and self.reply_format == "menu":
+            raise ValueError("the menu holds exactly the flat actions, so it cannot be used with go_to or errands")
+        if self.prompt_version == 1 and (self.errands or self.reply_format == "tools"):
+            raise ValueError("errands and tools need prompt_version 2")
         return self
+
+
+def _names_in(value: object) -> Iterator[str]:
+    if isinstance(value, dict):
+        yield from value
+    for inner in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        yield from _names_in(inner)

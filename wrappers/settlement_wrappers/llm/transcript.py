@@ -35,6 +35,8 @@ class Transcript:
     def __init__(self, path: Path | None) -> None:
         self.path = path
         self.earlier: list[Completion] = []  # the calls that were in the file when it was opened
+        self.seats: list[int | None] = []  # whose each of those was
+        self.prompt_version: int | None = None  # of the last of them that was made in a game
         self._unused: defaultdict[str, deque[Record]] = defaultdict(deque)
         self._extras: defaultdict[str, list[Completion]] = defaultdict(list)  # whose call has not been read yet
         self._settled: set[str] = set()  # the calls whose outcome is in the file
@@ -92,6 +94,9 @@ class Transcript:
         elif kind in ("call", "extra"):
             completion = Completion(**{field: entry[field] for field in Completion._fields if field in entry})
             self.earlier.append(completion)
+            self.seats.append(entry.get("seat"))
+            if "seat" in entry:
+                self.prompt_version = entry.get("prompt_version", 1)
             if kind == "extra":
                 self._extras[call].append(completion)
             else:

@@ -1,13 +1,11 @@
 """Counting what a model was asked, and stopping at a cap."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import astuple, dataclass
 
 from settlement_env import StopRun
-
-from .settings import LLMSettings
 
 
 @dataclass(frozen=True)
@@ -24,6 +22,8 @@ class Usage:
     estimated_calls: int = 0  # whose tokens the server did not report
     resumed_calls: int = 0  # read back from a transcript, and not paid for again
     failed_turns: int = 0  # waited because a working server failed on that prompt; not among the forfeits
+    cached_tokens: int = 0  # among the input
+    reasoning_tokens: int = 0  # among the output
 
     @property
     def tokens(self) -> int:
@@ -55,20 +55,19 @@ class Meter:
 class Budget(Meter):
     """The cap on calls is exact. Tokens are known only afterwards, so calls in flight may pass the other two."""
 
-    def __init__(self, settings: LLMSettings, spent: Usage | None) -> None:
+    def __init__(self, caps: Mapping[str, float | None], spent: Usage | None) -> None:
         super().__init__(spent)
-        self._settings = settings
+        self._caps = caps
         self._begun = 0
 
     @contextmanager
-    def one_call(self) -> Iterator[list[Usage]]:
+    def one_call(self, charges: list[Usage]) -> Iterator[None]:
         """Holds a place under the cap on calls. What is put in the list is charged at the end."""
         with self._lock:
             self._require_room()
             self._begun += 1
-        charges: list[Usage] = []
         try:
-            yield charges
+            yield
         finally:
             with self._lock:
                 self._begun -= 1
@@ -77,6 +76,6 @@ class Budget(Meter):
     def _require_room(self) -> None:
         spent = {"calls": self.total.calls + self._begun, "tokens": self.total.tokens, "cost": self.total.cost}
         for name, amount in spent.items():
-            cap = getattr(self._settings, f"max_{name}")
+            cap = self._caps[f"max_{name}"]
             if cap is not None and amount >= cap:
                 raise StopRun(f"the cap max_{name}={cap} is reached; raise it to go on")

@@ -1,13 +1,10 @@
-"""`go_to`: walking with ordinary moves, by what the agent itself has seen."""
+"""Walking with ordinary moves, by what the agent itself has seen."""
 
 import numpy as np
 
 from settlement_env import Action, AgentState, Position
 from settlement_env.rules import STEPS, UNREACHED, shortest_path, steps_from
-from settlement_env.text.memories import news
-from settlement_env.text.words import place
 
-_FARTHEST = 100
 _DETOUR = 32  # how far outside the straight way a path is sought
 _HEADINGS = {step: direction for direction, step in STEPS.items()}
 
@@ -16,11 +13,13 @@ class Walker:
     """Takes cells that it has never seen to be open, and plans again at each step."""
 
     def __init__(self) -> None:
-        self.destination: Position | None = None
         self._blocked: set[Position] = set()
-        self._night = False
+        self._others: set[tuple[int, Position]] = set()
+        self._standing: list[Position] = []  # of those who have not moved since the last turn
 
     def look(self, state: AgentState) -> None:
+        others = {(other.seat, other.position) for other in state.agents}
+        self._others, self._standing = others, [position for _, position in others & self._others]
         names = state.spaces
         left, top = state.position[0] - state.sight, state.position[1] - state.sight
         for y, row in enumerate(state.cells.tolist(), top):
@@ -30,36 +29,22 @@ class Walker:
                 else:
                     self._blocked.discard((x, y))
 
-    def begin(self, state: AgentState, destination: Position) -> Action:
-        """The first move. Raises a `ValueError` that says why there is none."""
-        if not all(0 <= number < side for number, side in zip(destination, state.map_size, strict=True)):
-            raise ValueError(f"{place(destination)} is off the map")
-        if np.abs(np.subtract(destination, state.position)).max() > _FARTHEST:
-            raise ValueError(f"go_to reaches at most {_FARTHEST} cells")
-        move = self._move(state, destination)
-        self.destination, self._night = destination, state.night
+    def politely(self, state: AgentState, destination: Position) -> Action:
+        """Two who each walk round the other would mirror each other for ever, so the lower seat stands still."""
+        move = self.move(state, destination, self._standing)
+        dx, dy = STEPS[str(move.kind)]
+        for other in state.agents:
+            if other.position == (state.position[0] + dx, state.position[1] + dy):
+                waits = state.seat < other.seat
+                return Action() if waits else self.move(state, destination, [*self._standing, other.position])
         return move
 
-    def carry_on(self, state: AgentState) -> Action | str:
-        """The next move, or the sentence that says why the walk is over."""
-        assert self.destination
-        try:
-            if state.last and not state.last.success:
-                raise ValueError("the move failed")
-            if news(state):
-                raise ValueError("something happened")
-            if state.night != self._night:
-                raise ValueError("night fell" if state.night else "day broke")
-            return self._move(state, self.destination)
-        except ValueError as cause:
-            ended, self.destination = self.destination, None
-            return f"Your go_to {place(ended)} ended: {cause}."
-
-    def _move(self, state: AgentState, destination: Position) -> Action:
+    def move(self, state: AgentState, destination: Position, agents: list[Position]) -> Action:
+        """The next move to it or beside it, round those agents. Raises a `ValueError` that says why there is none."""
         corner = np.maximum(np.minimum(state.position, destination) - _DETOUR, 0)
         width, height = np.minimum(np.maximum(state.position, destination) + _DETOUR + 1, state.map_size) - corner
         is_open = np.ones((height, width), bool)
-        for x, y in np.array([*self._blocked, *(other.position for other in state.agents)]).reshape(-1, 2) - corner:
+        for x, y in np.array([*self._blocked, *agents]).reshape(-1, 2) - corner:
             if 0 <= x < width and 0 <= y < height:
                 is_open[y, x] = False
         start, (x, y) = (tuple((np.array(spot) - corner).tolist()) for spot in (state.position, destination))
@@ -72,7 +57,4 @@ class Walker:
         path = shortest_path(is_open, start, min(reached, key=lambda goal: steps[goal[::-1]])) or []
         if len(path) < 2:
             raise ValueError("you are there")
-        move = Action("move", _HEADINGS[path[1][0] - start[0], path[1][1] - start[1]])
-        if move not in state.legal_actions:
-            raise ValueError("you have too little energy to move")
-        return move
+        return Action("move", _HEADINGS[path[1][0] - start[0], path[1][1] - start[1]])

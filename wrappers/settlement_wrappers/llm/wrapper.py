@@ -1,5 +1,6 @@
 """`TextWrapper`: prompts out and raw replies in, for people who bring their own model."""
 
+import copy
 from collections.abc import Mapping
 from typing import Any
 
@@ -7,12 +8,21 @@ from gymnasium import Space
 from pettingzoo import AECEnv, ParallelEnv
 from pettingzoo.utils import BaseParallelWrapper, BaseWrapper
 
-from settlement_env import Action, AgentState
+from settlement_env import AgentState
 from settlement_env.errors import unknown
 
-from .formats import Format, why_it_waited
+from .formats import Format
+from .seat import Seat
+from .settings import LLMSettings
 
 _FORMATS = ("plain", "menu")
+
+
+def text_format(reply_format: Any, **settings: Any) -> Format:
+    """For a caller that brings its own model, and so sends no schema."""
+    if reply_format not in _FORMATS:
+        raise ValueError(unknown("reply_format", reply_format, _FORMATS))
+    return Format.of(LLMSettings(reply_format=reply_format, **settings))
 
 
 class AnyText(Space[str]):
@@ -44,11 +54,11 @@ class TextWrapper:
             raise ValueError(f"TextWrapper wraps settlement_env.env() or parallel_env(), not {type(env).__name__}")
         return super().__new__(_AECText if isinstance(env, AECEnv) else _ParallelText)
 
-    def __init__(self, env: Any, *, reply_format: Any = "plain", rulebook: bool = True) -> None:
-        if reply_format not in _FORMATS:
-            raise ValueError(unknown("reply_format", reply_format, _FORMATS))
+    def __init__(
+        self, env: Any, *, reply_format: Any = "plain", rulebook: bool = True, prompt_version: int | None = None
+    ) -> None:
         super().__init__(env)  # type: ignore[call-arg]
-        self._format = Format(reply_format)
+        self._format = text_format(reply_format, prompt_version=prompt_version)
         self.system_prompt = self._format.system_prompt(env.unwrapped.config)
         self._preface = f"{self.system_prompt}\n\n" if rulebook else ""
         self._prompts, self._replies = AnyText(), {agent: AnyText() for agent in env.possible_agents}
@@ -61,29 +71,31 @@ class TextWrapper:
         return self._replies[agent]
 
     def _forget(self) -> None:
-        self._notes: dict[str, str] = {}
+        self._seats = {agent: Seat(self._format) for agent in self.env.possible_agents}
         self._errors: dict[str, str] = {}
 
+    def _state(self, agent: str) -> AgentState:
+        state = AgentState.from_env(self.env, agent)
+        self._seats[agent].look(state)
+        return state
+
     def _prompt(self, agent: str) -> str:
-        error = self._errors.get(agent)
-        remark = why_it_waited(error) if error else ""
-        return self._preface + self._format.prompt(
-            AgentState.from_env(self.env, agent), self._notes.get(agent, ""), remark
-        )
+        state = self._state(agent)
+        return self._preface + self._seats[agent].prompt(state)
 
     def _action(self, agent: str, reply: str | None) -> Any:
         """None is what a server gives for a refusal."""
         if not isinstance(reply, str | None):
             raise ValueError(f"the action of {agent} must be the text of a reply, not {reply!r:.80}")
-        game = self.env.unwrapped
+        game, state = self.env.unwrapped, self._state(agent)
         try:
-            decision = self._format.read(reply or "", AgentState.from_env(self.env, agent))
+            decision = self._format.read(reply or "", state)
             action = game.encode(agent, decision.action)
         except ValueError as error:
             self._errors[agent] = str(error)
-            return game.encode(agent, Action())
+            return game.encode(agent, self._seats[agent].forfeit(str(error)))
         self._errors.pop(agent, None)
-        self._notes[agent] = decision.note or self._notes.get(agent, "")
+        self._seats[agent].accept(decision)
         return action
 
     def _with_errors(self, infos: Mapping[str, Any]) -> dict[str, Any]:
@@ -120,11 +132,11 @@ class _ParallelText(TextWrapper, BaseParallelWrapper):
         return {agent: self._prompt(agent) for agent in observations}, self._with_errors(infos)
 
     def step(self, replies: Mapping[str, str | None]) -> tuple[Any, ...]:
-        before = dict(self._notes), dict(self._errors)
+        before = {agent: copy.copy(seat) for agent, seat in self._seats.items()}, dict(self._errors)
         try:
             actions = {agent: self._action(agent, reply) for agent, reply in replies.items()}
             observations, *rest, infos = self.env.step(actions)
         except ValueError:
-            self._notes, self._errors = before
+            self._seats, self._errors = before
             raise
         return {agent: self._prompt(agent) for agent in observations}, *rest, self._with_errors(infos)

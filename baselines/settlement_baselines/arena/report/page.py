@@ -1,5 +1,6 @@
 """The HTML report, and the replay pages that it links to."""
 
+import json
 import shlex
 from collections import Counter
 from collections.abc import Iterator
@@ -127,7 +128,7 @@ def _command(plan: Plan) -> Iterator[str]:
     for name, value in options.items():
         if value is not None:
             yield f"--{name.replace('_', '-')}"
-            yield from () if value is True else (str(value),)
+            yield from () if value is True else (json.dumps(value) if isinstance(value, dict) else str(value),)
 
 
 def _overrides(plan: Plan) -> dict[str, object]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from settlement_env.runners.conduct import CONDUCT
 from settlement_env.spaces import PILLARS
 
 from ..plan import OVERALL
@@ -20,6 +21,7 @@ COLUMNS = {
     "equality": ("Equality", ".2f"),
     "strangers_prosperity": ("Strangers", ".1f"),
 }
+_CONDUCT = {measure: (measure.replace("_", " ").capitalize(), ".1f") for measure in CONDUCT}
 
 
 class Figure(NamedTuple):
@@ -74,13 +76,21 @@ def members(results: Results) -> Table:
     return _standings([each for each in results.members if each.seating == headline(results.plan)], tuple(COLUMNS))
 
 
+def conduct(results: Results) -> Table:
+    """Without the columns in which nobody did anything."""
+    ranked = results.ranked(headline(results.plan))
+    done = [name for name in CONDUCT if any(name in each.measures and each.measures[name].mean for each in ranked)]
+    return _standings(ranked if done else [], done)
+
+
 def _standings(ranked: Sequence[Standing], measures: Sequence[str]) -> Table:
+    columns = COLUMNS | _CONDUCT
     shown = [measure for measure in measures if any(measured(standing, measure) for standing in ranked)]
     rows = [
-        [standing.entrant, *(Figure.of(measured(standing, measure), COLUMNS[measure][1]) for measure in shown)]
+        [standing.entrant, *(Figure.of(measured(standing, measure), columns[measure][1]) for measure in shown)]
         for standing in ranked
     ]
-    return Table(["Entrant", *(COLUMNS[measure][0] for measure in shown)], rows)  # type: ignore[arg-type]
+    return Table(["Entrant", *(columns[measure][0] for measure in shown)], rows)  # type: ignore[arg-type]
 
 
 def ranking(results: Results) -> list[str]:
@@ -133,6 +143,8 @@ def models(results: Results) -> Table:
     """A column for each, since there are few models and many facts."""
     facts = [
         {
+            "Served as": ", ".join(model.served_models) or MISSING,
+            "Prompt version": str(model.prompt_version),
             "Reply format": model.reply_format,
             "Aids": ", ".join(model.aids) or "none",
             "Calls": f"{model.calls:,}",
@@ -141,7 +153,9 @@ def models(results: Results) -> Table:
             "Turns lost to a failed prompt": f"{model.failed_turns:,}",
             "Outages": f"{model.outages:,}",
             "Tokens in": f"{model.input_tokens:,}",
+            "Of those, cached": f"{model.cached_tokens:,}",
             "Tokens out": f"{model.output_tokens:,}",
+            "Of those, reasoning": f"{model.reasoning_tokens:,}",
             "Cost": "no prices given" if model.cost is None else money(model.cost),
         }
         for model in results.models

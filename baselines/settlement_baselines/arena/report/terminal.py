@@ -32,6 +32,7 @@ def _print_one(results: Results, console: Console) -> None:
         ),
         "Pillars, averaged likewise" if averaging else "Pillars": tables.standings(results, seating, PILLARS),
         "Prosperity in each seating": tables.by_seating(results),
+        "Conduct, for each agent in an episode": tables.conduct(results),
         "The members of each group": tables.members(results),
         "Paired differences": tables.differences(results, seating),
         "Language models, in finished episodes": tables.models(results),

@@ -1,0 +1,88 @@
+"""One seat as an Inspect AI task. `inspect eval` loads this file by its path, so its imports are absolute."""
+
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from inspect_ai import Task, task
+from inspect_ai.dataset import Sample
+from inspect_ai.model import ChatMessage, ChatMessageSystem, ChatMessageUser, get_model
+from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
+from inspect_ai.solver import Generate, Solver, TaskState, solver
+
+from settlement_baselines.players import player_named
+from settlement_env import load_scenario
+from settlement_wrappers import TextEnv
+
+_MEASURES = ("prosperity", "settlement_prosperity", "survival", "calls", "invalid_replies")
+
+
+@task
+def settlement(
+    scenario: str = "village",
+    others: str = "planner",
+    seeds: int = 20,
+    first_seed: int = 0,
+    errands: bool = True,
+    reply_format: str = "plain",
+    replays: str | None = None,
+    config: dict[str, Any] | None = None,
+) -> Task:
+    """A sample is an episode, in a seat that moves on with the seed. `config` overrides fields of the scenario."""
+    chosen = load_scenario(scenario, **config or {})
+    make = partial(
+        TextEnv,
+        player_named(others),
+        scenario=chosen,
+        errands=errands,
+        reply_format=reply_format,
+        rulebook=False,
+        retries=1,
+    )
+    samples = [
+        Sample(
+            f"Play {chosen.name} on seed {seed}.",
+            id=f"seed-{seed}",
+            metadata={"seed": seed, "seat": seed % chosen.config.num_agents},
+        )
+        for seed in range(first_seed, first_seed + seeds)
+    ]
+    about = {"rules_version": chosen.config.rules_version, "prompt_version": make().prompt_version}
+    return Task(samples, solver=_play(make, replays), scorer=_result(), metadata=about)
+
+
+@solver(name="play")
+def _play(make: Any, replays: str | None) -> Solver:
+    async def solve(state: TaskState, generate: Generate) -> TaskState:
+        replay = Path(replays, f"{state.sample_id}-{state.epoch}-{state.uuid}.replay") if replays else None
+        calls, invalid, over = 0, 0, False
+        with closing(make(seat=state.metadata["seat"], replay=replay)) as env:
+            prompt, _ = env.reset(seed=state.metadata["seed"])
+            while not over:
+                messages: list[ChatMessage] = [
+                    ChatMessageSystem(content=env.system_prompt),
+                    ChatMessageUser(content=prompt),
+                ]
+                state.output = await get_model().generate(messages)
+                # Even a whole object in a reply that was cut off may be a draft.
+                reply = None if state.output.stop_reason == "max_tokens" else state.output.completion
+                prompt, _, terminated, truncated, info = env.step(reply)
+                calls, invalid, over = calls + 1, invalid + bool(info["reply_error"]), terminated or truncated
+            result = env.result()
+        own = result.agents[env.seat]
+        figures = own.prosperity, result.prosperity, float(own.alive), calls, invalid
+        state.store.set("result", dict(zip(_MEASURES, figures, strict=True)))
+        return state
+
+    return solve
+
+
+@scorer(metrics={name: [mean(), stderr()] for name in _MEASURES}, name="result")
+def _result() -> Scorer:
+    async def score(state: TaskState, target: Target) -> Score:
+        if not (result := state.store.get("result")):
+            raise RuntimeError("a limit ended the episode early, so it has no score")
+        return Score(value=result)
+
+    return score

@@ -1,0 +1,107 @@
+"""One seat as a text game, and the tools that are built on it."""
+
+import asyncio
+import json
+import os
+import sys
+
+import pytest
+
+from settlement_baselines import GreedyAgent, IdleAgent
+from settlement_env.replay import load_replay, verify
+from settlement_wrappers import TextEnv
+from tests.helpers import ROOT, agent, deposit, drawn_scenario, run_doc
+from tests.llm_server import WAIT, LLMServer, act, first_valid
+
+PAIR = agent(7, 7), agent(1, 1, water=30), deposit(9, 7, "wood")
+
+
+def test_its_rewards_add_up_over_errands_and_its_replay_verifies(tmp_path):
+    env = TextEnv(IdleAgent, scenario=drawn_scenario(*PAIR, max_cycles=6), errands=True, replay=tmp_path / "a.replay")
+    prompt, _ = env.reset(seed=0)
+    assert prompt.startswith(env.system_prompt) and env.observation_space.contains(prompt)
+    steps = [env.step(reply) for reply in (act("gather_until_full", position=[9, 7]), "no", WAIT)]
+    assert [(info["turn"], truncated) for _, _, _, truncated, info in steps] == [(4, False), (5, False), (6, True)]
+    assert sum(step[1] for step in steps) == pytest.approx(env.result().agents[0].total_reward, abs=1e-4)
+    assert steps[0][1] > 0 and steps[1][4]["reply_error"] in steps[1][0].splitlines()[-1]
+    verify(replay := load_replay(tmp_path / "a.replay"))
+    assert replay.complete and replay.turns[2].notes[0]["errand"] == "gather_until_full [9, 7]"
+    with pytest.raises(RuntimeError, match="call reset"):
+        env.step(WAIT)
+
+
+def test_a_retry_costs_no_turn_and_an_illegal_action_gets_one():
+    env = TextEnv(IdleAgent, scenario=drawn_scenario(*PAIR), retries=1, rulebook=False)
+    first, _ = env.reset(seed=0)
+    again, *_, info = env.step(act("rest"))
+    assert again.startswith(first) and "only at night" in again and info["turn"] == 0
+    assert env.step(None)[4]["turn"] == 1
+    with pytest.raises(RuntimeError, match="not over"):
+        env.result()
+
+
+def test_after_its_death_the_result_plays_the_others_to_the_end():
+    env = TextEnv(IdleAgent, scenario=drawn_scenario(*PAIR, max_cycles=9, thirst_hours=4), errands=True)
+    env.reset(seed=0)
+    _, _, terminated, _, info = env.step(act("wait_for", turns=24))
+    assert terminated and info["turn"] < env.result().turns == 9
+
+
+def test_a_seed_repeats_the_episode_in_any_seat_of_the_town():
+    env = TextEnv(GreedyAgent, seat=3, scenario="town", reply_format="menu")
+    first, second = ([env.reset(seed=1)[0], *(env.step("wait")[0] for _ in range(3))] for _ in range(2))
+    assert first == second and "You are agent 3" in first[0]
+
+
+def test_the_page_of_scaffolds_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert run_doc("docs/scaffolds.md")["result"].turns == 24
+
+
+@pytest.mark.slow
+def test_an_mcp_client_takes_a_seat_over_stdio_and_leaves_a_replay(tmp_path):
+    from mcp import Client, StdioServerParameters
+
+    command = ["-m", "settlement_baselines.cli", "mcp", "--set", "max_cycles=4", "--out", str(tmp_path)]
+    server = StdioServerParameters(command=sys.executable, args=command, env=dict(os.environ))
+    calls = [
+        ("rules", {}),
+        ("look", {}),
+        ("act", {"action_type": "fly"}),
+        ("act", {"action_type": "plan", "note": "Hi."}),
+    ]
+    calls += [("act", {"action_type": "wait_for", "parameters": {"turns": 9}}), ("act", {"action_type": "wait"})]
+
+    async def session():
+        async with Client(server) as client:
+            return [(await client.call_tool(*call)).content[0].text for call in calls]
+
+    rules, first, refused, second, end, after = asyncio.run(session())
+    assert "# Goal" in rules and "Turn 0," in first and refused.startswith(first) and second.endswith('"Hi."')
+    assert end == after and end.startswith("The game is over.")
+    verify(tmp_path / "episode.replay")
+    assert load_replay(tmp_path / "episode.replay").complete and (tmp_path / "episode.html").exists()
+
+
+@pytest.mark.slow
+def test_inspect_scores_a_model_on_a_server(tmp_path, monkeypatch):
+    import inspect_ai
+
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    monkeypatch.chdir(ROOT)
+    monkeypatch.setenv("LOCAL_API_KEY", "none")
+    arguments = {"seeds": 2, "config": {"max_cycles": 3}, "replays": str(tmp_path / "replays")}
+    with LLMServer("no", then=first_valid) as server:
+        (log,) = inspect_ai.eval(
+            "baselines/settlement_baselines/inspect_task.py",
+            task_args=arguments,
+            model="openai-api/local/m",
+            model_base_url=server.url,
+            log_dir=str(tmp_path),
+            display="none",
+        )
+    assert log.status == "success", log.error
+    means = {score.name: score.metrics["mean"].value for score in log.results.scores}
+    assert (means["calls"], means["invalid_replies"], means["survival"]) == (3.5, 0.5, 1)
+    assert means["prosperity"] >= 10 and len(list((tmp_path / "replays").glob("*.replay"))) == 2
+    assert json.dumps(server.requests).count("# Goal") == 7

@@ -1,0 +1,153 @@
+"""Errands: several turns of ordinary actions for one reply. Each ends for a reason, which the model is told."""
+
+from dataclasses import dataclass
+
+from settlement_env import Action, AgentState, Config, Position
+from settlement_env.rules import distance
+from settlement_env.text.memories import messages_received, news
+from settlement_env.text.words import intention, place
+
+from .walk import Walker
+
+GO_TO, GATHER, WORK, SLEEP, IDLE = "go_to", "gather_until_full", "work_shift", "sleep", "wait_for"
+PARAMETERS = {GO_TO: ("position",), GATHER: ("position",), WORK: ("position", "turns"), SLEEP: (), IDLE: ("turns",)}
+MEANINGS = {
+    GO_TO: "walk to it, or beside it",
+    GATHER: "go to that deposit and gather until you are full; it is never emptied",
+    WORK: "go to that building and work that many turns, whether or not the crew is there yet",
+    SLEEP: "rest until your energy is full, waiting for night unless you are beside a house",
+    IDLE: "wait that many turns",
+}
+MOST_TURNS = 24  # of a shift or a wait
+_FARTHEST = 100
+_REST, _WAIT = Action("rest"), Action()
+
+
+def offered(config: Config) -> tuple[str, ...]:
+    return tuple(name for name in PARAMETERS if name != WORK or "work" in config.table.vocabulary.verbs)
+
+
+def is_out_of_reach(state: AgentState, action: Action) -> bool:
+    reach = min(state.config.build_range, state.sight) if action.verb == "build" else 1
+    return action.position is not None and distance(state.position, action.position) > reach
+
+
+@dataclass
+class Errand:
+    """With an `action`, it is to go within reach and do that once."""
+
+    name: str
+    position: Position | None = None
+    turns: int = 1  # of its work that are left
+    action: Action | None = None
+
+    def __str__(self) -> str:
+        if self.action:
+            return f"errand to {intention(self.action)}"
+        return f"{self.name} {place(self.position)}" if self.position else self.name
+
+
+class Runner:
+    """Takes one agent through its errands. Version 1 of the prompt has only `go_to`, and stops it more often."""
+
+    def __init__(self, version: int, rests: bool) -> None:
+        self.errand: Errand | None = None
+        self.walker = Walker()
+        self._version, self._rests, self._night = version, rests, False
+        self._concerns: dict[object, str] = {}  # those of the last turn
+
+    def begin(self, state: AgentState, errand: Errand) -> Action:
+        """Its first action. Raises a `ValueError` that says why there is none."""
+        if spot := errand.position:
+            if not all(0 <= number < side for number, side in zip(spot, state.map_size, strict=True)):
+                raise ValueError(f"{place(spot)} is off the map")
+            if distance(spot, state.position) > _FARTHEST:
+                raise ValueError(f"go_to reaches at most {_FARTHEST} cells")
+        action = self._next(state, errand)
+        self.errand, self._night = errand, state.night
+        return action
+
+    def carry_on(self, state: AgentState) -> Action | str:
+        """The next action, or the sentence that says why the errand is over."""
+        assert self.errand
+        try:
+            if cause := self._anything(state) if self._version == 1 else self._what_matters(state, self.errand):
+                raise ValueError(cause)
+            return self._next(state, self.errand)
+        except ValueError as cause:
+            ended, self.errand = self.errand, None
+            return f"Your {ended} ended: {cause}."
+
+    def _anything(self, state: AgentState) -> str | None:
+        if state.last and not state.last.success:
+            return "the move failed"
+        if news(state):
+            return "something happened"
+        return None if state.night == self._night else "night fell" if state.night else "day broke"
+
+    def _what_matters(self, state: AgentState, errand: Errand) -> str | None:
+        last = state.last
+        # Whoever stepped into its way can be walked round, and a crew may still come.
+        if last and not (last.success or last.action.verb == "move" or last.reason.name == "SHORT_OF_HANDS"):
+            return last.reason.sentence
+        if not errand.turns:
+            return "it is done"
+        for message in messages_received(state):
+            if message["message"] or "call" in message:
+                return f"agent {message['from_id']} {'called for help' if 'call' in message else 'spoke to you'}"
+        return next((cause for concern, cause in _concerns(state).items() if concern not in self._concerns), None)
+
+    def _next(self, state: AgentState, errand: Errand) -> Action:
+        self._concerns = _concerns(state)
+        action = self._wanted(state, errand)
+        if state.energy < state.energy_cost(action.verb):
+            if self._rests and state.night:
+                return _REST
+            raise ValueError(f"you have too little energy to {action.verb}")
+        if action.verb != "move" and (reason := state.why_illegal(action)):
+            raise ValueError(reason)
+        errand.turns -= action.verb == "work" or errand.name == IDLE or action is errand.action
+        return action
+
+    def _wanted(self, state: AgentState, errand: Errand) -> Action:
+        if errand.position is None:
+            return _WAIT if errand.name == IDLE else _sleep(state)
+        task = errand.action or Action("work" if errand.name == WORK else "gather", position=errand.position)
+        if errand.name == GO_TO or is_out_of_reach(state, task):
+            if self._version == 1:
+                return self.walker.move(state, errand.position, [other.position for other in state.agents])
+            return self.walker.politely(state, errand.position)
+        return _gather(state, errand.position) if errand.name == GATHER else task
+
+
+def _concerns(state: AgentState) -> dict[object, str]:
+    """Each stops an errand when it is new."""
+    found: dict[object, str] = {
+        (other.seat, other.offer): f"agent {other.seat} offered you a trade" for other in state.agents if other.offer
+    }
+    if not _carried(state, "water"):
+        found["thirst"] = "you ran out of water"
+    return found | ({"hunger": "you grew hungry"} if "hungry" in state.effects else {})
+
+
+def _carried(state: AgentState, good: str) -> int:
+    return state.inventory[state.spaces.RESOURCES.index(good)]
+
+
+def _gather(state: AgentState, position: Position) -> Action:
+    deposit = next((each for each in state.deposits if each.position == position), None)
+    if deposit is None:
+        raise ValueError("there is no deposit there")
+    room = state.config.table.goods[deposit.kind].carry - _carried(state, deposit.kind)
+    if room <= 0:
+        raise ValueError(f"you can carry no more {deposit.kind}")
+    if deposit.amount <= min(room, state.gather_yield(deposit.kind)):
+        raise ValueError("another gather would empty the deposit for good")
+    return Action("gather", deposit.kind, position)
+
+
+def _sleep(state: AgentState) -> Action:
+    if state.energy >= state.config.max_energy:
+        raise ValueError("you are rested")
+    indoors = (action for action in state.legal_actions if action.verb == "house_rest")
+    return _REST if state.night else next(indoors, _WAIT)

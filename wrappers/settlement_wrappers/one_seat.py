@@ -1,0 +1,97 @@
+"""What the environments for one seat share: the others, the match, and the seat's own results."""
+
+import os
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from settlement_env import Action, Agent, AgentState, load_scenario
+from settlement_env.envs.observations import info_columns
+from settlement_env.envs.settings import FixedSettings, fixed
+from settlement_env.envs.showing import checked_render_mode, picture_of
+from settlement_env.runners.match import Match
+from settlement_env.runners.results import Fault
+from settlement_env.scenarios import ScenarioSource
+
+Others = Callable[[int], Agent] | Sequence[Agent]
+
+
+class StandIn(Agent):
+    """Plays what `step` was given, and keeps what it then sees."""
+
+    action = Action()
+    state: AgentState
+
+    def act(self, state: AgentState, legal_actions: Sequence[Action], *, timeout: float | None = None) -> Action:
+        return self.action
+
+    def observe(self, player: int, state: AgentState) -> None:
+        self.state = state
+
+
+class OneSeat(FixedSettings, gymnasium.Env[Any, Any]):
+    metadata = {"render_modes": ["rgb_array", "ansi"], "render_fps": 8}  # noqa: RUF012
+    seat: int = fixed()
+
+    def __init__(
+        self,
+        others: Others,
+        learner: StandIn,
+        scenario: ScenarioSource,
+        render_mode: str | None,
+        overrides: dict[str, Any],
+    ) -> None:
+        seat, self._learner = learner.seat_id, learner
+        if not callable(others) and not isinstance(others, list | tuple):
+            raise ValueError(f"others is a list of agents, or a class that makes them, not {others!r:.80}")
+        self.scenario = load_scenario(
+            scenario, **({} if callable(others) else {"num_agents": len(others) + 1}) | overrides
+        )
+        self.config = self.scenario.config
+        seats = range(self.config.num_agents)
+        if not isinstance(seat, int | np.integer) or seat not in seats:
+            raise ValueError(f"there is no seat {seat!r}; seats run from 0 to {seats[-1]}")
+        self.seat, self.render_mode = seat, checked_render_mode(render_mode, self.metadata["render_modes"])
+        self._agents = [others(each) for each in seats if each != seat] if callable(others) else list(others)
+        self._agents.insert(seat, self._learner)
+        self._match = Match(self._agents, self.scenario, None)  # so that a bad seating fails here
+        self._started = False
+
+    @property
+    def log(self) -> list[Fault]:
+        """The turns of this episode that any agent lost, and why."""
+        return self._match.log
+
+    def render(self) -> Any:
+        self._require_reset("render")
+        return picture_of(self._match.world, self.render_mode) if self.render_mode else None
+
+    def _require_reset(self, method: str) -> None:
+        if not self._started:
+            raise RuntimeError(f"call reset() before {method}()")
+
+    def _begin(self, seed: int | None, options: Any, replay: str | os.PathLike[str] | None = None) -> None:
+        super().reset(seed=seed)
+        self._warn_of_unknown(options)
+        seed = int(self.np_random.integers(2**63)) if seed is None else seed
+        self._match = Match(self._agents, self.scenario, seed, replay=replay)
+        self._learner.state = AgentState._of(self._match.world, self.seat)
+        self._started = True
+
+    def _require_a_turn(self) -> None:
+        self._require_reset("step")
+        if self._match.world.over or not self._learner.state.alive:
+            raise RuntimeError("the episode is over; call reset() to begin another")
+
+    def _play(self, action: Action) -> tuple[float, bool, bool]:
+        """The reward, and whether the episode is terminated or truncated."""
+        self._learner.action = action
+        self._match.step()
+        results = self._match.world.simulation.results
+        return results.reward.item(self.seat), results.terminated.item(self.seat), results.truncated.item(self.seat)
+
+    def _info(self) -> dict[str, Any]:
+        columns = info_columns(self._match.world.simulation.results, self.scenario.spaces)
+        return {key: column.item(self.seat) for key, column in columns.items()}
