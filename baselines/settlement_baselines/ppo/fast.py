@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from settlement_env import Scenario, vector_env
+from settlement_env import Scenario, load_scenario, vector_env
 
 from .features.raw import Raw
 from .muon import Muon
@@ -24,6 +24,7 @@ class FastTrainer:
         self.config, self.settings, self.device = scenario.config, settings, torch.device(settings.device)
         worlds, self.minibatch = settings.world_count(scenario.config), settings.minibatch_size(scenario.config)
         self.envs = vector_env(worlds, scenario=scenario, copy=False, device=settings.device)
+        self.scenario, self.worlds = scenario, worlds
         self.network = network.to(self.device)
         matrices = [layer.get_parameter("weight") for layer in network.layers]
         others = [parameter for parameter in network.parameters() if all(parameter is not m for m in matrices)]
@@ -54,6 +55,9 @@ class FastTrainer:
     def _play(self, stage: Stage) -> float:
         """Fill the buffers. Returns the seconds spent in the environment."""
         lesson, novelty = Lesson(self.config, stage.worst_loss), Novelty(stage.novelty)
+        if self.settings.lone_hands:
+            easy = round(stage.lone_hands * self.worlds)
+            self.envs.set_scenarios([_without_crews(self.scenario)] * easy + [self.scenario] * (self.worlds - easy))
         began = time.perf_counter()
         observations, _ = self.envs.reset(seed=stage.seed)
         env_seconds = time.perf_counter() - began
@@ -146,3 +150,11 @@ class FastTrainer:
                     optimizer.step()
                 measures.append(torch.stack([entropy, value_loss]).detach())
         return torch.stack(measures).mean(0)
+
+
+def _without_crews(scenario: Scenario) -> Scenario:
+    """Chance almost never brings a crew together, so a learner would not find out what the work is worth."""
+    table = scenario.config.table
+    buildings = {name: {"recipe": {"crew": 1}} for name in table.recipes}
+    buildings |= {name: {"great_work": {"crew": 1}} for name in table.great_works}
+    return load_scenario(scenario, economy={"buildings": buildings})

@@ -12,7 +12,7 @@ Count = Annotated[int, Field(ge=1)]
 Weight = Annotated[float, Field(ge=0)]
 
 MAX_GRADIENT_NORM = 0.5
-FAST_ONLY = ("novelty", "observations", "memory", "critic")
+FAST_ONLY = ("novelty", "lone_hands", "observations", "memory", "critic")
 SHAPE = ("hidden", "observations", "memory")  # what weights fix
 _STEPS_PER_UPDATE = {"cpu": 60_000, "cuda": 1_000_000}  # what the default number of worlds comes to
 _LEAST_UPDATES = 160  # a short run has fewer worlds, so as to have this many
@@ -28,6 +28,7 @@ class Stage(NamedTuple):
     entropy_bonus: float
     worst_loss: float  # the most that one turn's reward may take away
     novelty: float
+    lone_hands: float  # the share of the worlds in which every crew is one
 
 
 class Settings(Strict):
@@ -58,6 +59,9 @@ class Settings(Strict):
     novelty: Weight = Field(
         0, description="First bonus, in points, for a rare achievement; it falls to 0. `fast` only."
     )
+    lone_hands: Fraction = Field(
+        0, description="Share of the run over which worlds where every crew is one fall from all to none. `fast` only."
+    )
 
     def world_count(self, config: Config) -> int:
         """`worlds`, or as many as suit the device."""
@@ -78,4 +82,6 @@ class Settings(Strict):
         worst_loss = _FIRST_WORST_LOSS * (config.max_prosperity / _FIRST_WORST_LOSS) ** grown
         seed = (self.seed * 1_000_003 + update) % 2**32
         left = 1 - progress
-        return Stage(seed, self.learning_rate * left, self.entropy_bonus * left, worst_loss, self.novelty * left)
+        lone_hands = max(1 - progress / self.lone_hands, 0) if self.lone_hands else 0
+        rates = self.learning_rate * left, self.entropy_bonus * left
+        return Stage(seed, *rates, worst_loss, self.novelty * left, lone_hands)
