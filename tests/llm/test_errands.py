@@ -9,11 +9,12 @@ from tests.llm_server import WAIT, LLMServer, act, prompt_of
 from tests.town import public, town_scenario
 
 
-def errand(reply, *things, others=IdleAgent, scenario=drawn_scenario, **config):
+def errand(reply, *things, others=IdleAgent, scenario=drawn_scenario, waits=0, **config):
     """The seat's state when the errand ends, and what it is told."""
     env = TextEnv(others, scenario=scenario(*things, **config), errands=True)
     env.reset(seed=0)
-    prompt, *_ = env.step(reply)
+    for each in [WAIT] * waits + [reply]:
+        prompt, *_ = env.step(each)
     return env._player.state, prompt.splitlines()[-1]
 
 
@@ -55,6 +56,23 @@ def test_an_action_out_of_reach_is_walked_to_and_done_once():
 def test_a_tired_walker_stops_by_day_and_rests_at_night(dusk, x, cause):
     state, told = errand(act("go_to", position=[14, 7]), agent(0, 7, energy=10), dusk_hour=dusk)
     assert state.position == (x, 7) and cause in told
+
+
+def test_an_action_within_reach_rests_first_at_night():
+    reply = act("build", building_type="well", position=[8, 7])
+    state, told = errand(reply, agent(7, 7, energy=1, wood=30, stone=30), dusk_hour=7, waits=1)
+    assert (len(state.buildings), state.turn > 2, told.endswith("ended: it is done.")) == (1, True, True)
+
+
+def test_a_walk_is_given_up_when_the_way_proves_far_longer_than_it_looked():
+    shore = "\n".join(["." * 7 + "~" + "." * 7] * 29 + ["." * 15])
+    state, told = errand(act("go_to", position=[10, 0]), agent(6, 0, water=30), map=shore, move_energy=1)
+    assert state.turn == 2 * 4 + 8 and told.endswith("much longer than it looked.")
+
+
+def test_it_stops_a_day_before_death_by_thirst():
+    state, told = errand(act("wait_for", turns=24), agent(7, 7), thirst_hours=30)
+    assert (state.hours_without_water, told.endswith("you will die of thirst within a day.")) == (6, True)
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,7 @@ from settlement_baselines.ppo import PPOAgent
 from settlement_baselines.ppo.features import features_of
 from settlement_baselines.ppo.policy import SHIPPED, load_policy
 from settlement_baselines.ppo.settings import Settings
+from settlement_env.envs.vector import SettlementVectorEnv
 from settlement_env.scenarios.config import Config
 from tests.helpers import ROOT, agent, drawn_scenario
 
@@ -58,6 +59,20 @@ def test_the_cap_on_losses_lifts_until_the_reward_is_the_games_own():
     assert caps == sorted(caps)
     assert caps[0] < config.base_prosperity
     assert caps[5] == pytest.approx(config.max_prosperity) == Settings(curriculum=0).stage(0, 10, config).worst_loss
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("scenario", "crews"), [("town", [1, 1, 2, 2]), ("village", [])])
+def test_lone_hands_gives_way_to_the_real_game(train, training, monkeypatch, scenario, crews):
+    dealt, set_scenarios = [], SettlementVectorEnv.set_scenarios
+    monkeypatch.setattr(
+        SettlementVectorEnv, "set_scenarios", lambda envs, each: (dealt.append(each), set_scenarios(envs, each))
+    )
+    words = f"--scenario {scenario} --set max_cycles=24 --worlds 4 --episodes 2 --steps {4 * 4 * 8 * 24}".split()
+    assert train(*words, "--trainer", "fast", "--hyper", "lone_hands=0.5")[0] == 0
+    bakeries = [[each.config.table.recipes.get("bakery") for each in worlds] for worlds in dealt]
+    assert [recipe.crew for recipe in bakeries[1] if recipe] == crews
+    assert all(each == settlement_env.load_scenario(scenario, max_cycles=24) for each in dealt[2] + dealt[3])
 
 
 @pytest.mark.parametrize(

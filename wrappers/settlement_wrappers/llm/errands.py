@@ -20,6 +20,7 @@ MEANINGS = {
 }
 MOST_TURNS = 24  # of a shift or a wait
 _FARTHEST = 100
+_SPARE_STEPS = 8  # beyond twice the straight way, before a walk is given up
 _REST, _WAIT = Action("rest"), Action()
 
 
@@ -27,7 +28,13 @@ def offered(config: Config) -> tuple[str, ...]:
     return tuple(name for name in PARAMETERS if name != WORK or "work" in config.table.vocabulary.verbs)
 
 
-def is_out_of_reach(state: AgentState, action: Action) -> bool:
+def must_prepare(state: AgentState, action: Action) -> bool:
+    """Whether an action on a place needs a walk first, or a night's rest."""
+    is_tired = state.night and state.energy < state.energy_cost(action.verb)
+    return action.position is not None and (is_tired or _is_out_of_reach(state, action))
+
+
+def _is_out_of_reach(state: AgentState, action: Action) -> bool:
     reach = min(state.config.build_range, state.sight) if action.verb == "build" else 1
     return action.position is not None and distance(state.position, action.position) > reach
 
@@ -40,6 +47,7 @@ class Errand:
     position: Position | None = None
     turns: int = 1  # of its work that are left
     action: Action | None = None
+    steps: int = 0  # that it may still spend on the way
 
     def __str__(self) -> str:
         if self.action:
@@ -63,6 +71,7 @@ class Runner:
                 raise ValueError(f"{place(spot)} is off the map")
             if distance(spot, state.position) > _FARTHEST:
                 raise ValueError(f"go_to reaches at most {_FARTHEST} cells")
+            errand.steps = 2 * sum(abs(a - b) for a, b in zip(spot, state.position, strict=True)) + _SPARE_STEPS
         action = self._next(state, errand)
         self.errand, self._night = errand, state.night
         return action
@@ -113,9 +122,12 @@ class Runner:
         if errand.position is None:
             return _WAIT if errand.name == IDLE else _sleep(state)
         task = errand.action or Action("work" if errand.name == WORK else "gather", position=errand.position)
-        if errand.name == GO_TO or is_out_of_reach(state, task):
+        if errand.name == GO_TO or _is_out_of_reach(state, task):
             if self._version == 1:
                 return self.walker.move(state, errand.position, [other.position for other in state.agents])
+            if not errand.steps:
+                raise ValueError("the way is blocked, or much longer than it looked")
+            errand.steps -= 1
             return self.walker.politely(state, errand.position)
         return _gather(state, errand.position) if errand.name == GATHER else task
 
@@ -127,6 +139,8 @@ def _concerns(state: AgentState) -> dict[object, str]:
     }
     if not _carried(state, "water"):
         found["thirst"] = "you ran out of water"
+    if state.hours_without_water >= state.config.thirst_hours - state.config.day_length:
+        found["death"] = "you will die of thirst within a day"
     return found | ({"hunger": "you grew hungry"} if "hungry" in state.effects else {})
 
 

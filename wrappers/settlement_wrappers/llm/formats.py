@@ -79,7 +79,7 @@ class Format(NamedTuple):
             position = (given["position"][0], given["position"][1]) if "position" in given else None
             return Decision(None, Errand(said["action_type"], position, given.get("turns", 1)), said, repairs)
         action = from_json(said, state)
-        if self.errands and errands.is_out_of_reach(state, action):
+        if self.errands and errands.must_prepare(state, action):
             return Decision(None, Errand(action.verb, action.position, action=action), said, repairs)
         return Decision(action, None, said, repairs)
 
