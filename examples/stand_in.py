@@ -22,7 +22,6 @@ PLAN = [
     ("storage", 1, 240),
     *((kind, 7, 240) for kind in PRODUCERS),
     *((kind, 2, 90) for kind in OTHERS),
-    *((kind, 3, 24) for kind in OTHERS),
 ]
 MEETING = 50  # turns left when they gather to greet each other
 PLACE = r"\[(\d+), ?(\d+)\]"
