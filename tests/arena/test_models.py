@@ -36,7 +36,7 @@ def test_invalid_replies_outages_tokens_cost_and_aids_are_reported(arena):
         results = run(arena, server, "llm:a", seatings="visitor", seeds=1, go_to=True, patience=2, **prices)
     (model,) = results.models
     assert (model.calls, model.invalid_replies, model.forfeits, model.outages) == (6, 3, 1, 1)
-    assert (model.input_tokens, model.output_tokens) == tuple(6 * tokens for tokens in USAGE.values())
+    assert (model.input_tokens, model.output_tokens) == (6 * USAGE["prompt_tokens"], 6 * USAGE["completion_tokens"])
     assert model.cost == pytest.approx((2 * model.input_tokens + 10 * model.output_tokens) / 1e6)
     assert (model.reply_format, model.aids) == ("plain", ("go_to",))
 

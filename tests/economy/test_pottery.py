@@ -23,6 +23,7 @@ from tests.helpers import ROOT, agent, building, deposit, drawn_scenario, run_do
 from tests.llm_server import LLMServer
 from tests.tables import POTTERY, POTTERY_FILE, TABLES, on_every_table
 
+pytestmark = pytest.mark.slow  # its table has compiled code of its own
 YARD = drawn_scenario(agent(5, 5, wood=3), deposit(4, 4, "clay"), building(6, 6, "kiln"), economy=POTTERY, max_cycles=3)
 WORK = {"action_type": "interact_building", "parameters": {"interaction_type": "work", "building_position": [6, 6]}}
 GATHER = {"action_type": "gather", "parameters": {"position": [4, 4], "resource_type": "clay"}}

@@ -10,6 +10,7 @@ from settlement_env.scenarios.table import merged
 from tests.helpers import agent, building, deposit, do, drawn, drawn_scenario, wait
 from tests.tables import POTTERY
 
+pytestmark = pytest.mark.slow
 WORK = Action("work", position=(6, 6))
 KILN = building(6, 6, "kiln", owner=None)
 

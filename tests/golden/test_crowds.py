@@ -34,6 +34,7 @@ def test_the_crowds_trade_unevenly_talk_and_fail():
         assert phrase in told
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("field", RECORD["changes"])
 def test_changing_one_field_changes_play_as_recorded(field):
     crowd, value, hashes = RECORD["changes"][field]

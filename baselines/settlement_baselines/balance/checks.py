@@ -64,6 +64,10 @@ def ladder(runs: Runs, scenario: str) -> Iterator[Finding]:
     yield finding(scenario, "planners surviving, percent", 100 * runs(_rung(scenario)).survival)
     if scenario == "village":
         yield finding(scenario, "menu planner", runs(Condition(scenario, "menu planner", MenuPlanner)).prosperity)
+        lone = Condition(scenario, "lone planner", PlannerAgent, changes={"num_agents": 1})
+        for company, condition in {"alone": lone, "among eight": _rung(scenario)}.items():
+            material = np.delete(runs.first(_FEWER_SEEDS)(condition).pillars, PILLARS.index("harmony"), axis=1)
+            yield finding(scenario, f"a planner's pillars but harmony, {company}", material.mean(axis=1))
     if scenario == town.TOWN:
         yield from town.other_rungs(runs)
     else:

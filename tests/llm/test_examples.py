@@ -1,0 +1,32 @@
+"""The scripted stand-in, which shows that the prompt holds enough to play well, and the fine-tuning that leans on it."""
+
+import runpy
+
+import pytest
+
+from settlement_baselines import GreedyAgent
+from settlement_env import play
+from settlement_wrappers import LLMPolicy, LLMSession, LLMSettings
+from tests.helpers import ROOT
+from tests.llm_server import LLMServer, act
+
+pytestmark = pytest.mark.slow
+
+
+def test_the_stand_in_beats_greedy_with_far_fewer_calls_than_turns():
+    with LLMServer(then=runpy.run_path(str(ROOT / "examples/stand_in.py"))["reply_to"]) as server:
+        session = LLMSession(LLMSettings(base_url=server.url, errands=True))
+        result = play([LLMPolicy("stand-in", session=session) for _ in range(8)], seed=0, scenario="village")
+    greedy = play([GreedyAgent(seat) for seat in range(8)], seed=0, scenario="village")
+    assert result.prosperity > greedy.prosperity + 10
+    assert len(server.requests) < 8 * result.turns * 0.4
+
+
+def test_fine_tuning_rewards_a_reply_by_what_follows_from_it(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "examples")
+    example = runpy.run_path(str(ROOT / "examples/train_trl.py"))
+    replies = [act("time_action", action="wait"), "Let me think.", act("wait_for", turns=24)]
+    said = [[{"role": "assistant", "content": reply}] for reply in replies]
+    waited, unusable, dawdled = example["rest_of_life"](said, seed=[0] * 3, call=[12] * 3)
+    assert unusable == pytest.approx(waited - example["UNUSABLE"])
+    assert dawdled != waited > 40
