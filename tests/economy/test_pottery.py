@@ -53,7 +53,6 @@ def test_the_vector_env_plays_the_episode_of_the_parallel_one(economy):
         assert infos["agent_7"] == {key: columns[key][7] for key in env.scenario.spaces.INFO_KEYS}
 
 
-@pytest.mark.slow
 def test_achievements_past_one_word_go_on_in_a_second():
     table = settlement_env.Config(economy=TABLES["largest 0"]).table
     kind, recipe = next(
@@ -190,7 +189,6 @@ def test_the_tutorial_runs_on_the_file_that_it_shows(tmp_path, monkeypatch):
     assert run_doc("docs/economies.md")["result"].log == ()
 
 
-@pytest.mark.slow
 @pytest.mark.skipif(not importlib.util.find_spec("sb3_contrib"), reason="needs the rl extra")
 @pytest.mark.parametrize("trainer", ["fast", "sb3"])
 def test_it_trains_and_the_weights_play_it_alone(trainer, settlement):

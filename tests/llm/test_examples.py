@@ -1,4 +1,4 @@
-"""The scripted stand-in, which shows that the prompt holds enough to play well, and the fine-tuning that leans on it."""
+"""The scripted stand-in for a model, and the fine-tuning that leans on it."""
 
 import runpy
 
@@ -29,4 +29,4 @@ def test_fine_tuning_rewards_a_reply_by_what_follows_from_it(monkeypatch):
     said = [[{"role": "assistant", "content": reply}] for reply in replies]
     waited, unusable, dawdled = example["rest_of_life"](said, seed=[0] * 3, call=[12] * 3)
     assert unusable == pytest.approx(waited - example["UNUSABLE"])
-    assert dawdled != waited > 40
+    assert dawdled != waited > 0

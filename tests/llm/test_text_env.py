@@ -11,7 +11,7 @@ from settlement_baselines import GreedyAgent, IdleAgent
 from settlement_env.replay import load_replay, verify
 from settlement_wrappers import TextEnv
 from tests.helpers import ROOT, agent, deposit, drawn_scenario, run_doc
-from tests.llm_server import WAIT, LLMServer, act, first_valid
+from tests.llm_server import WAIT, LLMServer, Response, act, completion, first_valid
 
 PAIR = agent(7, 7), agent(1, 1, water=30), deposit(9, 7, "wood")
 
@@ -91,7 +91,11 @@ def test_inspect_scores_a_model_on_a_server(tmp_path, monkeypatch):
     monkeypatch.chdir(ROOT)
     monkeypatch.setenv("LOCAL_API_KEY", "none")
     arguments = {"seeds": 2, "config": {"max_cycles": 3}, "replays": str(tmp_path / "replays")}
-    with LLMServer("no", then=first_valid) as server:
+
+    def named(reply):  # Inspect insists on the model's name
+        return Response(completion(reply).body | {"model": "m"})
+
+    with LLMServer(named("no"), then=lambda request: named(first_valid(request))) as server:
         (log,) = inspect_ai.eval(
             "baselines/settlement_baselines/inspect_task.py",
             task_args=arguments,

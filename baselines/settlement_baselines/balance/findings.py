@@ -52,4 +52,5 @@ def finding(
     scenario: str, measure: str, samples: NDArray[np.float64], confidence: float = CONFIDENCE, **bounds: float
 ) -> Finding:
     """`samples` has one value for each seed, so a difference of two conditions is paired."""
+    samples = samples.round(6)  # so that no claim holds by a rounding error
     return Finding(scenario, measure, estimate(samples, confidence), len(samples), **bounds)

@@ -157,4 +157,4 @@ def _without_crews(scenario: Scenario) -> Scenario:
     table = scenario.config.table
     buildings = {name: {"recipe": {"crew": 1}} for name in table.recipes}
     buildings |= {name: {"great_work": {"crew": 1}} for name in table.great_works}
-    return load_scenario(scenario, economy={"buildings": buildings})
+    return load_scenario(scenario, economy={"buildings": buildings}) if buildings else scenario
