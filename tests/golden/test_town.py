@@ -65,7 +65,8 @@ def crowd(name):
         observations, *signals, infos = env.step(actions)
         for agent, observation in observations.items():
             for field, values in observation.items():
-                hashes.numbers(field, values)
+                for part in values.values() if isinstance(values, dict) else [values]:
+                    hashes.numbers(field, np.concatenate(part) if isinstance(part, tuple) else part)
             hashes.numbers("signals", [signal[agent] for signal in signals])
             hashes.words("infos", [int(infos[agent][key]) for key in ("outcome", "reason", "achievements")])
         hashes.numbers("state", env.state())
