@@ -40,6 +40,15 @@ def test_an_episodes_figures_are_those_of_playing_it_by_hand(arena, out):
     assert load_replay(out / "replays/greedy-visitor-1.replay").header.players == ["planner", "greedy", "selfish"]
 
 
+def test_a_standings_conduct_is_the_mean_of_its_episodes_counts(arena):
+    results = arena("planner", scenario="barter", seatings="copies", size=64, num_agents=8, max_cycles=72).run(
+        workers=0
+    )
+    gave = [each.entries["planner"].measures["gave"] for each in results.episodes if "planner" in each.entries]
+    assert results.standing("planner").measures["gave"].mean == pytest.approx(sum(gave) / len(gave))
+    assert min(gave) > 1
+
+
 def test_the_town_has_its_own_strangers_and_is_scored_over_time(arena, out):
     results = arena("survivor", scenario="town", seatings="visitor", seeds=1, size=32, max_cycles=30).run(workers=0)
     episode = next(each for each in results.episodes if each.name == "survivor-visitor-0")

@@ -192,6 +192,8 @@ def _share_of_agents(achievement: str, runs: Runs) -> Interval:
 
 
 def _measure(name: str, runs: Runs) -> Interval:
-    """Of its mean over the seatings that have it. All but prosperities are shares."""
+    """Of its mean over the seatings that have it. All but prosperities and conduct are shares."""
     means = [[fmean(each.measures[name] for each in parts if name in each.measures) for parts in run] for run in runs]
-    return _interval(means) if name.endswith("prosperity") else _interval(means, 0, 1)
+    if name.endswith("prosperity"):
+        return _interval(means)
+    return _interval(means, 0, math.inf if name in CONDUCT else 1)
