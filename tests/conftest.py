@@ -1,12 +1,26 @@
+import os
 import signal
 import sys
 
 import pytest
 
+from settlement_baselines import RandomAgent
 from settlement_baselines.cli import main
+from settlement_env import parallel_env, play
 
 # A shell's background job ignores Ctrl-C, and so would the commands that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def compiled_once():
+    """Two workers compile one game each and share the cache. Left alone, each would compile both."""
+    if scenario := {"gw0": "village", "gw1": "town"}.get(os.environ.get("PYTEST_XDIST_WORKER")):
+        play([RandomAgent(seat) for seat in range(8)], seed=0, scenario=scenario, max_cycles=1)
+        for mode in ("flat", "dict"):
+            env = parallel_env(scenario=scenario, action_mode=mode)
+            env.reset(seed=0)
+            env.step({agent: env.action_space(agent).sample() for agent in env.agents})
 
 
 @pytest.fixture

@@ -12,6 +12,8 @@ from tests.architect.briefs import LAKE_BRIEF, LEVEL, SAMPLE
 from tests.helpers import ROOT
 from tests.llm_server import LLMServer, error
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def architect(tmp_path, monkeypatch, capsys):
@@ -105,7 +107,6 @@ def test_a_mistake_is_one_line_and_writes_nothing(arguments, cause, architect, t
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.slow
 def test_planners_score_less_as_levels_get_harder(monkeypatch):
     monkeypatch.setattr(sys, "argv", ["level_difficulty.py", "12"])
     gaps = runpy.run_path(str(ROOT / "examples/level_difficulty.py"))["gaps"]

@@ -11,6 +11,8 @@ from settlement_wrappers.llm import LLMSettings
 from tests.arena.entrants import OwnModel, named
 from tests.llm_server import USAGE, LLMServer, completion, error, first_valid
 
+pytestmark = pytest.mark.slow
+
 KEY = "sk-a-key-that-must-stay-secret"
 CALLS = 2 * 4 * (3 + 1 + 2)  # seeds, turns, and its seats as copies, visitor and majority
 

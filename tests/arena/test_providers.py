@@ -10,6 +10,8 @@ from settlement_env import StopRun
 from settlement_wrappers.llm import LLMSettings
 from tests.llm_server import WAIT, LLMServer, completion
 
+pytestmark = pytest.mark.slow
+
 ALONE = {"seatings": "visitor", "seeds": 1}  # four calls for each entrant
 
 

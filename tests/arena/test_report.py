@@ -15,6 +15,8 @@ from settlement_wrappers.llm import LLMSettings
 from tests.arena.entrants import TINY, Raises, Unbuildable, named
 from tests.llm_server import LLMServer, first_valid
 
+pytestmark = pytest.mark.slow
+
 MODEL = 'llm:<img src=x>"[red]$a^$模'
 
 
@@ -118,7 +120,6 @@ def test_a_run_in_which_nothing_finished_still_says_why(out):
     assert any("The mixed seating failed in 1 episode" in text for text in Page(out / "report.html").texts)
 
 
-@pytest.mark.slow
 def test_in_a_browser_the_report_needs_no_network_fits_a_phone_and_leads_to_a_replay(folder):
     sync_api = pytest.importorskip("playwright.sync_api")
     from tests.replay.test_page import QUIET

@@ -8,6 +8,8 @@ from settlement_baselines.speed.workloads import Stretch
 from settlement_env import env, parallel_env, vector_env
 from tests.helpers import agent, drawn_scenario
 
+pytestmark = pytest.mark.slow
+
 # An episode is 4 steps of one agent, who dies, and 6 of the other.
 ONE_DIES = drawn_scenario(agent(1, 1), agent(13, 13, water=9), thirst_hours=4, max_cycles=6)
 
@@ -35,14 +37,12 @@ def test_without_the_peer_there_is_a_rate_and_no_ratio(settlement, monkeypatch):
     assert status == 0 and "Install magent2" in out and "reset of 500 x 500" in out
 
 
-@pytest.mark.slow
 def test_every_race_runs_against_its_rival(settlement):
     pytest.importorskip("magent2")
     _, out, _ = settlement("bench", *(f"--only={part}" for part in (*RACES, "start")), "--rounds=1", "--json")
     assert [race["ratio"] > 0 for race in json.loads(out)["races"]] == [True] * len(RACES)
 
 
-@pytest.mark.slow
 def test_4096_villages_fit_in_a_gigabyte():
     before, after = costs.memory_mb(agent_steps=1)
     assert before < 1000 and after < 1.02 * before

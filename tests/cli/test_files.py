@@ -16,6 +16,8 @@ from settlement_env.replay import load_replay
 from tests.helpers import ROOT
 from tests.llm_server import LLMServer
 
+pytestmark = pytest.mark.slow
+
 PLAY = ("play", "--players", "idle", "--set", "size=32", "--set", "max_cycles=2")
 VIEW = ("view", str(ROOT / "tests/samples/replay-v1.replay"), "--out", "a.html")
 ARCHITECT = ("architect", "one room", "--glb")

@@ -10,6 +10,8 @@ from settlement_wrappers import ChatModel, LLMPolicy, LLMSession, LLMSettings
 from tests.helpers import agent, drawn_scenario
 from tests.llm_server import LLMServer, Response, act, completion, error, prompt_of
 
+pytestmark = pytest.mark.slow
+
 NORTH = act("move", direction="north")
 FILTERED = error(400, "Flagged.", "content_filter")
 NAMED = {

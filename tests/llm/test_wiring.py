@@ -12,6 +12,8 @@ from settlement_env import StopRun, play
 from settlement_wrappers import ChatModel, LLMPolicy, LLMSession, LLMSettings
 from tests.llm_server import LLMServer, prompt_of
 
+pytestmark = pytest.mark.slow
+
 SHORT = ["--scenario=village", "--set=max_cycles=2", "--set=num_agents=2"]
 COMMANDS = {
     "play": ["play", "--players=llm:m", "--no-gif", *SHORT],
