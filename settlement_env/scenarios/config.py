@@ -17,7 +17,7 @@ from .table_checks import check_table
 
 _BUILDINGS_PER_FOUNDER = 64
 # Dumped only when changed, since stored results and checkpoints know a config of version 1 by its dump.
-_SINCE_VERSION_2 = ("economy", "work_energy")
+_SINCE_VERSION_2 = ("economy", "work_energy", "place_drift", "amount_drift")
 
 RulesVersion = Literal[1, 2]
 RULES_VERSIONS = get_args(RulesVersion)
@@ -70,6 +70,10 @@ class Config(Strict):
     agents_per_new_deposit: Amount = _field(4, "Living agents for each new deposit at dawn; 0 for none.")
     new_deposit_range: Positive = _field(8, "How far from an agent a new deposit may appear.")
     spawn_spacing: int = _field(5, "Least Manhattan distance from a spawn to another or a deposit.", ge=2, le=MAX_SIGHT)
+    place_drift: int = _field(
+        0, "If set, each seed turns a drawn map, and moves its agents and deposits up to this far.", ge=0, le=MAX_SIGHT
+    )
+    amount_drift: Percent = _field(0, "Percent by which each seed may change a drawn map's deposits and inventories.")
 
     max_energy: Positive = _field(100, "Most energy, and what founders start with.")
     carry_limit: Level = _field(30, "Most of each resource that an agent carries.")

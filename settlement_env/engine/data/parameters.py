@@ -129,6 +129,8 @@ class Parameters:
     agents_per_new_deposit: int
     new_deposit_range: int
     spawn_spacing: int
+    place_drift: int
+    amount_drift: int
     max_energy: int
     meal_interval: int
     meal_energy: int

@@ -18,6 +18,7 @@ from ..systems.knowledge import forget, home_of, learn
 from ..systems.prosperity import keep_score
 from .camp import pitch_camp
 from .deposits import scatter_deposits
+from .drift import drift, turn_the_ground, turned
 from .spawns import seat_in_meadow, seat_on_plains
 from .terrain import shape_terrain
 from .walking import NOT_FOUND, nearest_deposit
@@ -141,10 +142,10 @@ def _lay_out(world: World, blueprint: Blueprint, scratch: Array) -> None:
     scenario = world.state.scenario
     for index in range(blueprint.grids.shape[1]):
         world.grid[index] = blueprint.grids[scenario, index]
+    turn_the_ground(world, blueprint.grids[scenario])
     for agent in world.agents:
         start = blueprint.agents[scenario, agent.seat]
-        agent.x = start.x
-        agent.y = start.y
+        agent.x, agent.y = turned(world, start.x, start.y)
         agent.energy = start.energy
         agent.profession = start.profession
         agent.level = start.level
@@ -154,7 +155,8 @@ def _lay_out(world: World, blueprint: Blueprint, scratch: Array) -> None:
         put(world, agent.x, agent.y, world.params.agent_thing, agent.seat)
     for number in range(world.params.placed_count):
         planned = blueprint.buildings[scenario, number]
-        erect(world, planned.kind, planned.x, planned.y, planned.owner)
+        x, y = turned(world, planned.x, planned.y)
+        erect(world, planned.kind, x, y, planned.owner)
         building = world.buildings[world.state.building_count - 1]
         building.durability = planned.durability
         for good in range(len(building.stock)):
@@ -163,6 +165,7 @@ def _lay_out(world: World, blueprint: Blueprint, scratch: Array) -> None:
             measure_site(world, building)
             if planned.durability == world.params.max_durability:
                 finish_site(world, building)
+    drift(world, blueprint.grids[scenario])
     _deal_landmarks(world, scratch)
 
 
