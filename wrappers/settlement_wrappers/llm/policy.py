@@ -24,7 +24,6 @@ from .session import Call, ChatModel, LLMSession
 from .settings import NEWEST_PROMPT, LLMSettings
 from .usage import Usage
 
-_ATTEMPTS = 2
 _SLOW_TURNS = 3  # in a row, after which slowness is an outage
 _SHARE_OF_TIMEOUT = 0.9  # leaves time to say why, before the runner gives up
 _LONGEST_ECHO = 2_000  # characters of a reply that go back to the model
@@ -203,7 +202,7 @@ class LLMPolicy(Agent):
         chosen: list[Action] = []
         judge = partial(self._judge, state, mind, check, chosen)
         chat = self._chat
-        for attempt in range(1, _ATTEMPTS + 1):
+        for attempt in range(1, self.session.settings.retries + 2):
             about = {"turn": state.turn, "seat": state.seat, "attempt": attempt}
             options = self._format.options(state) | {"seed": self._seed_for(about)}
             about["prompt_version"] = self._format.version

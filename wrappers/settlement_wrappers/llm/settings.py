@@ -15,7 +15,7 @@ from settlement_env.scenarios.fields import Strict
 ReplyFormat = Literal["plain", "schema", "tools", "menu"]
 NEWEST_PROMPT = 2
 # The settings that mean nothing outside a game, and all those that change how a model plays one.
-PLAYER_ONLY = ("reply_format", "go_to", "errands", "image", "persona", "prompt_version")
+PLAYER_ONLY = ("reply_format", "go_to", "errands", "image", "persona", "prompt_version", "retries")
 OF_PLAY = (*PLAYER_ONLY, "temperature", "max_reply_tokens", "extra_body")
 CAPS = ("max_calls", "max_tokens", "max_cost")
 VARIABLE = re.compile(r"\$\{(\w+)\}")  # in a header's value
@@ -53,6 +53,7 @@ class LLMSettings(Strict):
     prompt_version: int | None = Field(
         None, ge=1, le=NEWEST_PROMPT, description="Unset, that of the run being resumed, or else the newest."
     )
+    retries: int = Field(1, ge=0, le=1, description="Times that it is asked again in a turn, after an invalid reply.")
     temperature: float | None = Field(None, ge=0, description="Sampling temperature; unset, the server's.")
     max_reply_tokens: int | None = Field(None, ge=1, description="Most tokens in a reply, reasoning included.")
     legacy_max_tokens: bool = Field(False, description="Send that limit by its old name, max_tokens, as Ollama needs.")
