@@ -27,6 +27,9 @@ def command(
     device: Annotated[str, typer.Option(help="cpu or cuda.")] = "cpu",
     worlds: Annotated[int | None, typer.Option(help="Worlds that each play one episode for an update.")] = None,
     episodes: Annotated[int, typer.Option(min=1, help="Unseen seeds in each evaluation.")] = 100,
+    partners: Annotated[
+        str | None, typer.Option(help="Players for the last seats, with commas. They do not learn.")
+    ] = None,
     start_from: Annotated[Path | None, typer.Option(help="Begin from these weights, not random ones.")] = None,
     hyper: Annotated[
         list[str] | None, typer.Option(metavar="FIELD=VALUE", help="Set a hyperparameter. May be repeated.")
@@ -42,9 +45,10 @@ def command(
     flags = {"trainer": trainer.lower(), "steps": steps, "seed": seed, "device": device.lower(), "worlds": worlds}
     flags = {name: value for name, value in flags.items() if value is not None}
     start = load_policy(start_from) if start_from else None
+    given = flags | ({"partners": [name.strip() for name in partners.split(",")]} if partners else {})
     try:
         chosen = Settings.model_validate(
-            ({name: getattr(start, name) for name in SHAPE} if start else {}) | flags | overrides(hyper, Settings)
+            ({name: getattr(start, name) for name in SHAPE} if start else {}) | given | overrides(hyper, Settings)
         )
     except ValidationError as error:
         raise ValueError(in_one_line(error)) from None
@@ -56,8 +60,9 @@ def command(
     from ..ppo.training import Run
 
     words = [("scenario", scenario), *((name, getattr(chosen, name)) for name in flags)]
+    words += [("partners", partners)] * bool(partners)
     words += [("start-from", start_from)] * bool(start)
-    words += [(name, each) for name, given in (("hyper", hyper), ("set", settings)) for each in given or ()]
+    words += [(name, each) for name, typed in (("hyper", hyper), ("set", settings)) for each in typed or ()]
     typed = shlex.join(["settlement", "train", *(word for name, value in words for word in (f"--{name}", str(value)))])
     try:
         results = _train(Run(out, world, chosen, typed, episodes, start))

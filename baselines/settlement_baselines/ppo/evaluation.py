@@ -1,17 +1,27 @@
-"""Scoring a policy among copies of itself."""
+"""Scoring a policy among copies of itself, and any partners."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
 from settlement_env import Scenario, vector_env
 from settlement_env.spaces import PILLARS
+from settlement_wrappers import with_partners
 
+from ..players import player_named
 from .features import Array
 from .policy import Policy
 
 # Training draws its worlds' seeds from a 63-bit hash, so it never plays these.
 FIRST_UNSEEN_SEED = 1_000_000
+
+
+def learners_envs(worlds: int, scenario: Scenario, partners: Sequence[str], device: str = "cpu") -> Any:
+    """Its slots are the first seats of each world, and the named players have the rest."""
+    envs = vector_env(worlds, scenario=scenario, copy=False, device=device)
+    first = scenario.config.num_agents - len(partners)
+    return with_partners(envs, dict(enumerate(map(player_named, partners), first))) if partners else envs
 
 
 def sampler(policy: Policy, scenario: Scenario, slots: int) -> Callable[[Mapping[str, Array]], Array]:
@@ -26,13 +36,13 @@ def sampler(policy: Policy, scenario: Scenario, slots: int) -> Callable[[Mapping
 
 
 def evaluate(
-    policy: Policy, scenario: Scenario, episodes: int, first_seed: int = FIRST_UNSEEN_SEED
+    policy: Policy, scenario: Scenario, episodes: int, first_seed: int = FIRST_UNSEEN_SEED, partners: Sequence[str] = ()
 ) -> dict[str, Array]:
-    """Each episode's prosperity, pillars and share of survivors, as means over its founders.
+    """Each episode's prosperity, pillars and share of survivors, as means over the policy's seats.
 
     Prosperity and pillars are as in a `Result`: final, or means over the episode where the table scores that.
     """
-    envs = vector_env(episodes, scenario=scenario, copy=False)
+    envs = learners_envs(episodes, scenario, partners)
     observations, infos = envs.reset(seed=range(first_seed, first_seed + episodes))
     finals = {key: np.zeros(envs.num_envs) for key in ("prosperity", *PILLARS, "alive")}
     summed = ("prosperity", *PILLARS) if scenario.config.table.score.over_time else ()

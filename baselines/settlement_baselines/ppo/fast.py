@@ -7,8 +7,9 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from settlement_env import Scenario, load_scenario, vector_env
+from settlement_env import Scenario, load_scenario
 
+from .evaluation import learners_envs
 from .features.raw import Raw
 from .muon import Muon
 from .network import Network
@@ -23,8 +24,9 @@ class FastTrainer:
     def __init__(self, network: Network, scenario: Scenario, settings: Settings) -> None:
         self.config, self.settings, self.device = scenario.config, settings, torch.device(settings.device)
         worlds, self.minibatch = settings.world_count(scenario.config), settings.minibatch_size(scenario.config)
-        self.envs = vector_env(worlds, scenario=scenario, copy=False, device=settings.device)
-        self.scenario, self.worlds = scenario, worlds
+        self.envs = learners_envs(worlds, scenario, settings.partners, settings.device)
+        self.scenario, self.worlds, self.learners = scenario, worlds, settings.learners(scenario.config)
+        self.without_crews = _without_crews(scenario) if settings.lone_hands else scenario
         self.network = network.to(self.device)
         matrices = [layer.get_parameter("weight") for layer in network.layers]
         others = [parameter for parameter in network.parameters() if all(parameter is not m for m in matrices)]
@@ -57,7 +59,7 @@ class FastTrainer:
         lesson, novelty = Lesson(self.config, stage.worst_loss), Novelty(stage.novelty)
         if self.settings.lone_hands:
             easy = round(stage.lone_hands * self.worlds)
-            self.envs.set_scenarios([_without_crews(self.scenario)] * easy + [self.scenario] * (self.worlds - easy))
+            self.envs.set_scenarios([self.without_crews] * easy + [self.scenario] * (self.worlds - easy))
         began = time.perf_counter()
         observations, _ = self.envs.reset(seed=stage.seed)
         env_seconds = time.perf_counter() - began
@@ -65,7 +67,7 @@ class FastTrainer:
             self._describe(observations, self.features[turn])
             if self.network.critic:
                 self.states[turn] = self._tensor(self.envs.state())
-            states = self.states[turn].repeat_interleave(self.config.num_agents, dim=0)
+            states = self.states[turn].repeat_interleave(self.learners, dim=0)
             logits, self.values[turn], self.memories[turn + 1] = self.network(
                 self.features[turn], self.memories[turn], states
             )
@@ -118,7 +120,7 @@ class FastTrainer:
             logits, values, _ = self.network(
                 self.features.flatten(0, 1).index_select(0, steps),
                 self.memories.flatten(0, 1)[starts],
-                self.states.flatten(0, 1).index_select(0, steps // self.config.num_agents),
+                self.states.flatten(0, 1).index_select(0, steps // self.learners),
             )
             living = lived[steps] if self.stretch > 1 else slice(None)
             yield steps[living], logits[living], values[living]

@@ -19,7 +19,8 @@ from .features.raw import EMBEDDING, Raw, raw_of
 
 # They cover the features and the shape of the network too. A file has the second only if it has `extras`.
 FORMAT_VERSIONS = (1, 2)
-SHIPPED = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.npz"))}
+_HERE = Path(__file__).parent
+SHIPPED = {path.relative_to(_HERE).with_suffix("").as_posix(): path for path in sorted(_HERE.rglob("*.npz"))}
 WEIGHTS_FILE = "weights.npz"
 MAX_WEIGHTS_MB = 256
 READERS: dict[str, Callable[[Any], Features | Raw]] = {"features": features_of, "raw": raw_of}

@@ -12,7 +12,7 @@ Count = Annotated[int, Field(ge=1)]
 Weight = Annotated[float, Field(ge=0)]
 
 MAX_GRADIENT_NORM = 0.5
-FAST_ONLY = ("novelty", "lone_hands", "observations", "memory", "critic")
+FAST_ONLY = ("novelty", "lone_hands", "observations", "memory", "critic", "partners")
 SHAPE = ("hidden", "observations", "memory")  # what weights fix
 _STEPS_PER_UPDATE = {"cpu": 60_000, "cuda": 1_000_000}  # what the default number of worlds comes to
 _LEAST_UPDATES = 160  # a short run has fewer worlds, so as to have this many
@@ -37,6 +37,7 @@ class Settings(Strict):
     steps: Count = Field(10_000_000, description="Agent-steps to train for.")
     seed: int = Field(0, ge=0, description="Seed of the first weights, the worlds and the sampling.")
     worlds: Count | None = Field(None, description="Worlds that each play one episode for an update.")
+    partners: tuple[str, ...] = Field((), description="Players for the last seats, which do not learn. `fast` only.")
     hidden: tuple[Annotated[int, Field(ge=1, le=2048)], ...] = Field(
         (128, 128), min_length=1, max_length=8, description="Width of each hidden layer."
     )
@@ -63,13 +64,19 @@ class Settings(Strict):
         0, description="Share of the run over which worlds where every crew is one fall from all to none. `fast` only."
     )
 
+    def learners(self, config: Config) -> int:
+        """The seats of a world that the policy has."""
+        if len(self.partners) >= config.num_agents:
+            raise ValueError(f"{len(self.partners)} partners leave none of the {config.num_agents} seats to learn in")
+        return config.num_agents - len(self.partners)
+
     def world_count(self, config: Config) -> int:
         """`worlds`, or as many as suit the device."""
         steps = min(_STEPS_PER_UPDATE[self.device], self.steps / _LEAST_UPDATES)
-        return self.worlds or math.ceil(steps / (config.num_agents * config.max_cycles))
+        return self.worlds or math.ceil(steps / (self.learners(config) * config.max_cycles))
 
     def steps_per_update(self, config: Config) -> int:
-        return self.world_count(config) * config.num_agents * config.max_cycles
+        return self.world_count(config) * self.learners(config) * config.max_cycles
 
     def minibatch_size(self, config: Config) -> int:
         return self.minibatch or max(self.steps_per_update(config) // _MINIBATCHES, 2)

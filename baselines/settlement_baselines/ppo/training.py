@@ -125,7 +125,7 @@ class Run:
             board.add_scalar(f"train/{name}", value, self.steps)
 
     def _evaluate(self, board: Board) -> None:
-        scores = evaluate(self.network.to_policy({}), self.scenario, self.episodes)
+        scores = evaluate(self.network.to_policy({}), self.scenario, self.episodes, partners=self.settings.partners)
         estimates = {name: estimate(values) for name, values in scores.items()}
         self.curve.append({"steps": self.steps} | {name: each._asdict() for name, each in estimates.items()})
         for name, each in estimates.items():
