@@ -21,6 +21,7 @@ NAMED = {
     "menu_planner": "agents:MenuPlanner",
     "free_rider": "agents:FreeRiderAgent",
     "survivor": "agents:SurvivorAgent",
+    "haggler": "agents.haggler:Haggler",
     "ppo": "ppo:PPOAgent",
     "human": "human:HumanAgent",
 }

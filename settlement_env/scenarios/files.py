@@ -20,6 +20,7 @@ MAX_FILE_MB = 32
 _MOST_EXTENDED = 16
 _NOTHING = Scenario("", Config())
 BUILT_IN = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.toml"))}
+TRIALS = {f"{path.parent.name}/{path.stem}": path for path in sorted(Path(__file__).parent.glob("*/[a-z]*.toml"))}
 _TOP_LEVEL = ("format_version", "extends", "description", *Drawing.model_fields, *Config.model_fields)
 _PLAINER = {
     "Invalid value": 'a value must be a number, true, false, a [list] or text in straight "quotes"',
@@ -83,10 +84,12 @@ def to_toml(scenario: Scenario) -> str:
 
 
 def _read(source: str, files: tuple[Path, ...]) -> Scenario:
-    path = BUILT_IN.get(source.lower(), (files[-1].parent if files else Path()) / source)
+    path = (BUILT_IN | TRIALS).get(source.lower(), (files[-1].parent if files else Path()) / source)
     if not path.is_file():
         is_a_name = not Path(source).suffix and len(Path(source).parts) <= 1
         missing = f"there is no scenario file {path if files else source}"
+        if trials := [name for name in TRIALS if not path.suffix and Path(name).parent == Path(source).parent]:
+            missing = unknown("trial", source, trials)
         raise ValueError(unknown("scenario", source, BUILT_IN) if is_a_name else missing)
     if any(map(path.samefile, files)):
         raise ValueError(f"{source} extends itself")

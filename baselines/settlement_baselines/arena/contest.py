@@ -30,7 +30,7 @@ class Contest:
     def __init__(
         self, who: lineup.Lineup, scenario: Scenario, folder: Folder, llm: LLMSettings, extend: bool, **options: Any
     ) -> None:
-        """`options` are the plan's seeds, seatings and timeout."""
+        """`options` are the plan's seeds, seatings, timeout and suite."""
         self._scenario, self._folder, self._extend = scenario, folder, extend
         entrants, config, drawing = who.entrants, scenario.config, scenario.drawing
         players = [entrant.player for entrant in entrants.values()]

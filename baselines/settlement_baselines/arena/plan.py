@@ -59,6 +59,7 @@ class Plan(Stored):
     background: tuple[str, ...] = BACKGROUND
     timeout: float | None = Field(gt=0, le=86_400)
     llm: dict[str, Any] | None  # the settings that change how a model plays
+    suite: str | None = None  # of which it is a trial, with its version
 
     @field_validator("llm")
     @classmethod
@@ -130,7 +131,7 @@ class Plan(Stored):
         founders, strangers = self.config["num_agents"], self.strangers(seating)
         # The deal starts one entrant later on each seed, so that seats left over go to each in turn.
         dealt = [group[(place + seed) % len(group)] for place in range(founders - len(strangers))]
-        shift = 0 if seating == MIXED else seed
+        shift = 0 if seating == MIXED or self.suite else seed
         places = [(seat - shift) % founders for seat in range(founders)]
         players = tuple((dealt + strangers)[place] for place in places)
         scored = [seat for seat, place in enumerate(places) if place < len(dealt)]

@@ -15,11 +15,14 @@ from .contest import Contest
 from .folder import Folder
 from .forecast import Forecast, forecast_of
 from .lineup import Entries, checked_lineup
-from .plan import slug
+from .plan import VISITOR, slug
 from .report import write_overview
 from .results import Overview, Results
+from .suites import Suite, suite_named
 from .summary import overview_of
 from .workers import on_a_cluster, on_this_machine
+
+_USUAL_SCENARIO, _USUAL_SEEDS = "village", 20
 
 
 class Stopped(StopRun):
@@ -36,6 +39,7 @@ class Arena:
     With a list of scenarios, each gets a folder within `out`. `extend` lets the folder of a run with fewer seeds be
     carried on. `llm` has the models' default settings, and the caps on them all together.
     `max_cost` is that cap for models that bring their own prices. Other keywords override config fields.
+    A `suite` brings its own scenarios, strangers and seeds, and `seeds` may only cut those short.
     """
 
     def __init__(
@@ -43,8 +47,9 @@ class Arena:
         entrants: Entries | Sequence[Entries],
         out: str | os.PathLike[str],
         *,
-        scenario: ScenarioSources = "village",
-        seeds: int = 20,
+        scenario: ScenarioSources | None = None,
+        suite: str | None = None,
+        seeds: int | None = None,
         first_seed: int = 0,
         seatings: str | Sequence[str] | None = None,
         background: str | Sequence[str] | None = None,
@@ -57,17 +62,26 @@ class Arena:
         self._folder, self._llm = Folder(out), llm or LLMSettings()
         if self._llm.transcript:
             raise ValueError("the arena keeps a transcript for each episode in its folder, so leave transcript unset")
-        scenarios, who = loaded(scenario, overrides), checked_lineup(entrants, background)
-        self._several = isinstance(scenario, list | tuple)
+        who = checked_lineup(entrants, background)
+        options = {"seeds": seeds, "first_seed": first_seed, "seatings": seatings}
+        if suite is None:
+            parts = [(each, who) for each in loaded(_USUAL_SCENARIO if scenario is None else scenario, overrides)]
+            options["seeds"] = _USUAL_SEEDS if seeds is None else seeds
+        else:
+            fixed = suite_named(suite)
+            given = {"scenario": scenario, "first_seed": first_seed or None, "seatings": seatings, **overrides}
+            options = _options_of(fixed, seeds, given | {"background": who.background})
+            parts = [(fixed.scenario(trial), fixed.lineup(who, trial)) for trial in fixed.trials]
+            self._llm = self._llm.model_copy(update={"retries": 0})
+        self._several = isinstance(scenario, list | tuple) or suite is not None
         if self._several:
             self._folder.check_for_several()
-        options = {"seeds": seeds, "first_seed": first_seed, "seatings": seatings, "timeout": timeout}
         self._contests: dict[str, Contest] = {}
-        for each in scenarios:
+        for each, lineup in parts:
             if each.name in self._contests:
                 raise ValueError(f"two of the scenarios are named {each.name}")
             folder = Folder(self._folder.path / slug(each.name)) if self._several else self._folder
-            self._contests[each.name] = Contest(who, each, folder, self._llm, extend, **options)
+            self._contests[each.name] = Contest(lineup, each, folder, self._llm, extend, timeout=timeout, **options)
         self._caps = self._llm.model_dump(include=set(CAPS))
         if max_cost is not None:
             self._caps["max_cost"] = LLMSettings(max_cost=max_cost, input_price=0, output_price=0).max_cost
@@ -124,3 +138,12 @@ class Arena:
         for player in sorted(asked):
             sessions.add(player, contest.llm[player], sum((each.spent_by(player) for each in accounts), Usage()))
         return sessions
+
+
+def _options_of(suite: Suite, seeds: int | None, given: dict[str, Any]) -> dict[str, Any]:
+    for name in (name for name, value in given.items() if value is not None):
+        raise ValueError(f"the suite {suite.name} fixes {name}, so leave that out")
+    if seeds is not None and seeds > len(suite.seeds):
+        raise ValueError(f"the suite {suite.name} has {len(suite.seeds)} seeds, not {seeds}")
+    seeds = len(suite.seeds) if seeds is None else seeds
+    return {"seeds": seeds, "first_seed": suite.seeds.start, "seatings": VISITOR, "suite": suite.name}

@@ -156,7 +156,7 @@ def _seed_notes(plan: Plan, standings: Sequence[Standing], differences: Sequence
 def _model_notes(models: Sequence[ModelUse]) -> Iterator[str]:
     for model in models:
         if model.forfeits:
-            yield f"{model.entrant} waited on {counted(model.forfeits, 'turn')} after two invalid replies."
+            yield f"{model.entrant} waited on {counted(model.forfeits, 'turn')} after invalid replies."
         if model.failed_turns:
             yield f"{model.entrant} waited on {counted(model.failed_turns, 'turn')} whose prompt its server failed on."
         if model.dropped:

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from settlement_env import load_scenario
 from settlement_wrappers.llm import LLMSettings
 
 from ._common import JsonOption, SetOption, console, overrides, print_json, progress
@@ -32,8 +31,14 @@ def command(
         list[str] | None,
         typer.Option(help="A built-in scenario's name, or a scenario file. May be repeated.", show_default="village"),
     ] = None,
+    suite: Annotated[
+        str | None, typer.Option(help="Play a fixed set of short trials, such as standard, in place of a scenario.")
+    ] = None,
     settings: SetOption = None,
-    seeds: Annotated[int, typer.Option(help="How many worlds each entrant plays in each seating.")] = 20,
+    seeds: Annotated[
+        int | None,
+        typer.Option(help="How many worlds each entrant plays in each seating.", show_default="20, or a suite's own"),
+    ] = None,
     first_seed: Annotated[int, typer.Option(help="The seeds count up from this one.")] = 0,
     seatings: Annotated[
         str | None, typer.Option(help="Some of copies,visitor,majority,mixed; unset, all that fit.")
@@ -57,12 +62,12 @@ def command(
     from ..arena.run import Stopped
 
     notes, out = console(stderr=True), out.expanduser()
-    scenarios = [load_scenario(name, **overrides(settings)) for name in scenario or ["village"]]
     with redirect_stdout(sys.stderr):  # what an entrant prints must not mix with the results
         arena = Arena(
             [*(entrants or ()), *filter(None, [file])],
             out,
-            scenario=scenarios if len(scenarios) > 1 else scenarios[0],
+            scenario=scenario[0] if scenario and len(scenario) == 1 else scenario or None,
+            suite=suite,
             seeds=seeds,
             first_seed=first_seed,
             seatings=seatings,
@@ -70,9 +75,10 @@ def command(
             llm=llm,
             extend=extend,
             max_cost=max_cost,
+            **overrides(settings),
         )
         forecast = arena.forecast()
-        notes.print(*arena.warnings, _expected(forecast), sep="\n", soft_wrap=True)
+        notes.print(*arena.warnings, _expected(forecast, retried=not suite), sep="\n", soft_wrap=True)
     if dry_run:
         return print_json(forecast.as_dict()) if as_json else None
 
@@ -95,14 +101,14 @@ def command(
         raise ValueError(f"{', '.join(first.entrants)} did not finish: {first.cause.rstrip('.')}. {_RESUME}")
 
 
-def _expected(forecast: "Forecast") -> str:
+def _expected(forecast: "Forecast", retried: bool) -> str:
     saved = f", and {forecast.finished:,} already saved" if forecast.finished else ""
     lines = [f"Episodes to play: {forecast.episodes:,}{saved}."]
     if forecast.calls:
         cost = "" if forecast.cost is None else f", or {forecast.cost:,.2f} in money"
         lines.append(
-            f"Expecting {forecast.calls:,} model calls: one a seat a turn, fewer with deaths or errands, and at most "
-            f"twice as many with retries. That is about {forecast.input_tokens:,} input tokens and "
+            f"Expecting {forecast.calls:,} model calls: one a seat a turn, fewer with deaths or errands"
+            f"{', and more with retries' * retried}. That is about {forecast.input_tokens:,} input tokens and "
             f"{forecast.output_tokens:,} of output{cost}. A model's reasoning counts only once it has played here."
         )
     return "\n".join(lines)
