@@ -10,6 +10,7 @@ from .runners.results import Result
 from .runtime.action import Action, Position
 from .runtime.goods import Goods, goods
 from .runtime.percept import NearbyAgent, NearbyBuilding, NearbyDeposit
+from .runtime.recipes import draw_scenario
 from .scenarios import Scenario, load_scenario
 from .scenarios.config import Config
 
@@ -27,6 +28,7 @@ __all__ = [
     "Scenario",
     "SettlementGame",
     "StopRun",
+    "draw_scenario",
     "env",
     "goods",
     "load_scenario",

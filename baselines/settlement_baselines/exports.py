@@ -15,6 +15,7 @@ from .sheets import Row
 
 STEPS_FORMAT, STEPS_VERSION = "settlement-steps", 1
 _NAMES = ("FLAT_ACTIONS", "RESOURCES", "STATUS_FIELDS", "NEIGHBOR_FIELDS", "VIEW_CHANNELS", "THINGS")
+_OF_RECIPES = ("RECIPES", "RECIPE_FIELDS")
 _COLUMNS = (
     "seat",
     "player",
@@ -42,7 +43,7 @@ class Steps:
 
     def add(self, name: str, replay: Replay, seats: list[int]) -> None:
         for life in lives_in(replay, seats):
-            names = {key: getattr(life.spaces, key) for key in _NAMES}
+            names = {key: getattr(life.spaces, key) for key in _NAMES + _OF_RECIPES * bool(life.spaces.RECIPES)}
             if names != (self._names or names):
                 raise ValueError("its observations or actions are not those of the replays before it; export it apart")
             self._names, (*seen, last), length = names, life.observations, len(life.actions)

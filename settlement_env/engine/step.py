@@ -75,7 +75,7 @@ def play(batch: Batch, index: int, phases: int, choices: Array, blueprint: Bluep
     world.state.event_count = 0
     if world.state.over:
         if phases & RESTART:
-            begin_episode(world, index, blueprint, scratch)
+            begin_episode(world, index, batch.recipes, blueprint, scratch)
         return
     if phases & CHOOSE:
         for agent in world.agents:

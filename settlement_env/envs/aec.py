@@ -26,7 +26,9 @@ class SettlementAECEnv(BaseEnv, AECEnv):
         return self._observation(self.seat_of(agent))
 
     def _observation(self, seat: int) -> dict[str, Any]:
-        view, inventory, status, neighbors, masks = self._shown
+        if self._shows_recipes:
+            return observation_of(*(buffer[seat] for buffer in self._shown))
+        view, inventory, status, neighbors, masks = self._shown  # spelt out, which is quicker
         return observation_of(view[seat], inventory[seat], status[seat], neighbors[seat], masks[seat])
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:

@@ -11,13 +11,14 @@ from ..engine.data.state import Array
 from ..errors import unknown
 from ..runtime.action import Action
 from ..runtime.overview import state_rows, whole_maps
-from ..runtime.simulation import checked_seed
+from ..runtime.seeds import checked_seed
 from ..runtime.world import LiveWorld
 from ..scenarios import Scenario
+from ..scenarios.config import Config
 from .dict_actions import DictActions
 from .flat_actions import FlatActions
 from .observations import Seats, infos_of, map_space, observation_space, of_seats, state_space
-from .settings import FixedSettings, fixed
+from .settings import FixedSettings, fixed, read_only
 from .showing import checked_render_mode, picture_of
 
 _ACTION_MODES: dict[str, Any] = {"dict": DictActions, "flat": FlatActions}
@@ -40,7 +41,7 @@ class BaseEnv(FixedSettings):
         if action_mode not in _ACTION_MODES:
             raise ValueError(unknown("action_mode", action_mode, _ACTION_MODES))
         self.scenario = scenario
-        self.config = scenario.config
+        self._shown: tuple[Array, ...] = ()  # this turn's observations; empty before the first reset
         self.action_mode = action_mode
         self.render_mode = checked_render_mode(render_mode, self.metadata["render_modes"])
         self.keep_dead = self._keeps_dead = keep_dead  # the second is quicker to read
@@ -50,13 +51,18 @@ class BaseEnv(FixedSettings):
         self.state_space = state_space(self.config)
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self._has_more_achievements = "more_achievements" in scenario.spaces.INFO_KEYS
+        self._shows_recipes = bool(scenario.spaces.RECIPES)
         self._no_flags = dict.fromkeys(self.possible_agents, False)
         self._actions = _ACTION_MODES[action_mode](self.world)
         self._observation_space = observation_space(self.config, self._actions.mask_space())
         self._action_spaces: dict[str, spaces.Space[Any]] = {}  # one each, so that each has its own seed
-        self._shown: tuple[Array, ...] = ()  # this turn's observations; empty before the first reset
         self._seeded = False
         self._window: Any = None
+
+    @read_only
+    def config(self) -> Config:  # type: ignore[override]
+        """The episode's, with any economy that it drew; before the first, the scenario's."""
+        return self.world.config if self._shown else self.scenario.config
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_window": None}
@@ -144,14 +150,16 @@ class BaseEnv(FixedSettings):
 
     def _show(self) -> Outcome:
         """Copy the engine's buffers, so that nothing handed out ever changes, and report on `self.agents`."""
-        _, inventory, status, neighbors, _ = self.world.simulation.observations
+        _, inventory, status, neighbors, _, recipes = self.world.simulation.observations
         self._shown = (
             self.world.views.copy(),
             inventory.copy(),
             status.copy(),
             neighbors.copy(),
-            self._actions.masks(),
+            masks := self._actions.masks(),
         )
+        if self._shows_recipes:
+            self._shown += (recipes.copy(),)
         if self.render_mode == "human":
             self.render()
 
@@ -164,7 +172,7 @@ class BaseEnv(FixedSettings):
         if self._keeps_dead:
             terminated = ~results.truncated & self.world.over
             for seat, info in enumerate(infos):
-                info["action_mask"] = self._shown[-1][seat]
+                info["action_mask"] = masks[seat]
         return (
             dict(zip(names, of_seats(results.reward, seats).tolist(), strict=True)),
             self._flags(terminated, seats),

@@ -14,7 +14,7 @@ from ..engine.perception.encodings import write_pixels, write_vectors
 from ..engine.perception.layout import VIEW_CHANNELS
 from ..scenarios.spaces import Spaces
 
-_VECTORS = ("inventory", "status", "neighbors")
+_VECTORS = ("inventory", "status", "neighbors", "recipes")
 
 
 def _cells(view: Array, highest: Array) -> Array:
@@ -37,8 +37,8 @@ class OneHot:
         view = observation["observation"]
         cells, parts = _cells(view, self._highest), self._parts(observation)
         out = np.empty((len(cells), math.prod(self.shape)), np.float32)
-        shares, status, neighbors = (np.require(part, np.float32, ("C", "W")).reshape(len(out), -1) for part in parts)
-        write_vectors(cells, self._things, shares, status, neighbors, out)
+        rows = tuple(np.require(part, np.float32, ("C", "W")).reshape(len(out), -1) for part in parts)
+        write_vectors(cells, self._things, rows, out)
         return out.reshape(*view.shape[:-3], *self.shape)
 
     def _parts(self, observation: Mapping[str, Any]) -> tuple[Array, ...]:
@@ -49,10 +49,14 @@ class OneVector(OneHot):
     def __init__(self, space: spaces.Dict) -> None:
         super().__init__(space)
         self._carry = space["inventory"].high  # type: ignore[attr-defined]
-        self.shape = (math.prod(self.shape) + sum(spaces.flatdim(space[key]) for key in _VECTORS),)
+        self.shape = (
+            math.prod(self.shape) + sum(spaces.flatdim(space[key]) for key in _VECTORS if key in space.spaces),
+        )
 
     def _parts(self, observation: Mapping[str, Any]) -> tuple[Array, ...]:
-        return observation["inventory"] / self._carry, observation["status"], observation["neighbors"]
+        status = observation["status"]
+        recipes = observation.get("recipes", status[..., :0])
+        return observation["inventory"] / self._carry, status, observation["neighbors"], recipes
 
 
 class Pixels:

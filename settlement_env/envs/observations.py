@@ -40,6 +40,7 @@ def observation_space(config: Config, mask: spaces.Space[Any]) -> spaces.Dict:
             spaces.Box(-1, 1, (len(names.STATUS_FIELDS),), np.float32),
             spaces.Box(-1, 1, (NEIGHBOR_COUNT, len(names.NEIGHBOR_FIELDS)), np.float32),
             mask,
+            spaces.Box(-1, 1, (len(names.RECIPES), len(names.RECIPE_FIELDS)), np.float32) if names.RECIPES else None,
         )
     )
 

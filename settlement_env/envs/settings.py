@@ -1,12 +1,17 @@
 """An environment is built around its settings, so a later attempt to change one must not pass in silence."""
 
 import warnings
+from collections.abc import Callable
 from typing import Any
 
 from ..scenarios import Scenario
 from ..scenarios.config import Config
 
 _ADVICE = "make a new environment with the setting as a keyword"
+
+
+def _refuse(name: str) -> None:
+    raise AttributeError(f"an environment's {name} cannot be changed; {_ADVICE}")
 
 
 class _Fixed:
@@ -18,13 +23,18 @@ class _Fixed:
 
     def __set__(self, env: object, value: object) -> None:
         if hasattr(env, self._stored_as):
-            raise AttributeError(f"an environment's {self._name} cannot be changed; {_ADVICE}")
+            _refuse(self._name)
         setattr(env, self._stored_as, value)  # writing to `vars(env)` would slow every other attribute
 
 
 def fixed() -> Any:
     """An attribute that is set once."""
     return _Fixed()
+
+
+def read_only(read: Callable[[Any], Any]) -> Any:
+    """A property that refuses to be set as a `fixed` attribute does."""
+    return property(read, lambda env, value: _refuse(read.__name__))
 
 
 class FixedSettings:

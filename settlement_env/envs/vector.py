@@ -17,7 +17,7 @@ from ..runtime.action import Action
 from ..runtime.history import as_channels
 from ..runtime.overview import state_rows, whole_maps
 from ..runtime.percept import observation_of
-from ..runtime.simulation import checked_seed
+from ..runtime.seeds import checked_seed
 from ..runtime.world import LiveWorld
 from ..scenarios import Scenario
 from .fitting import ScenarioSources, check_fit, loaded
@@ -93,7 +93,7 @@ class SettlementVectorEnv(FixedSettings, VectorEnv[Any, Any, Any]):
 
     def _bind(self) -> None:
         """Name the engine's buffers. Views do not survive pickling, so they are made again after it."""
-        (views, *vectors), results = self._simulation.observations, self._simulation.results
+        (views, *vectors), results = self._simulation.shown, self._simulation.results
         self._observations = observation_of(as_channels(views, VIEW_SIDE), *vectors)
         self._signals = (results.reward, results.terminated, results.truncated)
         self._infos = info_columns(results, self.scenario.spaces)
@@ -172,8 +172,8 @@ class SettlementVectorEnv(FixedSettings, VectorEnv[Any, Any, Any]):
 
     @property
     def scenarios(self) -> list[Scenario]:
-        """What each world is playing now."""
-        return self._simulation.playing()
+        """What each world is playing now, with any economy that its episode drew written into it."""
+        return list(map(self._simulation.episode_scenario, range(self.num_worlds)))
 
     @property
     def worlds_ended(self) -> Array:
@@ -202,7 +202,7 @@ class SettlementVectorEnv(FixedSettings, VectorEnv[Any, Any, Any]):
             logger.warn("render() does nothing without a render_mode")
             return None
         pictures, stand_ins = [], {id(scenario): LiveWorld(scenario) for scenario in self._simulation.scenarios}
-        for index, scenario in enumerate(self.scenarios):
+        for index, scenario in enumerate(self._simulation.playing()):
             stand_ins[id(scenario)].copy_from(self._simulation, index)
             pictures.append(picture_of(stand_ins[id(scenario)], self.render_mode))
         return tuple(pictures)

@@ -69,9 +69,8 @@ def _drawn(scenario: Scenario, drawing: Drawing) -> list[Array]:
         building.owner = placed.owner if placed.owner in range(config.num_agents) else NOBODY
         building.durability = placed.durability or config.max_durability
         building.stock = in_order(placed.stock, vocabulary.goods)
-        if work := config.table.great_works.get(placed.type):  # a site if it is given a stock, and else it stands
+        if placed.type in config.table.great_works:  # a site if it is given a stock, and else it stands
             building.durability = 0 if placed.stock else config.max_durability
-            building.stock = in_order(placed.stock or work.needs, vocabulary.goods)
     return [grid, agents, buildings]
 
 

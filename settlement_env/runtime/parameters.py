@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..engine.data.grid import is_walkable
-from ..engine.data.kinds import EDGE, LAKE, NO_PROFESSION, PILLARS, PROFESSIONS, TERRAINS
+from ..engine.data.kinds import EDGE, LAKE, PILLARS, PROFESSIONS, TERRAINS
 from ..engine.data.shapes import MAX_STOCK, SPOT_X, SPOT_Y
 from ..engine.data.verbs import Verb
 from ..engine.data.vocabulary import NO_GOOD, Vocabulary
@@ -22,7 +22,7 @@ def fill_parameters(params: Any, scenario: Scenario) -> None:
     for name in set(params.dtype.names) & set(Config.model_fields):
         params[name] = getattr(config, name) or 0
     params.width, params.height, params.stride = scenario.width, scenario.height, padded_shape(scenario)[1]
-    params.drawn = scenario.drawing is not None
+    params.drawn, params.draws_recipes = scenario.drawing is not None, config.economy.drawn
     params.building_limit = config.building_limit
     params.spot_step = SPOT_Y * params.stride + SPOT_X
     params.energy_cost = list(config.energy_costs.values())
@@ -30,7 +30,6 @@ def fill_parameters(params: Any, scenario: Scenario) -> None:
     params.land_tolerance = config.land_scale * config.num_agents
     params.unskilled_gather_amount = config.unskilled_gather_amount or config.gather_amount
     params.cost = list(config.building_costs.values())
-    params.capacity = list(config.building_capacities.values())
     _fill_ids(params, vocabulary)
     for code, good in enumerate(config.table.goods.values()):
         _fill_good(params, code, good)
@@ -73,11 +72,6 @@ def _fill_building(params: Any, kind: int, building: Building, vocabulary: Vocab
     params.is_market[kind] = building.market
     params.stands_at_start[kind], params.apart[kind] = building.at_start, building.apart
     params.age_of[kind], params.is_great_work[kind] = building.age - 1, bool(building.great_work)
-    params.crew[kind], params.worked_by[kind] = building.crew, NO_PROFESSION
-    if recipe := building.recipe:
-        params.worked_by[kind] = PROFESSIONS.index(recipe.profession) if recipe.profession else NO_PROFESSION
-        params.recipe_takes[kind] = in_order(recipe.takes, goods)
-        params.recipe_makes[kind] = in_order(recipe.makes, goods)
 
 
 def _fill_trades_and_calls(params: Any, config: Config) -> None:

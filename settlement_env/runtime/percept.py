@@ -20,6 +20,7 @@ from ..engine.data.kinds import (
     PROFESSIONS,
 )
 from ..engine.data.parameters import Parameters
+from ..engine.data.recipes import Recipes
 from ..engine.data.records import record_type
 from ..engine.data.shapes import VIEW_SIDE
 from ..engine.data.state import UNKNOWN, AgentRecord, Array
@@ -39,6 +40,7 @@ from .orders import Codec, row_reader
 # The engine's records as tuples, whose fields Python reads many times faster.
 OwnRecord: Any = namedtuple("OwnRecord", get_type_hints(AgentRecord))  # type: ignore[misc]
 ParametersRecord: Any = namedtuple("ParametersRecord", get_type_hints(Parameters))  # type: ignore[misc]
+RecipesRecord: Any = namedtuple("RecipesRecord", get_type_hints(Recipes))  # type: ignore[misc]
 
 
 class Offer(NamedTuple):
@@ -107,6 +109,7 @@ class Percept:
     settlement_prosperity: float  # as in the environments' infos
     _own: Any  # an OwnRecord
     _params: Any  # a ParametersRecord
+    _recipes: Any  # a RecipesRecord
     _codec: Codec
     _agents: list[list[int]]
     _buildings: list[list[int]]
@@ -267,7 +270,7 @@ class Percept:
     def batches(self, building: str) -> int:
         """How many times over a turn of its work there would make the recipe's output."""
         kind = _code_of("building", building, self._codec.vocabulary.kinds[Verb.BUILD])
-        return abilities.batches(self._params, self._own, kind)
+        return abilities.batches(self._params, self._recipes, self._own, kind)
 
     def energy_cost(self, verb: str) -> int:
         """What the verb costs this agent now."""
@@ -326,5 +329,9 @@ def _or_none(seat: int) -> int | None:
     return None if seat == NOBODY else seat
 
 
-def observation_of(view: Array, inventory: Array, status: Array, neighbors: Array, mask: Any) -> dict[str, Any]:
-    return {"observation": view, "inventory": inventory, "status": status, "neighbors": neighbors, "action_mask": mask}
+def observation_of(
+    view: Array, inventory: Array, status: Array, neighbors: Array, mask: Any, recipes: Array = None
+) -> dict[str, Any]:
+    """The key `recipes` is left out where the table shows none."""
+    seen = {"observation": view, "inventory": inventory, "status": status, "neighbors": neighbors, "action_mask": mask}
+    return seen if recipes is None else seen | {"recipes": recipes}

@@ -1,8 +1,6 @@
 """The arrays of a batch of worlds, laid out from their scenarios and handed to the engine."""
 
 import math
-import operator
-import secrets
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -13,6 +11,7 @@ from ..engine.compiling.jit import specialised
 from ..engine.data.events import events_per_agent
 from ..engine.data.kinds import EDGE
 from ..engine.data.parameters import Parameters
+from ..engine.data.recipes import Recipes
 from ..engine.data.records import record_type
 from ..engine.data.shapes import NEIGHBOR_COUNT, VIEW_SIDE
 from ..engine.data.state import AgentRecord, Array, Batch, Bond, BuildingRecord, EventRecord, Order, State
@@ -26,19 +25,10 @@ from .blueprint import blueprint_of
 from .grids import padded_shape, widened
 from .orders import codec_of
 from .parameters import fill_parameters
+from .recipes import fill_recipes, with_recipes
 
-_SEED_LIMIT = 2**63
 _REMADE = ("blueprint", "records", "_scratch", "_advance")  # by `_prepare`, after pickling
 Layout = tuple[tuple[int, ...], Any]  # an array's shape and dtype
-
-
-def checked_seed(seed: Any) -> int:
-    """The seed as the engine takes it; a fresh one for None."""
-    if seed is None:
-        return secrets.randbelow(_SEED_LIMIT)
-    if not hasattr(seed, "__index__") or seed < 0:
-        raise ValueError(f"a seed is a whole number, 0 or more, not {seed!r}")
-    return operator.index(seed) % _SEED_LIMIT
 
 
 class Simulation:
@@ -55,8 +45,7 @@ class Simulation:
         self.choices: Array = np.zeros(len(self.results.reward), np.int32)
         self.batch.grids[:] = EDGE
         self.batch.states["scenario"] = self.batch.states["next_scenario"] = np.arange(worlds) % len(scenarios)
-        for params, scenario in zip(self.batch.params, scenarios, strict=True):
-            fill_parameters(params, scenario)
+        _fill_rows(self.batch, 0, scenarios)
         self._prepare()
 
     def _layouts(self, scenarios: Sequence[Scenario]) -> tuple[tuple[Layout, ...], ...]:
@@ -81,6 +70,11 @@ class Simulation:
         vars(self).update(state)
         self._prepare()
 
+    @property
+    def shown(self) -> tuple[Array, ...]:
+        """Those of the `observations` that agents are handed."""
+        return self.observations if self.vocabulary.observed_recipes else self.observations[:-1]
+
     def new_scratch(self) -> Array:
         """Working memory for beginning episodes. Each thread needs its own."""
         return np.empty(max(self.batch.regrowing.shape[1] + 1, HEIGHT_LEVELS), np.int32)
@@ -93,6 +87,15 @@ class Simulation:
         """Each world's scenario."""
         return [self.scenarios[row] for row in self.on_host(self.batch.states)["scenario"].tolist()]
 
+    def episode_scenario(self, world: int) -> Scenario:
+        """A world's scenario, with any recipes that its episode drew written into it."""
+        (state,) = self.on_host(self.batch.states[world : world + 1])
+        scenario = self.scenarios[state.scenario]
+        if not scenario.config.economy.drawn:
+            return scenario
+        (recipes,) = self.on_host(self.batch.drawn_recipes[world : world + 1])
+        return with_recipes(scenario, recipes) if recipes.crew.any() else scenario  # none before the first episode
+
     def deal(self, scenarios: Sequence[Scenario]) -> None:
         """Deal these over the worlds, from each one's next episode. The arrays grow if they must."""
         saved = self.__getstate__()
@@ -100,15 +103,14 @@ class Simulation:
         kept, rows = np.unique(batch.states["scenario"], return_inverse=True)
         listed = [*(self.scenarios[row] for row in kept.tolist()), *scenarios]
         *_, layouts = self._layouts(listed)
-        batch = batch._replace(params=batch.params[kept], states=batch.states.copy())
+        batch = batch._replace(params=batch.params[kept], recipes=batch.recipes[kept], states=batch.states.copy())
         batch = Batch._make(
             array if np.all(np.array(array.shape) >= shape) else widened(array, shape, EDGE * (array is batch.grids))
             for array, (shape, _) in zip(batch, layouts, strict=True)
         )
         batch.states["scenario"] = rows
         batch.states["next_scenario"] = len(kept) + np.arange(self.worlds) % len(scenarios)
-        for params, scenario in zip(batch.params[len(kept) :], scenarios, strict=True):
-            fill_parameters(params, scenario)
+        _fill_rows(batch, len(kept), scenarios)
         self.__setstate__(saved | {"batch": batch, "scenarios": listed})
 
     def give_orders(self, actions: Mapping[int, Action]) -> None:
@@ -146,15 +148,24 @@ class Simulation:
         self._advance(*arguments)
 
 
+def _fill_rows(batch: Batch, first: int, scenarios: Sequence[Scenario]) -> None:
+    for row, scenario in enumerate(scenarios, first):
+        fill_parameters(batch.params[row], scenario)
+        fill_recipes(batch.recipes[row], scenario.config)
+
+
 def _batch_layout(scenarios: Sequence[Scenario], worlds: int, keep_events: bool) -> tuple[Layout, ...]:
     """Every world has room for the largest of the scenarios."""
     founders, vocabulary = scenarios[0].config.num_agents, scenarios[0].config.table.vocabulary
     buildings = max(scenario.config.building_limit for scenario in scenarios)
     # Every building may collapse in one turn.
     most_events = founders * events_per_agent(vocabulary, founders) + buildings
+    any_draws = any(scenario.config.economy.drawn for scenario in scenarios)
     return Batch(
-        states=((worlds,), record_type(State, vocabulary)),
         params=((len(scenarios),), record_type(Parameters, vocabulary)),
+        recipes=((len(scenarios),), record_type(Recipes, vocabulary)),
+        states=((worlds,), record_type(State, vocabulary)),
+        drawn_recipes=((any_draws * worlds,), record_type(Recipes, vocabulary)),
         grids=((worlds, max(math.prod(padded_shape(scenario)) for scenario in scenarios)), np.uint32),
         agents=((worlds, founders), record_type(AgentRecord, vocabulary)),
         orders=((worlds, founders), record_type(Order, vocabulary)),
@@ -173,6 +184,7 @@ def _output_layouts(scenario: Scenario, worlds: int) -> tuple[tuple[Layout, ...]
         status=((slots, len(spaces.STATUS_FIELDS)), np.float32),
         neighbors=((slots, NEIGHBOR_COUNT, len(spaces.NEIGHBOR_FIELDS)), np.float32),
         mask=((slots, len(spaces.FLAT_ACTIONS)), np.int8),
+        recipes=((slots, len(spaces.RECIPES), len(spaces.RECIPE_FIELDS)), np.float32),
     )
     flags, codes = ((slots,), np.bool_), ((slots,), np.int32)
     bits = (slots,), np.int32 if len(spaces.ACHIEVEMENTS) < np.iinfo(np.int32).bits else np.int64

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any, TypeVar, overload
 
 import numpy as np
@@ -21,13 +22,15 @@ from ..engine.perception.details import SeenAgent, SeenBuilding, Survey, survey
 from ..engine.perception.menu import order_from_menu
 from ..engine.step import ACT, CHOOSE, PASS_TIME, RESTART, TURN
 from ..scenarios import Scenario
+from ..scenarios.config import Config
 from .action import WAIT, Action, Position, Report
 from .grids import unpadded
 from .history import Record, as_channels
 from .market import MarketView
 from .orders import Choice, as_rows, codec_of
-from .percept import OwnRecord, ParametersRecord, Percept
-from .simulation import Simulation, checked_seed
+from .percept import OwnRecord, ParametersRecord, Percept, RecipesRecord
+from .seeds import checked_seed
+from .simulation import Simulation
 
 P = TypeVar("P", bound=Percept)
 
@@ -37,7 +40,6 @@ class LiveWorld:
 
     def __init__(self, scenario: Scenario, seed: int | None = None) -> None:
         self.scenario = scenario
-        self.config = scenario.config
         self.simulation = Simulation([scenario], keep_events=True)
         # Each of an agent's turns leaves it a memory. Where the caller keeps the turns, one takes many records.
         self.history: deque[Record] = deque()
@@ -47,7 +49,7 @@ class LiveWorld:
 
     def _bind(self) -> None:
         """Name the parts of the simulation. Views do not survive pickling, so they are made again after it."""
-        batch, vocabulary = self.simulation.batch, self.config.table.vocabulary
+        batch, vocabulary = self.simulation.batch, self.simulation.vocabulary
         self.codec = codec_of(vocabulary)
         self.core = in_python(state.world_of)(batch, 0)  # what the engine's rules take, when called from Python
         self.agents = batch.agents[0]  # the engine's `AgentRecord`s, by seat
@@ -70,8 +72,22 @@ class LiveWorld:
         self._take_survey: Any = None
         self._survey_rows = [as_rows(records) for records in self._survey[1:]]
 
+    @cached_property
+    def config(self) -> Config:
+        """This episode's: where the scenario draws its economy, this has the recipes that were drawn."""
+        return self.simulation.episode_scenario(0).config
+
+    @cached_property
+    def _recipes(self) -> Any:
+        return RecipesRecord(*self.core.recipes.copy().item())  # type: ignore[attr-defined]
+
+    def _forget_the_recipes(self) -> None:
+        if self.params.draws_recipes:
+            for name in {"config", "_recipes"} & vars(self).keys():
+                delattr(self, name)
+
     def __getstate__(self) -> dict[str, Any]:
-        return {name: vars(self)[name] for name in ("scenario", "config", "simulation", "history", "_messages")}
+        return {name: vars(self)[name] for name in ("scenario", "simulation", "history", "_messages")}
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
         vars(self).update(saved)
@@ -89,16 +105,19 @@ class LiveWorld:
         self.history.clear()
         self._messages = {}
         self._advance(RESTART, {})
+        self._forget_the_recipes()
 
     def copy_from(self, simulation: Simulation, index: int) -> None:
         """Become what a world of a batch is now, with no history. It must be playing this one's scenario."""
         own = self.simulation.batch
-        for name in ("states", "grids", "agents", "orders", "buildings", "bonds", "regrowing"):
+        drawn = ["drawn_recipes"] * self.params.draws_recipes
+        for name in ("states", "grids", "agents", "orders", "buildings", "bonds", "regrowing", *drawn):
             mine, row = getattr(own, name), simulation.on_host(getattr(simulation.batch, name)[index : index + 1])
             mine[:] = row[tuple(map(slice, mine.shape))]
         own.states["scenario"] = own.states["next_scenario"] = 0
         self.history.clear()
         self._advance(0, {})
+        self._forget_the_recipes()
 
     def step(self, actions: Mapping[int, Action]) -> None:
         """Play a turn. Living seats that are left out wait. A malformed action raises, and changes nothing."""
@@ -172,7 +191,7 @@ class LiveWorld:
                 self.codec,
             )
         )
-        while self.history[0].turn <= turn - self.config.memory_limit:
+        while self.history[0].turn <= turn - self.scenario.config.memory_limit:
             self.history.popleft()
 
     # Looking, as an agent
@@ -213,6 +232,7 @@ class LiveWorld:
             self.prosperity,
             own,
             self.params,
+            self._recipes,
             self.codec,
             agents[: counts[0]].tolist(),
             buildings[: counts[1]].tolist(),
@@ -220,7 +240,7 @@ class LiveWorld:
             self.orders[seat].tolist(),
             self._messages.get(seat, ""),
             self._regard[seat].copy(),
-            [buffer[seat].copy() for buffer in self.simulation.observations],
+            [buffer[seat].copy() for buffer in self.simulation.shown],
             tuple(self.history),
         )
 
@@ -262,7 +282,7 @@ class LiveWorld:
 
     @property
     def _turns_scored(self) -> int:
-        return self.config.max_cycles if self.over and self.params.over_time else self.turn
+        return self.params.max_cycles if self.over and self.params.over_time else self.turn
 
     def standings(self) -> tuple[float, Array, Array]:
         """The settlement's prosperity, and each seat's with its pillars. They are means if the score is over time."""

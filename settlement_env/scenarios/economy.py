@@ -144,6 +144,8 @@ class Economy(Part):
     market: Market = Field(default_factory=Market)
     calls: Calls = Field(default_factory=Calls)
     score: Score = Field(default_factory=Score)
+    drawn: bool = False  # whether the recipes are only the pattern of those that each episode draws
+    observed: bool = False  # whether observations have the recipes
 
     def __eq__(self, other: object) -> bool:
         return self is other or (isinstance(other, Economy) and self.model_dump_json() == other.model_dump_json())

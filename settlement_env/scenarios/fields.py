@@ -11,11 +11,11 @@ from ..errors import unknown
 
 MAX_SIZE = 4096
 MAX_TURNS = 100_000
-_MAX_AMOUNT = 10_000  # keeps the engine's products within 32 bits
+MAX_AMOUNT = 10_000  # keeps the engine's products within 32 bits
 ROUNDING = 1e-9  # by which a sum of fractions may pass 1
 
-Amount = Annotated[int, Field(ge=0, le=_MAX_AMOUNT)]
-Positive = Annotated[int, Field(ge=1, le=_MAX_AMOUNT)]
+Amount = Annotated[int, Field(ge=0, le=MAX_AMOUNT)]
+Positive = Annotated[int, Field(ge=1, le=MAX_AMOUNT)]
 Turns = Annotated[int, Field(ge=1, le=MAX_TURNS)]
 Percent = Annotated[int, Field(ge=0, le=PERCENT)]
 Fraction = Annotated[float, Field(ge=0, le=1)]

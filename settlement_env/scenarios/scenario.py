@@ -118,6 +118,9 @@ class Scenario:
             for key in ("owner", "durability"):
                 if getattr(building, key) is not None:
                     raise _flaw("buildings", index, key, f"a great work takes no {key}")
+            if self.config.economy.drawn and any(building.stock.values()):
+                cause = "what it needs is drawn, so its site must be empty, as with stock = { wood = 0 }"
+                raise _flaw("buildings", index, "stock", cause)
             if building.type in seen:
                 raise _flaw("buildings", index, "type", f"there is only one {building.type}")
             seen.add(building.type)

@@ -17,7 +17,7 @@ from ..engine.data.reasons import Reason
 from ..engine.data.records import row_names
 from ..engine.data.verbs import ACTION_TYPES
 from ..engine.data.vocabulary import Vocabulary
-from ..engine.perception.layout import VIEW_CHANNELS, Neighbor, Status
+from ..engine.perception.layout import VIEW_CHANNELS, Neighbor, RecipeRow, Status
 
 
 class Spaces:
@@ -42,6 +42,8 @@ class Spaces:
         self.FLAT_ACTIONS = tuple(vocabulary.menu)
         self.STATUS_FIELDS = row_names(Status, vocabulary)
         self.NEIGHBOR_FIELDS = row_names(Neighbor, vocabulary)
+        self.RECIPES = vocabulary.observed_recipes
+        self.RECIPE_FIELDS = row_names(RecipeRow, vocabulary)
         self.STATE_FIELDS = ("alive", "x", "y", *self.RESOURCES, *self.STATUS_FIELDS)
         last_reason = Reason.NIGHT_ONLY if vocabulary.of_version_1 else max(Reason)
         self.REASONS = tuple(reason.sentence for reason in Reason if reason <= last_reason)

@@ -57,6 +57,7 @@ class Table:
     market: Market
     calls: Calls
     score: Score
+    observed: bool
     of_version_1: bool  # whether no economy changed it
 
     @cached_property
@@ -96,6 +97,7 @@ class Table:
             works=tuple(self.great_works),
             dealt=bool(self.trades.dealt),
             calls=bool(self.calls.range),
+            observed_recipes=tuple(name for name, each in self.buildings.items() if each.crew and self.observed),
             of_version_1=self.of_version_1,
         )
 
@@ -118,6 +120,7 @@ def table_of(config: Any) -> Table:
         economy.market,
         economy.calls,
         economy.score,
+        economy.observed,
         not economy.model_fields_set,
     )
 

@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterator
 from ..engine.data.kinds import PILLARS
 from ..engine.data.shapes import AROUND_COUNT, MAX_BUILDING_KINDS, MAX_GOODS
 from ..errors import unknown
+from .drawn_checks import drawn_faults
 from .economy import EACH, GROUNDS, Building, Economy, Good
 from .fields import ROUNDING
 from .lines import Flaw
@@ -46,6 +47,8 @@ def check_table(economy: Economy, table: Table, max_level: int) -> None:
             raise _flaw(cause, "buildings", name, "great_work" if building.great_work else "recipe", "crew")
     for fault in town_faults(economy, table, max_level):
         raise _flaw(*fault)
+    for fault in drawn_faults(table, max_level) if economy.drawn else ():
+        raise _flaw(*fault)
 
 
 def _check_names(economy: Economy, table: Table) -> None:
@@ -61,7 +64,7 @@ def _check_names(economy: Economy, table: Table) -> None:
 
 def _check_derived_names(economy: Economy, table: Table) -> None:
     spaces = table.spaces
-    for names in (spaces.STATE_FIELDS, spaces.NEIGHBOR_FIELDS):
+    for names in (spaces.STATE_FIELDS, spaces.NEIGHBOR_FIELDS, spaces.RECIPE_FIELDS if spaces.RECIPES else ()):
         for twice in (name for name, count in Counter(names).items() if count > 1):
             added = [(part, name) for part in ("goods", "buildings") for name in getattr(economy, part)]
             key = max((key for key in added if key[1] in twice), key=lambda key: len(key[1]))

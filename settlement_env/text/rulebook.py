@@ -140,6 +140,9 @@ def uses(building: Building, c: Config) -> Iterator[str]:
         yield f"stands only on {' or '.join(building.on)} land"
     if building.apart:
         yield f"at least {building.apart} from any market"
+    if building.crew and c.economy.drawn:  # a scenario's config, and not an episode's
+        yield f"{'a great work, whose needs are' if building.great_work else 'its recipe is'} drawn as the game begins"
+        return
     if work := building.great_work:
         yield f"a great work, needs {listed(work.needs)}, then a crew of {work.crew}"
         return

@@ -7,9 +7,9 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from settlement_env import Action, Agent, AgentState, load_scenario
+from settlement_env import Action, Agent, AgentState, Config, load_scenario
 from settlement_env.envs.observations import info_columns
-from settlement_env.envs.settings import FixedSettings, fixed
+from settlement_env.envs.settings import FixedSettings, fixed, read_only
 from settlement_env.envs.showing import checked_render_mode, picture_of
 from settlement_env.runners.match import Match
 from settlement_env.runners.results import Fault
@@ -49,7 +49,7 @@ class OneSeat(FixedSettings, gymnasium.Env[Any, Any]):
         self.scenario = load_scenario(
             scenario, **({} if callable(others) else {"num_agents": len(others) + 1}) | overrides
         )
-        self.config = self.scenario.config
+        self._started = False
         seats = range(self.config.num_agents)
         if not isinstance(seat, int | np.integer) or seat not in seats:
             raise ValueError(f"there is no seat {seat!r}; seats run from 0 to {seats[-1]}")
@@ -57,7 +57,11 @@ class OneSeat(FixedSettings, gymnasium.Env[Any, Any]):
         self._agents = [others(each) for each in seats if each != seat] if callable(others) else list(others)
         self._agents.insert(seat, self._learner)
         self._match = Match(self._agents, self.scenario, None)  # so that a bad seating fails here
-        self._started = False
+
+    @read_only
+    def config(self) -> Config:  # type: ignore[override]
+        """The episode's, with any economy that it drew; before the first, the scenario's."""
+        return self._match.world.config if self._started else self.scenario.config
 
     @property
     def log(self) -> list[Fault]:

@@ -49,13 +49,18 @@ class TextEnv(OneSeat):
         super().__init__(others, self._player, scenario, render_mode, overrides)
         self.observation_space, self.action_space = AnyText(), AnyText()
         self.prompt_version = self._format.version
+        self._retries, self._replay, self._with_rulebook = retries, replay, rulebook
+        self._write_the_rules()
+
+    def _write_the_rules(self) -> None:
         self.system_prompt = self._format.system_prompt(self.config, self._player.readers)
-        self._preface = f"{self.system_prompt}\n\n" if rulebook else ""
-        self._retries, self._replay = retries, replay
+        self._preface = f"{self.system_prompt}\n\n" if self._with_rulebook else ""
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[str, dict[str, Any]]:
         self.close()
         self._begin(seed, options, self._replay)
+        if self.scenario.config.economy.drawn:
+            self._write_the_rules()
         self._seat = Seat(self._format)
         self._seat.look(self._player.state)
         self._failed: list[dict[str, str]] = []  # this turn's attempts

@@ -114,7 +114,7 @@ def build(world: World, agent: AgentRecord, order: Order) -> Reason:
     reason = check_surroundings(world, order.x, order.y)
     if reason != Reason.OK:
         return reason
-    if not fits_a_crew(world, order.x, order.y, world.params.crew[order.kind]):
+    if not fits_a_crew(world, order.x, order.y, world.recipes.crew[order.kind]):
         return Reason.NO_ROOM_FOR_CREW
     if not _is_apart(world, order.x, order.y, world.params.apart[order.kind]):
         return Reason.NEAR_A_MARKET

@@ -17,8 +17,8 @@ def _urgency(world: World, agent: AgentRecord, kind: int) -> int:
     """A site comes first, then the workshop of the caller's own trade with the largest crew. 0 for no call at all."""
     if is_great_work(world, kind):
         return (AROUND_COUNT + 2) * is_site(world, kind)
-    crew = int(world.params.crew[kind])
-    return crew and 1 + crew * is_qualified(world.params, agent, kind)
+    crew = int(world.recipes.crew[kind])
+    return crew and 1 + crew * is_qualified(world.recipes, agent, kind)
 
 
 @rule
@@ -43,34 +43,34 @@ def spot_to_call_for(world: World, agent: AgentRecord) -> int:
 def _hands_lacking(world: World, agent: AgentRecord, x: int, y: int) -> int:
     """Its crew, less those whom the caller sees beside it and who may work there."""
     kind = kind_at(world, x, y)
-    lacking = int(world.params.crew[kind])
+    lacking = int(world.recipes.crew[kind])
     for turn in range(AROUND_COUNT):
         seat = seat_on(world.params, cell_at(world, x + AROUND_X[turn], y + AROUND_Y[turn]))
         if seat != NOBODY and distance(agent, x + AROUND_X[turn], y + AROUND_Y[turn]) <= agent.sight:
-            lacking -= is_qualified(world.params, world.agents[seat], kind)
+            lacking -= is_qualified(world.recipes, world.agents[seat], kind)
     return max(lacking, 0)
 
 
 @inline_rule
 def _goods_lacking(world: World, agent: AgentRecord, x: int, y: int, good: int) -> int:
     """What a site still needs, or what the caller lacks for a turn of work."""
-    params, kind = world.params, kind_at(world, x, y)
+    recipes, kind = world.recipes, kind_at(world, x, y)
     if is_site(world, kind):
-        return int(params.capacity[kind, good] - world.buildings[building_at(world, x, y)].stock[good])
-    return max(int(params.recipe_takes[kind, good] - agent.inventory[good]), 0)
+        return int(recipes.capacity[kind, good] - world.buildings[building_at(world, x, y)].stock[good])
+    return max(int(recipes.takes[kind, good] - agent.inventory[good]), 0)
 
 
 @inline_rule
 def _hear(world: World, listener: AgentRecord, caller: AgentRecord, x: int, y: int, hands: int) -> None:
-    params, kind = world.params, kind_at(world, x, y)
+    recipes, kind = world.recipes, kind_at(world, x, y)
     report(world, Event.CALLED, caller.seat, listener.seat, x, y, kind)
     learn_of_building(world, listener, kind, x, y)
     if is_site(world, kind):
         note_what_the_site_lacks(world, listener)
 
     # An agent keeps one call. One for another trade does not displace one that it could answer.
-    could_answer = listener.called_by != NOBODY and is_qualified(params, listener, listener.call_kind)
-    if could_answer and not is_qualified(params, listener, kind):
+    could_answer = listener.called_by != NOBODY and is_qualified(recipes, listener, listener.call_kind)
+    if could_answer and not is_qualified(recipes, listener, kind):
         return
     listener.called_by, listener.called_on = caller.seat, world.state.turn
     listener.call_kind, listener.call_hands = kind, hands

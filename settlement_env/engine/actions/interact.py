@@ -4,6 +4,7 @@ from ..data.grid import cell_at, distance, is_building, occupant_of, thing_of
 from ..data.kinds import DELIVERED, MAINTAINED, NOBODY, RETRIEVED, STORED, Event
 from ..data.parameters import Parameters
 from ..data.reasons import Reason, fault_if
+from ..data.recipes import Recipes
 from ..data.state import AgentRecord, BuildingRecord, Order, World
 from ..data.verbs import Verb
 from ..systems.abilities import check_energy, room_for, take_rest
@@ -25,8 +26,8 @@ def may_use(world: World, agent: AgentRecord, building: BuildingRecord) -> bool:
 
 
 @inline_rule
-def storable(params: Parameters, agent: AgentRecord, building: BuildingRecord, good: int) -> int:
-    room = params.capacity[building.kind, good] - building.stock[good]
+def storable(recipes: Recipes, agent: AgentRecord, building: BuildingRecord, good: int) -> int:
+    room = recipes.capacity[building.kind, good] - building.stock[good]
     return int(min(agent.inventory[good], room))
 
 
@@ -87,7 +88,7 @@ def store(world: World, agent: AgentRecord, order: Order) -> Reason:
     building = world.buildings[building_at(world, order.x, order.y)]
     reason = Reason.NOTHING_TO_STORE
     for good in range(len(agent.inventory)):
-        amount = min(order.gives[good], storable(world.params, agent, building, good))
+        amount = min(order.gives[good], storable(world.recipes, agent, building, good))
         if amount:
             agent.inventory[good] -= amount
             building.stock[good] += amount

@@ -18,18 +18,18 @@ def check_work(world: World, agent: AgentRecord, x: int, y: int) -> Reason:
     reason = check_access(world, agent, Verb.WORK, x, y)
     if reason != Reason.OK:
         return reason
-    params, kind = world.params, kind_at(world, x, y)
+    params, recipes, kind = world.params, world.recipes, kind_at(world, x, y)
     if is_great_work(world, kind):
         unready = fault_if(world.state.site_progress < 1, Reason.SITE_LACKS_GOODS)
         return unready if is_site(world, kind) else Reason.NO_RECIPE
     lacking = overloaded = False
     for good in range(len(agent.inventory)):
-        takes, makes = params.recipe_takes[kind, good], params.recipe_makes[kind, good] * batches(params, agent, kind)
+        takes, makes = recipes.takes[kind, good], recipes.makes[kind, good] * batches(params, recipes, agent, kind)
         lacking |= agent.inventory[good] < takes
         overloaded |= makes - takes > room_for(params, agent, good)
     return first_fault(
-        fault_if(params.crew[kind] == 0, Reason.NO_RECIPE),
-        fault_if(not is_qualified(params, agent, kind), Reason.WRONG_PROFESSION),
+        fault_if(recipes.crew[kind] == 0, Reason.NO_RECIPE),
+        fault_if(not is_qualified(recipes, agent, kind), Reason.WRONG_PROFESSION),
         fault_if(lacking, Reason.NO_INPUTS),
         fault_if(overloaded, Reason.NO_ROOM),
     )
@@ -55,7 +55,7 @@ def _hands_at(world: World, x: int, y: int) -> int:
 
 @inline_rule
 def has_its_crew(world: World, order: Order) -> bool:
-    return bool(_hands_at(world, order.x, order.y) >= world.params.crew[kind_at(world, order.x, order.y)])
+    return bool(_hands_at(world, order.x, order.y) >= world.recipes.crew[kind_at(world, order.x, order.y)])
 
 
 @inline_rule
@@ -73,16 +73,16 @@ def _practise(world: World, agent: AgentRecord) -> None:
 
 @rule
 def work(world: World, agent: AgentRecord, order: Order) -> None:
-    params, kind = world.params, kind_at(world, order.x, order.y)
+    params, recipes, kind = world.params, world.recipes, kind_at(world, order.x, order.y)
     if is_great_work(world, kind):
         achieve(world, agent, FINISHED + kind)
         if is_site(world, kind):  # the first of the crew finds it so
             finish_site(world, world.buildings[building_at(world, order.x, order.y)])
         return
     for good in range(len(agent.inventory)):
-        made = params.recipe_makes[kind, good] * batches(params, agent, kind)
-        agent.inventory[good] += made - params.recipe_takes[kind, good]
+        made = recipes.makes[kind, good] * batches(params, recipes, agent, kind)
+        agent.inventory[good] += made - recipes.takes[kind, good]
         if made:
             achieve(world, agent, MADE + good)
-    if params.dealt_count and params.worked_by[kind] != NO_PROFESSION:
+    if params.dealt_count and recipes.worked_by[kind] != NO_PROFESSION:
         _practise(world, agent)

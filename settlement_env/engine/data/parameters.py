@@ -28,6 +28,7 @@ class Parameters:
     height: int
     stride: int  # cells in a row of the padded grid
     drawn: bool  # whether the map is drawn rather than generated
+    draws_recipes: bool
     placed_count: int  # of the buildings on a drawn map
     first_sheet: int  # of its octaves of noise, in the blueprint
     sheet_side: int
@@ -59,20 +60,15 @@ class Parameters:
     stands_on: Annotated[Ints, BUILDINGS]  # a bit for each terrain
     open_to_anyone: Annotated[Flags, BUILDINGS]
     holds_goods: Annotated[Flags, BUILDINGS]
-    capacity: Annotated[Ints, BUILDINGS, GOODS]
     product: Annotated[Ints, BUILDINGS]
     output_on: Annotated[Ints, BUILDINGS, TERRAIN_COUNT]  # the units of its product that it makes at a time
     is_house: Annotated[Flags, BUILDINGS]
     rest_gain: Annotated[Ints, BUILDINGS]
     is_market: Annotated[Flags, BUILDINGS]
-    crew: Annotated[Ints, BUILDINGS]  # 0 where there is no work to do
-    worked_by: Annotated[Ints, BUILDINGS]  # a profession, or NO_PROFESSION for anyone
-    recipe_takes: Annotated[Ints, BUILDINGS, GOODS]
-    recipe_makes: Annotated[Ints, BUILDINGS, GOODS]
     apart: Annotated[Ints, BUILDINGS]  # its least distance from a market
     stands_at_start: Annotated[Flags, BUILDINGS]
 
-    # Ages, counted from 0. A great work's `capacity` is what its site needs.
+    # Ages, counted from 0.
     age_of: Annotated[Ints, BUILDINGS]
     is_great_work: Annotated[Flags, BUILDINGS]
     works: Annotated[Ints, WORKS]  # the kind of each age's

@@ -5,7 +5,7 @@ import numpy as np
 from ..compiling.jit import inline_rule, rule
 from .state import Array
 
-EPISODE, REDRAW, SHEET_X, SHEET_Y, CLUSTER, SEATING, DEALING, TURN_ORDER, SPROUTING = range(9)
+EPISODE, REDRAW, SHEET_X, SHEET_Y, CLUSTER, SEATING, DEALING, TURN_ORDER, SPROUTING, RECIPES = range(10)
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _STIR_1 = np.uint64(0xBF58476D1CE4E5B9)

@@ -5,6 +5,7 @@ from typing import Annotated, Any, NamedTuple
 from ..compiling.jit import accessor
 from .kinds import PILLAR_COUNT, PROFESSION_COUNT
 from .parameters import Parameters
+from .recipes import Recipes
 from .records import (
     BUILDINGS,
     CALLS,
@@ -199,6 +200,7 @@ class World(NamedTuple):
 
     state: State
     params: Parameters
+    recipes: Recipes  # its scenario's, or those that its episode drew
     grid: Array  # uint32, the padded map row by row; see grid.py
     agents: Array  # AgentRecord, by seat
     orders: Array  # Order, by seat
@@ -209,10 +211,12 @@ class World(NamedTuple):
 
 
 class Batch(NamedTuple):
-    """Any number of worlds with one vocabulary. `params` has a row for each scenario, and the rest for each world."""
+    """Any number of worlds with one vocabulary. All but the first two have a row for each world."""
 
+    params: Array  # a row for each scenario
+    recipes: Array  # the same
     states: Array
-    params: Array
+    drawn_recipes: Array  # has no rows where no scenario draws any
     grids: Array
     agents: Array
     orders: Array
@@ -224,9 +228,11 @@ class Batch(NamedTuple):
 
 @accessor
 def world_of(batch: Batch, index: int) -> World:
+    scenario = batch.states[index].scenario
     return World(
         batch.states[index],
-        batch.params[batch.states[index].scenario],
+        batch.params[scenario],
+        batch.drawn_recipes[index] if batch.params[scenario].draws_recipes else batch.recipes[scenario],
         batch.grids[index],
         batch.agents[index],
         batch.orders[index],

@@ -37,6 +37,7 @@ class Vocabulary:
     works: tuple[str, ...]  # the great works, one for each age
     dealt: bool  # whether professions are dealt, and learned by work
     calls: bool
+    observed_recipes: tuple[str, ...]  # the workshops and great works, where an observation shows their recipes
     of_version_1: bool  # whether no economy changed the table
 
     def __hash__(self) -> int:

@@ -22,6 +22,7 @@ from ..systems.abilities import gather_yield, in_reach, skill, skill_at
 from ..systems.knowledge import knows
 from ..systems.regard import MESSAGE, are_allies, counted_today, regard
 from .layout import LANDMARK_SCALE, Neighbor, Observations, Status
+from .recipes import write_recipes
 from .town_status import write_town_status
 
 _FLAGS = np.arange(2, dtype=np.float32)
@@ -191,6 +192,8 @@ def observe(world: World, agent: AgentRecord, out: Observations, slot: int) -> N
         _write_neighbor(world, agent, world.agents[agent.neighbors[place]], out.neighbors[slot, place])
     for entry in range(len(agent.menu)):
         out.mask[slot, entry] = agent.menu[entry] != NO_SPOT
+    if out.recipes.shape[1] and world.state.turn == 0:
+        write_recipes(world, out.recipes[slot])
 
 
 @rule
@@ -200,5 +203,7 @@ def observe_nothing(out: Observations, slot: int) -> None:
     _blank(out.inventory[slot])
     _blank(out.status[slot].row)
     _blank_neighbors(out, slot)
+    for place in range(out.recipes.shape[1]):
+        _blank(out.recipes[slot, place].row)
     _blank(out.mask[slot])
     out.mask[slot, 0] = 1

@@ -11,8 +11,8 @@ _OWNER_COUNT = len(OWNERS)
 
 
 @kernel
-def write_vectors(views: Array, things: int, shares: Array, status: Array, neighbors: Array, out: Array) -> None:
-    """The one-hot view, and then the other three, which may be empty. `views` is `[agent, cell, channel]`."""
+def write_vectors(views: Array, things: int, parts: tuple[Array, ...], out: Array) -> None:
+    """The one-hot view, and then the other parts, which may be empty. `views` is `[agent, cell, channel]`."""
     width = TERRAIN_COUNT + things + _OWNER_COUNT + 1
     for slot in range(len(out)):
         row, at = out[slot], 0
@@ -24,10 +24,10 @@ def write_vectors(views: Array, things: int, shares: Array, status: Array, neigh
             row[at + TERRAIN_COUNT + things + cell[_OWNER]] = 1
             row[at + width - 1] = cell[_LEVEL] / MAX_LEVEL
             at += width
-        for part in (shares[slot], status[slot], neighbors[slot]):
-            for number in range(len(part)):
-                row[at + number] = part[number]
-            at += len(part)
+        for part in parts:
+            for number in range(part.shape[1]):
+                row[at + number] = part[slot, number]
+            at += part.shape[1]
 
 
 @kernel

@@ -25,6 +25,7 @@ from ..data.vocabulary import Vocabulary
 
 VIEW_CHANNELS = ("terrain", "thing", "level", "owner")
 LANDMARK_SCALE = 8  # a landmark this far along an axis reads as a half
+RECIPE_SCALE = 2  # and so do this many units of a good in a recipe
 
 
 class Status:
@@ -74,6 +75,13 @@ class Neighbor:
     asks: Annotated[Singles, GOODS, Called("asks_{}")]
 
 
+class RecipeRow:
+    goods: Annotated[Singles, GOODS, Called("{}")]  # below 0 for those that it uses up
+    worked_by: Annotated[Singles, PROFESSIONS, Called("by_{}")]
+    crew: Single
+    age: Single
+
+
 class Observations(NamedTuple):
     """One row for each agent of each world."""
 
@@ -82,6 +90,7 @@ class Observations(NamedTuple):
     status: Array  # float32, a `Status`
     neighbors: Array  # float32, NEIGHBOR_COUNT of `Neighbor`
     mask: Array  # int8 (menu,)
+    recipes: Array  # float32, a `RecipeRow` for each of the observed recipes; written as an episode begins
 
     def as_records(self, vocabulary: Vocabulary) -> "Observations":
         """The same memory, as the engine writes it."""
@@ -89,4 +98,5 @@ class Observations(NamedTuple):
         return self._replace(
             status=self.status.view(row_type(Status, vocabulary)).reshape(slots),
             neighbors=self.neighbors.view(row_type(Neighbor, vocabulary)).reshape(slots, NEIGHBOR_COUNT),
+            recipes=self.recipes.view(row_type(RecipeRow, vocabulary)).reshape(self.recipes.shape[:2]),
         )

@@ -126,7 +126,7 @@ def _offer_sites(world: World, agent: AgentRecord, kinds: int) -> None:
     params, kind, site, demands = world.params, 0, NO_SPOT, (0, 0, 0)
     while kinds >> kind:
         if kinds >> kind & 1:
-            its_own = int(params.stands_on[kind]), max(int(params.crew[kind]), 1), int(params.apart[kind])
+            its_own = int(params.stands_on[kind]), max(int(world.recipes.crew[kind]), 1), int(params.apart[kind])
             if its_own != demands:
                 demands = its_own
                 site = _nearest_site(world, agent, demands[0], demands[1], demands[2])
@@ -175,12 +175,12 @@ def _offer_uses(world: World, agent: AgentRecord, spot: int) -> None:
         preferred = (
             rival == NO_SPOT or at_the_site or (building.owner == agent.seat and not _has_the_site(world, agent, rival))
         )
-        if preferred and may_store == Reason.OK and storable(params, agent, building, good):
+        if preferred and may_store == Reason.OK and storable(world.recipes, agent, building, good):
             agent.menu[entry] = spot
         if retrievable(params, agent, building, good):
             _offer(agent, _entry(world, Verb.RETRIEVE) + good, spot, may_retrieve)
     _offer(agent, _entry(world, Verb.HOUSE_REST), spot, check_house_rest(world, agent, x, y))
-    if params.crew[building.kind]:
+    if world.recipes.crew[building.kind]:
         entry, reason = _entry(world, Verb.WORK), check_work(world, agent, x, y)
         agent.menu[entry] = _first_legal(
             NO_SPOT if at_the_site and reason == Reason.OK else agent.menu[entry], spot, reason

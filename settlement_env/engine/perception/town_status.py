@@ -25,7 +25,7 @@ def _write_call(world: World, agent: AgentRecord, status: Status) -> None:
     params, heard = world.params, agent.called_by != NOBODY
     status.call[0] = 1 - (world.state.turn - agent.called_on) / (params.call_turns + 1) if heard else 0.0
     status.call[1] = heard * agent.call_hands / AROUND_COUNT
-    status.call[2] = heard and is_qualified(params, agent, agent.call_kind)
+    status.call[2] = heard and is_qualified(world.recipes, agent, agent.call_kind)
     for good in range(len(agent.call_lacks)):
         status.call_lacks[good] = heard * saturate(agent.call_lacks[good], params.carry[good])
 

@@ -5,6 +5,7 @@ from ..data.grid import distance
 from ..data.kinds import BUILDER, EXPLORER, FARMER, NO_PROFESSION, PROFESSION_COUNT
 from ..data.parameters import Parameters
 from ..data.reasons import Reason, fault_if
+from ..data.recipes import Recipes
 from ..data.state import AgentRecord, World
 from ..data.verbs import Verb
 
@@ -36,15 +37,15 @@ def skill(agent: AgentRecord, profession: int) -> int:
 
 
 @inline_rule
-def is_qualified(params: Parameters, agent: AgentRecord, building: int) -> bool:
+def is_qualified(recipes: Recipes, agent: AgentRecord, building: int) -> bool:
     """Whether its own profession may work there. A borrowed one does not count."""
-    return bool(params.worked_by[building] == NO_PROFESSION or params.worked_by[building] == agent.profession)
+    return bool(recipes.worked_by[building] == NO_PROFESSION or recipes.worked_by[building] == agent.profession)
 
 
 @inline_rule
-def batches(params: Parameters, agent: AgentRecord, building: int) -> int:
+def batches(params: Parameters, recipes: Recipes, agent: AgentRecord, building: int) -> int:
     """How many times over a turn of its work makes the recipe's output."""
-    return int(agent.level) if params.dealt_count and params.worked_by[building] != NO_PROFESSION else 1
+    return int(agent.level) if params.dealt_count and recipes.worked_by[building] != NO_PROFESSION else 1
 
 
 @inline_rule

@@ -37,7 +37,7 @@ def measure_site(world: World, site: BuildingRecord) -> None:
     delivered = needed = 0
     for good in range(len(site.stock)):
         delivered += site.stock[good]
-        needed += world.params.capacity[site.kind, good]
+        needed += world.recipes.capacity[site.kind, good]
     world.state.site_x, world.state.site_y = site.x, site.y
     world.state.site_progress = delivered / needed
     site.durability = (world.params.max_durability - 1) * delivered // needed
@@ -47,7 +47,7 @@ def measure_site(world: World, site: BuildingRecord) -> None:
 def note_what_the_site_lacks(world: World, agent: AgentRecord) -> None:
     site = world.buildings[occupant_of(cell_at(world, world.state.site_x, world.state.site_y))]
     for good in range(len(agent.site_lacks)):
-        agent.site_lacks[good] = world.params.capacity[site.kind, good] - site.stock[good]
+        agent.site_lacks[good] = world.recipes.capacity[site.kind, good] - site.stock[good]
 
 
 @rule
@@ -58,7 +58,7 @@ def open_age(world: World, age: int) -> None:
     state.site_progress = 0.0
     for agent in world.agents:
         for good in range(len(agent.site_lacks)):
-            agent.site_lacks[good] = params.capacity[params.works[age], good] if age < len(params.works) else 0
+            agent.site_lacks[good] = world.recipes.capacity[params.works[age], good] if age < len(params.works) else 0
 
 
 @rule

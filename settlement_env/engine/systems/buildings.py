@@ -15,7 +15,7 @@ def produce(world: World) -> None:
     for index in range(world.state.building_count):
         building = world.buildings[index]
         good = world.params.product[building.kind]
-        building.stock[good] = min(building.stock[good] + building.output, world.params.capacity[building.kind, good])
+        building.stock[good] = min(building.stock[good] + building.output, world.recipes.capacity[building.kind, good])
 
 
 @inline_rule

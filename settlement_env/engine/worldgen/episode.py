@@ -18,6 +18,7 @@ from ..systems.knowledge import forget, home_of, learn
 from ..systems.prosperity import keep_score
 from .camp import pitch_camp
 from .deposits import scatter_deposits
+from .recipes import draw_recipes
 from .spawns import seat_in_meadow, seat_on_plains
 from .terrain import shape_terrain
 from .walking import NOT_FOUND, nearest_deposit
@@ -35,13 +36,18 @@ class Blueprint(NamedTuple):
 
 
 @inline_rule
-def _reset_state(world: World, world_index: int) -> None:
+def _take_a_seed(world: World, world_index: int) -> None:
     state = world.state
     state.seed = state.next_seed
     if state.seed == UNKNOWN:
         state.seed = derive(stream(state.run_seed, EPISODE, world_index), state.episode)
     state.next_seed = UNKNOWN
     state.episode += 1
+
+
+@inline_rule
+def _reset_state(world: World) -> None:
+    state = world.state
     state.over = state.won = False
     state.living = len(world.agents)
     state.exhausted = state.building_count = state.regrowing_count = state.land_changes = 0
@@ -157,12 +163,13 @@ def _lay_out(world: World, blueprint: Blueprint, scratch: Array) -> None:
         erect(world, planned.kind, planned.x, planned.y, planned.owner)
         building = world.buildings[world.state.building_count - 1]
         building.durability = planned.durability
+        stands = is_great_work(world, planned.kind) and planned.durability == world.params.max_durability
         for good in range(len(building.stock)):
-            building.stock[good] = planned.stock[good]
+            building.stock[good] = world.recipes.capacity[planned.kind, good] if stands else planned.stock[good]
         if is_great_work(world, planned.kind):
             measure_site(world, building)
-            if planned.durability == world.params.max_durability:
-                finish_site(world, building)
+        if stands:
+            finish_site(world, building)
     _deal_landmarks(world, scratch)
 
 
@@ -178,9 +185,12 @@ def _deal_trades(world: World) -> None:
 
 
 @rule
-def begin_episode(world: World, world_index: int, blueprint: Blueprint, scratch: Array) -> None:
-    """Never fails: an awkward map is drawn again, and at last mended."""
-    _reset_state(world, world_index)
+def begin_episode(world: World, world_index: int, patterns: Array, blueprint: Blueprint, scratch: Array) -> None:
+    """Never fails: an awkward map is drawn again, and at last mended. `patterns` is each scenario's `Recipes`."""
+    _take_a_seed(world, world_index)
+    if world.params.draws_recipes:
+        draw_recipes(world.params, patterns[world.state.scenario], world.recipes, len(world.agents), world.state.seed)
+    _reset_state(world)
     _reset_agents(world)
     shuffle_queue(world.agents, derive(world.state.seed, SEATING))
     if world.params.drawn:

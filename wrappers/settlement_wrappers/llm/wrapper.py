@@ -59,8 +59,8 @@ class TextWrapper:
     ) -> None:
         super().__init__(env)  # type: ignore[call-arg]
         self._format = text_format(reply_format, prompt_version=prompt_version)
-        self.system_prompt = self._format.system_prompt(env.unwrapped.config)
-        self._preface = f"{self.system_prompt}\n\n" if rulebook else ""
+        self._with_rulebook = rulebook
+        self._write_the_rules()
         self._prompts, self._replies = AnyText(), {agent: AnyText() for agent in env.possible_agents}
         self._forget()
 
@@ -69,6 +69,17 @@ class TextWrapper:
 
     def action_space(self, agent: str) -> Space[str]:
         return self._replies[agent]
+
+    def _write_the_rules(self) -> None:
+        self.system_prompt = self._format.system_prompt(self.env.unwrapped.config)
+        self._preface = f"{self.system_prompt}\n\n" if self._with_rulebook else ""
+
+    def _begin(self, seed: int | None, options: Any) -> Any:
+        self._forget()
+        begun = self.env.reset(seed=seed, options=options)
+        if self.env.unwrapped.scenario.config.economy.drawn:
+            self._write_the_rules()
+        return begun
 
     def _forget(self) -> None:
         self._seats = {agent: Seat(self._format) for agent in self.env.possible_agents}
@@ -108,8 +119,7 @@ class _AECText(TextWrapper, BaseWrapper):
         return self._with_errors(self.env.infos)
 
     def reset(self, seed: int | None = None, options: Any = None) -> None:
-        self._forget()
-        self.env.reset(seed=seed, options=options)
+        self._begin(seed, options)
 
     def observe(self, agent: str) -> str:
         self.env.observe(agent)  # for its errors
@@ -127,8 +137,7 @@ class _AECText(TextWrapper, BaseWrapper):
 
 class _ParallelText(TextWrapper, BaseParallelWrapper):
     def reset(self, seed: int | None = None, options: Any = None) -> tuple[dict[str, str], dict[str, Any]]:
-        self._forget()
-        observations, infos = self.env.reset(seed=seed, options=options)
+        observations, infos = self._begin(seed, options)
         return {agent: self._prompt(agent) for agent in observations}, self._with_errors(infos)
 
     def step(self, replies: Mapping[str, str | None]) -> tuple[Any, ...]:

@@ -13,7 +13,7 @@ from .layout import layout_of
 from .routes import BOARDS
 
 Array = NDArray[Any]
-_AXES = {"observation": 4, "neighbors": 3}  # of a batch; the rest have 2
+_AXES = {"observation": 4, "neighbors": 3, "recipes": 3}  # of a batch; the rest have 2
 
 
 class Features:
@@ -31,14 +31,23 @@ class Features:
         )  # the last layer's logits, its weights for the cues, and a value
         self.moves = slice(spaces.FLAT_ACTIONS.index("move_north"), spaces.FLAT_ACTIONS.index("move_west") + 1)
         names = (spaces.TERRAINS, spaces.THINGS, spaces.OWNERS, spaces.STATUS_FIELDS, spaces.NEIGHBOR_FIELDS)
+        self._has_recipes = bool(spaces.RECIPES)
+        recipes = [spaces.RECIPES, spaces.RECIPE_FIELDS] * self._has_recipes
         # Weights carry this, to say which observations and actions they are for.
         self.fingerprint = hashlib.sha256(
-            repr((names, spaces.VIEW_CHANNELS, spaces.FLAT_ACTIONS)).encode()
+            repr((names, spaces.VIEW_CHANNELS, spaces.FLAT_ACTIONS, *recipes)).encode()
         ).hexdigest()[:12]
+
+    def parts(self, observations: Mapping[str, Array]) -> list[Array]:
+        """In the order of `KEYS`. Where a table shows no recipes, the neighbours stand in for them, unread."""
+        return [observations[key if key != "recipes" or self._has_recipes else "neighbors"] for key in KEYS]
 
     def __call__(self, observations: Mapping[str, Array], out: Array | None = None) -> Array:
         # One type for every caller, since each other would be compiled anew.
-        arrays = tuple(np.require(observations[key], dtype, ["C", "W"]) for key, dtype in KEYS.items())
+        arrays = tuple(
+            np.require(part, dtype, ["C", "W"])
+            for part, dtype in zip(self.parts(observations), KEYS.values(), strict=True)
+        )
         rows = np.empty((len(arrays[0]), self.count), np.float32) if out is None else out
         describe_all(self.layout, arrays, np.empty(BOARDS, np.int16), rows)
         return rows

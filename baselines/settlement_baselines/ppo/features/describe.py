@@ -5,15 +5,23 @@ something, such as wood or the nearest neighbour, and negative if away.
 """
 
 from settlement_env.engine.compiling.jit import inline_rule, kernel, rule
-from settlement_env.engine.data.kinds import DIRECTION_COUNT, DIRECTION_X, DIRECTION_Y, FERTILE, FIRST_DEPOSIT, NOTHING
+from settlement_env.engine.data.kinds import (
+    DIRECTION_COUNT,
+    DIRECTION_X,
+    DIRECTION_Y,
+    FERTILE,
+    FIRST_DEPOSIT,
+    NOTHING,
+    PROFESSION_COUNT,
+)
 from settlement_env.engine.data.shapes import MAX_SIGHT, NEIGHBOR_COUNT, VIEW_RADIUS
 from settlement_env.engine.data.state import Array
 from settlement_env.engine.perception.layout import LANDMARK_SCALE
 
-from .layout import GOALS_AT_ONCE, PARTS_OF_A_DAY, Layout
+from .layout import GOALS_AT_ONCE, NO_AGES, PARTS_OF_A_DAY, Layout
 from .routes import NEARLY_EMPTY, RIM, find_routes, lay_out, mark
 
-KEYS = {"observation": "u1", "inventory": "f4", "status": "f4", "neighbors": "f4", "action_mask": "i1"}
+KEYS = {"observation": "u1", "inventory": "f4", "status": "f4", "neighbors": "f4", "action_mask": "i1", "recipes": "f4"}
 PLENTY = 30  # units of a resource
 _NEAR = 3  # cells
 
@@ -44,6 +52,23 @@ def _describe_neighbors(at: Layout, neighbors: Array, row: Array) -> None:
             row[at.words + word] += neighbors[place, at.first_word + word]
         dx, dy = round(neighbors[place, at.dx] * MAX_SIGHT), round(neighbors[place, at.dx + 1] * MAX_SIGHT)
         _point_at(at, row, len(at.landmark_goals) + place, dx, dy)
+
+
+@inline_rule
+def _describe_recipes(at: Layout, recipes: Array, status: Array, row: Array) -> None:
+    """A recipe's fields are the goods, the professions, and last its age."""
+    goods, fields = at.recipes - at.goods, recipes.shape[1]
+    for place in range(len(recipes)):
+        recipe, barred, makes = recipes[place], False, False
+        for field in range(fields):
+            row[at.recipes + place * fields + field] = recipe[field]
+            makes |= field < goods and recipe[field] > 0
+        for profession in range(PROFESSION_COUNT):
+            barred |= recipe[goods + profession] > status[at.profession + profession]
+        if makes and not barred and (at.age == NO_AGES or recipe[fields - 1] <= status[at.age]):
+            row[at.open_to_me + place] = 1
+            for field in range(fields):
+                row[at.my_recipes + field] += recipe[field]
 
 
 @inline_rule
@@ -81,7 +106,7 @@ def _describe_ways(at: Layout, view: Array, status: Array, boards: Array, row: A
 
 @rule
 def describe(at: Layout, observations: tuple[Array, ...], slot: int, boards: Array, row: Array) -> None:
-    views, inventories, statuses, neighbors, masks = observations
+    views, inventories, statuses, neighbors, masks, recipes = observations
     for feature in range(at.width):
         row[feature] = 0
     for entry in range(at.status):
@@ -89,8 +114,10 @@ def describe(at: Layout, observations: tuple[Array, ...], slot: int, boards: Arr
     for field in range(at.hour - at.status):
         row[at.status + field] = statuses[slot, field]
     row[at.hour + round(statuses[slot, at.time_of_day] * PARTS_OF_A_DAY) % PARTS_OF_A_DAY] = 1
-    for good in range(at.ties - at.goods):
+    for good in range(at.recipes - at.goods):
         row[at.goods + good] = inventories[slot, good] / PLENTY
+    if at.ties > at.recipes:
+        _describe_recipes(at, recipes[slot], statuses[slot], row)
     _describe_neighbors(at, neighbors[slot], row)
     _describe_adjacent(at, views[slot], row)
     _describe_ways(at, views[slot], statuses[slot], boards, row)

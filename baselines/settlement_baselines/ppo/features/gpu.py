@@ -9,7 +9,7 @@ from numba import cuda
 from settlement_env.engine.data.state import Array
 
 from . import Features
-from .describe import KEYS, describe
+from .describe import describe
 from .layout import Layout
 from .routes import BOARDS
 
@@ -24,13 +24,14 @@ def _on_device(features: Features) -> Layout:
 def features_on_gpu(features: Features, observations: Mapping[str, Array], out: Array) -> None:
     """From and into arrays on the device."""
     blocks = -(-len(out) // _THREADS_PER_BLOCK)
-    _describe_each[blocks, _THREADS_PER_BLOCK](_on_device(features), *(observations[key] for key in KEYS), out)
+    _describe_each[blocks, _THREADS_PER_BLOCK](_on_device(features), *features.parts(observations), out)
 
 
 @cuda.jit
 def _describe_each(
-    at: Layout, views: Array, goods: Array, statuses: Array, neighbors: Array, masks: Array, rows: Array
+    at: Layout, views: Array, goods: Array, statuses: Array, neighbors: Array, masks: Array, recipes: Array, rows: Array
 ) -> None:
     slot = cuda.grid(1)
     if slot < len(rows):
-        describe(at, (views, goods, statuses, neighbors, masks), slot, cuda.local.array(BOARDS, np.int16), rows[slot])
+        observations = views, goods, statuses, neighbors, masks, recipes
+        describe(at, observations, slot, cuda.local.array(BOARDS, np.int16), rows[slot])

@@ -10,6 +10,7 @@ from settlement_env.engine.data.shapes import NEIGHBOR_COUNT
 from settlement_env.engine.data.state import Array
 
 PARTS_OF_A_DAY = 24
+NO_AGES = -1
 GOALS_AT_ONCE = 15  # the bits of a board's cell, but for its sign
 
 
@@ -22,11 +23,16 @@ class Layout(NamedTuple):
     dx: int
     first_tie: int
     first_word: int
+    profession: int
+    age: int  # or NO_AGES
 
     # In a row, which begins with the action mask.
     status: int
     hour: int  # the time of day, one-hot
     goods: int  # those carried
+    recipes: int  # as they are observed, if they are
+    open_to_me: int  # whether each is a workshop where it may work now
+    my_recipes: int  # the sum of those
     ties: int  # each neighbour's regard, profession and goods
     words: int  # messages and offers, summed over neighbours
     adjacent: int  # the share of fertile land, and the fullest of each deposit and building
@@ -49,8 +55,10 @@ def layout_of(spaces: Any) -> Layout:
     first_tie, first_word = neighbor.index("my_regard"), neighbor.index(spaces.RESOURCES[-1]) + 1
     unseen = [name for name in spaces.LANDMARKS if name not in things]  # the place of a call, if any, and home
     goals, places = len(things) + len(unseen) + 1, len(spaces.LANDMARKS) + NEIGHBOR_COUNT
+    recipes, fields = len(spaces.RECIPES), len(spaces.RECIPE_FIELDS)
     widths = (
         *(len(spaces.FLAT_ACTIONS), len(status), PARTS_OF_A_DAY, goods),
+        *(recipes * fields, recipes, fields * bool(recipes)),
         *(NEIGHBOR_COUNT * (first_word - first_tie), len(neighbor) - first_word, agent, goods),
         *(goals, goals, places, goals * DIRECTION_COUNT, places * DIRECTION_COUNT),
     )
@@ -58,6 +66,7 @@ def layout_of(spaces: Any) -> Layout:
         *(things.index(spaces.BUILDINGS[0]), agent),
         *(status.index("time_of_day"), status.index(f"{spaces.LANDMARKS[0]}_known")),
         *(neighbor.index("dx"), first_tie, first_word),
+        *(status.index(f"is_{spaces.PROFESSIONS[0]}"), status.index("age") if "age" in status else NO_AGES),
     )
     landmark_goals = np.array(list(map((*things, *unseen).index, spaces.LANDMARKS)), np.int32)
     return Layout._make([*seen, *accumulate(widths), landmark_goals, _goal_bits(spaces, goals)])

@@ -22,6 +22,7 @@ class Raw:
         usual = features_of(spaces)
         self.fingerprint, self.menu_size, self.moves = usual.fingerprint, usual.menu_size, usual.moves
         vectors = len(spaces.RESOURCES) + len(spaces.STATUS_FIELDS) + NEIGHBOR_COUNT * len(spaces.NEIGHBOR_FIELDS)
+        vectors += len(spaces.RECIPES) * len(spaces.RECIPE_FIELDS)
         self.fact_count, self.cue_count = self.menu_size + vectors + VIEW_CELLS, 0
         self.count, self.inputs = self.fact_count + VIEW_CELLS, self.fact_count + VIEW_CELLS * EMBEDDING
         self.head = (self.menu_size, self.cue_count, 1)
@@ -37,6 +38,7 @@ class Raw:
         for part in (
             *(observations["action_mask"], observations["inventory"] / PLENTY, observations["status"]),
             *(observations["neighbors"].reshape(slots, -1), cells[..., self._channels["level"]] / MAX_LEVEL),
+            *([observations["recipes"].reshape(slots, -1)] if "recipes" in observations else []),
         ):
             rows[:, begin : begin + part.shape[1]] = part
             begin += part.shape[1]
