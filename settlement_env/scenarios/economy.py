@@ -151,4 +151,4 @@ class Economy(Part):
         return self is other or (isinstance(other, Economy) and self.model_dump_json() == other.model_dump_json())
 
     def __hash__(self) -> int:
-        return hash((*self.goods, *self.buildings))
+        return hash(self.model_dump_json())  # drawn economies differ only in their numbers
