@@ -6,6 +6,7 @@ import subprocess
 import numpy as np
 import pytest
 import trimesh
+from scipy.spatial.transform import Rotation
 
 from settlement_env import load_scenario
 from settlement_env.architect import level_scenario, to_glb
@@ -23,6 +24,12 @@ def loaded(glb):
     return trimesh.load_scene(io.BytesIO(glb), file_type="glb")
 
 
+def in_unity(scene, name):
+    """A node's matrix as UnityGLTF and glTFast import it."""
+    mirror = np.diag([-1, 1, 1, 1])
+    return mirror @ scene.graph[name][0] @ mirror
+
+
 class Bridge:
     def __init__(self, most=None):
         self.objects, self.most = [], most
@@ -33,9 +40,9 @@ class Bridge:
         self.objects.append((shape, position, rotation, scale))
 
 
-def test_the_scene_has_each_thing_on_its_cell_with_north_away_from_the_viewer():
+def test_in_unity_each_thing_is_on_its_cell_with_x_east_and_z_north():
     scene = loaded(to_glb(SHORE))
-    cells = {name: scene.graph[name][0][[0, 2], 3].tolist() for name in scene.graph.nodes_geometry}
+    cells = {name: (in_unity(scene, name)[[0, 2], 3] * (1, -1)).tolist() for name in scene.graph.nodes_geometry}
     things = {name: cell for name, cell in cells.items() if not name.startswith("ground") and not name.endswith("top")}
     assert things == {
         "water_0_1": [0, 1],
@@ -45,7 +52,7 @@ def test_the_scene_has_each_thing_on_its_cell_with_north_away_from_the_viewer():
         "agent_0": [5, 1],
         "agent_1": [9, 2],
     }
-    assert scene.bounds[:, [0, 2]].tolist() == [[-0.5, -0.5], [13.5, 2.5]]
+    assert scene.bounds[:, [0, 2]].tolist() == [[-13.5, -2.5], [0.5, 0.5]]
     assert sum(np.prod(np.diag(scene.graph[name][0])[[0, 2]]) for name in cells if name.startswith("ground")) == 14 * 3
 
 
@@ -53,9 +60,11 @@ def test_a_bridge_gets_the_objects_of_the_file_in_unitys_frame():
     bridge = Bridge()
     output = process(generation("one room"), unity_bridge=bridge)["output"]
     scene = loaded(to_glb(level_scenario(output["level_data"])))
-    in_file = [scene.graph[name][0] for name in scene.graph.nodes_geometry]
-    in_file = [[*(matrix[:3, 3] * (1, 1, -1)), *np.linalg.norm(matrix[:3, :3], axis=0)] for matrix in in_file]
-    sent = [[*position, *scale] for _, position, _, scale in bridge.objects]
+    in_file = [in_unity(scene, name)[:3].ravel() for name in scene.graph.nodes_geometry]
+    sent = [
+        np.column_stack([Rotation.from_euler("zxy", (z, x, y), degrees=True).as_matrix() * scale, position]).ravel()
+        for _, position, (x, y, z), scale in bridge.objects
+    ]
     assert sorted(np.round(in_file, 3).tolist()) == sorted(np.round(sent, 3).tolist())
     assert {shape for shape, *_ in bridge.objects} == {"cube", "sphere", "cylinder"}
     assert output["scene_objects"] == len(sent)

@@ -10,6 +10,7 @@ from settlement_env import Scenario
 from settlement_env.architect import level_scenario, preview, to_glb
 from settlement_env.architect.inputs import MAX_TEXT_MB
 from settlement_env.architect.level import read_level
+from settlement_env.architect.scene import mirrored_glb, scene_objects
 from settlement_env.scenarios import to_toml
 
 from ..files import Output
@@ -64,5 +65,7 @@ def _adopt_unlisted(files: dict[str, Output]) -> None:
         scenario = level_scenario(level, files["scenario"].path.stem)
         unlisted = {kind: file.path.read_bytes() for kind, file in files.items() if file.unlisted}
         made = [kind for kind in unlisted if kind == "report" or unlisted[kind] == _content(kind, level, scenario)]
+        if "scene" in unlisted and unlisted["scene"] == mirrored_glb(scene_objects(scenario), "z"):  # as it wrote them
+            made.append("scene")
         for kind in made if "scenario" in made else ():
             files[kind].adopt()
