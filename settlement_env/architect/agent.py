@@ -7,7 +7,7 @@ from typing import Any
 
 from ..scenarios import to_toml
 from . import prompts
-from .checks import CONSTRAINTS, PLAYABLE, Check, run_checks
+from .checks import CONSTRAINTS, REQUIRED, Check, run_checks
 from .coordinator import Coordinator
 from .designers import Design, Model, ModelDesigner, ModelError, ProceduralDesigner, ask, call, constraints_of
 from .inputs import validated
@@ -84,7 +84,7 @@ class LevelArchitectAgent:
             required = constraints_of(task)
             fields["difficulty"] = task.difficulty
         else:  # a new style may not break what worked
-            before = await asyncio.to_thread(lambda: run_checks(lay_out(task.level_data_json), PLAYABLE))
+            before = await asyncio.to_thread(lambda: run_checks(lay_out(task.level_data_json), REQUIRED))
             required = [check.constraint for check in before if check.passed]
         designer = (
             ProceduralDesigner(task, required, fields)

@@ -16,10 +16,7 @@ def arrange(radii: Array, connections: list[tuple[int, int]], gap: float, rng: n
     if len(radii) == 1:
         return np.zeros((1, 2))
     apart = radii[:, None] + radii + gap
-    graph = nx.empty_graph(len(radii))
-    graph.add_weighted_edges_from((first, second, apart[first, second]) for first, second in connections)
-    wanted = nx.floyd_warshall_numpy(graph)
-    wanted = np.where(np.isfinite(wanted), wanted, apart + wanted[np.isfinite(wanted)].max())
+    graph, wanted = nx.empty_graph(len(radii)), wanted_distances(apart, connections)
     distances = {room: dict(enumerate(row)) for room, row in enumerate(wanted / wanted.max())}
 
     def attempt() -> Array:
@@ -28,7 +25,7 @@ def arrange(radii: Array, connections: list[tuple[int, int]], gap: float, rng: n
         return centres * (squareform(apart, checks=False) / pdist(centres)).max()
 
     centres = min(
-        (attempt() for _ in range(_TRIES)), key=lambda found: (_crossings(found, connections), pdist(found).sum())
+        (attempt() for _ in range(_TRIES)), key=lambda found: (crossings(found, connections), pdist(found).sum())
     )
     centres = centres @ np.linalg.svd(centres)[2].T
     centres *= np.where(centres[0] > 0, -1, 1)
@@ -36,7 +33,15 @@ def arrange(radii: Array, connections: list[tuple[int, int]], gap: float, rng: n
     return centres @ np.array([[np.cos(tilt), np.sin(tilt)], [-np.sin(tilt), np.cos(tilt)]])
 
 
-def _crossings(centres: Array, connections: list[tuple[int, int]]) -> int:
+def wanted_distances(apart: Array, connections: list[tuple[int, int]]) -> Array:
+    """Between each two rooms, along connections that are each as long as `apart` has them."""
+    graph = nx.empty_graph(len(apart))
+    graph.add_weighted_edges_from((first, second, apart[first, second]) for first, second in connections)
+    wanted = nx.floyd_warshall_numpy(graph)
+    return np.where(np.isfinite(wanted), wanted, apart + wanted[np.isfinite(wanted)].max())
+
+
+def crossings(centres: Array, connections: list[tuple[int, int]]) -> int:
     points = [complex(*centre) for centre in centres]
 
     def parts(line: tuple[int, int], ends: tuple[int, int]) -> bool:

@@ -12,10 +12,12 @@ from ..engine.data.shapes import AROUND_X, AROUND_Y
 from ..engine.data.state import Array
 from ..engine.paths import UNREACHED, steps_from
 from ..spaces import RESOURCES
+from .compass import places_at
 from .layout import Layout
 from .level import END, START, Level
 
-PLAYABLE = ("connected", "resources_reachable")  # required of every design
+PLAYABLE = ("connected", "resources_reachable")
+REQUIRED = (*PLAYABLE, "in_place")  # of every design
 FAIR_STEPS = 6
 
 Verdict = tuple[bool, str]
@@ -120,6 +122,18 @@ class _Inspection:
             return True, evidence
         return False, f"{evidence}; they differ most in {RESOURCES[(self.walks[worst] - self.walks[best]).argmax()]}"
 
+    def in_place(self) -> Verdict:
+        """Every room that has a place lies in that part of the map."""
+        size = np.array(self.open.shape[::-1])
+        astray, found = [], []
+        for room, middle in zip(self.level.rooms, self.layout.middles, strict=True):
+            if place := self.level.places.get(room.id):
+                here, at = places_at(*(2 * middle + 1) / size - 1), "({:.0f}, {:.0f})".format(*middle)
+                found.append(f"{room.id} is in the {place} at {at}")
+                if place not in here:
+                    astray.append(f"{room.id} belongs in the {place}, but is in the {max(here, key=len)} at {at}")
+        return not astray, "; ".join(astray or found) or "no room has a place"
+
 
 _RULES: tuple[Callable[[_Inspection], Verdict], ...] = (
     _Inspection.no_dead_ends,
@@ -128,6 +142,7 @@ _RULES: tuple[Callable[[_Inspection], Verdict], ...] = (
     _Inspection.connected,
     _Inspection.resources_reachable,
     _Inspection.fair_start,
+    _Inspection.in_place,
 )
 CONSTRAINTS = {rule.__name__: rule for rule in _RULES}
 

@@ -9,9 +9,9 @@ from pydantic import BaseModel
 
 from ..text.replies import read_reply
 from . import procedural, prompts
-from .checks import PLAYABLE
+from .checks import REQUIRED
 from .inputs import validated
-from .level import Level, Note, Words, read_level, room_named
+from .level import Level, Note, Words, new_level, read_level, room_named
 from .tasks import Adaptation, Generation
 from .wishes import Wishes, read_wishes
 
@@ -56,7 +56,7 @@ def wishes_in(task: Design) -> Wishes:
 
 
 def constraints_of(task: Generation) -> list[str]:
-    return list(dict.fromkeys([*PLAYABLE, *task.constraints, *wishes_in(task).constraints]))
+    return list(dict.fromkeys([*REQUIRED, *task.constraints, *wishes_in(task).constraints]))
 
 
 class ProceduralDesigner:
@@ -70,7 +70,7 @@ class ProceduralDesigner:
             level = procedural.restyle(task.level_data_json, wishes, theme=task.new_style, **fields)
         else:
             level = procedural.design(wishes, constraints, **{"theme": task.theme} | fields)
-        if wishes.counts.get("founders", level.num_agents) != level.num_agents:
+        if wishes.founders(len(level.homes)) not in (None, level.num_agents):
             wishes.withdraw("founders", f"num_agents is set to {level.num_agents}")
         self._draft = Draft(level, wishes.used, wishes.unused)
 
@@ -113,12 +113,11 @@ class ModelDesigner:
         claims = validated(_Report, {"report": reply.pop("report", None) or []}).report
         if isinstance(task, Adaptation):
             before = task.level_data_json
-            level = read_level(
-                before.to_json() | {"theme": task.new_style} | reply | {"seed": before.seed} | self._fields
-            )
+            kept = {"seed": before.seed, "format_version": before.format_version}
+            level = read_level(before.to_json() | {"theme": task.new_style} | reply | kept | self._fields)
             level = _on_the_graph_of(before, level)
         else:
-            level = read_level({"theme": task.theme} | reply | {"seed": 0} | self._fields)
+            level = new_level({"theme": task.theme} | reply | {"seed": 0} | self._fields)
 
         used = [Note(claim.asked, claim.outcome) for claim in claims if claim.used]
         unused = [Note(claim.asked, claim.outcome) for claim in claims if not claim.used]
@@ -139,4 +138,6 @@ def _on_the_graph_of(before: Level, after: Level) -> Level:
         raise ValueError(f"the rooms' ids and types must stay {types}")
     if set(map(frozenset, after.connections)) != set(map(frozenset, before.connections)):
         raise ValueError(f"the connections must stay {before.to_json()['connections']}")
+    if after.places != before.places:
+        raise ValueError(f"the rooms' places must stay {before.places}")
     return after.model_copy(update={"rooms": [rooms[name] for name in types], "connections": before.connections})

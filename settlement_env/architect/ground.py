@@ -12,6 +12,7 @@ from ..engine.data.state import Array
 from ..engine.paths import Position
 from .arrange import arrange
 from .level import GROUNDS, Level
+from .placing import arrange_in_places
 from .styles import ABUNDANCES, CLIMATES, DIFFICULTIES, SETTINGS, SIZES
 
 MAX_CELLS = 512 * 512
@@ -33,10 +34,12 @@ class Ground:
         self._frame()
         self.owner, beyond = self._claim()
         self.water = self._rivers() | (beyond + self.noise(2.5) > SETTINGS[level.setting].coast)
-        for room, described in enumerate(level.rooms):
-            if described.ground == "water":
-                self._fill_lake(room)
+        lakes = {room: self._fill_lake(room) for room, each in enumerate(level.rooms) if each.ground == "water"}
         self.anchors = [self._anchor(room) for room in range(len(level.rooms))]
+        self.middles = np.array(self.anchors, float)  # of each room as it turned out, which for a lake is on the water
+        for room, lake in lakes.items():
+            if lake.any():
+                self.middles[room] = self.x[lake].mean(), self.y[lake].mean()
         self._dig_pools()
         self.roads = self._lay_roads()
         self.terrain = self._cover()
@@ -71,10 +74,15 @@ class Ground:
                 radius = max(radius, clearing + 4) + DIFFICULTIES[level.difficulty].walk
             radii.append(radius + (clearing if room.ground == "water" else 0))
         self.radii = np.array(radii)
-        centres = arrange(self.radii, self._connections, setting.gap, self.rng)
-        reach = self.radii[:, None] + _MARGIN + (setting.coast + 4 if math.isfinite(setting.coast) else 0)
-        self.centres = centres - (centres - reach).min(axis=0)
-        width, height = np.ceil((self.centres + reach).max(axis=0)).astype(int)
+        reach = self.radii + _MARGIN + (setting.coast + 4 if math.isfinite(setting.coast) else 0)
+        if level.places:
+            places = [level.places.get(room.id) for room in level.rooms]
+            self.centres, size = arrange_in_places(self.radii, reach, self._connections, setting.gap, places, self.rng)
+        else:
+            centres = arrange(self.radii, self._connections, setting.gap, self.rng)
+            self.centres = centres - (centres - reach[:, None]).min(axis=0)
+            size = (self.centres + reach[:, None]).max(axis=0)
+        width, height = np.ceil(size).astype(int)
         if width * height > MAX_CELLS:
             raise ValueError(f"the level needs a {width} x {height} map, and the limit is {MAX_CELLS:,} cells")
         self.y, self.x = np.indices((height, width))
@@ -117,11 +125,13 @@ class Ground:
         """How far inside the room's dry land each cell lies."""
         return ndimage.distance_transform_edt(np.pad((self.owner == room) & ~self.water, 1))[1:-1, 1:-1]
 
-    def _fill_lake(self, room: int) -> None:
+    def _fill_lake(self, room: int) -> Array:
         """A lake takes the shape of its room, so that it lies across the way between the rooms on either side."""
         depth, roughness = self._depth(room), self.noise(2)
         shore = _SHORE + self.clearings[room] - 1.5 + np.abs(roughness)
-        self.water |= (depth > shore) & (self._from_centre(room) + 1.5 * roughness < 2 * (self.radii[room] - 3))
+        lake = (depth > shore) & (self._from_centre(room) + 1.5 * roughness < 2 * (self.radii[room] - 3))
+        self.water |= lake
+        return lake
 
     def _anchor(self, room: int) -> Position:
         """The cell that stands for the room: the nearest to its centre, on its largest piece of land."""

@@ -27,7 +27,8 @@ class Layout:
     level: Level
     scenario: Scenario
     anchors: dict[str, Position]  # a cell of open land in each room
-    centres: Array  # `[room, (x, y)]`, which in a lake is on the water
+    centres: Array  # `[room, (x, y)]`, as they were planned
+    middles: Array  # the same as they turned out: a room's anchor, or the middle of its lake
     rooms: Array  # each cell's room, as an index into the level's
     notes: list[Note]  # where the map falls short of the level
 
@@ -59,7 +60,7 @@ def lay_out(level: Level, name: str = "level") -> Layout:
         notes.append(Note(f"{ids[first]} apart from {ids[second]}", "connections cross there, so the two touch"))
     anchors = dict(zip(ids, site.ground.anchors, strict=True))
     scenario = Scenario(name, site.config, drawing, level.theme)
-    return Layout(level, scenario, anchors, site.ground.centres, site.ground.owner, notes)
+    return Layout(level, scenario, anchors, site.ground.centres, site.ground.middles, site.ground.owner, notes)
 
 
 def _config(level: Level) -> Config:

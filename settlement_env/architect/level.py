@@ -11,6 +11,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    SerializeAsAny,
     StringConstraints,
     ValidationInfo,
     field_validator,
@@ -23,9 +24,10 @@ from ..scenarios import TERRAIN_SYMBOLS
 from ..scenarios.config import Config
 from ..scenarios.fields import one_of
 from ..spaces import BUILDINGS, RESOURCES
+from .compass import BEARINGS, CENTRE
 from .inputs import as_list, as_value, strays, validated
 from .styles import ABUNDANCES, CLIMATES, DIFFICULTIES, FOUNDERS, SETTINGS, SIZES
-from .vocabulary import PLACES, meanings
+from .vocabulary import ROOM_WORDS, meanings
 
 MAX_ROOMS = 32
 MAX_CONNECTIONS = 128
@@ -34,6 +36,7 @@ MAX_WIDTH = 128
 MAX_DEPOSITS = 500  # of one resource, in one room
 MAX_WORDS = 10_000  # characters in a theme, a brief or a feature
 
+PLACES_VERSION = 2  # the format in which rooms have places
 START, END = "start", "end"
 GROUNDS = tuple(TERRAIN_SYMBOLS.values())
 # For each terrain, how well each resource suits it.
@@ -66,6 +69,11 @@ def _pair(given: Any) -> Any:
     return (given["from"], given["to"]) if isinstance(given, Mapping) and set(given) == {"from", "to"} else given
 
 
+def _respelt(place: Any) -> Any:
+    """North-East and north east are northeast, and center is centre."""
+    return re.sub(r"[\s_-]", "", place.lower()).replace("center", CENTRE) if isinstance(place, str) else place
+
+
 def room_named(name: str, ids: Collection[str]) -> str:
     """The id that `name` stands for. Letter case counts only between ids that differ in nothing else."""
     alike = [each for each in ids if each.casefold() == name.casefold()]
@@ -78,6 +86,7 @@ Pair = Annotated[tuple[Name, Name], BeforeValidator(_pair)]
 Abundance = Annotated[str | int, _word_or_count("an abundance", ABUNDANCES, MAX_DEPOSITS)]
 Resource = Annotated[str, one_of("resource", RESOURCES)]
 Building = Annotated[str, one_of("building type", BUILDINGS)]
+Place = Annotated[str, one_of("place", tuple(BEARINGS)), BeforeValidator(_respelt)]
 DifficultyName = Annotated[str, one_of("difficulty", tuple(DIFFICULTIES))]
 Founders = Annotated[int, Field(ge=1, le=MAX_AGENTS)]
 Seed = Annotated[int, Field(ge=0)]
@@ -117,18 +126,31 @@ class Room(Lenient):
         """Its terrain: as given, or as its type or id suggests."""
         if self.terrain or self.type == START:
             return self.terrain or "plains"
-        return next(iter(meanings(PLACES, re.sub(r"[^a-z]", " ", f"{self.type} {self.id.lower()}"))), "plains")
+        return next(iter(meanings(ROOM_WORDS, re.sub(r"[^a-z]", " ", f"{self.type} {self.id.lower()}"))), "plains")
+
+
+class PlacedRoom(Room):
+    """A room of format 2. In format 1, `place` is a foreign key, which may hold anything and moves nothing."""
+
+    place: Place | None = None
+
+
+def _of_its_format(room: Any, earlier: ValidationInfo) -> Any:
+    return PlacedRoom.model_validate(room) if earlier.data.get("format_version") == PLACES_VERSION else room
+
+
+AnyRoom = Annotated[SerializeAsAny[Room], BeforeValidator(_of_its_format)]
 
 
 class Level(Lenient):
-    format_version: Literal[1] = 1
+    format_version: Literal[1, 2] = 1
     theme: Words = ""
     setting: Annotated[str, one_of("setting", tuple(SETTINGS))] = "mainland"
     climate: Annotated[str, one_of("climate", tuple(CLIMATES))] = "temperate"
     difficulty: DifficultyName = "medium"
     num_agents: Founders = FOUNDERS
     seed: Seed = 0
-    rooms: Annotated[list[Room], Field(min_length=1, max_length=MAX_ROOMS)]
+    rooms: Annotated[list[AnyRoom], Field(min_length=1, max_length=MAX_ROOMS)]
     connections: Annotated[list[Pair], Field(max_length=MAX_CONNECTIONS)] = Field(default_factory=list)
     fords: Annotated[list[Pair], Field(max_length=MAX_CONNECTIONS)] = Field(default_factory=list)
 
@@ -165,6 +187,11 @@ class Level(Lenient):
         """Where founders begin."""
         return [room for room in self.rooms if room.type == START] or self.rooms[:1]
 
+    @property
+    def places(self) -> dict[str, str]:
+        """By id, for the rooms that have one."""
+        return {room.id: room.place for room in self.rooms if isinstance(room, PlacedRoom) and room.place}
+
     def resources_of(self, room: Room) -> dict[str, str | int]:
         """As listed. If they are not, a home has all four, and another room what suits its terrain."""
         if room.resources is not None:
@@ -178,9 +205,13 @@ class Level(Lenient):
         return [(index[first], index[second]) for first, second in pairs]
 
     def foreign_keys(self) -> list[Note]:
-        keys = [*(self.model_extra or ())]
-        keys += [f"{room.id}.{key}" for room in self.rooms for key in room.model_extra or ()]
-        return [Note(key, "is kept in the level, but the map does not use it") for key in keys]
+        kept = "is kept in the level, but the map does not use it"
+        too_new = f'{kept} without "format_version": {PLACES_VERSION}'
+        return [Note(key, kept) for key in self.model_extra or ()] + [
+            Note(f"{room.id}.{key}", too_new if key.lower() in PlacedRoom.model_fields else kept)
+            for room in self.rooms
+            for key in room.model_extra or ()
+        ]
 
     def to_json(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude_none=True)
@@ -192,3 +223,9 @@ def read_level(given: Any) -> Level:
     if not isinstance(value, Mapping | Level):
         raise ValueError(f"a level is an object with rooms and connections, not {value!r:.60}")
     return validated(Level, value)
+
+
+def new_level(plan: Mapping[str, Any]) -> Level:
+    """A designer's level, in the oldest format that holds it."""
+    level = read_level({**plan, "format_version": PLACES_VERSION})
+    return level if level.places else read_level(level.to_json() | {"format_version": 1})

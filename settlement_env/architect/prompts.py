@@ -6,20 +6,24 @@ from string import Template
 
 from ..spaces import BUILDINGS, RESOURCES
 from .checks import CONSTRAINTS
-from .level import GROUNDS, MAX_ROOMS
-from .styles import ABUNDANCES, CLIMATES, SETTINGS, SIZES
+from .compass import BEARINGS
+from .level import GROUNDS, MAX_ROOMS, PLACES_VERSION
+from .styles import ABUNDANCES, CLIMATES, FOUNDERS, SETTINGS, SIZES
 from .tasks import Adaptation, Generation, Inspection, Task
 
 Message = dict[str, str]
 
 EXAMPLE = {
-    "theme": "a camp below the hills",
+    "format_version": PLACES_VERSION,
+    "theme": "a camp below the northern hills",
+    "num_agents": FOUNDERS,
     "setting": "mainland",
     "climate": "temperate",
     "rooms": [
         {"id": "camp", "type": "start", "terrain": "plains", "resources": {"wood": "normal", "food": "normal"}},
         {"id": "tarn", "type": "lake", "terrain": "water", "size": "small", "resources": {"water": "rich"}},
-        {"id": "crag", "type": "end", "terrain": "mountain", "resources": {"stone": "rich"}, "buildings": ["market"]},
+        {"id": "crag", "type": "end", "terrain": "mountain", "place": "north"}
+        | {"resources": {"stone": "rich"}, "buildings": ["market"]},
     ],
     "connections": [["camp", "tarn"], ["camp", "crag"], ["tarn", "crag"]],
     "fords": [],
@@ -38,8 +42,11 @@ connected rooms, and a river parts any others. A room of water is a lake with a 
 - type: any word. Founders begin in the rooms of type "start"; "end" marks a destination.
 - terrain: {", ".join(GROUNDS)}
 - size: {", ".join(SIZES)}
-- resources: the only deposits in the room, each {", ".join(ABUNDANCES)}
+- place, if the request says where the room lies: {", ".join(BEARINGS)}. Nothing else puts a room in a part of the \
+map. Join rooms in opposite places through the rooms between them.
+- resources: the only deposits in the room, each {", ".join(ABUNDANCES)}. A poor room's are scarce.
 - buildings, which are public: {", ".join(BUILDINGS)}
+- num_agents: the number of founders, who are dealt in turn to the start rooms
 - setting: {", ".join(SETTINGS)}
 - climate: {", ".join(CLIMATES)}
 - fords: those connections that cross a river"""
@@ -55,8 +62,8 @@ TEMPLATES = {
         "Difficulty: $difficulty\n\nA program will check that:\n$rules\n\n$reply"
     ),
     Adaptation.name: Template(
-        "Restyle this level by changing its terrain, climate and resources. Keep every room's id and type, and every "
-        "connection.\nLevel: $level_data_json\nNew style: $new_style\nElements: $style_elements\n\n"
+        "Restyle this level by changing its terrain, climate and resources. Keep every room's id, type and place, and "
+        "every connection.\nLevel: $level_data_json\nNew style: $new_style\nElements: $style_elements\n\n"
         "A program will check that:\n$rules\n\n$reply"
     ),
     Inspection.name: Template(

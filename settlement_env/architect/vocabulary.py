@@ -3,18 +3,34 @@
 import re
 from collections.abc import Mapping
 
-VILLAGE = r"villages?|towns?|settlements?|camps?|hamlets?|cit(?:y|ies)|colon(?:y|ies)|tribes?|outposts?"
+from .compass import CENTRE
+
+VILLAGE = r"villages?|towns?|settlements?|camps?|hamlets?|cit(?:y|ies)|colon(?:y|ies)|tribes?|clans?|outposts?"
+CAPITAL = r"capital(?: city| town)?"
+FARM = r"farm(?:stead)?s?|homesteads?"
 RIVER = r"rivers?|streams?|creeks?|canals?|straits?"
 POND = r"ponds?|oas[ie]s"
 ROOM = r"rooms?|regions?|areas?|chambers?|zones?"
 FOUNDER = r"agents?|founders?|players?|settlers?|villagers?|people"
+# Only in the plural, because "a miner camp" counts nobody.
+FOLK = (
+    r"(?:herder|shepherd|farmer|peasant|fisher|miner|hunter|gatherer|forager|trader|merchant|builder|worker|"
+    r"woodcutter|lumberjack|logger|mason|nomad|pioneer|colonist|survivor|castaway|explorer|travell?er|refugee|"
+    r"citizen|resident|inhabitant|islander|neighbou?r|stranger|sailor|viking|monk|pilgrim|person|human|bot)s|"
+    r"(?:fisher|herds|towns|clans|tribes|crafts|wo)?(?:men|folk|people)"
+)
 
-PLACES = {
+# What a room's type or id says of its terrain. Another word here would change the maps of stored levels.
+ROOM_WORDS = {
     "water": rf"lakes?|{POND}|lagoons?|lochs?",
     "fertile": r"fields?|farmlands?|orchards?|gardens?|fertile(?: land)?|valleys?",
     "plains": r"plains?|meadows?|grasslands?|prairies?|steppes?",
     "forest": r"forest(?:s|ed)?|woods|woodlands?|groves?|trees",
     "mountain": r"mountains?(?: ranges?)?|hills?|ridges?|peaks?|quarr(?:y|ies)|mines?|cliffs?",
+}
+TERRAIN_WORDS = ROOM_WORDS | {
+    "water": rf"{ROOM_WORDS['water']}|bays?|coves?",
+    "fertile": rf"{ROOM_WORDS['fertile']}|pastures?",
 }
 ROOM_NAMES = {"water": "lake", "fertile": "fields", "plains": "meadow", "forest": "forest", "mountain": "hills"}
 RESOURCE_WORDS = {
@@ -35,6 +51,12 @@ ABUNDANCE_WORDS = {
     "scarce": r"scarce|sparse|rare|(?:very )?little|few|limited|not much|hardly any|short of|poor in",
     "rich": r"rich(?: in)?|abundant|plentiful|plenty of|lots of|ample",
 }
+WEALTH_WORDS = {"scarce": r"poor(?:er)?|impoverished|barren", "rich": r"rich(?:er)?|wealthy|prosperous"}
+PLACE_WORDS = {  # the corners first, because their names hold the others'
+    **{f"{y}{x}": rf"{y} ?{x}(?:ern)?" for y in ("north", "south") for x in ("east", "west")},
+    **{point: rf"{point}(?:ern)?" for point in ("north", "south", "east", "west")},
+    CENTRE: r"cent(?:re|er|ral)|middle|heart",
+}
 CLIMATE_WORDS = {
     "temperate": r"temperate|mild|pastoral|countryside",
     "arid": r"arid|deserts?|dry|drought|dunes?|sand(?:s|y)?|wastelands?|savannah?",
@@ -47,7 +69,7 @@ SETTING_WORDS = {"archipelago": r"archipelago|islands|isles", "island": r"island
 SHAPE_WORDS = {
     "open": r"open(?: world)?|outdoors?|overworld|sandbox",
     "dungeon": r"dungeons?|mazes?|labyrinths?|caves?|caverns?|crypts?|catacombs?",
-    "chain": r"linear|chain|in a (?:row|line)",
+    "chain": r"linear|chain|in a (?:row|line)|long (?:and )?narrow",
     "ring": r"ring|loop|circle|circular",
 }
 DIFFICULTY_WORDS = {"easy": r"easy|gentle", "medium": r"medium difficulty", "hard": r"hard|harsh|difficult"}
@@ -71,6 +93,10 @@ NUMBERS = {
     11: r"eleven",
     12: r"twelve|dozen",
 }
+_TEENS = ("thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen")
+_TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
+LARGER_NUMBERS = dict(zip(range(13, 20), _TEENS, strict=True)) | dict(zip(range(20, 100, 10), _TENS, strict=True))
+MULTIPLES = {"dozen": 12, "hundred": 100, "thousand": 1000}
 LARGE_NUMBER = r"\w+teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundreds?|thousands?|dozens|[0-9]+\.[0-9]+"
 # Words that ask for nothing, and so are not reported as unused.
 FILLER = (
@@ -89,6 +115,17 @@ def meanings(words: Mapping[str, str], text: str) -> list[str]:
 
 
 def number(text: str | None, default: int) -> int:
+    """In digits or in words, such as "two hundred and five"."""
     if not text:
         return default
-    return int(text) if text.isdigit() else next(n for n, names in NUMBERS.items() if re.fullmatch(names, text))
+    if text.isdigit():
+        return int(text)
+    thousands = rest = 0
+    for word in re.findall(r"\w+(?: of)?", text):
+        if word == "thousand":
+            thousands, rest = (rest or 1) * MULTIPLES[word], 0
+        elif word in MULTIPLES:
+            rest = (rest or 1) * MULTIPLES[word]
+        else:
+            rest += sum(n for n, names in (NUMBERS | LARGER_NUMBERS).items() if re.fullmatch(names, word))
+    return (thousands + rest) // (2 if text.startswith("half") else 1)

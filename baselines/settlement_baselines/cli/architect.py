@@ -43,7 +43,7 @@ def command(
 ) -> None:
     """Design a scenario from a brief, check it, and draw it."""
     from settlement_env.architect import LevelArchitectAgent, level_scenario
-    from settlement_env.architect.checks import PLAYABLE
+    from settlement_env.architect.checks import REQUIRED
     from settlement_env.architect.wishes import read_wishes
 
     from ._level_files import LevelFiles, level_in
@@ -82,7 +82,7 @@ def command(
         if features:
             style = {"new_style": theme or features[0], "style_elements": features}
             output = run("level_style_adaptation", level_data_json=output["level_data"], **style)
-        required = [*PLAYABLE, *(constraint or ())]
+        required = [*REQUIRED, *(constraint or ())]
         checked = run("level_constraint_check", level_data_json=output["level_data"], constraints_list=required)
         output = checked | output | {key: checked[key] for key in ("level_data", "checks")}
         output["unused"] += [note for note in checked["unused"] if note not in output["unused"]]
