@@ -129,7 +129,10 @@ class Ground:
         """A lake takes the shape of its room, so that it lies across the way between the rooms on either side."""
         depth, roughness = self._depth(room), self.noise(2)
         shore = _SHORE + self.clearings[room] - 1.5 + np.abs(roughness)
-        lake = (depth > shore) & (self._from_centre(room) + 1.5 * roughness < 2 * (self.radii[room] - 3))
+        widest = 2 * (self.radii[room] - 3)
+        if self.level.rooms[room].id in self.level.places:  # or it would spread out of its place
+            widest = min(widest, self.radii[room])
+        lake = (depth > shore) & (self._from_centre(room) + 1.5 * roughness < widest)
         self.water |= lake
         return lake
 

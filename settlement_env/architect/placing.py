@@ -10,7 +10,7 @@ from .compass import BEARINGS, spans
 _TRIES = 8
 _SLACK = 0.13  # kept from the limits of a place, in half maps, because borders and shores wander
 # The weights of a layout's faults, against 1 for the stretch of a connection.
-_OVERLAP, _BLOCKING, _ASTRAY, _SPRAWL = 60.0, 6.0, 3.0, 0.3
+_OVERLAP, _BLOCKING, _ASTRAY, _LOPSIDED, _SPRAWL = 60.0, 6.0, 3.0, 3.0, 0.3
 
 
 def arrange_in_places(
@@ -26,6 +26,7 @@ def arrange_in_places(
     faults = _Faults(radii / unit, reach / unit, connections, gap / unit, places)
     limits = np.array([spans(place) if place else [(-1, 1)] * 2 for place in places], float).reshape(-1, 2)
     limits = np.where(np.abs(limits) < 1, limits + np.array([_SLACK, -_SLACK]), 0.99 * limits)
+    limits += rng.uniform(-0.005, 0.005, limits.shape)  # two rooms at just the same limits could never part
     bounds = [*limits, *[(reach.max() / unit, None)] * 2]
 
     def attempt() -> tuple[int, float, Array]:
@@ -70,7 +71,10 @@ class _Faults:
         outside = np.maximum(np.abs(centres) + self.reach - half, 0)
         astray = self.placed * (centres - self.bearings * (half - self.reach))
         total = spacing + blocking + _OVERLAP * (outside**2).sum() + _ASTRAY * (astray**2).sum() + _SPRAWL * half.sum()
+        lopsided = centres.mean(axis=0)  # or a room could be central only because half of the map is empty
+        total += _LOPSIDED * len(centres) * (lopsided**2).sum()
         by_centre = by_spacing + by_blocking + 2 * _OVERLAP * outside * np.sign(centres) + 2 * _ASTRAY * astray
+        by_centre += 2 * _LOPSIDED * lopsided
         by_half = (by_centre * shares - 2 * _OVERLAP * outside - 2 * _ASTRAY * astray * self.bearings).sum(axis=0)
         return total, np.append(by_centre * half, by_half + _SPRAWL)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from .compass import agreement
 from .level import END, MAX_BUILDINGS, START, Level, new_level, read_level
-from .rooms import SURROUNDINGS, Plan, plan_rooms, stocks_of, yield_of
+from .rooms import SURROUNDINGS, Plan, plan_rooms, yield_of
 from .styles import ABUNDANCES, CLIMATES, FOUNDERS
 from .vocabulary import ROOM_NAMES
 from .ways import connect, with_rivers, without_dead_ends
@@ -44,6 +44,8 @@ def design(wishes: Wishes, constraints: list[str], **fields: Any) -> Level:
     for room in rooms:
         room["resources"] = _stocked(room["resources"], CLIMATES[climate].shifts, wishes, room.pop("wealth"))
     _keep_to_places(wishes, rooms)
+    if wishes.banned & {room["terrain"] for room in rooms}:
+        wishes.withdraw("ban", "contradicts another wish")
     for resource, side in wishes.sides.items():
         for room in rooms:
             if not any(room is near for near in sides[side % len(sides)]):
@@ -110,10 +112,10 @@ def _founders(wishes: Wishes, villages: int, usual: int) -> int:
 
 
 def _keep_to_places(wishes: Wishes, rooms: list[Plan]) -> None:
-    for resource, place, abundance, only in stocks_of(wishes):
+    for resource, place, abundance, only in wishes.all_stocks:
         there = [room for room in rooms if room["place"] == place and resource in room["resources"]]
-        if not there or resource in wishes.sides:
-            wishes.withdraw("stock", "contradicts another wish" if there else "there are too few rooms")
+        if not there:
+            wishes.withdraw("stock", "contradicts another wish, or there are too few rooms")
             continue
         for room in rooms:
             if room["place"] != place and only:

@@ -21,7 +21,9 @@ def plan_rooms(wishes: Wishes, shape: str) -> tuple[list[list[Plan]], list[Plan]
     A plan also has the `wealth` that was wished for it.
     """
     divider, sites = wishes.divider, [site for site in wishes.sites if site.terrain != "river"]
-    limit, villages = wishes.counts.get("rooms", MAX_ROOMS), _villages(wishes)
+    if not divider and len(central := [site for site in sites if site.place == CENTRE]) == 1:
+        sites.remove(divider := central[0])
+    limit, villages = wishes.counts.get("rooms", MAX_ROOMS), _villages(wishes, divider)
     if len(villages) > limit:
         for kind in ("villages", "remark"):
             wishes.withdraw(kind, f"the level may have only {limit} rooms")
@@ -38,7 +40,7 @@ def plan_rooms(wishes: Wishes, shape: str) -> tuple[list[list[Plan]], list[Plan]
         free = next((site for site in sites if not site.place), None)
         between = [sites.pop(sites.index(free)) if free else Site(home)]
     if count + len(between) > limit:
-        wishes.withdraw("divider", f"the level may have only {limit} rooms")
+        wishes.withdraw("divider" if wishes.divider else "placed", f"the level may have only {limit} rooms")
         between = []
     sites += _sources(wishes.stocks, [*between, *sites])
     space = limit - count - len(between)
@@ -60,7 +62,7 @@ def plan_rooms(wishes: Wishes, shape: str) -> tuple[list[list[Plan]], list[Plan]
     for _ in range(len(sites), space if "rooms" in wishes.counts else min(space, usual)):
         side = min(range(count), key=lambda side: len(outskirts[side]))
         lacking = {name for name, owner in wishes.sides.items() if owner % count != side}
-        lacking |= {stock.resource for stock in stocks_of(wishes) if stock.only}
+        lacking |= {stock.resource for stock in wishes.all_stocks if stock.only}
         fitting = [kind for kind in kinds if not set(yield_of(kind)) <= lacking] or allowed
         terrain = min(fitting, key=lambda kind: sum(it.terrain == kind for it in outskirts[side]) / fitting.count(kind))
         size = "small" if shape == "dungeon" or terrain == "water" else "medium"
@@ -85,27 +87,14 @@ def yield_of(terrain: str) -> dict[str, Any]:
     return dict.fromkeys(suited, "rich" if len(suited) == 1 else "scarce")
 
 
-def stocks_of(wishes: Wishes) -> list[Stock]:
-    """Those that were wished for, and those of a shared room."""
-    shared = [wishes.divider] if wishes.divider and wishes.divider.shared else []
-    return [
-        *wishes.stocks,
-        *(
-            Stock(resource, room.place or CENTRE, None, only=True)
-            for room in shared
-            for resource in yield_of(room.terrain)
-        ),
-    ]
-
-
 def _plan(site: Site) -> Plan:
     described = {"terrain": site.terrain, "size": site.size, "place": site.place, "wealth": site.wealth}
     return described | {"resources": yield_of(site.terrain)}
 
 
-def _villages(wishes: Wishes) -> list[Site]:
-    usual = 2 if wishes.divider or wishes.sides else 1
-    if wishes.divider and wishes.divider.shared:
+def _villages(wishes: Wishes, divider: Site | None) -> list[Site]:
+    usual = 2 if divider or wishes.sides else 1
+    if divider and divider.shared:
         founders = wishes.founders(_CAMPS_AROUND)
         usual = _CAMPS_AROUND if founders is None else max(min(founders, _CAMPS_AROUND), 1)
     if wishes.villages:

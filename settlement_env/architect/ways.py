@@ -70,7 +70,7 @@ def _in_order_of_places(sides: list[list[Plan]], middle: list[Plan], shape: str)
         placed.sort(key=_angle)
         gaps = len(placed) or 1
         row = [room for gap in range(gaps) for room in (*placed[gap : gap + 1], *spare[gap::gaps])]
-        pairs = [*itertools.pairwise([*row, row[0]]), *((hub, row[index % len(row)]) for index, hub in enumerate(hubs))]
+        pairs = [*itertools.pairwise([*row, row[0]]), *itertools.pairwise(hubs), *itertools.product(hubs[:1], row[::2])]
     else:
         half = len(spare) // 2
         row = sorted([*spare[:half], *hubs, *placed, *spare[half:]], key=lambda room: -agreement(origin, room["place"]))

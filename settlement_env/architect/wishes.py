@@ -9,7 +9,7 @@ from . import grammar as g
 from . import vocabulary as words
 from .compass import CENTRE
 from .grammar import Match
-from .level import Note
+from .level import SUITS, Note
 from .vocabulary import any_of, meanings, number
 
 UNKNOWN = "is not among the things that the procedural designer can put on a map"
@@ -58,6 +58,14 @@ class Wishes:
     def used(self) -> list[Note]:
         return [note for _, note in self.granted]
 
+    @property
+    def all_stocks(self) -> list[Stock]:
+        """Those of a shared room, and those that were wished for."""
+        if not (self.divider and self.divider.shared and self.divider.place):
+            return self.stocks
+        yields = [resource for resource, weight in SUITS[self.divider.terrain].items() if weight]
+        return [*(Stock(resource, self.divider.place, None, only=True) for resource in yields), *self.stocks]
+
     def founders(self, villages: int) -> int | None:
         return self.counts["founders"] * (villages if self.founders_each else 1) if "founders" in self.counts else None
 
@@ -84,6 +92,9 @@ def read_wishes(texts: Iterable[str], **choices: str) -> Wishes:
     if wishes.banned & {site.terrain for site in (*wishes.sites, wishes.divider) if site}:
         wishes.banned.clear()
         wishes.withdraw("ban", "contradicts another wish")
+    for resource in {stock.resource for stock in wishes.all_stocks} & set(wishes.sides):
+        del wishes.sides[resource]
+        wishes.withdraw("sides", "contradicts another wish")
     return wishes
 
 
@@ -288,14 +299,10 @@ _ONE = r"one|the other|another"
 )
 def _terrain(wishes: Wishes, match: Match) -> tuple[str, str]:
     site, count = _site(match, g.terrain_in(match)), g.how_many(match, 1)
+    wishes.sites += [site] * count
     if site.terrain == "river":
-        wishes.sites += [site] * count
         return "river", "a river with fords" if count == 1 else f"{count} rivers with fords"
-    if site.place == CENTRE and count == 1 and not wishes.divider:
-        wishes.divider = site
-    else:
-        wishes.sites += [site] * count
-    kind = "divider" if wishes.divider is site else "placed" if site.place else "terrain"
+    kind = "placed" if site.place else "terrain"
     return kind, f"{count} {site.size} room{'s' * (count > 1)} of {site.terrain}{_in_words(site)}"
 
 

@@ -8,6 +8,7 @@ from tests.helpers import ROOT
 
 SAMPLE = ROOT / "tests/samples/level-v1.json"
 LEVEL = json.loads(SAMPLE.read_text(encoding="utf-8"))
+PLACED = json.loads((ROOT / "tests/samples/level-v2.json").read_text(encoding="utf-8"))
 LAKE_BRIEF = "two villages split by a lake, stone on one side only"
 
 

@@ -9,9 +9,10 @@ import pytest
 
 from settlement_env.architect import LevelArchitectAgent, level_scenario
 from settlement_env.architect.checks import CONSTRAINTS
+from settlement_env.architect.compass import BEARINGS
 from settlement_env.architect.prompts import EXAMPLE
 from settlement_env.scenarios import parse_scenario
-from tests.architect.briefs import LEVEL, adaptation, asked, generation, inspection, output_of, process
+from tests.architect.briefs import LEVEL, PLACED, adaptation, asked, generation, inspection, output_of, process
 
 SMALL = generation("one room")
 BROKEN = json.dumps(LEVEL | {"connections": [["camp", "tarn"]], "fords": []})
@@ -156,6 +157,24 @@ def test_a_model_may_not_change_the_graph_while_restyling():
     assert "connections must stay" in model.chats[1][-1]["content"]
     assert "ids and types must stay" in model.chats[2][-1]["content"]
     assert (level["climate"], [room["id"] for room in level["rooms"]]) == ("arid", ["camp", "tarn", "quarry"])
+
+
+def test_a_model_is_told_of_places_and_need_not_know_their_format():
+    model = Script(json.dumps(PLACED | {"format_version": None}), json.dumps(LEVEL))
+    output = output_of(generation("northern cliffs"), model=model)
+    assert all(place in model.chats[0][0]["content"] for place in BEARINGS)
+    assert '"place": "north"' in model.chats[0][1]["content"] and "in_place" in model.chats[0][1]["content"]
+    assert output["level_data"]["format_version"] == 2
+    assert "cliffs is in the north" in next(c["evidence"] for c in output["checks"] if c["constraint"] == "in_place")
+    assert output_of(SMALL, model=model)["level_data"]["format_version"] == 1
+
+
+def test_a_model_may_not_move_rooms_while_restyling():
+    moved = PLACED | {"rooms": [room | {"place": "west"} for room in PLACED["rooms"]]}
+    model = Script(json.dumps(moved), json.dumps(PLACED))
+    assert output_of(adaptation("desert", level=PLACED), model=model)["attempts"] == 2
+    assert '"place": "centre"' in model.chats[0][-1]["content"]
+    assert "places must stay" in model.chats[1][-1]["content"]
 
 
 def test_a_model_advises_on_a_failed_constraint_but_never_judges_it():

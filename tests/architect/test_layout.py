@@ -133,7 +133,9 @@ def test_the_preview_shows_the_lake_where_the_map_has_it():
         ({"connections": [["camp", "camp"]]}, "connected to itself"),
         ({"conections": []}, "did you mean 'connections'"),
         ({"fords": [["tarn", "quarry"]]}, "not one of the connections"),
-        ({"format_version": 2}, "format_version"),
+        ({"format_version": 3}, "format_version: input should be 1 or 2"),
+        ({"format_version": 2, "rooms": [{"id": "a", "place": "nort"}]}, r"rooms\[0\].place: .*did you mean 'north'"),
+        ({"format_version": 2, "rooms": [{"id": "a", "plase": "north"}]}, "did you mean 'place'"),
         (
             {"rooms": [{"id": index, "size": 128} for index in range(20)], "connections": [], "fords": []},
             "the limit is 262,144 cells",

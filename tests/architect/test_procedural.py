@@ -1,4 +1,5 @@
 import random
+import re
 
 import networkx as nx
 import pytest
@@ -18,6 +19,10 @@ def designed(brief, constraints=()):
 
 def having(level, resource):
     return {room.id for room in level.rooms if resource in room.resources}
+
+
+def wealth_of_homes(level):
+    return [set(room.resources.values()) for room in level.homes]
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -72,6 +77,18 @@ def test_a_constraint_that_contradicts_the_brief_fails_the_task_by_name():
         ("Three Villages", lambda level: len(level.homes) == 3 and level.num_agents == 9),
         ("12 agents", lambda level: level.num_agents == 12),
         ("1,000 agents", lambda level: level.num_agents == 1000),
+        ("twenty-five settlers", lambda level: level.num_agents == 25),
+        ("two hundred and five miners", lambda level: level.num_agents == 205),
+        ("half a dozen monks", lambda level: level.num_agents == 6),
+        ("three villages with four farmers each", lambda level: level.num_agents == 12),
+        ("ten fishermen in the south", lambda level: (level.num_agents, level.places) == (10, {"village": "south"})),
+        ("two villages split by a central lake", lambda level: level.places == {"lake": "centre"}),
+        ("a forest in the south-west", lambda level: level.places == {"forest": "southwest"}),
+        ("northern cliffs", lambda level: level.places == {"hills": "north"}),
+        ("two towns, one in the east and one in the west", lambda level: [*level.places.values()] == ["east", "west"]),
+        ("two towns, one rich and one poor", lambda level: wealth_of_homes(level) == [{"rich"}, {"scarce"}]),
+        ("the north is poor, the south is rich", lambda level: wealth_of_homes(level) == [{"scarce"}, {"rich"}]),
+        ("a rich town, scarce wood", lambda level: wealth_of_homes(level) == [{"rich", "scarce"}]),
         ("two towns, a well in each town", lambda level: [room.buildings for room in level.homes] == [("well",)] * 2),
         ("a dozen rooms", lambda level: len(level.rooms) == 12),
         ("two towns divided by a river", lambda level: level.fords == [("village_1", "village_2")]),
@@ -106,9 +123,16 @@ def test_a_known_phrase_shapes_the_level(brief, holds):
         ("two rival villages", ["rival"]),
         ("a village that is not on an island", ["not on an island"]),
         ("a well-hidden village", ["well hidden"]),
-        ("twenty-five agents, 2.5 villages", ["twenty five agents", "2.5 villages"]),
+        ("twenty-five huts, 2.5 agents", ["twenty five huts", "2.5 agents"]),
+        ("hundreds of herders, a few settlers", ["hundreds of herders", "few settlers"]),
         ("lake-free", ["lake free"]),
-        ("stone in the north", ["stone in the north"]),
+        ("no stone in the north", ["no stone in the north"]),
+        ("a river in the north", ["north"]),
+        ("stone only in the north, stone in the south", ["stone in the south"]),
+        ("two villages, two lakes, one in the north", ["one in the north"]),
+        ("one room, cliffs to the north", ["cliffs to the north"]),
+        ("a village with a single ford", ["a single ford"]),
+        ("no lakes, water in the north", ["no lakes"]),
         ("scarce wood, rich wood", ["rich wood"]),
         ("a forest without trees", ["without trees"]),
         ("no market", ["no market"]),
@@ -132,6 +156,8 @@ PHRASES = [
     *("split by a lake", "across a river", "two rivers", "3 lakes", "a forest", "no plains", "no lakes"),
     *("no forests or hills or fields", "stone on one side", "food on the other", "no water", "ogres"),
     *("dungeon", "ring", "linear", "island", "4 islands", "desert", "swamp", "no dead ends", "single entry", "hard"),
+    *("a central lake", "northern hills", "a rich capital in the centre", "two poor farms", "start in the south"),
+    *("water only in the north", "the west has all the stone", "wood in the east", "around a shared pasture"),
 ]
 
 
@@ -139,11 +165,16 @@ def test_any_mix_of_phrases_gives_a_connected_graph_with_every_resource():
     for seed in range(400):
         rng = random.Random(seed)
         brief = ", ".join(rng.sample(PHRASES, rng.randint(1, 6)))
-        level, _ = designed(brief)
+        level, wishes = designed(brief)
         assert nx.is_connected(level.graph), brief
         assert all(having(level, resource) for resource in ("wood", "stone", "food", "water")), brief
+        for note in wishes.used:
+            if found := re.fullmatch(r"(\w+) only in the (\w+)", note.outcome):
+                assert {level.places.get(room) for room in having(level, found[1])} == {found[2]}, brief
+            if found := re.search(r" in the (north|south|east|west|centre)", note.outcome):
+                assert found[1] in level.places.values(), brief
         again = restyle(level, read_wishes(rng.sample(PHRASES, 3)))
-        assert again.connections == level.connections, brief
+        assert (again.connections, again.places) == (level.connections, level.places), brief
 
 
 def test_a_new_style_changes_terrain_climate_and_resources_and_keeps_the_graph():
