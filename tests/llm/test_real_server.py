@@ -5,35 +5,69 @@ import os
 
 import pytest
 
+from settlement_baselines import PlannerAgent
 from settlement_env import play
-from settlement_wrappers import LLMPolicy
+from settlement_wrappers import ChatModel, LLMPolicy, LLMSession, LLMSettings, TextEnv
+from tests.helpers import ROOT
 
-URL = os.environ.get("SETTLEMENT_LLM_URL")
+URL, MODEL, KEY = (os.environ.get(f"SETTLEMENT_LLM_{name}") for name in ("URL", "MODEL", "KEY"))
+TOKENS = int(os.environ.get("SETTLEMENT_LLM_TOKENS", 1000))
+SERVER = {"base_url": URL, "max_reply_tokens": TOKENS, "deadline": 1800}
 TURNS = 3
 
+pytestmark = [
+    pytest.mark.skipif(not URL, reason="set SETTLEMENT_LLM_URL and SETTLEMENT_LLM_MODEL to play a real model"),
+    pytest.mark.timeout(0),
+]
 
-@pytest.mark.skipif(not URL, reason="set SETTLEMENT_LLM_URL and SETTLEMENT_LLM_MODEL to play a real model")
-@pytest.mark.parametrize("reply_format", ["menu", "schema", "plain"])
-def test_a_real_model_plays_and_the_run_resumes_for_free(reply_format, tmp_path):
+
+@pytest.mark.parametrize(
+    ("reply_format", "errands"),
+    [("menu", False), ("schema", False), ("plain", False), ("schema", True), ("tools", False)],
+)
+def test_a_real_model_plays_and_the_run_resumes_for_free(reply_format, errands, tmp_path):
     def run():
-        policy = LLMPolicy(
-            os.environ["SETTLEMENT_LLM_MODEL"],
-            base_url=URL,
-            api_key=os.environ.get("SETTLEMENT_LLM_KEY"),
-            reply_format=reply_format,
-            max_reply_tokens=int(os.environ.get("SETTLEMENT_LLM_TOKENS", 1000)),
-            deadline=600,
-            transcript=tmp_path / "calls.jsonl",
-        )
+        settings = SERVER | {"reply_format": reply_format, "errands": errands, "transcript": tmp_path / "calls.jsonl"}
+        policy = LLMPolicy(MODEL, api_key=KEY, **settings)
         return play([policy], seed=0, scenario="village", max_cycles=TURNS), policy
 
     result, policy = run()
     lines = map(json.loads, (tmp_path / "calls.jsonl").read_text().splitlines())
-    print(policy.setup, policy.usage, [line["latency"] for line in lines if line["kind"] == "call"])
+    print(policy.setup, policy.usage, [line["error"] or line["action"] for line in lines if line["kind"] == "call"])
     assert (result.turns, result.log) == (TURNS, ())
-    assert TURNS <= policy.usage.calls <= 2 * TURNS
-    assert policy.usage.output_tokens > 0
+    assert (1 if errands else TURNS) <= policy.usage.calls <= 2 * TURNS
+    assert policy.usage.output_tokens > 0 and policy.setup["served_models"]
 
     again, resumed = run()
     assert again == result
     assert resumed.usage.resumed_calls == resumed.usage.calls == policy.usage.calls
+
+
+def test_a_real_model_plays_the_text_game():
+    model = ChatModel(MODEL, LLMSession(LLMSettings(**SERVER), api_key=KEY))
+    env = TextEnv(PlannerAgent, scenario="village", rulebook=False, max_cycles=TURNS)
+    (prompt, _), over = env.reset(seed=0), False
+    while not over:
+        reply = model([{"role": "system", "content": env.system_prompt}, {"role": "user", "content": prompt}])
+        prompt, _, _, over, info = env.step(reply)
+        print(repr(reply), info["reply_error"])
+    assert model.usage.calls == env.result().turns == TURNS
+
+
+def test_a_real_model_plays_under_inspect(tmp_path, monkeypatch):
+    inspect_ai = pytest.importorskip("inspect_ai")
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    monkeypatch.setenv("LOCAL_API_KEY", KEY or "none")
+    monkeypatch.chdir(ROOT)
+    (log,) = inspect_ai.eval(
+        "baselines/settlement_baselines/inspect_task.py",
+        task_args={"seeds": 1, "errands": False, "config": {"max_cycles": TURNS}},
+        model=f"openai-api/local/{MODEL}",
+        model_base_url=URL,
+        max_tokens=TOKENS,
+        log_dir=str(tmp_path),
+        display="none",
+    )
+    assert log.status == "success", log.error
+    print(means := {score.name: score.metrics["mean"].value for score in log.results.scores}, log.stats.model_usage)
+    assert TURNS <= means["calls"] <= 2 * TURNS
