@@ -20,6 +20,7 @@ from ..errors import naming
 from ..render import data_uri, ground, monuments, painter, palette, signs, sprites
 from .film import heart_of_town, signs_in
 from .format import DEPOSIT_STEP, ENJOYMENT_COLUMN, SCORE_COLUMN, THOUSANDTHS
+from .hindsight import config_of, hours_without_water, rules_shown
 from .reading import Replay, ReplaySource, load_replay
 
 _VIEWER = Path(__file__).parent / "viewer"
@@ -42,6 +43,10 @@ def page_bytes(replay: Replay) -> bytes:
     lines[0]["seed"] = str(replay.header.seed)  # too long for JavaScript's numbers
     for line, turn in zip(lines[1:], replay.turns, strict=True):
         line["signs"] = signs_in(replay.header, turn)
+    if config := config_of(replay.header):
+        lines[0]["rules"] = rules_shown(config)
+        for line, hours in zip(lines[1:], hours_without_water(replay, config), strict=True):
+            line["thirst"] = hours
     # Packed, the data is small, and nothing that a player wrote can be read as markup.
     packed = gzip.compress(
         json.dumps({"lines": lines, "art": _art(replay)}, separators=(",", ":")).encode(), 6, mtime=0

@@ -48,6 +48,30 @@ def record_story(path, hidden=(), after_turn=None):
     return path
 
 
+def record_drought(path):
+    """Seat 0 has no water, so dies on turn 6. Seat 1 drinks, and seat 2 has an order refused and then loses two turns."""
+    founders = agent(7, 7), agent(3, 3, water=9), agent(11, 3, water=9)
+    world = drawn(*founders, max_cycles=8, meal_interval=1, hunger_hours=2, thirst_hours=6)
+    notes = {2: {"fault": "act() overran the timeout of 1 s"}, 3: {"reply": "Hm.", "error": "the reply has no JSON"}}
+    with Recorder(path, world) as recorder:
+        while not world.over:
+            world.step({} if world.turn else {2: Action("gather", "stone", (11, 4))})
+            recorder.record({2: notes[world.turn]} if world.turn in notes else None)
+    return path
+
+
+def record_chatter(path):
+    """A message on each of 200 turns. Seat 0 notes a long prompt and reasoning, but on turn 3 only an errand."""
+    world = drawn(agent(3, 3), agent(5, 3), max_cycles=200, communicate_energy=0, thirst_hours=999, hunger_hours=999)
+    with Recorder(path, world) as recorder:
+        while not world.over:
+            lines = [f"Turn {world.turn}, line {line}" for line in range(80)]
+            note = {"prompt": "\n".join(lines), "reasoning": "\n".join([f"idea-{world.turn + 1}-", *lines])}
+            world.step({1: Action("communicate", "social", partner=0, message=f"word-{world.turn + 1}-")})
+            recorder.record({0: {"errand": "wait"} if world.turn == 3 else note})
+    return path
+
+
 def drawn_town(*things, **rules):
     """The town's table with numbers of its own, and days of six turns, half of them dark."""
     economy = load_scenario("town").config.economy.model_dump()

@@ -9,9 +9,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from settlement_env.replay import load_replay, write_page
-from tests.helpers import ROOT, building, deposit
-from tests.replay.episodes import MARKUP, record_random, record_story, rewrite
+from settlement_env import Action
+from settlement_env.replay import Recorder, load_replay, write_page
+from tests.helpers import ROOT, agent, building, deposit, drawn
+from tests.replay.episodes import MARKUP, record_chatter, record_drought, record_random, record_story, rewrite
 
 pytestmark = pytest.mark.slow
 sync_api = pytest.importorskip("playwright.sync_api")
@@ -33,19 +34,22 @@ def browser():
 @pytest.fixture
 def view(browser):
     """Opens a replay's page, offline. The test fails if the page reports an error or asks for anything."""
-    context, complaints = browser.new_context(offline=True, viewport={"width": 1280, "height": 720}), []
+    pages, complaints = [], []
 
-    def view(replay):
-        page, address = context.new_page(), write_page(replay, replay.with_suffix(".html")).as_uri()
+    def view(replay, fragment="", **device):
+        page = browser.new_page(offline=True, **device or {"viewport": {"width": 1280, "height": 720}})
+        address = write_page(replay, replay.with_suffix(".html")).as_uri()
+        pages.append(page)
         page.on("pageerror", complaints.append)
         page.on("console", complaints.append)
         page.on("request", lambda request: request.url.startswith((address, "data:")) or complaints.append(request))
-        page.goto(address)
+        page.goto(address + fragment)
         page.wait_for_selector("#feed > *")
         return page
 
     yield view
-    context.close()
+    for page in pages:
+        page.close()
     assert not complaints
 
 
@@ -54,9 +58,25 @@ def story(tmp_path):
     return record_story(tmp_path / "story.replay")
 
 
+@pytest.fixture(scope="module")
+def chatter(tmp_path_factory):
+    return record_chatter(tmp_path_factory.mktemp("chatter") / "chatter.replay")
+
+
 def go_to(page, turn):
     page.fill("#scrub", str(turn))
+    expect_turn(page, turn)
+
+
+def expect_turn(page, turn):
     expect(page.locator("#turn")).to_have_text(re.compile(rf"^{turn} /"))
+
+
+def press(page, *keys):
+    """And wait until the page has been drawn again."""
+    for key in keys:
+        page.keyboard.press(key)
+    page.evaluate("new Promise(requestAnimationFrame)")
 
 
 def follow(page, seat):
@@ -86,11 +106,11 @@ def test_scrubbing_either_way_shows_that_turns_inventories_and_events(view, stor
     go_to(page, 2)
     expect(goods(page, 0)).to_have_text(["15", "20", "5", "0"])
     expect(page.locator("#feed")).to_contain_text("0 traded 5 wood to 1 for 5 food")
-    page.get_by_role("button", name="Alliances").click()
+    page.select_option("#kind", "Alliances")
     expect(page.locator("#feed li")).to_have_text([re.compile("became allies")])
     go_to(page, 0)
     expect(goods(page, 0)).to_have_text(["20", "20", "0", "0"])
-    expect(page.locator("#feed")).to_have_text("Nothing yet.")
+    expect(page.locator("#feed .later")).to_have_text([re.compile("became allies")])
 
 
 def test_play_runs_to_the_end_and_keys_step(view, story):
@@ -119,8 +139,7 @@ def test_a_followed_agent_shows_its_prompt_reasoning_outcome_and_allies(view, st
     page = view(story)
     follow(page, 0)
     go_to(page, 4)
-    page.get_by_text("prompt", exact=True).click()
-    expect(page.locator("#notes pre:visible")).to_have_text(["prompt 4", MARKUP])
+    expect(page.locator("#notes pre:visible")).to_have_text([MARKUP, "prompt 4"])
     expect(page.locator("#notes")).to_contain_text("tokens 12")
     expect(page.locator("#agent-facts")).to_contain_text("Allies 1")
     expect(page.locator("#agent-facts .failed")).to_contain_text("no adjacent deposit")
@@ -217,4 +236,199 @@ def test_a_town_shows_its_works_market_enjoyment_and_events(view, tmp_path):
     page.set_viewport_size({"width": 390, "height": 800})
     assert page.locator("html, aside, .row").evaluate_all("all => all.every(it => it.scrollWidth <= it.clientWidth)")
     page.check("#own-eyes")
+    expect(page.locator(".work:visible")).to_have_count(0)  # at night, the hall is out of its sight
+    expect(page.locator("#market")).to_be_visible()
+    go_to(page, 6)
+    expect(page.locator(".work:visible")).to_have_count(1)
+    page.evaluate("location.hash = 'agent=3&eyes=1'")
     expect(page.locator("#market")).to_be_hidden()
+
+
+def test_a_death_is_foretold_explained_and_marked(view, tmp_path):
+    page = view(record_drought(tmp_path / "drought.replay"), "#turn=2&agent=0")
+    page.select_option("#kind", "Survival")
+    events = [
+        "20 grew hungry, which limits its rest but does not kill",
+        "30 is thirsty: 3 hours without water; 6 are fatal",
+        "60 died of thirst at [7, 7]",
+    ]
+    expect(page.locator("#feed li")).to_have_text(events)
+    expect(page.locator(".row", has_text="thirsty")).to_have_count(0)
+    go_to(page, 5)
+    expect(page.locator(".row", has_text="thirsty")).to_have_count(1)
+    expect(page.locator("#agent-facts .failed")).to_contain_text("5 hours without water")
+    go_to(page, 8)
+    expect(page.locator("#agent-facts")).to_contain_text("died of thirst on turn 6, at [7, 7]")
+    page.focus("#map")
+    expect(page.locator("#tip")).to_contain_text("agent 0 died of thirst on turn 6")
+    page.locator("#map").blur()
+    shown = picture(page)
+    row, column = (side // 2 for side in shown.shape[:2])
+    assert (
+        (shown[row - 8 : row + 8, column - 8 : column + 8, :3] == (0x55, 0x53, 0x5C)).all(axis=2).any()
+    )  # a headstone
+
+
+def test_refusals_and_lost_turns_are_events_and_outcomes(view, tmp_path):
+    page = view(record_drought(tmp_path / "drought.replay"))
+    page.select_option("#kind", "Refusals")
+    expect(page.locator("#feed li")).to_have_text([re.compile("2 Illegal: you could not gather stone")])
+    page.select_option("#kind", "Lost turns")
+    for place, cause in enumerate(["act() overran the timeout of 1 s", "the reply has no JSON"]):
+        page.locator("#feed button").nth(place).click()
+        expect(page.locator("#agent-facts .failed")).to_have_text(f"Outcome Lost its turn: {cause}")
+    expect(page.locator("#feed li")).to_have_count(2)
+
+
+def test_the_address_opens_a_view_and_follows_it(view, story):
+    page = view(story, "#agent=2")
+    bare = page.url.partition("#")[0]
+    expect(page.locator("#agent-name")).to_have_text("2third")
+    expect_turn(page, 0)
+    press(page, "ArrowRight", "v")
+    press(page, "ArrowRight")
+    expect(page).to_have_url(f"{bare}#turn=2&agent=2&eyes=1")
+    page.reload()
+    expect(page.locator("#caption")).to_contain_text("agent 2 saw on turn 2")
+    page.goto(f"{bare}#turn=3")
+    expect_turn(page, 3)
+    expect(page.locator("#agent")).to_be_hidden()
+    page.goto(f"{bare}#turn=<b>&agent=4")
+    expect(page.locator("#bad-address")).to_have_text(
+        'There is no turn "<b>": they run from 0 to 4. There is no agent "4": they run from 0 to 3.'
+    )
+    expect_turn(page, 0)
+
+
+def test_every_event_can_be_reached_and_searched_for_from_any_turn(view, chatter):
+    page = view(chatter)
+    events = page.locator("#feed [data-kind]")
+    page.select_option("#kind", "Messages")
+    expect(page.locator("#found")).to_have_text("200 in the episode")
+    page.get_by_role("button", name="80 later").click()
+    expect(events).to_have_count(200)
+    event = events.filter(has_text="word-152-")
+    event.scroll_into_view_if_needed()
+    place = event.bounding_box()
+    event.click()
+    expect_turn(page, 152)
+    assert events.count() == 200 and event.bounding_box() == place
+    go_to(page, 20)
+    expect(page.locator("#feed .now")).to_be_in_viewport()
+
+    page.select_option("#kind", "")
+    press(page, "Tab", "Tab")
+    page.keyboard.type("SOCIAL -199-")  # with keys that are shortcuts elsewhere
+    expect(events).to_have_text([re.compile("word-199-")])
+    page.fill("#search", "idea-77-")
+    page.select_option("#party", "1")
+    expect(page.locator("#feed")).to_have_text("No such events.")
+    page.select_option("#party", "0")
+    events.click()
+    expect(page.locator("#answer")).to_contain_text("idea-77-")
+
+
+def test_an_agents_own_eyes_show_the_stock_that_it_saw(view, tmp_path):
+    founders = agent(7, 7, wood=9), agent(7, 5), agent(7, 9)
+    kinds = [("well", 2), ("storage", 2), ("storage", 1), ("storage", None), ("storage", 0)]
+    world = drawn(*founders, *(building(8 + at, 7, *kind, water=7) for at, kind in enumerate(kinds)), ally_regard=1)
+    with Recorder(tmp_path / "game.replay", world) as recorder:
+        for giver in (0, 1):  # which makes them allies
+            world.step({giver: Action("trade", partner=1 - giver, give={"wood": 5})})
+            recorder.record()
+    page = view(recorder.path, "#turn=2&agent=0&eyes=1")
+    page.focus("#map")
+    seen = world.percept(0).buildings
+    assert [each.stock is not None for each in seen] == [True, False, True, True, True]
+    for each in seen:
+        press(page, "ArrowRight")
+        stock = f"holds {each.stock[3]} water" if each.stock else "its stock is hidden"
+        expect(page.locator("#tip")).to_have_text(re.compile(rf"^\[{each.position[0]}, 7].*{stock}$", re.S))
+    press(page, "ArrowRight")
+    expect(page.locator("#tip")).to_have_text("[13, 7] out of sight")
+
+
+def test_a_prompt_says_which_turn_it_describes_and_leads_to_that_view(view, chatter):
+    page = view(chatter, "#turn=9&agent=0")
+    expect(page.locator("#prompt-title")).to_have_text("Prompt of turn 8, from before the action shown")
+    prompt = page.inner_text("#prompt-text")
+    page.click("#to-prompt")
+    expect(page.locator("#caption")).to_contain_text("saw on turn 8")
+    expect(page.locator("#prompt-title")).to_have_text("Prompt of turn 8, made from the view shown")
+    assert prompt.startswith("Turn 8,") and page.inner_text("#prompt-text") == prompt
+
+
+def test_notes_have_room_and_keep_their_scroll_and_focus(view, chatter):
+    page = view(chatter, "#turn=2&agent=0")
+    panes = page.locator(".pane")
+    boxes = [pane.bounding_box() for pane in panes.all()]
+    assert all(box["width"] > 400 and box["height"] > 170 for box in boxes)
+    panes.evaluate_all("panes => panes.forEach(pane => pane.scrollTop = 500)")
+    page.focus("#prompt")
+    for text in ("None on this turn.", "Turn 3, line 0"):
+        press(page, "ArrowRight")
+        expect(page.locator("#prompt")).to_contain_text(text)
+    expect(page.locator("#prompt")).to_be_focused()
+    assert panes.evaluate_all("panes => panes.map(pane => pane.scrollTop)") == [500, 500]
+    assert [pane.bounding_box() for pane in panes.all()] == boxes
+
+
+def test_the_keyboard_reaches_the_map_and_the_events_and_controls_keep_space(view, story):
+    page = view(story, "#agent=0")
+    press(page, "Tab", "ArrowRight", "ArrowRight", "Enter")
+    expect(page.locator("#agent-name")).to_have_text("1second")
+    press(page, "/", *"script")
+    press(page, "Tab", " ")
+    expect(page.locator("#agent-facts")).to_contain_text(f"social message: {MARKUP}")
+    page.fill("#search", "")
+    press(page)
+    press(page, "Tab", "Home", "ArrowDown", "Enter")
+    expect(page.locator("#feed button").nth(1)).to_be_focused()
+    expect_turn(page, 1)
+    for control in ("#own-eyes", "#forward"):
+        page.focus(control)
+        press(page, " ")
+    expect(page.locator("#caption")).to_contain_text("agent 1 saw on turn 2")
+    assert page.inner_text("#play") == "Play"
+    page.click("#map")
+    press(page, " ")
+    expect_turn(page, 4)
+
+
+def test_on_a_phone_a_swipe_scrolls_a_tap_goes_to_a_turn_and_the_slider_is_wide(view, chatter):
+    page = view(chatter, viewport={"width": 390, "height": 800}, has_touch=True, is_mobile=True)
+    assert page.locator("#scrub").bounding_box()["width"] > 340
+    touch = page.context.new_cdp_session(page)
+    for part in (page.locator("#chart"), page.locator("#feed")):
+        part.scroll_into_view_if_needed()
+        box = part.bounding_box()
+        for kind, up in (("touchStart", 0), ("touchMove", 30), ("touchMove", 60), ("touchEnd", 60)):
+            points = [{"x": 200, "y": box["y"] + box["height"] / 2 - up}] * (kind != "touchEnd")
+            touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    page.wait_for_function("() => document.getElementById('feed').scrollTop > 0")
+    press(page)
+    expect_turn(page, 0)
+    picture(page)  # by which time the list has come to rest
+    page.get_by_text("word-30-").tap()
+    expect_turn(page, 30)
+    expect(page.locator("#scrub")).to_be_in_viewport()
+
+
+def test_the_chart_has_a_scale_for_the_score_the_pillars_and_the_turns(view, chatter):
+    page = view(chatter)
+    expect(page.locator("#score-axis span")).to_have_text(["100", "50", "0"])
+    expect(page.locator("#pillar-axis span")).to_have_text(["1", "0.5", "0"])
+    tick = page.locator("#turn-axis").get_by_text("150").bounding_box()
+    page.mouse.click(tick["x"] + tick["width"] / 2, tick["y"] - 20)
+    expect(page.locator("#turn")).to_have_text(re.compile("^(149|150|151) /"))
+
+
+@pytest.mark.parametrize("of_other_rules", [False, True])
+def test_a_released_replay_opens_whole(view, tmp_path, of_other_rules):
+    path = Path(shutil.copy(ROOT / "tests" / "samples" / "replay-v1.replay", tmp_path))
+    if of_other_rules:
+        rewrite(path, lambda lines: lines[0]["config"].update(gravity=1))
+    page = view(path, "#turn=3&agent=0")
+    expect(page.locator("#feed")).to_contain_text("0 traded 5 wood to 1 for 5 food")
+    expect(page.locator("#prompt")).to_contain_text("prompt 3")
+    assert ("3 hours without water" in page.inner_text("#agent-facts")) != of_other_rules

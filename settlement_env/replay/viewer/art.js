@@ -12,6 +12,7 @@ class Art {
   }
 
   #settlers = new Map();
+  #graves = new Map();
   #sizes = new Map();
   #addresses = new Map();
 
@@ -55,11 +56,33 @@ class Art {
       const pen = newPen(side, side);
       for (const layer of [`settler ${this.seatColour(seat)}`, profession])
         this.stamper(pen)(layer, side / 2, side / 2, side);
-      const size = side * this.numberSizes[String(seat).length - 1];
-      Object.assign(pen, { font: `bold ${size}px Arial, sans-serif`, fillStyle: "white", textAlign: "center" });
-      pen.fillText(seat, side / 2, side * this.numberHeight + size * 0.36);
-      return pen.canvas;
+      return this.#numbered(pen, seat);
     });
+  }
+
+  // A headstone in the seat's colour.
+  grave(seat) {
+    return remembered(this.#graves, seat, () => {
+      const pen = newPen(this.side, this.side);
+      const stone = new Path2D("M3 15V7a5 5 0 0 1 10 0v8z");
+      pen.save();
+      pen.scale(this.side / 16, this.side / 16);
+      Object.assign(pen, { fillStyle: "#55535c", strokeStyle: this.seatColour(seat), lineJoin: "round" });
+      pen.fill(stone);
+      pen.stroke(stone);
+      Object.assign(pen, { strokeStyle: "white", lineWidth: 0.8 });
+      pen.stroke(new Path2D("M8 3.5v4.2M6.4 5h3.2"));
+      pen.restore();
+      return this.#numbered(pen, seat);
+    });
+  }
+
+  #numbered(pen, seat) {
+    const { side } = this;
+    const size = side * this.numberSizes[String(seat).length - 1];
+    Object.assign(pen, { font: `bold ${size}px Arial, sans-serif`, fillStyle: "white", textAlign: "center" });
+    pen.fillText(seat, side / 2, side * this.numberHeight + size * 0.36);
+    return pen.canvas;
   }
 
   // A great work's sprite, by its progress from 0 to 1.
@@ -70,6 +93,12 @@ class Art {
 
   goodIcon(good, size) {
     return Object.assign(this.icon(this.thingSprites[good], size), { title: good });
+  }
+
+  badge(seat, player) {
+    const badge = element("b", { className: "seat", title: player }, seat);
+    badge.style.background = this.seatColour(seat);
+    return badge;
   }
 
   // A sprite as an element of the page.

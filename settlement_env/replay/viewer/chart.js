@@ -1,19 +1,31 @@
-// The score, its pillars and the great works over time. What is still to come is faint.
+// The score, its pillars, the great works and the deaths over time. What is still to come is faint.
 
-function drawChart(canvas, replay, art, scores) {
+const MOST_TICKS = 5;
+
+// The score's scale is on the left, and the pillars' on the right.
+function labelChart(replay) {
+  const scale = (most) => [most, most / 2, 0].map((level) => element("span", {}, level));
+  byId("score-axis").append(...scale(replay.scales.max_prosperity));
+  byId("pillar-axis").append(...scale(1));
+  const power = 10 ** Math.floor(Math.log10(Math.max(replay.last / MOST_TICKS, 1)));
+  const step = [1, 2, 5, 10].map((factor) => factor * power).find((each) => each * MOST_TICKS >= replay.last);
+  for (let turn = 0; turn <= replay.last; turn += step) {
+    const tick = element("span", {}, turn);
+    tick.style.left = `${(100 * turn) / Math.max(replay.last, 1)}%`;
+    byId("turn-axis").append(tick);
+  }
+}
+
+function drawChart(canvas, replay, art, { scores, seat: followed }) {
   const pen = penFor(canvas);
   const { clientWidth: width, clientHeight: height } = canvas;
   const style = getComputedStyle(canvas);
   const xOf = (turn) => 1 + (turn / Math.max(replay.last, 1)) * (width - 2);
   const yOf = (level) => height - 3 - level * (height - 6);
 
-  pen.font = `10px ${style.fontFamily}`;
-  for (const level of [0, 0.5, 1]) {
-    pen.fillStyle = style.getPropertyValue("--rule");
-    pen.fillRect(0, yOf(level), width, 1);
-    pen.fillStyle = style.getPropertyValue("--muted");
-    if (level) pen.fillText(level.toFixed(1), 2, yOf(level) + 12);
-  }
+  pen.fillStyle = style.getPropertyValue("--rule");
+  for (const level of [0, 0.5, 1]) pen.fillRect(0, yOf(level), width, 1);
+  pen.fillStyle = style.getPropertyValue("--muted");
   pen.fillRect(xOf(replay.at) - 0.5, 0, 1, height);
 
   const stride = Math.ceil(scores.length / width);
@@ -38,9 +50,11 @@ function drawChart(canvas, replay, art, scores) {
     }
   });
   const stamp = art.stamper(pen);
-  for (const { turn, what } of replay.events.filter(({ event }) => event === "finished")) {
+  for (const { turn, event, seat, what } of replay.milestones) {
+    if (event === "died" && ![null, seat].includes(followed)) continue;
     pen.globalAlpha = turn <= replay.at ? 1 : 0.25;
-    stamp(art.thingSprites[what], clamp(xOf(turn), 13, width - 13), 17, 26);
+    if (event === "died") stamp(art.grave(seat), clamp(xOf(turn), 8, width - 8), height - 11, 16);
+    else stamp(art.thingSprites[what], clamp(xOf(turn), 13, width - 13), 17, 26);
   }
 }
 

@@ -1,4 +1,4 @@
-// The viewer's state, and the controls that change it.
+// The viewer's state, how it is drawn, and the ways in which it can change.
 
 const FIT_MARGIN = 3; // cells
 const FOLLOW_MARGIN = 10;
@@ -8,18 +8,23 @@ const unpacked = await unpack(byId("packed").textContent);
 const art = await Art.load(unpacked.art);
 const replay = new Replay(unpacked.lines, art);
 const map = new MapView(byId("map"), byId("minimap"), replay, art);
-const panels = new Panels(replay, art, {
-  follow: (seat) => follow(seat === view.seat ? null : seat),
-  goTo: pauseAt,
-  refresh: () => redraw({ withPanels: true }),
-});
-const town = new TownPanel(replay, art);
+const words = new Words(replay, art);
+const refresh = () => redraw({ withPanels: true });
+const notes = new Notes(replay);
+const feed = new Feed(replay, words, { open: openEvent, refresh });
+const panels = [
+  new Panels(replay, art, { follow: (seat) => choose(seat === view.seat ? null : seat), refresh }),
+  new AgentPanel(replay, art, words),
+  new TownPanel(replay, art),
+  notes,
+  feed,
+];
 
 const view = {
   seat: null, // the agent followed
   tracking: false, // whether the camera keeps to it; dragging the map lets go
   ownEyes: false,
-  group: "All",
+  cursor: null, // the cell that the keyboard is on, while the map has the focus
   scores: replay.scores(null),
   playing: false,
   steppedAt: 0,
@@ -28,6 +33,7 @@ const view = {
     return this.ownEyes && this.seat !== null ? replay.agents[this.seat] : null;
   },
 };
+const address = new Address(replay, view);
 let panelsStale = true;
 let frameAsked = false;
 
@@ -55,15 +61,35 @@ function drawFrame() {
     chosen,
     witness,
   );
+  showCursor();
   if (panelsStale) {
-    panels.show(view);
-    town.show(view);
+    for (const panel of panels) panel.show(view);
+    drawChart(byId("chart"), replay, art, view);
     byId("scrub").value = replay.at;
     byId("play").textContent = view.playing ? "Pause" : "Play";
-    for (const button of byId("filters").children) button.ariaPressed = button.textContent === view.group;
+    address.write();
   }
   panelsStale = false;
   if (view.playing || view.before) redraw();
+}
+
+function showCursor() {
+  const { cursor } = view;
+  byId("cursor").hidden = !cursor;
+  if (!cursor) return;
+  const [{ left, top }, { zoom }] = [map.pointOf(cursor), map.camera];
+  Object.assign(byId("cursor").style, { left: `${left}px`, top: `${top}px`, width: `${zoom}px` });
+  showTip(cursor, left + zoom / 2, top + zoom / 2);
+}
+
+function showTip(cell, left, top) {
+  const tip = byId("tip");
+  tip.hidden = !cell;
+  if (!cell) return;
+  const text = words.ofCell(cell, view.witness);
+  if (tip.textContent !== text) tip.textContent = text; // or a screen reader would say it again
+  tip.style.left = `${Math.min(left, map.canvas.clientWidth - tip.offsetWidth)}px`;
+  tip.style.top = `${Math.min(top, map.canvas.clientHeight - tip.offsetHeight)}px`;
 }
 
 function between(from, to, share) {
@@ -76,8 +102,8 @@ function goTo(wanted) {
   view.steppedAt = performance.now();
   view.playing &&= turn < replay.last;
   replay.seek(turn);
-  byId("tip").hidden = true;
-  redraw({ withPanels: true });
+  showTip(null);
+  refresh();
 }
 
 function pauseAt(turn) {
@@ -91,15 +117,41 @@ function playOrPause() {
 }
 
 function follow(seat) {
+  document.body.classList.toggle("following", seat !== null);
+  document.body.classList.toggle("reading", notes.has(seat));
   if (seat !== null && view.seat === null) map.fit([replay.agents[seat]], FOLLOW_MARGIN);
   Object.assign(view, { seat, tracking: seat !== null, scores: replay.scores(seat) });
-  byId("roster").children[seat]?.scrollIntoView({ block: "nearest" });
-  redraw({ withPanels: true });
+  const [roster, row] = [byId("roster"), byId("roster").children[seat]];
+  // Not scrollIntoView, which on a phone would take the whole page away from the map.
+  if (row)
+    roster.scrollTop = clamp(roster.scrollTop, row.offsetTop + row.offsetHeight - roster.clientHeight, row.offsetTop);
+  refresh();
+}
+
+// Follows a seat or, given null, nobody, and narrows the events to match.
+function choose(seat) {
+  follow(seat);
+  feed.narrow(seat);
 }
 
 function showAll() {
+  choose(null);
   map.fit(replay.extent(), FIT_MARGIN);
-  follow(null);
+}
+
+// An event that is `noted` is best read in its agent's notes, which through its own eyes come a turn sooner.
+function openEvent({ turn, seat, place, noted }) {
+  pauseAt(noted && view.witness ? turn - 1 : turn);
+  if (noted) follow(seat);
+  view.tracking = Boolean(view.witness) || seat === view.seat;
+  if (place && !view.tracking) map.reveal(place);
+}
+
+function openAddress() {
+  const { turn, seat, ownEyes } = address.read();
+  pauseAt(turn);
+  choose(seat);
+  seeThroughItsEyes(ownEyes);
 }
 
 function zoomBy(...how) {
@@ -110,87 +162,5 @@ function zoomBy(...how) {
 function seeThroughItsEyes(ownEyes) {
   Object.assign(view, { ownEyes, tracking: true });
   byId("own-eyes").checked = ownEyes;
-  redraw({ withPanels: true });
+  refresh();
 }
-
-// Calls back when the pointer goes down on an element, and as it moves until it is lifted.
-function onDrag(target, drag) {
-  target.addEventListener("pointerdown", (event) => {
-    target.setPointerCapture(event.pointerId);
-    drag(event);
-  });
-  target.addEventListener("pointermove", (event) => target.hasPointerCapture(event.pointerId) && drag(event));
-}
-
-function cellUnder(event) {
-  const { x, y } = map.cellAt(event.offsetX, event.offsetY);
-  const cell = { x: Math.floor(x), y: Math.floor(y) };
-  const onMap = x >= 0 && y >= 0 && x < replay.width && y < replay.height;
-  return onMap && (!view.witness || sees(view.witness, cell)) ? cell : null;
-}
-
-let grip = null;
-onDrag(map.canvas, (event) => {
-  if (event.type === "pointerdown") grip = { left: event.offsetX, top: event.offsetY, ...map.camera, dragged: false };
-  const [right, down] = [event.offsetX - grip.left, event.offsetY - grip.top];
-  grip.dragged ||= Math.hypot(right, down) > 4;
-  if (!grip.dragged) return;
-  view.tracking = false;
-  map.moveTo(grip.x - right / map.camera.zoom, grip.y - down / map.camera.zoom);
-  redraw();
-});
-map.canvas.onclick = (event) => {
-  const cell = grip.dragged ? null : cellUnder(event);
-  if (!cell) return;
-  const reach = art.smallestFigure / 2 / map.camera.zoom; // from far off, an agent is drawn over many cells
-  const near = replay.agents.filter((agent) => agent.alive && distance(agent, cell) <= reach);
-  if (near.length) follow(near.sort((a, b) => distance(a, cell) - distance(b, cell))[0].number);
-};
-map.canvas.onpointermove = (event) => {
-  const [tip, cell] = [byId("tip"), event.buttons ? null : cellUnder(event)];
-  tip.hidden = !cell;
-  if (!cell) return;
-  tip.textContent = panels.describe(cell, view.witness);
-  tip.style.left = `${Math.min(event.offsetX + 14, map.canvas.clientWidth - tip.offsetWidth)}px`;
-  tip.style.top = `${Math.min(event.offsetY + 14, map.canvas.clientHeight - tip.offsetHeight)}px`;
-};
-map.canvas.onpointerleave = () => (byId("tip").hidden = true);
-map.canvas.onwheel = (event) => {
-  event.preventDefault();
-  zoomBy(Math.exp(-event.deltaY / 400), event.offsetX, event.offsetY);
-};
-onDrag(map.minimap, (event) => {
-  view.tracking = false;
-  map.moveTo(event.offsetX / map.minimapScale, event.offsetY / map.minimapScale);
-  redraw();
-});
-onDrag(byId("chart"), (event) => pauseAt(Math.round((event.offsetX / event.target.clientWidth) * replay.last)));
-
-// Each control's button, its keys, and what it does.
-const CONTROLS = [
-  ["play", [" "], playOrPause],
-  ["back", ["ArrowLeft"], () => pauseAt(replay.at - 1)],
-  ["forward", ["ArrowRight"], () => pauseAt(replay.at + 1)],
-  ["zoom-in", ["+", "="], () => zoomBy(1.5)],
-  ["zoom-out", ["-"], () => zoomBy(1 / 1.5)],
-  ["fit", ["Escape"], showAll],
-  ["own-eyes", ["v", "V"], () => seeThroughItsEyes(!view.ownEyes)],
-];
-for (const [id, , act] of CONTROLS) byId(id).onclick = act;
-onkeydown = (event) => {
-  const control = CONTROLS.find(([, keys]) => keys.includes(event.key));
-  if (!control || event.ctrlKey || event.metaKey || event.altKey) return;
-  event.preventDefault();
-  control[2]();
-};
-Object.assign(byId("scrub"), { max: replay.last, oninput: (event) => pauseAt(event.target.valueAsNumber) });
-for (const group of new Set(["All", ...Object.values(GROUPS)])) {
-  const onclick = () => {
-    view.group = group;
-    redraw({ withPanels: true });
-  };
-  byId("filters").append(element("button", { onclick }, group));
-}
-new ResizeObserver(() => redraw({ withPanels: true })).observe(map.canvas);
-showAll();
-if (art.heart.length) map.fit(art.heart, FIT_MARGIN);

@@ -5,6 +5,7 @@ const CHUNK_CELL_SIZES = [12, 24, 48, 96]; // from farther away than the first, 
 const MOST_CHUNKS = 300;
 const MOST_ZOOM = 96;
 const MINIMAP_SIDE = 150;
+const GRAVE_SIZE = 0.8; // of an agent's
 
 class MapView {
   #chunks = new Map();
@@ -22,6 +23,20 @@ class MapView {
   cellAt(left, top) {
     const { x, y, zoom } = this.camera;
     return { x: x + (left - this.canvas.clientWidth / 2) / zoom, y: y + (top - this.canvas.clientHeight / 2) / zoom };
+  }
+
+  // The middle of a cell, in pixels of the canvas.
+  pointOf(cell) {
+    const corner = this.cellAt(0, 0);
+    return { left: (cell.x + 0.5 - corner.x) * this.camera.zoom, top: (cell.y + 0.5 - corner.y) * this.camera.zoom };
+  }
+
+  // Moves only if the cell is out of view.
+  reveal(cell) {
+    const { left, top } = this.pointOf(cell);
+    const inside = (at, side) => at >= this.camera.zoom && at <= side - this.camera.zoom;
+    if (!inside(left, this.canvas.clientWidth) || !inside(top, this.canvas.clientHeight))
+      this.moveTo(cell.x + 0.5, cell.y + 0.5);
   }
 
   moveTo(x, y) {
@@ -76,7 +91,20 @@ class MapView {
     pen.restore();
     this.#drawWorks(pen, works);
     if (chosen && !witness) this.#drawBonds(pen, chosen, figures);
+    if (!witness) this.#drawGraves(pen);
     this.#drawFigures(pen, figures, figures.filter(onScreen), witness);
+  }
+
+  // In cells. From far off agents shrink after all, or a crowd would hide the map.
+  get figureSize() {
+    return Math.max(this.art.figureSize, Math.min(this.art.smallestFigure / this.camera.zoom, 5));
+  }
+
+  // The dead keep their last position.
+  #drawGraves(pen) {
+    const stamp = this.art.stamper(pen);
+    for (const { number, x, y } of this.replay.agents.filter((agent) => !agent.alive))
+      stamp(this.art.grave(number), x + 0.5, y + 0.5, this.figureSize * GRAVE_SIZE);
   }
 
   #drawFlat(pen) {
@@ -248,10 +276,7 @@ class MapView {
   }
 
   #drawFigures(pen, figures, shown, witness) {
-    const { replay, art } = this;
-    const { zoom } = this.camera;
-    // From far off they shrink after all, or a crowd would hide the map.
-    const size = Math.max(art.figureSize, Math.min(art.smallestFigure / zoom, 5));
+    const { replay, art, figureSize: size } = this;
     const stamp = art.stamper(pen);
     const rise = Math.min((size - 1) / 2, 0.25);
     const bySeat = new Map(figures.map((figure) => [figure.number, figure]));

@@ -12,9 +12,15 @@ function bytesOf(base64) {
   return bytes;
 }
 
-const distance = (a, b) => Math.max(Math.abs(a.x - b.x), Math.abs(a.y - b.y));
+const THIRSTY = 0.5; // the share of the hours that kill, from which the page warns
 
+const distance = (a, b) => Math.max(Math.abs(a.x - b.x), Math.abs(a.y - b.y));
+const sees = (agent, place) => Boolean(agent.alive) && distance(agent, place) <= agent.sight;
+
+// It has `rules`, and its turns have `thirst`, unless it was recorded under other rules.
 class Replay {
+  #pacts;
+
   constructor([header, ...turns], art) {
     const { depositStep, thousandths, scoreColumn } = art;
     Object.assign(this, header, { turns, depositStep, thousandths, scoreColumn });
@@ -30,7 +36,10 @@ class Replay {
     this.last = turns.length - 1;
     this.at = -1;
     this.seek(0);
-    this.events = this.#atEveryTurn(() => eventsOf(turns[this.at], art, (at) => this.#workAt(at))).flat();
+    this.events = this.#atEveryTurn(() => eventsOf(this, art)).flat();
+    this.#pacts = this.eventsLike("allied", "estranged");
+    this.milestones = this.eventsLike("finished", "died");
+    this.deaths = new Map(this.eventsLike("died").map((death) => [death.seat, death]));
   }
 
   seek(turn) {
@@ -94,10 +103,33 @@ class Replay {
     return durability / this.scales.max_durability;
   }
 
-  #workAt(position) {
+  workAt(position) {
     const buildings = this.town ? this.#rows("buildings", this.names.building_columns, true) : [];
     const found = buildings.find(({ x, y }) => x === position?.[0] && y === position?.[1]);
     return found && this.workOf(found);
+  }
+
+  eventsLike(...names) {
+    return this.events.filter(({ event }) => names.includes(event));
+  }
+
+  placeOf(seat) {
+    return { x: this.#agentValue(seat, "x"), y: this.#agentValue(seat, "y") };
+  }
+
+  isThirsty(seat, turn = this.at) {
+    return this.turns[turn]?.thirst?.[seat] >= THIRSTY * this.rules?.thirstHours;
+  }
+
+  // An agent sees the stock of the buildings that it may use.
+  seesInto({ number }, { kind, owner }) {
+    if (owner < 0 || owner === number || this.rules?.openToAnyone.includes(this.names.buildings[kind])) return true;
+    return this.alliesOf(number).includes(owner);
+  }
+
+  seesPrices(agent) {
+    const markets = this.buildings.filter(({ kind }) => this.rules?.markets.includes(this.names.buildings[kind]));
+    return markets.some((market) => sees(agent, market) && distance(agent, market) <= this.rules.marketRange);
   }
 
   regard(seat, other) {
@@ -106,9 +138,9 @@ class Replay {
 
   alliesOf(seat) {
     const allies = new Set();
-    for (const event of this.events) {
+    for (const event of this.#pacts) {
       if (event.turn > this.at) break;
-      if (event.group !== "Alliances" || (event.seat !== seat && event.other !== seat)) continue;
+      if (event.seat !== seat && event.other !== seat) continue;
       allies[event.event === "allied" ? "add" : "delete"](event.seat === seat ? event.other : event.seat);
     }
     return [...allies].filter((ally) => this.agents[ally].alive && this.agents[seat].alive);
@@ -169,45 +201,6 @@ class Replay {
     this.#wind(shown);
     return readings;
   }
-}
-
-const GROUPS = {
-  trade: "Trades",
-  market: "Trades",
-  communicate: "Messages",
-  called: "Messages",
-  allied: "Alliances",
-  estranged: "Alliances",
-  build: "Buildings",
-  collapsed: "Buildings",
-  delivered: "Buildings",
-  finished: "Buildings",
-  specialize: "Other",
-  collaborate: "Other",
-};
-
-// What the feed lists: the acts that touch others or the map, and every incident. A call is one event however many
-// hear it, and so is all that an agent enjoys at one dawn.
-function eventsOf({ turn, acts, incidents, signs }, { call }, workAt) {
-  const own = (event, seat) => incidents.filter((each) => each.event === event && each.seat === seat);
-  const deeds = acts
-    .filter((act) => act.outcome === "done")
-    .map((act) => {
-      const deed = { ...act, event: act.verb, other: act.partner };
-      if (signs[act.seat] === call) {
-        const heard = own("called", act.seat);
-        return { ...deed, event: "called", what: heard[0]?.what, hearers: heard.map((each) => each.other) };
-      }
-      const work = act.verb === "store" && workAt(act.position);
-      return work ? { ...deed, event: "delivered", what: work } : deed;
-    });
-  const happenings = incidents.flatMap((incident) => {
-    if (incident.event !== "enjoyed") return incident.event === "called" ? [] : [incident];
-    const comforts = own("enjoyed", incident.seat);
-    return incident === comforts[0] ? [{ ...incident, comforts }] : [];
-  });
-  const events = [...deeds.filter((deed) => deed.event in GROUPS), ...happenings];
-  return events.map((event) => ({ ...event, turn, group: GROUPS[event.event] ?? "Other" }));
 }
 
 function clamp(value, low, high) {

@@ -20,21 +20,21 @@ class TownPanel {
     byId("shelves").append(...this.#shelves.map((shelf) => shelf.card));
   }
 
-  // These are a spectator's facts, so they are hidden from a `witness`.
+  // A `witness` knows the age, the works in its sight, and the prices while it is near a market.
   show({ witness }) {
     const { replay } = this;
-    byId("ages").hidden = Boolean(witness) || !this.#works.length;
-    byId("market").hidden = Boolean(witness) || !this.#shelves.length;
-    if (!replay.town || witness) return;
+    if (!replay.town) return;
+    byId("ages").hidden = !this.#works.length;
+    byId("market").hidden = !this.#shelves.length || Boolean(witness && !replay.seesPrices(witness));
     byId("age").textContent = `Age ${replay.now.age ?? 1}`;
     byId("till").textContent = `${replay.now.till ?? 0} ${replay.town.money} in the till`;
-    for (const work of this.#works) this.#showWork(work);
+    for (const work of this.#works) this.#showWork(work, witness);
     replay.shelves().forEach(({ stock, price }, at) => {
       const shelf = this.#shelves[at];
       rewrite(shelf.stock, `${stock} at`);
       rewrite(shelf.price, price.toFixed(price < 10 ? 1 : 0));
       shelf.card.classList.toggle("empty", !stock);
-      drawPrices(shelf.chart, shelf.prices, replay.at);
+      drawPrices(shelf.chart, shelf.prices, witness ? 0 : replay.at);
     });
   }
 
@@ -55,9 +55,10 @@ class TownPanel {
     return { kind, card, state, bar, amounts };
   }
 
-  #showWork({ kind, card, state, bar, amounts }) {
+  #showWork({ kind, card, state, bar, amounts }, witness) {
     const { replay } = this;
     const site = replay.buildings.find((building) => replay.workOf(building) === kind);
+    card.hidden = Boolean(witness && !(site && sees(witness, site)));
     let [delivered, total] = [0, 0];
     for (const { good, needed, text } of amounts) {
       rewrite(text, `${site?.[good] ?? 0}/${needed}`);

@@ -1,0 +1,40 @@
+// The view as the end of the page's address, such as #turn=152&agent=3&eyes=1.
+
+const REWRITE_MS = 400; // browsers refuse a page that changes its address much more often
+
+class Address {
+  #resting = false;
+
+  constructor(replay, view) {
+    Object.assign(this, { replay, view });
+  }
+
+  // What it cannot use is left out, and named on the page.
+  read() {
+    const given = new URLSearchParams(location.hash.slice(1));
+    const faults = [];
+    const number = (name, most) => {
+      const value = given.get(name);
+      if (value === null) return null;
+      if (/^\d+$/.test(value) && Number(value) <= most) return Number(value);
+      faults.push(`There is no ${name} "${value}": they run from 0 to ${most}.`);
+      return null;
+    };
+    const [turn, seat] = [number("turn", this.replay.last) ?? 0, number("agent", this.replay.players.length - 1)];
+    byId("bad-address").textContent = faults.join(" ");
+    return { turn, seat, ownEyes: given.get("eyes") === "1" };
+  }
+
+  // At once, or else when the last change has rested. It adds nothing to the history, so Back leaves the page.
+  write() {
+    const { seat, witness } = this.view;
+    const hash = `#turn=${this.replay.at}${seat === null ? "" : `&agent=${seat}`}${witness ? "&eyes=1" : ""}`;
+    if (this.#resting || hash === (location.hash || "#turn=0")) return;
+    history.replaceState(null, "", hash);
+    this.#resting = true;
+    setTimeout(() => {
+      this.#resting = false;
+      this.write();
+    }, REWRITE_MS);
+  }
+}
