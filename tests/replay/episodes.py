@@ -49,7 +49,7 @@ def record_story(path, hidden=(), after_turn=None):
 
 
 def record_drought(path):
-    """Seat 0 has no water, so dies on turn 6. Seat 1 drinks, and seat 2 has an order refused and then loses two turns."""
+    """Seat 0 has no water, so dies on turn 6. Seat 2 gives an illegal order, and then loses two turns."""
     founders = agent(7, 7), agent(3, 3, water=9), agent(11, 3, water=9)
     world = drawn(*founders, max_cycles=8, meal_interval=1, hunger_hours=2, thirst_hours=6)
     notes = {2: {"fault": "act() overran the timeout of 1 s"}, 3: {"reply": "Hm.", "error": "the reply has no JSON"}}

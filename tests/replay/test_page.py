@@ -236,10 +236,10 @@ def test_a_town_shows_its_works_market_enjoyment_and_events(view, tmp_path):
     page.set_viewport_size({"width": 390, "height": 800})
     assert page.locator("html, aside, .row").evaluate_all("all => all.every(it => it.scrollWidth <= it.clientWidth)")
     page.check("#own-eyes")
-    expect(page.locator(".work:visible")).to_have_count(0)  # at night, the hall is out of its sight
-    expect(page.locator("#market")).to_be_visible()
-    go_to(page, 6)
     expect(page.locator(".work:visible")).to_have_count(1)
+    expect(page.locator("#market")).to_be_visible()
+    go_to(page, 5)
+    expect(page.locator(".work:visible")).to_have_count(0)  # at night, the hall is out of its sight
     page.evaluate("location.hash = 'agent=3&eyes=1'")
     expect(page.locator("#market")).to_be_hidden()
 
@@ -317,7 +317,7 @@ def test_every_event_can_be_reached_and_searched_for_from_any_turn(view, chatter
     expect(page.locator("#feed .now")).to_be_in_viewport()
 
     page.select_option("#kind", "")
-    press(page, "Tab", "Tab")
+    press(page, "/")
     page.keyboard.type("SOCIAL -199-")  # with keys that are shortcuts elsewhere
     expect(events).to_have_text([re.compile("word-199-")])
     page.fill("#search", "idea-77-")

@@ -28,7 +28,9 @@ class Address {
   // At once, or else when the last change has rested. It adds nothing to the history, so Back leaves the page.
   write() {
     const { seat, witness } = this.view;
-    const hash = `#turn=${this.replay.at}${seat === null ? "" : `&agent=${seat}`}${witness ? "&eyes=1" : ""}`;
+    const { at } = this.replay;
+    const parts = [(at || seat === null) && `turn=${at}`, seat !== null && `agent=${seat}`, witness && "eyes=1"];
+    const hash = `#${parts.filter(Boolean).join("&")}`;
     if (this.#resting || hash === (location.hash || "#turn=0")) return;
     history.replaceState(null, "", hash);
     this.#resting = true;

@@ -88,8 +88,8 @@ function showTip(cell, left, top) {
   if (!cell) return;
   const text = words.ofCell(cell, view.witness);
   if (tip.textContent !== text) tip.textContent = text; // or a screen reader would say it again
-  tip.style.left = `${Math.min(left, map.canvas.clientWidth - tip.offsetWidth)}px`;
-  tip.style.top = `${Math.min(top, map.canvas.clientHeight - tip.offsetHeight)}px`;
+  tip.style.left = `${clamp(left, 0, map.canvas.clientWidth - tip.offsetWidth)}px`;
+  tip.style.top = `${clamp(top, 0, map.canvas.clientHeight - tip.offsetHeight)}px`;
 }
 
 function between(from, to, share) {
