@@ -1,7 +1,7 @@
 // The whole episode's events, by kind, agent and words. A stretch of them about the turn shown is on the page.
 
 const STRETCH = 120;
-const LEAD = 30; // of a stretch, how many come before the turn shown
+const PLAYING_STRETCH = 48; // shorter, since a crowd fills it anew on every turn
 const MORE = 500; // added at either end when asked
 
 class Feed {
@@ -40,7 +40,7 @@ class Feed {
     byId("party").disabled = Boolean(witness);
     if (witness) this.narrow(witness.number);
     const aimedAt = playing && this.#placedAt !== null && this.#list.matches(":hover");
-    if (at !== this.#placedAt && !aimedAt) this.#scrollTo(at);
+    if (at !== this.#placedAt && !aimedAt) this.#scrollTo(at, playing ? PLAYING_STRETCH : STRETCH);
     for (const [{ turn }, button] of this.#buttons) {
       const tense = turn < at ? "past" : turn > at ? "later" : "now";
       if (button.className !== tense) button.className = tense;
@@ -69,12 +69,13 @@ class Feed {
     return remembered(this.#texts, event, () => this.words.text(this.words.ofEvent(event)).toLowerCase());
   }
 
-  #scrollTo(turn) {
+  #scrollTo(turn, stretch) {
     const matches = this.#matches;
     const [list, hadFocus] = [this.#list, this.#list.contains(document.activeElement)];
     const index = Math.min(matches.findLastIndex((event) => event.turn < turn) + 1, matches.length - 1);
-    const from = Math.max(Math.min(index - LEAD, matches.length - STRETCH), 0);
-    if (index < this.#from || Math.min(index + LEAD, matches.length - 1) >= this.#to) this.#lay(from, from + STRETCH);
+    const margin = stretch / 4;
+    const from = Math.max(Math.min(index - margin, matches.length - stretch), 0);
+    if (index < this.#from || Math.min(index + margin, matches.length - 1) >= this.#to) this.#lay(from, from + stretch);
     this.#placedAt = turn;
     const button = this.#buttons.get(matches[index]);
     if (!button) return;
