@@ -290,7 +290,8 @@ def test_the_address_opens_a_view_and_follows_it(view, story):
     expect(page).to_have_url(f"{bare}#turn=2&agent=2&eyes=1")
     page.reload()
     expect(page.locator("#caption")).to_contain_text("agent 2 saw on turn 2")
-    page.goto(f"{bare}#turn=3")
+    # The new address comes just before a frame, which must not write over it.
+    page.evaluate("requestAnimationFrame(() => location.hash = 'turn=3'); document.getElementById('back').click()")
     expect_turn(page, 3)
     expect(page.locator("#agent")).to_be_hidden()
     page.goto(f"{bare}#turn=<b>&agent=4")

@@ -4,6 +4,7 @@ const REWRITE_MS = 400; // browsers refuse a page that changes its address much 
 
 class Address {
   #resting = false;
+  #known = null; // the one last read or written; any other is the reader's, and is about to be read
 
   constructor(replay, view) {
     Object.assign(this, { replay, view });
@@ -11,6 +12,7 @@ class Address {
 
   // What it cannot use is left out, and named on the page.
   read() {
+    this.#known = location.hash;
     const given = new URLSearchParams(location.hash.slice(1));
     const faults = [];
     const number = (name, most) => {
@@ -31,8 +33,9 @@ class Address {
     const { at } = this.replay;
     const parts = [(at || seat === null) && `turn=${at}`, seat !== null && `agent=${seat}`, witness && "eyes=1"];
     const hash = `#${parts.filter(Boolean).join("&")}`;
-    if (this.#resting || hash === (location.hash || "#turn=0")) return;
+    if (this.#resting || location.hash !== this.#known || hash === (location.hash || "#turn=0")) return;
     history.replaceState(null, "", hash);
+    this.#known = hash;
     this.#resting = true;
     setTimeout(() => {
       this.#resting = false;

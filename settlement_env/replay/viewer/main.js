@@ -141,7 +141,7 @@ function showAll() {
 
 // An event that is `noted` is best read in its agent's notes, which through its own eyes come a turn sooner.
 function openEvent({ turn, seat, place, noted }) {
-  pauseAt(noted && view.witness ? turn - 1 : turn);
+  pauseAt(noted && view.ownEyes ? turn - 1 : turn);
   if (noted) follow(seat);
   view.tracking = Boolean(view.witness) || seat === view.seat;
   if (place && !view.tracking) map.reveal(place);
