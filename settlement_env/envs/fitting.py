@@ -19,7 +19,7 @@ def loaded(sources: ScenarioSources, overrides: dict[str, Any]) -> list[Scenario
 def check_fit(first: Scenario, scenarios: Sequence[Scenario], worlds: int) -> None:
     if len(scenarios) > worlds:
         raise ValueError(f"{len(scenarios)} scenarios need as many worlds, and num_worlds is {worlds}")
-    for place, scenario in enumerate(scenarios):
+    for place, scenario in {id(each): (place, each) for place, each in enumerate(scenarios)}.values():
         if differences := list(_differences(first, scenario)):
             raise ValueError(
                 f"scenario {place} ({scenario.name}) does not fit with {first.name}, whose seats and spaces it must "

@@ -101,7 +101,9 @@ class Simulation:
         saved = self.__getstate__()
         batch = saved["batch"]
         kept, rows = np.unique(batch.states["scenario"], return_inverse=True)
-        listed = [*(self.scenarios[row] for row in kept.tolist()), *scenarios]
+        distinct = {id(scenario): scenario for scenario in scenarios}  # a curriculum repeats a few, and a row is slow
+        new_rows = {key: row for row, key in enumerate(distinct, len(kept))}
+        listed = [*(self.scenarios[row] for row in kept.tolist()), *distinct.values()]
         *_, layouts = self._layouts(listed)
         batch = batch._replace(params=batch.params[kept], recipes=batch.recipes[kept], states=batch.states.copy())
         batch = Batch._make(
@@ -109,8 +111,8 @@ class Simulation:
             for array, (shape, _) in zip(batch, layouts, strict=True)
         )
         batch.states["scenario"] = rows
-        batch.states["next_scenario"] = len(kept) + np.arange(self.worlds) % len(scenarios)
-        _fill_rows(batch, len(kept), scenarios)
+        batch.states["next_scenario"] = np.resize([new_rows[id(each)] for each in scenarios], self.worlds)
+        _fill_rows(batch, len(kept), listed[len(kept) :])
         self.__setstate__(saved | {"batch": batch, "scenarios": listed})
 
     def give_orders(self, actions: Mapping[int, Action]) -> None:
