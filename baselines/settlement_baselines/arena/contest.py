@@ -19,7 +19,7 @@ from .episode import Job
 from .folder import ENTRANTS_FILE, SCENARIO_FILE, Folder
 from .forecast import needs_of
 from .plan import Episode, Plan, checked_seatings
-from .report import write_report
+from .report import command_of, write_report
 from .results import Played, Results
 from .schedule import Schedule
 from .summary import summarise
@@ -73,9 +73,13 @@ class Contest:
         return Accounts(self._folder, self._plan, self._finished(), self.llm)
 
     def run(
-        self, submit: Submit | None, on_episode: Callable[[], object], sessions_for: Callable[["Contest"], Sessions]
+        self,
+        submit: Submit | None,
+        on_episode: Callable[[], object],
+        sessions_for: Callable[["Contest"], Sessions],
+        llm: LLMSettings,
     ) -> Results:
-        """Play what is left, and write the report."""
+        """Play what is left, and write the report, whose command has the options in `llm`."""
         plan, folder = self._plan, self._folder
         with folder.claimed(plan, extend=self._extend):
             folder.keep(SCENARIO_FILE, to_toml(self._scenario))
@@ -88,7 +92,7 @@ class Contest:
             played = list(self._finished().values())
             warnings = [*self.warnings, *(warning for each in sessions.by_player.values() for warning in each.warnings)]
             results = summarise(plan, played, problems, accounts, warnings)
-            write_report(results, folder)
+            write_report(results, folder, command_of([plan], llm))
         return results
 
     def unfinished(self) -> list[Episode]:

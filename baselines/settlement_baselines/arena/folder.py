@@ -22,11 +22,11 @@ REPORT_FILE, ACCOUNTS_FILE, SCENARIO_FILE = "report.html", "accounts.json", "sce
 ENTRANTS_FILE = "entrants.toml"
 SUMMARY_FILE, DIFFERENCES_FILE, EPISODES_FILE = CSV_FILES = ("summary.csv", "differences.csv", "episodes.csv")
 EPISODES, REPLAYS, PAGES, TRANSCRIPTS = _FOLDERS = ("episodes", "replays", "pages", "transcripts")
-_PLAN_FILE, _LOCK_FILE = "plan.json", ".lock"
+PLAN_FILE, _LOCK_FILE = "plan.json", ".lock"
 _ELSEWHERE = "choose another folder"
 # By which the arena knows its own files, of any version and even when they are cut off.
 _MARKS = {
-    **dict.fromkeys((_PLAN_FILE, RESULTS_FILE, ACCOUNTS_FILE), f'"{FORMAT}"'),
+    **dict.fromkeys((PLAN_FILE, RESULTS_FILE, ACCOUNTS_FILE), f'"{FORMAT}"'),
     REPORT_FILE: "Settlement arena</title>",
     SUMMARY_FILE: "entrant,seating,measure,seeds,",
     DIFFERENCES_FILE: "first,second,seating,measure,",
@@ -38,11 +38,20 @@ class Folder:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path).expanduser()
 
+    def page(self, name: str) -> Path:
+        return self.path / PAGES / f"{name}.html"
+
     def replay(self, name: str) -> Path:
         return self.path / REPLAYS / f"{name}.replay"
 
     def transcript(self, name: str) -> Path:
         return self.path / TRANSCRIPTS / f"{name}.jsonl"
+
+    def portable(self, text: str) -> str:
+        """Without saying where this folder is, or whose, since results are passed on."""
+        for place, short in ((self.path.resolve(), ""), (Path(os.path.expanduser("~")), f"~{os.sep}")):
+            text = text.replace(f"{place}{os.sep}", short) if place.name else text
+        return text
 
     def calls(self, episode: Episode) -> list[tuple[str, Completion]]:
         """Those that its transcript holds, each with its player."""
@@ -58,7 +67,7 @@ class Folder:
         """That of the run that it holds."""
         with suppress(ValueError):
             return (
-                (self._earlier_plan()["llm"] or {}).get("prompt_version") if (self.path / _PLAN_FILE).exists() else None
+                (self._earlier_plan()["llm"] or {}).get("prompt_version") if (self.path / PLAN_FILE).exists() else None
             )
         return None
 
@@ -72,7 +81,7 @@ class Folder:
     def check(self, plan: Plan, *, extend: bool) -> None:
         """Refuse a folder that holds another run, or files that this one would overwrite."""
         self._require_no_file()
-        if not (self.path / _PLAN_FILE).exists():
+        if not (self.path / PLAN_FILE).exists():
             for name in (*_MARKS, SCENARIO_FILE, *_FOLDERS):
                 if (self.path / name).exists():
                     raise ValueError(f"{self.path} already has {name}, which the arena would overwrite; {_ELSEWHERE}")
@@ -80,7 +89,7 @@ class Folder:
         for name in _MARKS:
             self._require_ours(name)
         earlier, now = self._earlier_plan(), plan.model_dump(mode="json")
-        changes = list(_changes(earlier, now))
+        changes = [f"{name} was {was}, not {becomes}" for name, was, becomes in differing(earlier, now)]
         only_more_seeds = earlier | {"seeds": plan.seeds} == now and earlier["seeds"] < plan.seeds
         if changes and not (extend and only_more_seeds):
             advice = "add --extend to play the further seeds" if only_more_seeds else _ELSEWHERE
@@ -89,7 +98,7 @@ class Folder:
     def check_for_several(self) -> None:
         """The same, for a run of several scenarios, each of which has a folder within this one."""
         self._require_no_file()
-        if (self.path / _PLAN_FILE).exists():
+        if (self.path / PLAN_FILE).exists():
             raise ValueError(f"{self.path} holds a run of one scenario; {_ELSEWHERE}")
         for name in _MARKS:
             self._require_ours(name)
@@ -111,7 +120,7 @@ class Folder:
         try:
             self.check(plan, extend=extend)
             stored = {"format": FORMAT, "version": VERSION, "plan": plan.model_dump(mode="json")}
-            self.write(_PLAN_FILE, json.dumps(stored, indent=1))
+            self.write(PLAN_FILE, json.dumps(stored, indent=1))
             yield
         finally:
             lock.release()
@@ -172,18 +181,19 @@ class Folder:
     def _earlier_plan(self) -> dict[str, Any]:
         with suppress(ValueError, KeyError, TypeError, AttributeError):
             try:
-                stored = json.loads((self.path / _PLAN_FILE).read_bytes())
+                stored = json.loads((self.path / PLAN_FILE).read_bytes())
             except ValueError:  # cut off, but the results hold a copy
                 return load_results(self.path).plan.model_dump(mode="json")
             if stored["format"] == FORMAT and stored["version"] in VERSIONS:
                 return Plan.model_validate(stored["plan"]).model_dump(mode="json")
-        raise ValueError(f"{self.path / _PLAN_FILE} is not an arena's plan of version 1 to {VERSION}; {_ELSEWHERE}")
+        raise ValueError(f"{self.path / PLAN_FILE} is not an arena's plan of version 1 to {VERSION}; {_ELSEWHERE}")
 
 
-def _changes(earlier: dict[str, Any], now: dict[str, Any]) -> Iterator[str]:
-    for name in earlier | now:
-        was, becomes = earlier.get(name), now.get(name)
-        if isinstance(was, dict) and isinstance(becomes, dict):
-            yield from _changes(was, becomes)
-        elif was != becomes:
-            yield f"{name} was {json.dumps(was)}, not {json.dumps(becomes)}"
+def differing(one: dict[str, Any], other: dict[str, Any]) -> Iterator[tuple[str, str, str]]:
+    """The name of each field that differs, however deep, and its two values."""
+    for name in one | other:
+        first, second = one.get(name), other.get(name)
+        if isinstance(first, dict) and isinstance(second, dict):
+            yield from differing(first, second)
+        elif first != second:
+            yield name, json.dumps(first), json.dumps(second)

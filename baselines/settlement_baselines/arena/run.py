@@ -16,7 +16,7 @@ from .folder import Folder
 from .forecast import Forecast, forecast_of
 from .lineup import Entries, checked_lineup
 from .plan import slug
-from .report import write_overview
+from .report import command_of, write_overview
 from .results import Overview, Results
 from .summary import overview_of
 from .workers import on_a_cluster, on_this_machine
@@ -106,12 +106,14 @@ class Arena:
         if left and workers != 0:
             pool = on_a_cluster(scheduler) if scheduler else on_this_machine(workers)
         played: dict[str, Results] = {}
+        llm = self._llm.model_copy(update=self._caps)
         with pool as submit:
             for name, contest in self._contests.items():
-                played[name] = contest.run(submit, on_episode or (lambda: None), self._sessions_for)
+                played[name] = contest.run(submit, on_episode or (lambda: None), self._sessions_for, llm)
         results: Results | Overview = played[name]
         if self._several:
-            write_overview(results := overview_of(played), self._folder)
+            command = command_of([each.plan for each in played.values()], llm, several=True)
+            write_overview(results := overview_of(played), self._folder, command)
         if any(problem.stopped for problem in results.problems):
             raise Stopped(results)
         return results

@@ -120,7 +120,7 @@ class Schedule:
         if isinstance(result := outcome.result, Played):
             self._folder.save(result, outcome.replay)
         else:
-            self._failures[job.episode.name] = result
+            self._failures[job.episode.name] = result._replace(cause=self._folder.portable(result.cause))
             if result.stops and not self._stop_of(job):
                 self._stops = self._stops | {_may_stop(job): result}  # anew, as threads read it
                 for future, other in self._running.items():

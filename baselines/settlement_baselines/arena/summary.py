@@ -14,22 +14,27 @@ def summarise(
     plan: Plan, played: list[Played], problems: list[Problem], accounts: Accounts, warnings: Sequence[str]
 ) -> Results:
     """`warnings` are this sitting's, about players and their servers; they may be from unfinished episodes."""
-    board = Scoreboard(plan, played)
-    ranked = {seating: board.standings(seating) for seating in (OVERALL, *plan.seatings)}
-    standings = [standing for each in ranked.values() for standing in each]
-    differences = [difference for seating in ranked for difference in board.differences(seating, ranked[seating])]
+    results = scored(plan, played)
     entries = {name: [each.entries[name] for each in played if name in each.entries] for name in plan.contenders}
     asked = (name for name in plan.cast if any(entry.usage for each in played for entry in each.parts_of(name)))
     models = [_model_use(name, played, accounts) for name in asked]
     notes = [
         *map(_problem_note, problems),
         *(note for name, own in entries.items() for note in _fault_notes(name, own)),
-        *_missing_seed_notes(plan, board, ranked[headline(plan)]),
-        *_seed_notes(plan, standings, differences),
+        *results.notes,
         *sorted({*map(plain, warnings), *(warning for model in models for warning in model.warnings)}),
         *_model_notes(models),
         *_spending_notes(models, accounts),
     ]
+    return Results(**dict(results, models=models, problems=problems, notes=notes))
+
+
+def scored(plan: Plan, played: list[Played]) -> Results:
+    """With only what follows from the episodes' figures."""
+    board = Scoreboard(plan, played)
+    ranked = {seating: board.standings(seating) for seating in (OVERALL, *plan.seatings)}
+    standings = [standing for each in ranked.values() for standing in each]
+    differences = [difference for seating in ranked for difference in board.differences(seating, ranked[seating])]
     return Results(
         complete=len(played) == len(plan.episodes),
         plan=plan,
@@ -40,9 +45,9 @@ def summarise(
             for member in plan.groups.get(group.entrant, ())
         ],
         differences=differences,
-        models=models,
-        problems=problems,
-        notes=notes,
+        models=[],
+        problems=[],
+        notes=[*_missing_seed_notes(plan, board, ranked[headline(plan)]), *seed_notes(plan, standings, differences)],
         episodes=played,
     )
 
@@ -136,7 +141,7 @@ def _missing_seed_notes(plan: Plan, board: Scoreboard, ranked: Sequence[Standing
         )
 
 
-def _seed_notes(plan: Plan, standings: Sequence[Standing], differences: Sequence[Difference]) -> Iterator[str]:
+def seed_notes(plan: Plan, standings: Sequence[Standing], differences: Sequence[Difference]) -> Iterator[str]:
     unscaled = [each.seating for each in standings if each.entrant == CEILING and not each.score]
     if unscaled := [seating for seating in unscaled if seating in plan.anchored_seatings]:
         yield f"There is no score overall or in {', '.join(unscaled)}, where {CEILING} did not clearly beat {FLOOR}."
@@ -146,6 +151,10 @@ def _seed_notes(plan: Plan, standings: Sequence[Standing], differences: Sequence
             f"{plan.seeds}. Intervals from so few are too narrow."
         )
         return
+    yield from pair_notes(plan, differences)
+
+
+def pair_notes(plan: Plan, differences: Sequence[Difference]) -> Iterator[str]:
     for each in differences:
         if each.seating == headline(plan) and not each.told_apart:
             advice = f" About {each.seeds_needed:,} might, if the difference is real." if each.seeds_needed else ""

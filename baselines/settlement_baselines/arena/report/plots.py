@@ -1,136 +1,129 @@
-"""The report's plots, as inline SVG."""
+"""The report's plots."""
 
-import io
-import warnings
-from collections.abc import Callable, Sequence
-from functools import wraps
-from typing import Any, ParamSpec
+from collections.abc import Mapping, Sequence
+from functools import partial
+from itertools import cycle
 
-import matplotlib
 import numpy as np
-from markupsafe import Markup
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
-from settlement_env.render.palette import INK, MUTED, RULE, seat_colour
+from settlement_env.render.palette import INK, MUTED, seat_colour
 from settlement_env.spaces import PILLARS
 
 from ..entrants import ANCHORS, CEILING, FLOOR
-from ..results import Entry, Interval, Results, curve_turns
+from ..plan import Plan
+from ..results import Entry, Interval, Overview, Results, curve_turns
 from ..scoring import Scoreboard
 from ..summary import headline
-from .tables import COLUMNS, measured, ranking, titled
+from . import tables
+from .drawing import Plot, Sheet, drawn
+from .words import SCALE, last_great_work, named
 
-Arguments = ParamSpec("Arguments")
-
-_WIDTH, _ROW = 10.5, 0.36  # inches
-_LONGEST_LABEL = 28
-MOST_DOTS = 100  # in a row
-_ANCHOR_COLOURS = {FLOOR: "#b3ada3", CEILING: INK}
-_STYLE: dict[Any, Any] = {
-    "svg.fonttype": "none",  # the browser draws the text, in any script
-    "svg.hashsalt": "arena",  # so that the same results give the same page
-    "text.parse_math": False,  # a name may hold dollar signs
-    "text.usetex": False,
-    "font.size": 9.5,
-    "axes.titlesize": 10.5,
-    "axes.titlelocation": "left",
-    "axes.titleweight": "bold",
-    "axes.edgecolor": RULE,
-    "axes.labelcolor": MUTED,
-    "axes.axisbelow": True,
-    **{f"axes.spines.{side}": False for side in ("top", "right", "left")},
-    "grid.color": RULE,
-    "text.color": INK,
-    "xtick.color": RULE,
-    "xtick.labelcolor": MUTED,
-    "ytick.left": False,
-    "ytick.labelcolor": INK,
-}
+_MOST_DOTS = 100  # in a row
+_ANCHOR_COLOURS = {FLOOR: "#9a948a", CEILING: INK}
+_MARKERS = "osD^vPX"  # which tell lines apart in black and white
+_WHISKERS = "Whiskers are 95% intervals."
 
 
-def colours(results: Results) -> dict[str, str]:
-    others = [name for name in results.plan.rivals if name not in ANCHORS]
-    return {name: seat_colour(place) for place, name in enumerate(others)} | _ANCHOR_COLOURS
+def plots_of(results: Results | Overview) -> dict[str, Plot]:
+    """Those for which there are results, by name."""
+    if isinstance(results, Overview):
+        anyone = any(each.figures for _, each in tables.profile(results))
+        return {"profile": drawn(partial(_profile, results))} if anyone else {}
+    wanted = {"curves": _curves, "seeds": _seeds} if results.standings else {}
+    if results.ranked(headline(results.plan)):
+        wanted |= {"standings": _ladder, "pillars": _pillars}
+    return {name: drawn(partial(draw, results)) for name, draw in wanted.items()}
 
 
-def _as_svg(draw: Callable[Arguments, Figure]) -> Callable[Arguments, Markup]:
-    @wraps(draw)
-    def drawn(*arguments: Arguments.args, **options: Arguments.kwargs) -> Markup:
-        text = io.StringIO()
-        with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph .* missing")
-            metadata = dict.fromkeys(("Date", "Creator", "Format", "Type"))
-            draw(*arguments, **options).savefig(text, format="svg", transparent=True, metadata=metadata)
-        return Markup(text.getvalue()[text.getvalue().index("<svg") :])  # matplotlib has escaped the names
-
-    return drawn
+def colours(plan: Plan) -> dict[str, str]:
+    """A group's members have its colour."""
+    others = [name for name in plan.rivals if name not in ANCHORS]
+    found = {member: seat_colour(place) for place, name in enumerate(others) for member in (name, *plan.members(name))}
+    return found | _ANCHOR_COLOURS
 
 
-@_as_svg
-def ladder(results: Results) -> Figure:
+def _ladder(results: Results, sheet: Sheet) -> None:
     """The headline figure of each entrant."""
-    ranked, colour = results.ranked(headline(results.plan)), colours(results)
-    measure = "score" if all(standing.score for standing in ranked) else "prosperity"
-    figure, (axes,) = _rows([standing.entrant for standing in ranked], [""], extra=0.7)
-    for row, standing in enumerate(ranked):
-        if interval := measured(standing, measure):
-            axes.barh(row, interval.mean, 0.62, color=colour[standing.entrant], alpha=0.25)
-            _whisker(axes, row, interval, colour[standing.entrant])
-            end = interval.mean if interval.high is None else interval.high
-            label = f"{interval.mean:{COLUMNS[measure][1]}}"
-            axes.annotate(label, (end, row), (9, 0), textcoords="offset points", va="center", weight="bold")
-    axes.use_sticky_edges = False
-    axes.margins(x=0.05)
-    axes.set_xlabel(f"Score: {FLOOR} is 0 and {CEILING} is 1" if measure == "score" else "Prosperity")
-    return figure
+    plan = results.plan
+    measure, figures = tables.Ranking.of(results.ranked(headline(plan)))
+    (axes,) = sheet.rows([named(plan, name) for name in figures], [measure.capitalize()])
+    _bars(axes, plan, list(figures), figures, measure)
+    sheet.key(f"On this scale {SCALE}. " * (measure == "score") + _WHISKERS)
 
 
-@_as_svg
-def seeds(results: Results) -> Figure:
+def _profile(overview: Overview, sheet: Sheet) -> None:
+    """The same, over all and in each scenario. Scores share a scale, on which the anchors are lines."""
+    plan, parts = tables.plan_of(overview), tables.profile(overview)
+    names = list(dict.fromkeys(name for _, each in parts for name in each.figures))
+    if all(each.measure == "score" for _, each in parts):
+        names = [name for name in names if name not in ANCHORS] or names
+    panels = sheet.rows([named(plan, name) for name in names], [title for title, _ in parts])
+    scored = [axes for axes, (_, each) in zip(panels, parts, strict=True) if each.measure == "score"]
+    for axes in scored[1:]:
+        axes.sharex(scored[0])
+    for axes in scored:
+        for score, anchor in enumerate(ANCHORS):
+            axes.axvline(score, color=_ANCHOR_COLOURS[anchor], linestyle="--", linewidth=0.8)
+    for axes, (_, each) in zip(panels, parts, strict=True):
+        _bars(axes, plan, names, each.figures, each.measure)
+    sheet.key(f"Score: {SCALE}, at the dashed lines. " * bool(scored) + _WHISKERS)
+
+
+def _pillars(results: Results, sheet: Sheet) -> None:
+    plan = results.plan
+    ranked, wins_by_pillars = results.ranked(headline(plan)), not last_great_work(plan)
+    names = [each.entrant for each in ranked]
+    panels = sheet.rows([named(plan, name) for name in names], [pillar.capitalize() for pillar in PILLARS])
+    for axes, pillar in zip(panels, PILLARS, strict=True):
+        _bars(axes, plan, names, {each.entrant: each.measures[pillar] for each in ranked})
+        axes.set(xlim=(0, 1), xticks=(0, 0.5, 1))
+        if wins_by_pillars:
+            axes.axvline(plan.config["win_threshold"], color=MUTED, linestyle=":", linewidth=1)
+    sheet.key(f"{_when(plan)}. " + "A win needs every pillar at the dotted line. " * wins_by_pillars + _WHISKERS)
+
+
+def _seeds(results: Results, sheet: Sheet) -> None:
     """The result on every seed, in each seating."""
-    names, colour, seatings = ranking(results), colours(results), results.plan.seatings
-    figure, panels = _rows(names, [titled(results, seating) for seating in seatings])
-    for axes, seating in zip(panels, seatings, strict=True):
+    plan, names, colour = results.plan, tables.ranking(results), colours(results.plan)
+    panels = sheet.rows([named(plan, name) for name in names], [tables.titled(results, each) for each in plan.seatings])
+    most = 0
+    for axes, seating in zip(panels, plan.seatings, strict=True):
         for standing in results.ranked(seating):
             row, name = names.index(standing.entrant), standing.entrant
-            dots = [entry.measures["prosperity"] for entry in _entries(results, name, seating)[:MOST_DOTS]]
-            heights = row + np.linspace(0.12, 0.36, len(dots))
-            axes.scatter(dots, heights, 11, colour[name], alpha=0.45, linewidths=0, clip_on=False)
+            dots = [entry.measures["prosperity"] for entry in _entries(results, name, seating)]
+            most, dots = max(most, len(dots)), dots[:_MOST_DOTS]
+            heights = row + np.linspace(0.14, 0.38, len(dots))
+            axes.scatter(dots, heights, 9, colour[name], alpha=0.45, linewidths=0, clip_on=False)
             _whisker(axes, row - 0.1, standing.measures["prosperity"], colour[name])
-        label = "Mean prosperity over the episode" if results.plan.over_time else "Final prosperity"
-        axes.set(xlim=(0, results.plan.config["max_prosperity"]), xlabel=label)
-    return figure
+        axes.set(xlim=(0, plan.config["max_prosperity"]))
+    first = f", of the first {_MOST_DOTS}" * (most > _MOST_DOTS)
+    sheet.key(f"Prosperity, {_when(plan).lower()}. Each small dot is one episode{first}. {_WHISKERS}")
 
 
-@_as_svg
-def pillars(results: Results) -> Figure:
-    ranked, colour = results.ranked(headline(results.plan)), colours(results)
-    figure, panels = _rows([each.entrant for each in ranked], [pillar.capitalize() for pillar in PILLARS], extra=0.7)
-    for axes, pillar in zip(panels, PILLARS, strict=True):
-        for row, standing in enumerate(ranked):
-            axes.barh(row, standing.measures[pillar].mean, 0.62, color=colour[standing.entrant], alpha=0.25)
-            _whisker(axes, row, standing.measures[pillar], colour[standing.entrant])
-        axes.axvline(results.plan.config["win_threshold"], color=MUTED, linestyle=":", linewidth=1)
-        axes.set(xlim=(0, 1), xticks=(0, 0.5, 1))
-    return figure
-
-
-@_as_svg
-def curves(results: Results) -> Figure:
+def _curves(results: Results, sheet: Sheet) -> None:
     """Mean prosperity through the episode, in each seating."""
-    config, seatings, colour = results.plan.config, results.plan.seatings, colours(results)
-    figure, panels = _panels([titled(results, seating) for seating in seatings], height=2.7)
-    turns = curve_turns(config["max_cycles"])
-    for axes, seating in zip(panels, seatings, strict=True):
-        for standing in reversed(results.ranked(seating)):
-            curve = np.mean([entry.curve for entry in _entries(results, standing.entrant, seating)], axis=0)
-            axes.plot(turns, curve, color=colour[standing.entrant], linewidth=1.8, clip_on=False)
-        axes.set(xlim=(0, turns[-1]), ylim=(0, config["max_prosperity"]), xlabel="Turn")
-        axes.xaxis.get_major_locator().set_params(integer=True, nbins=5)  # type: ignore[call-arg]
+    plan, names, colour = results.plan, tables.ranking(results), colours(results.plan)
+    panels = sheet.panels([tables.titled(results, seating) for seating in plan.seatings], height=1.7)
+    turns, lines = curve_turns(plan.config["max_cycles"]), {}
+    styles = {
+        name: {"linestyle": "--"} if name in ANCHORS else {"marker": marker, "markevery": (place % 6, 6)}
+        for (place, name), marker in zip(enumerate(names), cycle(_MARKERS))
+    }
+    for axes, seating in zip(panels, plan.seatings, strict=True):
+        for name in reversed([each.entrant for each in results.ranked(seating)]):
+            curve = np.mean([entry.curve for entry in _entries(results, name, seating)], axis=0)
+            (lines[name],) = axes.plot(turns, curve, color=colour[name], markersize=3.5, clip_on=False)
+            lines[name].update(styles[name])
+        axes.set(xlim=(0, turns[-1]), ylim=(0, plan.config["max_prosperity"]))
+        axes.locator_params(axis="x", integer=True, nbins=5)
         axes.grid(axis="y")
-    panels[0].set_ylabel("Prosperity")
-    return figure
+    sheet.legend([lines[name] for name in names], [named(plan, name) for name in names])
+    sheet.key("The mean prosperity of each entrant's agents, by turn. The dead count as 0.")
+
+
+def _when(plan: Plan) -> str:
+    return "As a mean over the episode" if plan.over_time else "At the end of the episode"
 
 
 def _entries(results: Results, entrant: str, seating: str) -> list[Entry]:
@@ -143,30 +136,22 @@ def _entries(results: Results, entrant: str, seating: str) -> list[Entry]:
     ]
 
 
-def _panels(titles: Sequence[str], height: float) -> tuple[Figure, Sequence[Axes]]:
-    figure = Figure((_WIDTH, height), layout="constrained")
-    (panels,) = figure.subplots(1, len(titles), sharey=True, squeeze=False, gridspec_kw={"wspace": 0.06})
-    for axes, title in zip(panels, titles, strict=True):
-        axes.set_title(title)
-    return figure, panels
-
-
-def _rows(names: Sequence[str], titles: Sequence[str], extra: float = 1) -> tuple[Figure, Sequence[Axes]]:
-    """Panels side by side, with a row for each name."""
-    figure, panels = _panels(titles, _ROW * len(names) + extra)
-    for axes in panels:
-        axes.set_yticks(range(len(names)), map(_shortened, names))
-        axes.set_ylim(len(names) - 0.4, -0.6)
-        axes.grid(axis="x")
-    return figure, panels
-
-
-def _shortened(name: str) -> str:
-    half = _LONGEST_LABEL // 2
-    return name if len(name) <= _LONGEST_LABEL else f"{name[: half - 1]}\N{HORIZONTAL ELLIPSIS}{name[-half:]}"
+def _bars(
+    axes: Axes, plan: Plan, names: Sequence[str], figures: Mapping[str, Interval], measure: str | None = None
+) -> None:
+    """Given their measure, they have their figures in a column beside them."""
+    colour = colours(plan)
+    axes.use_sticky_edges = False
+    for row, name in enumerate(names):
+        if interval := figures.get(name):
+            axes.barh(row, interval.mean, 0.62, color=colour[name], alpha=0.3)
+            _whisker(axes, row, interval, colour[name])
+            if measure:
+                figure, edge = f"{interval.mean:{tables.COLUMNS[measure][1]}}", axes.get_yaxis_transform()
+                axes.annotate(figure, (1, row), (28, 0), edge, "offset points", ha="right", va="center")
 
 
 def _whisker(axes: Axes, row: float, interval: Interval, colour: str) -> None:
     if interval.low is not None and interval.high is not None:
-        axes.plot((interval.low, interval.high), (row, row), color=colour, linewidth=2, clip_on=False)
-    axes.plot(interval.mean, row, "o", color=colour, markersize=5.5, clip_on=False)
+        axes.plot((interval.low, interval.high), (row, row), color=colour, linewidth=1.6)
+    axes.plot(interval.mean, row, "o", color=colour, markersize=4.5, clip_on=False)

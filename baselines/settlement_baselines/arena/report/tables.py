@@ -1,14 +1,16 @@
-"""The tables that the terminal and the page both show."""
+"""The tables that the terminal, the page and the files for a paper all show."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from settlement_env.runners.conduct import CONDUCT
 from settlement_env.spaces import PILLARS
 
-from ..plan import OVERALL
+from ..plan import OVERALL, Plan
 from ..results import Interval, Overview, Results, Standing, plain
 from ..summary import counted, headline, money, verdict
+from .words import Name, named
 
 MISSING = "\N{EN DASH}"
 # By measure: its heading, and the format of its numbers.
@@ -21,6 +23,8 @@ COLUMNS = {
     "equality": ("Equality", ".2f"),
     "strangers_prosperity": ("Strangers", ".1f"),
 }
+OUTCOMES = tuple(measure for measure in COLUMNS if measure not in PILLARS)
+_SMALLEST_P = 0.001
 _CONDUCT = {measure: (measure.replace("_", " ").capitalize(), ".1f") for measure in CONDUCT}
 
 
@@ -29,6 +33,7 @@ class Figure(NamedTuple):
 
     mean: str
     spread: str = ""
+    shade: float = 0  # from 0 to 1
 
     @classmethod
     def of(cls, interval: Interval | None, spec: str) -> "Figure":
@@ -38,9 +43,37 @@ class Figure(NamedTuple):
         return cls(mean, "" if interval.low == interval.high else spread)
 
 
+Cell = str | Name | Figure
+
+
 class Table(NamedTuple):
-    headings: Sequence[str]
-    rows: Sequence[Sequence[str | Figure]]
+    headings: Sequence[str | Name]
+    rows: Sequence[Sequence[Cell]]
+
+    def split(self, most: int) -> list["Table"]:
+        """Into even parts, each of the first column and at most so many others."""
+        others = len(self.headings) - 1
+        step = math.ceil(others / math.ceil(others / most)) if others else 1
+        return [
+            Table(
+                [self.headings[0], *self.headings[at : at + step]],
+                [[row[0], *row[at : at + step]] for row in self.rows],
+            )
+            for at in range(1, others + 1, step)
+        ]
+
+
+class Ranking(NamedTuple):
+    """Everyone's headline figure, best first."""
+
+    measure: str
+    figures: dict[str, Interval]
+
+    @classmethod
+    def of(cls, ranked: Sequence[Standing]) -> "Ranking":
+        if all(standing.score for standing in ranked):
+            return cls("score", {each.entrant: each.score for each in ranked if each.score})
+        return cls("prosperity", {each.entrant: each.measures["prosperity"] for each in ranked})
 
 
 def measured(standing: Standing | None, measure: str) -> Interval | None:
@@ -67,30 +100,47 @@ def averaging(results: Results, seating: str) -> str:
     return f"Each figure is a mean of the seatings {', '.join(parts)}, which count equally whatever their seats."
 
 
+def plan_of(results: Results | Overview) -> Plan:
+    """The scenarios of one run have the same entrants and seeds."""
+    return results.plan if isinstance(results, Results) else next(iter(results.scenarios.values())).plan
+
+
 def standings(results: Results, seating: str, measures: Sequence[str] = tuple(COLUMNS)) -> Table:
-    return _standings(results.ranked(seating), measures)
+    return _standings(results.plan, results.ranked(seating), measures)
 
 
 def members(results: Results) -> Table:
     """Each run of each group."""
-    return _standings([each for each in results.members if each.seating == headline(results.plan)], tuple(COLUMNS))
+    return _standings(
+        results.plan, [each for each in results.members if each.seating == headline(results.plan)], OUTCOMES
+    )
 
 
 def conduct(results: Results) -> Table:
     """Without the columns in which nobody did anything."""
     ranked = results.ranked(headline(results.plan))
     done = [name for name in CONDUCT if any(name in each.measures and each.measures[name].mean for each in ranked)]
-    return _standings(ranked if done else [], done)
+    return _standings(results.plan, ranked if done else [], done)
 
 
-def _standings(ranked: Sequence[Standing], measures: Sequence[str]) -> Table:
+def _standings(plan: Plan, ranked: Sequence[Standing], measures: Sequence[str]) -> Table:
     columns = COLUMNS | _CONDUCT
     shown = [measure for measure in measures if any(measured(standing, measure) for standing in ranked)]
-    rows = [
-        [standing.entrant, *(Figure.of(measured(standing, measure), columns[measure][1]) for measure in shown)]
-        for standing in ranked
+    rows: list[list[Cell]] = [
+        [named(plan, each.entrant), *(Figure.of(measured(each, measure), columns[measure][1]) for measure in shown)]
+        for each in ranked
     ]
-    return Table(["Entrant", *(columns[measure][0] for measure in shown)], rows)  # type: ignore[arg-type]
+    return Table(["Entrant", *(columns[measure][0] for measure in shown)], rows)
+
+
+def achievements(results: Results) -> Table:
+    ranked = results.ranked(headline(results.plan))
+    rates = {name: [each.achievements[name] for each in ranked] for name in ranked[0].achievements}
+    rows: list[list[Cell]] = [
+        [name.replace("_", " ").capitalize(), *(Figure.of(rate, ".0%")._replace(shade=rate.mean) for rate in each)]
+        for name, each in rates.items()
+    ]
+    return Table(["", *(named(results.plan, each.entrant) for each in ranked)], rows)
 
 
 def ranking(results: Results) -> list[str]:
@@ -100,43 +150,46 @@ def ranking(results: Results) -> list[str]:
 
 def by_seating(results: Results) -> Table:
     """Prosperity in each."""
-    found = {(each.entrant, each.seating): each for each in results.standings}
+    found = {(each.entrant, each.seating): measured(each, "prosperity") for each in results.standings}
     seatings, spec = results.plan.seatings, COLUMNS["prosperity"][1]
-    rows = [
-        [name, *(Figure.of(measured(found.get((name, seating)), "prosperity"), spec) for seating in seatings)]
+    rows: list[list[Cell]] = [
+        [named(results.plan, name), *(Figure.of(found.get((name, seating)), spec) for seating in seatings)]
         for name in ranking(results)
     ]
-    return Table(["Entrant", *(titled(results, seating) for seating in seatings)], rows)  # type: ignore[arg-type]
+    return Table(["Entrant", *(titled(results, seating) for seating in seatings)], rows)
+
+
+def profile(overview: Overview) -> list[tuple[str, Ranking]]:
+    """Over all, and in each scenario. A title says if its figures are not scores."""
+    parts = [("Overall", overview.standings)] if overview.standings else []
+    parts += [(plain(name), each.ranked(headline(each.plan))) for name, each in overview.scenarios.items()]
+    rankings = [(title, Ranking.of(ranked)) for title, ranked in parts]
+    return [(title + f" ({each.measure})" * (each.measure != "score"), each) for title, each in rankings]
 
 
 def by_scenario(overview: Overview) -> Table:
-    """Each entrant's headline figure over all, and in each."""
-    columns = {"Overall": overview.standings} if overview.standings else {}
-    columns |= {plain(name): each.ranked(headline(each.plan)) for name, each in overview.scenarios.items()}
-    names = dict.fromkeys(standing.entrant for ranked in columns.values() for standing in ranked)
-    headings, rows = ["Entrant"], [list[str | Figure]([name]) for name in names]
-    for title, ranked in columns.items():
-        measure = "score" if all(standing.score for standing in ranked) else "prosperity"
-        found = {standing.entrant: measured(standing, measure) for standing in ranked}
-        headings.append(f"{title} ({measure})")
-        for name, row in zip(names, rows, strict=True):
-            row.append(Figure.of(found.get(name), COLUMNS[measure][1]))
-    return Table(headings, rows)
+    columns, plan = profile(overview), plan_of(overview)
+    rows: list[list[Cell]] = [
+        [named(plan, name), *(Figure.of(each.figures.get(name), COLUMNS[each.measure][1]) for _, each in columns)]
+        for name in dict.fromkeys(name for _, each in columns for name in each.figures)
+    ]
+    return Table(["Entrant", *(title for title, _ in columns)], rows)
 
 
 def differences(results: Results | Overview, seating: str) -> Table:
     found = [each for each in results.differences if each.seating == seating]
     measures = dict.fromkeys(each.measure for each in found)
-    rows: list[list[str | Figure]] = [
+    rows: list[list[Cell]] = [
         [
             f"{each.first} vs {each.second}" + (f" ({each.measure})" if len(measures) > 1 else ""),
             f"{each.seeds:,}",
             Figure.of(each.difference, f"+{COLUMNS[each.measure][1]}"),
+            Figure(f"{each.p_value:.3f}" if each.p_value >= _SMALLEST_P else f"<{_SMALLEST_P}"),
             verdict(each),
         ]
         for each in found
     ]
-    return Table(["Pair", "Seeds", f"Lead in {' or '.join(measures)}", "Verdict"], rows)
+    return Table(["Pair", "Seeds", f"Lead in {' or '.join(measures)}", "p", "Verdict"], rows)
 
 
 def models(results: Results) -> Table:
@@ -161,4 +214,4 @@ def models(results: Results) -> Table:
         for model in results.models
     ]
     rows = [[name, *(each[name] for each in facts)] for name in (facts[0] if facts else ())]
-    return Table(["", *(model.entrant for model in results.models)], rows)
+    return Table(["", *(named(results.plan, model.entrant) for model in results.models)], rows)

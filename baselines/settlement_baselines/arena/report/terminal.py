@@ -19,7 +19,7 @@ def print_results(results: Results | Overview, console: Console) -> None:
     for each in results.scenarios.values():
         _print_one(each, console)
     pairs = tables.differences(results, OVERALL)
-    _print({"All the scenarios": tables.by_scenario(results), "Paired differences over all": pairs}, console)
+    _print({"Score in all the scenarios": tables.by_scenario(results), "Paired differences over all": pairs}, console)
 
 
 def _print_one(results: Results, console: Console) -> None:
@@ -53,7 +53,7 @@ def _drawn(table: tables.Table, console: Console) -> rich.table.Table:
     for gap in " \n":
         drawn = rich.table.Table(box=rich.box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
         for heading in table.headings:
-            drawn.add_column(Text(heading), overflow="fold")
+            drawn.add_column(Text(str(heading)), overflow="fold")
         for row in table.rows:
             drawn.add_row(*(_cell(cell, gap) for cell in row))
         if console.measure(drawn, options=console.options.update_width(10 * console.width)).maximum <= console.width:
@@ -61,7 +61,7 @@ def _drawn(table: tables.Table, console: Console) -> rich.table.Table:
     return drawn
 
 
-def _cell(cell: str | tables.Figure, gap: str) -> Text:
-    if isinstance(cell, str):
-        return Text(cell)
+def _cell(cell: tables.Cell, gap: str) -> Text:
+    if not isinstance(cell, tables.Figure):
+        return Text(str(cell))
     return Text.assemble(cell.mean, (cell.spread and gap + cell.spread, "dim"))

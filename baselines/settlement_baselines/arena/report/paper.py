@@ -1,0 +1,126 @@
+"""Files to put in a paper: each plot, and the main tables as LaTeX and as Markdown."""
+
+import logging
+import re
+from collections.abc import Iterator, Mapping
+
+from settlement_env.spaces import PILLARS
+
+from ...files import Output
+from ..folder import Folder
+from ..plan import OVERALL
+from ..results import Overview, Results, plain
+from ..summary import counted, headline
+from . import tables
+from .drawing import Plot
+from .tables import Cell, Figure, Table
+from .words import SCALE, lines_of
+
+PAPER = "paper"
+_KIND = "plot or table"
+_LONGEST_LINE = 44  # of a cell in LaTeX
+_INTERVALS = "Brackets are 95% intervals."
+_PAIRS = f"The lead of the first of each pair, seed by seed. p is not corrected for the number of pairs. {_INTERVALS}"
+_LATEX = str.maketrans(
+    {
+        **{char: rf"\{char}" for char in "#$%&_{}"},
+        **{char: f"{{{char}}}" for char in "[]*"},  # which would be an option of the line break before them
+        **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"},
+        **{"<": r"\textless{}", ">": r"\textgreater{}", '"': r"\texttt{\char34}"},
+    }
+)
+_LIGATURE = re.compile(r"([-,`'])(?=\1)|[!?](?=`)")
+_MARKDOWN = re.compile(r"[\\`*_{}\[\]<>|&~$#!^@]|:(?=//)|(?<=www)\.")
+
+
+def write_paper(results: Results | Overview, plots: Mapping[str, Plot], folder: Folder) -> list[str]:
+    """Returns the files' names. One that a user has edited is left as it is."""
+    files = {f"{name}.{suffix}": content for name, plot in plots.items() for suffix, content in plot.files.items()}
+    for name, caption, table in _tables(results):
+        if table.rows:
+            files |= {
+                f"{name}.tex": as_latex(table, caption).encode(),
+                f"{name}.md": as_markdown(table, caption).encode(),
+            }
+    for path in (folder.path / PAPER).glob("*"):
+        if path.name not in files and Output(path, _KIND).ours:
+            path.unlink()
+    for name, content in files.items():
+        output = Output(folder.path / PAPER / name, _KIND)
+        if output.path.is_file() and output.path.read_bytes() == content:
+            continue
+        try:
+            output.write(content)
+        except ValueError:
+            logging.getLogger(__name__).warning("%s is not as the arena wrote it, so was not updated", output.path)
+    return sorted(files)
+
+
+def _tables(results: Results | Overview) -> Iterator[tuple[str, str, Table]]:
+    """Each with its name and its caption."""
+    if isinstance(results, Overview):
+        seeds = counted(min((each.seeds for each in results.standings), default=tables.plan_of(results).seeds), "seed")
+        unfinished = "" if results.complete else " The run is unfinished."
+        caption = f"Score in each scenario, on {seeds}: {SCALE}.{unfinished} {_INTERVALS}"
+        yield "profile", caption, tables.by_scenario(results)
+        yield (
+            "differences",
+            f"Paired differences over all the scenarios. {_PAIRS}",
+            tables.differences(results, OVERALL),
+        )
+        return
+    seating, scenario = headline(results.plan), plain(results.plan.scenario)
+    about = f"in {scenario}, on {tables.seeds(results, seating)}. {tables.averaging(results, seating)} {_INTERVALS}"
+    yield "standings", f"Standings {about} In score, {SCALE}.", tables.standings(results, seating, tables.OUTCOMES)
+    yield "pillars", f"The pillars of prosperity {about}", tables.standings(results, seating, PILLARS)
+    yield "members", f"The members of each group {about}", tables.members(results)
+    yield "conduct", f"Conduct, for each agent in an episode, {about}", tables.conduct(results)
+    yield "seatings", f"Prosperity in each seating of {scenario}. {_INTERVALS}", tables.by_seating(results)
+    yield "differences", f"Paired differences in {scenario}. {_PAIRS}", tables.differences(results, seating)
+    yield "models", f"The language models' totals in {scenario}.", tables.models(results)
+
+
+def as_latex(table: Table, caption: str) -> str:
+    """A float that shrinks to the line's width if it must."""
+    columns = "".join("r" if isinstance(cell, Figure) else "l" for cell in table.rows[0])
+    heading, *rows = (" & ".join(map(_latex_cell, row)) + r" \\" for row in (table.headings, *table.rows))
+    lines = [
+        r"% Needs \usepackage{booktabs, graphicx}.",
+        r"\begin{table}",
+        r"\centering",
+        rf"\caption{{{_latex(plain(caption))}}}",
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+        rf"\begin{{tabular}}{{{columns}}}",
+        *(r"\toprule", heading, r"\midrule", *rows, r"\bottomrule"),
+        r"\end{tabular}}",
+        r"\end{table}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _latex_cell(cell: Cell) -> str:
+    if isinstance(cell, Figure):
+        mean, spread = (re.sub(r"[-+<]", r"$\g<0>$", part).replace("%", r"\%") for part in cell[:2])
+        side, lines = "r", [mean, rf"{{\scriptsize {spread}}}"] if spread else [mean]
+    else:
+        side, lines = "l", list(map(_latex, lines_of(cell, _LONGEST_LINE)))
+    stacked = r" \\ ".join(lines)
+    return rf"\begin{{tabular}}[t]{{@{{}}{side}@{{}}}}{stacked}\end{{tabular}}" if len(lines) > 1 else stacked
+
+
+def _latex(text: str) -> str:
+    return _LIGATURE.sub(r"\g<0>{}", text.translate(_LATEX))
+
+
+def as_markdown(table: Table, caption: str) -> str:
+    rule = ["---:" if isinstance(cell, Figure) else "---" for cell in table.rows[0]]
+    heading, *rows = (list(map(_markdown_cell, row)) for row in (table.headings, *table.rows))
+    return f"{_markdown(plain(caption))}\n\n" + "".join(f"| {' | '.join(row)} |\n" for row in (heading, rule, *rows))
+
+
+def _markdown_cell(cell: Cell) -> str:
+    return f"{cell.mean} {cell.spread}".strip() if isinstance(cell, Figure) else _markdown(str(cell))
+
+
+def _markdown(text: str) -> str:
+    return _MARKDOWN.sub(r"\\\g<0>", text)

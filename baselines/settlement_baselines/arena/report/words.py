@@ -1,0 +1,72 @@
+"""What the report's names and terms mean, for a reader who has not seen the game."""
+
+import textwrap
+from collections import Counter
+from typing import NamedTuple
+
+from settlement_env import Config
+
+from ..entrants import ANCHORS, CEILING, FLOOR
+from ..plan import COPIES, MAJORITY, MIXED, VISITOR, Plan
+
+SCALE = f"{FLOOR} is 0 and {CEILING} is 1"
+
+
+class Name(NamedTuple):
+    entrant: str
+    remark: str = ""
+
+    def __str__(self) -> str:
+        return self.entrant + (self.remark and f" ({self.remark})")
+
+
+def named(plan: Plan, name: str) -> Name:
+    if name in plan.groups:
+        return Name(name, f"{len(plan.groups[name])} runs")
+    if group := plan.entrant(name).group:
+        return Name(name, f"in {group}")
+    return Name(name, "anchor" if name in ANCHORS and plan.anchored_seatings else "")
+
+
+def lines_of(text: object, width: int) -> list[str]:
+    """A long name is wrapped and never cut, since two may differ anywhere."""
+    return textwrap.wrap(str(text), width) or [""]
+
+
+def seatings(plan: Plan) -> dict[str, str]:
+    return {seating: _seating(plan, seating) for seating in plan.seatings}
+
+
+def _seating(plan: Plan, seating: str) -> str:
+    founders, strangers = plan.config["num_agents"], plan.strangers(seating)
+    bots = ", ".join(f"{count} {name}" for name, count in Counter(strangers).items())
+    return {
+        COPIES: "The entrant takes every seat.",
+        VISITOR: f"The entrant takes one seat, among strangers: {bots}.",
+        MAJORITY: f"The entrant takes {founders - len(strangers)} seats, beside strangers: {bots}.",
+        MIXED: "All the entrants share one settlement, and are dealt its seats in turn.",
+    }[seating]
+
+
+def pillars(plan: Plan) -> dict[str, str]:
+    table = Config.model_validate(plan.config).table
+    meanings = {
+        "wealth": "The goods that an agent carries and has stored.",
+        "stability": "The buildings that it owns, and their repair.",
+        "sustainability": "The food and water that its buildings yield, lowered by every deposit that anyone empties.",
+        "harmony": "How well the others think of it.",
+    }
+    if table.comforts:
+        meanings["wealth"] = f"How well an agent is supplied with comforts: {', '.join(table.comforts)}."
+        meanings["harmony"] = f"The wealth of the poorest {table.score.poorest_percent}% of the settlement."
+    if table.great_works:
+        meanings["stability"] = "How much of the settlement's great works, its public buildings, has been built."
+    weights = {name: table.score.weight_of(name) for name in meanings}
+    if len(set(weights.values())) == 1:
+        return meanings
+    return {name: f"{meaning} Its weight is {weights[name]:g}." for name, meaning in meanings.items()}
+
+
+def last_great_work(plan: Plan) -> str | None:
+    """Where there is one, building it is the win, and the pillars have no threshold."""
+    return next(reversed(Config.model_validate(plan.config).table.great_works), None)
