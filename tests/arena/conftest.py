@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from settlement_baselines.arena import Arena, report
@@ -17,3 +19,32 @@ def arena(out, monkeypatch):
     monkeypatch.setattr(report, "plots_of", lambda *_: {})
     monkeypatch.setattr(report, "write_paper", lambda *_: [])
     return lambda *entrants, out=out, **options: Arena(entrants, out, **{"seeds": 2} | TINY | options)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    sync_api = pytest.importorskip("playwright.sync_api")
+    from tests.replay.test_page import QUIET
+
+    chromium = shutil.which("chromium") or pytest.skip("needs chromium on the PATH")
+    with sync_api.sync_playwright() as playwright:
+        arguments = ["--no-first-run", *(f"--disable-{feature}" for feature in QUIET)]
+        yield playwright.chromium.launch(executable_path=chromium, args=arguments)
+
+
+@pytest.fixture
+def view(browser):
+    """Opens a folder's report offline. It must ask for nothing else, and report no error."""
+
+    def view(folder, width=1280, **options):
+        page = browser.new_page(offline=True, viewport={"width": width, "height": 800}, **options)
+        asked, complaints = [], []
+        page.on("request", lambda request: asked.append(request.url))
+        page.on("console", lambda message: complaints.append(message.text))
+        page.goto((folder / "report.html").as_uri())
+        assert len(asked) == 1 and not complaints
+        return page
+
+    yield view
+    for context in browser.contexts:
+        context.close()

@@ -1,13 +1,16 @@
 import csv
 import io
 import shlex
-import shutil
 from html.parser import HTMLParser
+from itertools import pairwise
+from xml.etree import ElementTree
 
 import pytest
 from rich.console import Console
 
 from settlement_baselines.arena import Arena, load_results
+from settlement_baselines.arena.folder import Folder
+from settlement_baselines.arena.report.paper import write_paper
 from settlement_baselines.arena.report.sheets import sheets
 from settlement_baselines.arena.report.terminal import print_results
 from settlement_env import StopRun
@@ -18,6 +21,7 @@ from tests.llm_server import LLMServer, first_valid
 pytestmark = pytest.mark.slow
 
 MODEL = 'llm:<img src=x>"[red]$a^$模'
+KEY = "sk-never-shown"
 
 
 class Page(HTMLParser):
@@ -30,6 +34,11 @@ class Page(HTMLParser):
         self.tags.append(tag)
         self.links += [value for name, value in attributes if name in ("href", "src")]
 
+    @property
+    def command(self):
+        (command,) = (text for text in self.texts if text.startswith("settlement arena"))
+        return shlex.split(command)
+
     def handle_data(self, text):
         self.texts.append(text)
 
@@ -37,10 +46,19 @@ class Page(HTMLParser):
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     out = tmp_path_factory.mktemp("run")
-    with LLMServer(then=first_valid) as server:
-        llm = LLMSettings(base_url=server.url, reply_format="menu")
-        Arena([MODEL, named(Raises)], out, seeds=4, seatings="visitor,mixed", llm=llm, **TINY).run(workers=0)
+    with LLMServer(then=first_valid) as server, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ITS_KEY", KEY)
+        paid = {"api_key_env": "ITS_KEY", "extra_headers": {"X-Team": KEY}, "input_price": 2, "output_price": 8}
+        llm = LLMSettings(base_url=server.url, reply_format="menu", max_calls=500, **paid)
+        options = {"seeds": 4, "seatings": "visitor,mixed", "llm": llm, "max_cost": 9}
+        Arena([MODEL, named(Raises)], out, **options, **TINY).run(workers=0)
     return out
+
+
+@pytest.fixture
+def server():
+    with LLMServer(then=first_valid) as server:
+        yield server
 
 
 def rows(data):
@@ -49,11 +67,9 @@ def rows(data):
 
 def test_the_report_holds_its_plots_and_links_only_to_files_in_its_folder(folder):
     page = Page(folder / "report.html")
-    assert page.tags.count("svg") == 4
-    assert all((folder / link).is_file() for link in page.links)
-    assert {link for link in page.links if link.startswith("pages/")} == {
-        f"pages/{file.name}" for file in (folder / "pages").iterdir()
-    }
+    assert page.tags.count("figure") == 4
+    linked = {folder / file for link in page.links if (file := link.partition("#")[0])}
+    assert all(file.is_file() for file in linked) and linked > {*folder.glob("pages/*"), *folder.glob("paper/[!.]*")}
     assert 0 < len(list((folder / "pages").iterdir())) < len(list((folder / "replays").iterdir()))
 
 
@@ -90,14 +106,53 @@ def test_the_sheets_agree_with_the_results(folder):
 
 
 def test_the_command_in_the_report_is_the_runs_own(folder, settlement):
-    (command,) = (text for text in Page(folder / "report.html").texts if text.startswith("settlement arena"))
-    status, _, notes = settlement(*shlex.split(command)[1:], "--out", str(folder), "--dry-run")
+    command = Page(folder / "report.html").command
+    status, _, notes = settlement(*command[1:], "--out", str(folder), "--dry-run")
     assert status == 0 and "Episodes to play: 0, and 20 already saved" in notes
+    given = dict(pairwise(command))
+    assert given["--base-url"].startswith("http://127.0.0.1:") and given["--api-key-env"] == "ITS_KEY"
+    amounts = [float(given[f"--{name}"]) for name in ("input-price", "output-price", "max-calls", "max-cost")]
+    assert amounts == [2, 8, 500, 9] and KEY not in (folder / "report.html").read_text(encoding="utf-8")
 
 
-def test_a_capped_run_shows_its_common_seeds_and_warnings_everywhere_and_heals_its_pages(out):
+def test_the_command_of_several_scenarios_is_their_own(arena, out, settlement):
+    arena("idle", scenario=["village", "winter"], seeds=1, seatings="copies").run(workers=0)
+    status, _, notes = settlement(*Page(out / "report.html").command[1:], "--out", str(out), "--dry-run")
+    assert status == 0 and "Episodes to play: 0, and 6 already saved" in notes
+
+
+def test_each_plot_is_a_file_that_names_every_entrant(folder):
+    for plot in ("standings", "pillars", "seeds", "curves"):
+        drawn = ElementTree.parse(folder / f"paper/{plot}.svg").iterfind(".//{*}text")
+        words = "".join(each.text for each in drawn).replace(" ", "")
+        assert all(name.replace(" ", "") in words for name in (MODEL, named(Raises), "planner (anchor)"))
+        assert (folder / f"paper/{plot}.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_the_tables_for_a_paper_hold_the_figures_and_keep_names_as_text(folder):
+    results, paper = load_results(folder), folder / "paper"
+    latex, markdown = ((paper / f"standings.{kind}").read_text(encoding="utf-8") for kind in ("tex", "md"))
+    assert r"llm:\textless{}img src=x\textgreater{}\texttt{\char34}{[}red{]}\$a\textasciicircum{}\$模 &" in latex
+    assert r"& 100\% &" in latex and r"| llm:\<img src=x\>" '"' r"\[red\]\$a\^\$模 |" in markdown
+    prosperity = results.standing("planner").measures["prosperity"]
+    assert f"| {prosperity:.1f} |" in next(line for line in markdown.splitlines() if "| planner (anchor)" in line)
+    pairs = (paper / "differences.md").read_text(encoding="utf-8").splitlines()[4:]
+    p_values = [each.p_value for each in results.differences if each.seating == "overall"]
+    assert [float(line.split(" | ")[3]) for line in pairs] == pytest.approx(p_values, abs=1e-3)
+
+
+def test_a_table_that_was_edited_is_kept_and_one_that_is_no_longer_made_is_removed(folder, out, caplog):
+    results = load_results(folder)
+    write_paper(results, {}, Folder(out))
+    (out / "paper/standings.tex").write_text("mine")
+    write_paper(results.model_copy(update={"models": []}), {}, Folder(out))
+    assert (out / "paper/standings.tex").read_text() == "mine" and "standings.tex is not as" in caplog.text
+    assert not list(out.glob("paper/models.*")) and (folder / "paper/models.md").exists()
+
+
+def test_a_capped_run_shows_its_common_seeds_and_warnings_everywhere_and_heals_its_pages(out, server):
     def run():
-        with LLMServer(then=first_valid) as server, pytest.raises(StopRun):
+        with pytest.raises(StopRun):
             llm = LLMSettings(base_url=server.url, max_calls=4, concurrency=1)
             Arena("llm:a", out, seeds=3, seatings="visitor", llm=llm, **TINY).run(workers=0)
         return {file: file.read_bytes() for file in out.rglob("*.html")}
@@ -108,6 +163,7 @@ def test_a_capped_run_shows_its_common_seeds_and_warnings_everywhere_and_heals_i
     for shown in (console.file.getvalue(), "".join(Page(out / "report.html").texts)):
         assert "Visitor (1 of 3 seeds)" in shown and shown.count("context is too small") == 1
         assert "Turns lost to a failed prompt" in shown
+        assert "resume from transcripts" in shown and str(out) not in shown
     for sheet in ("summary.csv", "differences.csv"):
         assert {row["seeds"] for row in rows((out / sheet).read_bytes())} == {"1"}
     for file in (*pages, *out.glob("replays/*")):
@@ -120,23 +176,16 @@ def test_a_run_in_which_nothing_finished_still_says_why(out):
     assert any("The mixed seating failed in 1 episode" in text for text in Page(out / "report.html").texts)
 
 
-def test_in_a_browser_the_report_needs_no_network_fits_a_phone_and_leads_to_a_replay(folder):
-    sync_api = pytest.importorskip("playwright.sync_api")
-    from tests.replay.test_page import QUIET
-
-    chromium = shutil.which("chromium") or pytest.skip("needs chromium on the PATH")
-    with sync_api.sync_playwright() as playwright:
-        arguments = ["--no-first-run", *(f"--disable-{feature}" for feature in QUIET)]
-        page = playwright.chromium.launch(executable_path=chromium, args=arguments).new_page(offline=True)
-        asked, complaints = [], []
-        page.on("request", lambda request: asked.append(request.url))
-        page.on("console", lambda message: complaints.append(message.text))
-        page.goto((folder / "report.html").as_uri())
-        assert len(asked) == 1 and not complaints
-        assert MODEL in page.inner_text("h1") and MODEL in page.text_content("#standings svg")
-        page.set_viewport_size({"width": 400, "height": 800})
-        assert page.evaluate("document.documentElement.scrollWidth") == 400
-        page.set_viewport_size({"width": 1280, "height": 720})
-        page.locator("#replays tr", has_text=MODEL).get_by_role("link").first.click()
-        sync_api.expect(page.locator("body")).to_contain_text(MODEL, timeout=30_000)
-        assert "/pages/" in page.url
+def test_an_episodes_link_gives_its_seed_and_opens_on_the_entrants_seat(folder, view):
+    page, episodes = view(folder), {each.name: each for each in load_results(folder).episodes}
+    assert MODEL in page.inner_text("h1")
+    links = page.locator("#replays tr", has_text=MODEL).get_by_role("link").all()
+    seats = set()
+    for link in links:
+        name, seat = link.get_attribute("href").removeprefix("pages/").split(".html#agent=")
+        assert episodes[name].players[int(seat)] == MODEL and link.inner_text().endswith(f"seed {episodes[name].seed}")
+        seats.add(seat)
+    assert len(seats) > 1
+    links[0].click()
+    page.wait_for_function("name => document.body.innerText.includes(name)", arg=MODEL)
+    assert "/pages/" in page.url

@@ -1,7 +1,7 @@
 """Gathering a run's results, with the notes that a reader needs in order to trust them."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from .accounts import Accounts
 from .entrants import CEILING, FLOOR
@@ -81,11 +81,13 @@ def headline(plan: Plan) -> str:
     return OVERALL if plan.anchored_seatings else MIXED
 
 
-def verdict(difference: Difference) -> str:
+def verdict(difference: Difference, groups: Collection[str] = ()) -> str:
     if difference.told_apart:
         return f"{difference.first} is ahead"
     if difference.difference.low == difference.difference.high == 0:
         return "tied on every seed"
+    if difference.first in groups or difference.second in groups:
+        return "too few seeds or runs to tell"
     return "too few seeds to tell" + (f"; try {difference.seeds_needed}" if difference.seeds_needed else "")
 
 

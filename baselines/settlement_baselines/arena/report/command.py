@@ -15,8 +15,10 @@ from ..plan import Plan, checked_seatings, slug
 
 def command_of(plans: Sequence[Plan], llm: LLMSettings, *, several: bool = False) -> str:
     """`llm` adds what a plan leaves out: the server, prices and caps. Headers stay out, in case one is secret."""
-    plan, folders = plans[0], [f"{slug(each.scenario)}/" * several for each in plans]
-    entrants = ("--entrants", folders[0] + ENTRANTS_FILE) if plan.needs_a_file else plan.entrants
+    plan = plans[0]
+    entrants = (
+        ("--entrants", f"{slug(plan.scenario)}/" * several + ENTRANTS_FILE) if plan.needs_a_file else plan.entrants
+    )
     usual = all(
         each.seatings == checked_seatings(None, [""] * len(each.entrants), each.config["num_agents"]) for each in plans
     )
@@ -28,7 +30,7 @@ def command_of(plans: Sequence[Plan], llm: LLMSettings, *, several: bool = False
         **{name: value for name, value in settings.items() if value != LLMSettings.model_fields[name].default},
     }
     seeds = ("--seeds", str(plan.seeds))
-    return shlex.join(["settlement", "arena", *entrants, *seeds, *_scenarios(plans, folders), *_options(options)])
+    return shlex.join(["settlement", "arena", *entrants, *seeds, *_scenarios(plans, several), *_options(options)])
 
 
 def overrides(plan: Plan) -> dict[str, object] | None:
@@ -39,14 +41,15 @@ def overrides(plan: Plan) -> dict[str, object] | None:
     return {name: value for name, value in plan.config.items() if value != usual.get(name)}
 
 
-def _scenarios(plans: Sequence[Plan], folders: Sequence[str]) -> Iterator[str]:
-    """By name, if the same few `--set` options make them all; or else by their files."""
-    changed = overrides(plans[0])
-    alike = changed is not None and all(overrides(each) == changed and not each.drawing for each in plans)
-    by_name = alike and all(isinstance(value, int | float | str) for value in (changed or {}).values())
-    for plan, folder in zip(plans, folders, strict=True):
-        yield from ("--scenario", plan.scenario if by_name else folder + SCENARIO_FILE)
-    for name, value in changed.items() if changed and by_name else ():
+def _scenarios(plans: Sequence[Plan], several: bool) -> Iterator[str]:
+    """By name, if the same `--set` options make them all. Or else by files, from which several take their names."""
+    changed = {name: value for plan in plans for name, value in (overrides(plan) or {}).items()}
+    by_name = all(isinstance(value, int | float | str) for value in changed.values()) and all(
+        plan.scenario in BUILT_IN and not plan.drawing and changed.items() <= plan.config.items() for plan in plans
+    )
+    for plan in plans:
+        yield from ("--scenario", plan.scenario if by_name else f"{plan.scenario}.toml" if several else SCENARIO_FILE)
+    for name, value in changed.items() if by_name else ():
         yield from ("--set", f"{name}={value}".lower())
 
 

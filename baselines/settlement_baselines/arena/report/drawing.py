@@ -15,8 +15,9 @@ from settlement_env.render.palette import INK, MUTED, RULE
 
 from .words import Name, lines_of
 
-_LINE, _AROUND_A_ROW, _AROUND_A_PANEL = 0.135, 0.13, 0.5  # inches
+_LINE, _AROUND_A_ROW, _AROUND_A_PANEL = 0.13, 0.09, 0.55  # inches
 _LETTER = 0.075  # a generous width, in inches
+_GAPS = {"wspace": 0.06, "hspace": 0.06}
 _STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",  # the browser draws the text, in any script
     "svg.hashsalt": "arena",  # so that the same results give the same page
@@ -46,16 +47,16 @@ class Sheet:
 
     def __init__(self, inches: float, most_across: int, longest_label: int) -> None:
         self.figure = Figure((inches, _LINE), layout="constrained")
-        self._most_across, self._longest_label = most_across, longest_label
+        self.most_across, self._longest_label = most_across, longest_label
 
     def panels(self, titles: Sequence[str], height: float) -> list[Axes]:
         """In an even grid, each this many inches tall."""
-        down = math.ceil(len(titles) / self._most_across)
+        down = math.ceil(len(titles) / self.most_across)
         across = math.ceil(len(titles) / down)
         letters = int((self.figure.get_figwidth() / _LETTER - self._longest_label) / across)
         wrapped = [lines_of(title, letters) for title in titles]
         self._grow(down * (height + _AROUND_A_PANEL + _LINE * (max(map(len, wrapped)) - 1)))
-        grid = list(self.figure.subplots(down, across, sharey=True, squeeze=False, gridspec_kw={"wspace": 0.06}).flat)
+        grid = list(self.figure.subplots(down, across, sharey=True, squeeze=False, gridspec_kw=_GAPS).flat)
         for axes in grid[len(titles) :]:
             axes.remove()
         for axes, lines in zip(grid, wrapped, strict=False):
@@ -70,7 +71,7 @@ class Sheet:
         panels[0].set_yticks(range(len(names)), labels)
         panels[0].set_ylim(len(names) - 0.4, -0.6)
         for axes in panels:
-            axes.locator_params(axis="x", nbins=4, steps=(1, 2, 2.5, 5, 10))
+            axes.locator_params(axis="x", steps=(1, 2, 2.5, 5, 10))
             axes.grid(axis="x")
         return panels
 
@@ -81,7 +82,7 @@ class Sheet:
         self.figure.supxlabel("\n".join(lines), color=MUTED, size="medium")
 
     def legend(self, marks: Sequence[Any], names: Sequence[Name]) -> None:
-        labels, across = [self._label(name, 1.6) for name in names], self._most_across
+        labels, across = [self._label(name, 1.6) for name in names], self.most_across
         widest = max(len(line) for label in labels for line in label.splitlines())
         across = max(1, min(across, int(self.figure.get_figwidth() / _LETTER / (widest + 6))))
         tallest = 1 + max(label.count("\n") for label in labels)

@@ -1,6 +1,6 @@
 """The report's plots."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from itertools import cycle
 
@@ -48,6 +48,7 @@ def _ladder(results: Results, sheet: Sheet) -> None:
     plan = results.plan
     measure, figures = tables.Ranking.of(results.ranked(headline(plan)))
     (axes,) = sheet.rows([named(plan, name) for name in figures], [measure.capitalize()])
+    axes.set_xlim(_limits(figures.values()))
     _bars(axes, plan, list(figures), figures, measure)
     sheet.key(f"On this scale {SCALE}. " * (measure == "score") + _WHISKERS)
 
@@ -59,15 +60,13 @@ def _profile(overview: Overview, sheet: Sheet) -> None:
     if all(each.measure == "score" for _, each in parts):
         names = [name for name in names if name not in ANCHORS] or names
     panels = sheet.rows([named(plan, name) for name in names], [title for title, _ in parts])
-    scored = [axes for axes, (_, each) in zip(panels, parts, strict=True) if each.measure == "score"]
-    for axes in scored[1:]:
-        axes.sharex(scored[0])
-    for axes in scored:
-        for score, anchor in enumerate(ANCHORS):
+    scores = [figure for _, each in parts if each.measure == "score" for figure in each.figures.values()]
+    for axes, (_, (measure, figures)) in zip(panels, parts, strict=True):
+        axes.set_xlim(_limits(scores if measure == "score" else figures.values()))
+        _bars(axes, plan, names, figures, measure if sheet.most_across == 1 else None)  # or they stand between panels
+        for score, anchor in enumerate(ANCHORS if measure == "score" else ()):
             axes.axvline(score, color=_ANCHOR_COLOURS[anchor], linestyle="--", linewidth=0.8)
-    for axes, (_, each) in zip(panels, parts, strict=True):
-        _bars(axes, plan, names, each.figures, each.measure)
-    sheet.key(f"Score: {SCALE}, at the dashed lines. " * bool(scored) + _WHISKERS)
+    sheet.key(f"Score: {SCALE}, at the dashed lines. " * bool(scores) + _WHISKERS)
 
 
 def _pillars(results: Results, sheet: Sheet) -> None:
@@ -76,11 +75,14 @@ def _pillars(results: Results, sheet: Sheet) -> None:
     names = [each.entrant for each in ranked]
     panels = sheet.rows([named(plan, name) for name in names], [pillar.capitalize() for pillar in PILLARS])
     for axes, pillar in zip(panels, PILLARS, strict=True):
+        axes.set_xticks((0, 0.5, 1), ("0", "0.5", "1"))
+        axes.set_xlim(0, 1)
         _bars(axes, plan, names, {each.entrant: each.measures[pillar] for each in ranked})
-        axes.set(xlim=(0, 1), xticks=(0, 0.5, 1))
         if wins_by_pillars:
             axes.axvline(plan.config["win_threshold"], color=MUTED, linestyle=":", linewidth=1)
-    sheet.key(f"{_when(plan)}. " + "A win needs every pillar at the dotted line. " * wins_by_pillars + _WHISKERS)
+    sheet.key(
+        f"{_when(plan)}. " + "A win needs the settlement's means at the dotted line. " * wins_by_pillars + _WHISKERS
+    )
 
 
 def _seeds(results: Results, sheet: Sheet) -> None:
@@ -89,6 +91,7 @@ def _seeds(results: Results, sheet: Sheet) -> None:
     panels = sheet.rows([named(plan, name) for name in names], [tables.titled(results, each) for each in plan.seatings])
     most = 0
     for axes, seating in zip(panels, plan.seatings, strict=True):
+        axes.set_xlim(0, plan.config["max_prosperity"])
         for standing in results.ranked(seating):
             row, name = names.index(standing.entrant), standing.entrant
             dots = [entry.measures["prosperity"] for entry in _entries(results, name, seating)]
@@ -96,7 +99,6 @@ def _seeds(results: Results, sheet: Sheet) -> None:
             heights = row + np.linspace(0.14, 0.38, len(dots))
             axes.scatter(dots, heights, 9, colour[name], alpha=0.45, linewidths=0, clip_on=False)
             _whisker(axes, row - 0.1, standing.measures["prosperity"], colour[name])
-        axes.set(xlim=(0, plan.config["max_prosperity"]))
     first = f", of the first {_MOST_DOTS}" * (most > _MOST_DOTS)
     sheet.key(f"Prosperity, {_when(plan).lower()}. Each small dot is one episode{first}. {_WHISKERS}")
 
@@ -136,12 +138,20 @@ def _entries(results: Results, entrant: str, seating: str) -> list[Entry]:
     ]
 
 
+def _limits(figures: Collection[Interval]) -> tuple[float, float]:
+    """Room for the intervals, but not so much that a very wide one, as of two training runs, flattens every bar."""
+    means = [0, *(each.mean for each in figures)]
+    ends = [*means, *(end for each in figures for end in (each.low, each.high) if end is not None)]
+    span = max(means) - min(means) or 1
+    low, high = max(min(ends), min(means) - span / 2), min(max(ends), max(means) + span / 2)
+    return low - span / 25, high + span / 25
+
+
 def _bars(
     axes: Axes, plan: Plan, names: Sequence[str], figures: Mapping[str, Interval], measure: str | None = None
 ) -> None:
     """Given their measure, they have their figures in a column beside them."""
     colour = colours(plan)
-    axes.use_sticky_edges = False
     for row, name in enumerate(names):
         if interval := figures.get(name):
             axes.barh(row, interval.mean, 0.62, color=colour[name], alpha=0.3)
@@ -152,6 +162,11 @@ def _bars(
 
 
 def _whisker(axes: Axes, row: float, interval: Interval, colour: str) -> None:
+    """One that runs off the axis ends in an arrow."""
     if interval.low is not None and interval.high is not None:
         axes.plot((interval.low, interval.high), (row, row), color=colour, linewidth=1.6)
+        left, right = axes.get_xlim()
+        for edge, arrow, passed in ((left, "<", interval.low < left), (right, ">", interval.high > right)):
+            if passed:
+                axes.plot(edge, row, arrow, color=colour, markersize=4.5, clip_on=False)
     axes.plot(interval.mean, row, "o", color=colour, markersize=4.5, clip_on=False)

@@ -185,7 +185,7 @@ def differences(results: Results | Overview, seating: str) -> Table:
             f"{each.seeds:,}",
             Figure.of(each.difference, f"+{COLUMNS[each.measure][1]}"),
             Figure(f"{each.p_value:.3f}" if each.p_value >= _SMALLEST_P else f"<{_SMALLEST_P}"),
-            verdict(each),
+            verdict(each, plan_of(results).groups),
         ]
         for each in found
     ]

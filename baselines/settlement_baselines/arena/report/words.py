@@ -1,5 +1,6 @@
 """What the report's names and terms mean, for a reader who has not seen the game."""
 
+import re
 import textwrap
 from collections import Counter
 from typing import NamedTuple
@@ -28,9 +29,13 @@ def named(plan: Plan, name: str) -> Name:
     return Name(name, "anchor" if name in ANCHORS and plan.anchored_seatings else "")
 
 
+class _Wrapper(textwrap.TextWrapper):
+    wordsep_re = re.compile(r"(\s+|(?<=[-/:_]))")  # where a model's name has its joints
+
+
 def lines_of(text: object, width: int) -> list[str]:
     """A long name is wrapped and never cut, since two may differ anywhere."""
-    return textwrap.wrap(str(text), width) or [""]
+    return _Wrapper(width).wrap(str(text)) or [""]
 
 
 def seatings(plan: Plan) -> dict[str, str]:
