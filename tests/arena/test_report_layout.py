@@ -41,7 +41,7 @@ def made_up(plan, varied):
 
     def entry(episode, name):
         prosperity = 20 + 50 * SCORES[name] + episode.seed
-        measures = {each: 1 - episode.seed / 10 for each in varied} | {"prosperity": prosperity}
+        measures = dict.fromkeys(varied, 1 - episode.seed / 10) | {"prosperity": prosperity}
         curve = [prosperity for _ in curve_turns(plan.config["max_cycles"])]
         counts = {"turns": 1, "illegal_actions": 0, "lost_turns": 0, "first_fault": None}
         return Entry(seats=episode.seats[name], measures=measures, achievements={"trade": 1}, curve=curve, **counts)
