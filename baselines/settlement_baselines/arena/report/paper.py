@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from settlement_env.spaces import PILLARS
 
@@ -18,7 +18,7 @@ from .words import SCALE, lines_of
 
 PAPER = "paper"
 _KIND = "plot or table"
-_LONGEST_LINE = 44  # of a cell in LaTeX
+_LETTERS_ACROSS, _SHORTEST_LINE, _FEW_COLUMNS = 130, 12, 5  # of a table in LaTeX
 _INTERVALS = "Brackets are 95% intervals."
 _PAIRS = f"The lead of the first of each pair, seed by seed. p is not corrected for the number of pairs. {_INTERVALS}"
 _LATEX = str.maketrans(
@@ -71,7 +71,8 @@ def _tables(results: Results | Overview) -> Iterator[tuple[str, str, Table]]:
         return
     seating, scenario = headline(results.plan), plain(results.plan.scenario)
     about = f"in {scenario}, on {tables.seeds(results, seating)}. {tables.averaging(results, seating)} {_INTERVALS}"
-    yield "standings", f"Standings {about} In score, {SCALE}.", tables.standings(results, seating, tables.OUTCOMES)
+    scale = f" In score, {SCALE}." * any(each.score for each in results.ranked(seating))
+    yield "standings", f"Standings {about}{scale}", tables.standings(results, seating, tables.OUTCOMES)
     yield "pillars", f"The pillars of prosperity {about}", tables.standings(results, seating, PILLARS)
     yield "members", f"The members of each group {about}", tables.members(results)
     yield "conduct", f"Conduct, for each agent in an episode, {about}", tables.conduct(results)
@@ -83,12 +84,13 @@ def _tables(results: Results | Overview) -> Iterator[tuple[str, str, Table]]:
 def as_latex(table: Table, caption: str) -> str:
     """A float that shrinks to the line's width if it must."""
     columns = "".join("r" if isinstance(cell, Figure) else "l" for cell in table.rows[0])
-    heading, *rows = (" & ".join(map(_latex_cell, row)) + r" \\" for row in (table.headings, *table.rows))
+    heading, *rows = map(_latex_row, (table.headings, *table.rows))
     lines = [
         r"% Needs \usepackage{booktabs, graphicx}.",
         r"\begin{table}",
         r"\centering",
         rf"\caption{{{_latex(plain(caption))}}}",
+        r"\smallskip\setlength{\tabcolsep}{4pt}",
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{{columns}}}",
         *(r"\toprule", heading, r"\midrule", *rows, r"\bottomrule"),
@@ -98,14 +100,24 @@ def as_latex(table: Table, caption: str) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _latex_cell(cell: Cell) -> str:
-    if isinstance(cell, Figure):
-        mean, spread = (re.sub(r"[-+<]", r"$\g<0>$", part).replace("%", r"\%") for part in cell[:2])
-        side, lines = "r", [mean, rf"{{\scriptsize {spread}}}"] if spread else [mean]
-    else:
-        side, lines = "l", list(map(_latex, lines_of(cell, _LONGEST_LINE)))
-    stacked = r" \\ ".join(lines)
-    return rf"\begin{{tabular}}[t]{{@{{}}{side}@{{}}}}{stacked}\end{{tabular}}" if len(lines) > 1 else stacked
+def _latex_row(row: Sequence[Cell]) -> str:
+    """Among many columns, an interval goes below its mean. The first column has the room of two."""
+    letters, stacked = max(_LETTERS_ACROSS // (len(row) + 1), _SHORTEST_LINE), len(row) > _FEW_COLUMNS
+    cells = (_latex_cell(cell, letters if place else 2 * letters, stacked) for place, cell in enumerate(row))
+    return " & ".join(cells) + r" \\"
+
+
+def _latex_cell(cell: Cell, letters: int, stacked: bool) -> str:
+    if not isinstance(cell, Figure):
+        return _latex_lines("l", list(map(_latex, lines_of(cell, letters))))
+    mean, spread = (re.sub(r"[-+<]", r"$\g<0>$", part).replace("%", r"\%") for part in (cell.mean, cell.spread))
+    parts = [mean, rf"{{\scriptsize {spread}}}"] if spread else [mean]
+    return _latex_lines("r", parts) if stacked else " ".join(parts)
+
+
+def _latex_lines(side: str, lines: Sequence[str]) -> str:
+    joined = r" \\ ".join(lines)
+    return rf"\begin{{tabular}}[t]{{@{{}}{side}@{{}}}}{joined}\end{{tabular}}" if len(lines) > 1 else joined
 
 
 def _latex(text: str) -> str:
