@@ -111,7 +111,7 @@ def _joined(sources: Sequence[Source]) -> Results:
     results = scored(plan, [by_name[each.name] for each in plan.episodes])
     models = {model.entrant: model for source in sources for model in source.results.models if model.entrant in cast}
     notes = [*_joining_notes(sources, plan), *unlike_settings(cast), *results.notes, *_own_notes(sources)]
-    return Results(**dict(results, models=list(models.values()), notes=notes))
+    return Results.model_validate(dict(results, models=list(models.values()), notes=notes))
 
 
 def _measures_in(episode: Played) -> int:

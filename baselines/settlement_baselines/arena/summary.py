@@ -26,7 +26,7 @@ def summarise(
         *_model_notes(models),
         *_spending_notes(models, accounts),
     ]
-    return Results(**dict(results, models=models, problems=problems, notes=notes))
+    return Results.model_validate(dict(results, models=models, problems=problems, notes=notes))
 
 
 def scored(plan: Plan, played: list[Played]) -> Results:
