@@ -71,6 +71,9 @@ def _require_whole(name: str, results: Results) -> None:
 
 def _other_games(first: Results, second: Results) -> Iterator[str]:
     one, other = first.plan, second.plan
+    if one.suite != other.suite:
+        yield f"their suites are {one.suite or 'none'} and {other.suite or 'none'}"
+        return
     rules = [f"{name} is {ours:.60} and {theirs:.60}" for name, ours, theirs in differing(one.config, other.config)]
     rules += ["their maps are drawn differently"] * (one.drawing != other.drawing)
     if rules and one.scenario != other.scenario:

@@ -83,7 +83,7 @@ class Contest:
         plan, folder = self._plan, self._folder
         with folder.claimed(plan, extend=self._extend):
             folder.keep(SCENARIO_FILE, to_toml(self._scenario))
-            if plan.needs_a_file:
+            if plan.needs_a_file and not plan.suite:  # a suite's trials share one
                 folder.keep(ENTRANTS_FILE, lineup.to_toml(self._entrants, plan.background))
             left, accounts, sessions = self.unfinished(), self.accounts(), sessions_for(self)
             accounts.begin(left)

@@ -52,7 +52,7 @@ def checked_lineup(given: Entries | Sequence[Entries], background: str | Sequenc
     return Lineup(entrants, None if background is None else _strangers(background, entrants))
 
 
-def to_toml(entrants: Mapping[str, Entrant], background: Sequence[str]) -> str:
+def to_toml(entrants: Mapping[str, Entrant], background: Sequence[str] | None) -> str:
     """TOML has no None, so an argument that is None is left out."""
     tables = {label: entrant.to_table() for label, entrant in entrants.items()}
     return tomlkit.dumps(_without_none({"format_version": FILE_VERSION, "background": background, "entrants": tables}))

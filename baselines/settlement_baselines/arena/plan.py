@@ -101,6 +101,8 @@ class Plan(Stored):
     @property
     def needs_a_file(self) -> bool:
         """Whether names on a command line are too little to say who plays."""
+        if self.suite:  # which names the strangers, and the weights of `ppo`
+            return self.described not in ({}, {"ppo": Entrant(player=f"ppo:{self.suite}/{self.scenario}")})
         return bool(self.described) or self.background != background_of(Config.model_validate(self.config))
 
     @property

@@ -163,8 +163,10 @@ class Overview(Stored):
     format: str = OVERVIEW_FORMAT
     version: int = VERSION
     complete: bool
+    suite: str | None = None  # with its version, if the scenarios are one's trials
     standings: list[Standing]  # best first
     differences: list[Difference]
+    models: list[ModelUse] = Field(default_factory=list)
     scenarios: dict[str, Results]
 
     @property

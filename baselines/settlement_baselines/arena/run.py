@@ -12,9 +12,9 @@ from settlement_wrappers.llm.session import Sessions
 from settlement_wrappers.llm.settings import CAPS
 
 from .contest import Contest
-from .folder import Folder
+from .folder import ENTRANTS_FILE, Folder
 from .forecast import Forecast, forecast_of
-from .lineup import Entries, checked_lineup
+from .lineup import Entries, checked_lineup, to_toml
 from .plan import VISITOR, slug
 from .report import command_of, write_overview
 from .results import Overview, Results
@@ -62,7 +62,7 @@ class Arena:
         self._folder, self._llm = Folder(out), llm or LLMSettings()
         if self._llm.transcript:
             raise ValueError("the arena keeps a transcript for each episode in its folder, so leave transcript unset")
-        who = checked_lineup(entrants, background)
+        self._who = who = checked_lineup(entrants, background)
         options = {"seeds": seeds, "first_seed": first_seed, "seatings": seatings}
         if suite is None:
             parts = [(each, who) for each in loaded(_USUAL_SCENARIO if scenario is None else scenario, overrides)]
@@ -126,7 +126,10 @@ class Arena:
                 played[name] = contest.run(submit, on_episode or (lambda: None), self._sessions_for, llm)
         results: Results | Overview = played[name]
         if self._several:
-            command = command_of([each.plan for each in played.values()], llm, several=True)
+            plans = [each.plan for each in played.values()]
+            if plans[0].suite and plans[0].needs_a_file:
+                self._folder.keep(ENTRANTS_FILE, to_toml(self._who.entrants, None))
+            command = command_of(plans, llm, several=True)
             write_overview(results := overview_of(played), self._folder, command)
         if any(problem.stopped for problem in results.problems):
             raise Stopped(results)

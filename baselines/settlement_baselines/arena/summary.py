@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any
 
 from .accounts import Accounts
 from .entrants import CEILING, FLOOR
 from .plan import MIXED, OVERALL, Plan
-from .results import Difference, Entry, ModelUse, Overview, Played, Problem, Results, Standing, plain
+from .results import Difference, Entry, ModelUse, Overview, Played, Problem, Results, Setup, Standing, plain
 from .scoring import FEWEST_SEEDS, Scoreboard
 
 
@@ -67,11 +68,15 @@ def overview_of(scenarios: Mapping[str, Results]) -> Overview:
     parts = [f"{seating} in {name}" for name, each in scenarios.items() for seating in each.plan.anchored_seatings]
     first = next(iter(scenarios.values())).plan
     board = Scoreboard(Plan.model_validate(first.model_dump() | {"seatings": parts}), played)
-    standings = board.standings(OVERALL)
+    standings, by_model = board.standings(OVERALL), dict[str, list[ModelUse]]()
+    for use in (use for results in scenarios.values() for use in results.models):
+        by_model.setdefault(use.entrant, []).append(use)
     return Overview(
         complete=all(results.complete for results in scenarios.values()),
+        suite=first.suite,
         standings=standings,
         differences=board.differences(OVERALL, standings),
+        models=[_total(uses) for uses in by_model.values()],
         scenarios=dict(scenarios),
     )
 
@@ -111,12 +116,24 @@ def _model_use(entrant: str, played: Sequence[Played], accounts: Accounts) -> Mo
         reply_format=setups[0].reply_format,
         aids=setups[0].aids,
         prompt_version=setups[0].prompt_version,
-        served_models=tuple(sorted({name for setup in setups for name in setup.served_models})),
-        dropped=tuple(sorted({name for setup in setups for name in setup.dropped})),
-        warnings=tuple(sorted({warning for setup in setups for warning in setup.warnings})),
+        **_seen_in(setups),
         cost=sum(costs) if costs else None,
         **totals,
     )
+
+
+def _total(uses: Sequence[ModelUse]) -> ModelUse:
+    """Of one model, which is asked in the same way in every scenario."""
+    costs = [use.cost for use in uses if use.cost is not None]
+    counts = ModelUse.model_fields.keys() - Setup.model_fields.keys() - {"entrant", "cost"}
+    totals = {name: sum(getattr(use, name) for use in uses) for name in counts}
+    return ModelUse.model_validate(dict(uses[0], **totals, **_seen_in(uses), cost=sum(costs) if costs else None))
+
+
+def _seen_in(setups: Sequence[Setup]) -> dict[str, Any]:
+    """What may differ from one episode to the next."""
+    fields = ("served_models", "dropped", "warnings")
+    return {name: tuple(sorted({each for setup in setups for each in getattr(setup, name)})) for name in fields}
 
 
 def _problem_note(problem: Problem) -> str:

@@ -16,21 +16,23 @@ from ..plan import Plan, checked_seatings, slug
 def command_of(plans: Sequence[Plan], llm: LLMSettings, *, several: bool = False) -> str:
     """`llm` adds what a plan leaves out: the server, prices and caps. Headers stay out, in case one is secret."""
     plan = plans[0]
-    entrants = (
-        ("--entrants", f"{slug(plan.scenario)}/" * several + ENTRANTS_FILE) if plan.needs_a_file else plan.entrants
-    )
+    file = f"{slug(plan.scenario)}/" * (several and not plan.suite) + ENTRANTS_FILE
+    entrants = ("--entrants", file) if plan.needs_a_file else plan.entrants
+    settings = llm.model_dump(exclude={"extra_headers"}) | plan.llm if plan.llm else {}
+    options = {name: value for name, value in settings.items() if value != LLMSettings.model_fields[name].default}
+    games = ("--suite", plan.suite) if plan.suite else _games(plans, several)
+    words = *entrants, "--seeds", str(plan.seeds), *games, *_options({"timeout": plan.timeout} | options)
+    return shlex.join(["settlement", "arena", *words])
+
+
+def _games(plans: Sequence[Plan], several: bool) -> Iterator[str]:
+    """What a suite would fix."""
+    plan = plans[0]
     usual = all(
         each.seatings == checked_seatings(None, [""] * len(each.entrants), each.config["num_agents"]) for each in plans
     )
-    settings = llm.model_dump(exclude={"extra_headers"}) | plan.llm if plan.llm else {}
-    options = {
-        "first_seed": plan.first_seed or None,
-        "seatings": None if usual else ",".join(plan.seatings),
-        "timeout": plan.timeout,
-        **{name: value for name, value in settings.items() if value != LLMSettings.model_fields[name].default},
-    }
-    seeds = ("--seeds", str(plan.seeds))
-    return shlex.join(["settlement", "arena", *entrants, *seeds, *_scenarios(plans, several), *_options(options)])
+    yield from _scenarios(plans, several)
+    yield from _options({"first_seed": plan.first_seed or None, "seatings": None if usual else ",".join(plan.seatings)})
 
 
 def overrides(plan: Plan) -> dict[str, object] | None:

@@ -13,9 +13,9 @@ from settlement_env.spaces import PILLARS
 
 from .. import folder as files
 from ..plan import slug
-from ..results import RESULTS_FILE, Overview, Results, plain
+from ..results import RESULTS_FILE, Overview, Results
 from ..scoring import FEWEST_SEEDS
-from ..summary import counted, headline, pair_notes
+from ..summary import counted, headline
 from . import tables, words
 from .command import overrides
 from .drawing import Plot
@@ -65,7 +65,7 @@ def report_page(results: Results, picks: Picks, plots: Mapping[str, Plot], paper
     return _render(
         "report.html",
         results,
-        notes=_notes(results),
+        notes=words.notes(results),
         headline=headline(results.plan),
         modified=overrides(results.plan),
         picks=picks,
@@ -77,27 +77,16 @@ def report_page(results: Results, picks: Picks, plots: Mapping[str, Plot], paper
 
 
 def overview_page(overview: Overview, plots: Mapping[str, Plot], paper: Sequence[str], command: str) -> str:
-    where: dict[str, list[str]] = {}
-    for name, results in overview.scenarios.items():
-        for note in _notes(results):
-            where.setdefault(note, []).append(plain(name))
-    everywhere = len(overview.scenarios)
     return _render(
         "overview.html",
         overview,
-        notes=[f"{', '.join(names)}: " * (len(names) < everywhere) + note for note, names in where.items()],
+        notes=words.notes_over_all(overview),
         links={name: f"{slug(name)}/{files.REPORT_FILE}" for name in overview.scenarios},
         plots=plots,
         paper=paper,
         command=command,
         data_files=(RESULTS_FILE, files.SUMMARY_FILE, files.DIFFERENCES_FILE),
     )
-
-
-def _notes(results: Results) -> list[str]:
-    """Without those that only repeat a row of the paired differences, which would bury the rest."""
-    repeated = set(map(plain, pair_notes(results.plan, results.differences)))
-    return [note for note in results.notes if note not in repeated]
 
 
 def _render(template: str, results: Results | Overview, **facts: object) -> str:

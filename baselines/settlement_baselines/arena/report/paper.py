@@ -14,7 +14,7 @@ from ..summary import counted, headline
 from . import tables
 from .drawing import Plot
 from .tables import Cell, Figure, Table
-from .words import SCALE, lines_of
+from .words import SCALE, how_asked, lines_of, suite
 
 PAPER = "paper"
 _KIND = "plot or table"
@@ -61,7 +61,9 @@ def _tables(results: Results | Overview) -> Iterator[tuple[str, str, Table]]:
     if isinstance(results, Overview):
         seeds = counted(min((each.seeds for each in results.standings), default=tables.plan_of(results).seeds), "seed")
         unfinished = "" if results.complete else " The run is unfinished."
-        caption = f"Score in each scenario, on {seeds}: {SCALE}.{unfinished} {_INTERVALS}"
+        about = suite(tables.plan_of(results)) if results.suite else f"Score in each scenario, on {seeds}"
+        caption = f"{about}: {SCALE}.{unfinished} {_INTERVALS} {how_asked(results.models)}"
+        yield "models", "The language models' totals.", tables.models(results)
         yield "profile", caption, tables.by_scenario(results)
         yield (
             "differences",

@@ -17,8 +17,9 @@ def sheets(results: Results) -> dict[str, bytes]:
 def overview_sheets(overview: Overview) -> dict[str, bytes]:
     """Each scenario's rows, and before them those over all, whose `scenario` is empty."""
     parts: dict[str, Results | Overview] = {"": overview, **overview.scenarios}
+    suite = {"suite": overview.suite} if overview.suite else {}
     return {
-        file: as_csv(row | {"scenario": name} for name, part in parts.items() for row in rows(part))
+        file: as_csv(row | {"scenario": name} | suite for name, part in parts.items() for row in rows(part))
         for file, rows in ((SUMMARY_FILE, _summary), (DIFFERENCES_FILE, _differences))
     }
 

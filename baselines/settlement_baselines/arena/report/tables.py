@@ -62,6 +62,11 @@ class Table(NamedTuple):
             for at in range(1, others + 1, step)
         ]
 
+    def turned(self) -> "Table":
+        """With its rows as columns."""
+        headings, *rows = zip(self.headings, *self.rows, strict=True)
+        return Table(["", *headings[1:]], rows)
+
 
 class Ranking(NamedTuple):
     """Everyone's headline figure, best first."""
@@ -192,7 +197,7 @@ def differences(results: Results | Overview, seating: str) -> Table:
     return Table(["Pair", "Seeds", f"Lead in {' or '.join(measures)}", "p", "Verdict"], rows)
 
 
-def models(results: Results) -> Table:
+def models(results: Results | Overview) -> Table:
     """A column for each, since there are few models and many facts."""
     facts = [
         {
@@ -214,4 +219,4 @@ def models(results: Results) -> Table:
         for model in results.models
     ]
     rows = [[name, *(each[name] for each in facts)] for name in (facts[0] if facts else ())]
-    return Table(["", *(named(results.plan, model.entrant) for model in results.models)], rows)
+    return Table(["", *(named(plan_of(results), model.entrant) for model in results.models)], rows)

@@ -10,16 +10,31 @@ from settlement_env.spaces import PILLARS
 from ..plan import OVERALL
 from ..results import Overview, Results, plain
 from ..summary import headline
-from . import tables
+from . import tables, words
+
+_ENTRANTS_ACROSS = 4
 
 
 def print_results(results: Results | Overview, console: Console) -> None:
     if isinstance(results, Results):
         return _print_one(results, console)
+    if results.suite:
+        return _print_suite(results, console)
     for each in results.scenarios.values():
         _print_one(each, console)
     pairs = tables.differences(results, OVERALL)
     _print({"Score in all the scenarios": tables.by_scenario(results), "Paired differences over all": pairs}, console)
+
+
+def _print_suite(results: Overview, console: Console) -> None:
+    """Only what is over all, with a row for each trial."""
+    title = f"{words.suite(tables.plan_of(results))}, with 95% intervals: {words.SCALE}"
+    for part in tables.by_scenario(results).turned().split(_ENTRANTS_ACROSS):
+        _print({title: part}, console)
+    pairs, models = tables.differences(results, OVERALL), tables.models(results)
+    _print({"Paired differences over all": pairs, "Language models, in finished episodes": models}, console)
+    for note in words.notes_over_all(results):
+        console.print(Text(note, "yellow"), soft_wrap=True)
 
 
 def _print_one(results: Results, console: Console) -> None:

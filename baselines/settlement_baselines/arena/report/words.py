@@ -3,12 +3,16 @@
 import re
 import textwrap
 from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from settlement_env import Config
 
 from ..entrants import ANCHORS, CEILING, FLOOR
 from ..plan import COPIES, MAJORITY, MIXED, VISITOR, Plan
+from ..results import ModelUse, Overview, Results, plain
+from ..suites import suite_named
+from ..summary import pair_notes
 
 SCALE = f"{FLOOR} is 0 and {CEILING} is 1"
 
@@ -36,6 +40,26 @@ class _Wrapper(textwrap.TextWrapper):
 def lines_of(text: object, width: int) -> list[str]:
     """A long name is wrapped and never cut, since two may differ anywhere."""
     return _Wrapper(width).wrap(str(text)) or [""]
+
+
+def suite(plan: Plan) -> str:
+    """Its name and version, and whether the run was cut short."""
+    whole = len(suite_named(str(plan.suite)).seeds)
+    return f"The suite {plan.suite}, on {plan.seeds} {'of its ' + str(whole) + ' ' if plan.seeds < whole else ''}seeds"
+
+
+def situation(plan: Plan) -> str:
+    """What a trial's seat is faced with."""
+    return suite_named(plan.suite).scenario(plan.scenario).description if plan.suite else ""
+
+
+def how_asked(models: Sequence[ModelUse]) -> str:
+    """What must stand beside a model's score."""
+    return " ".join(
+        f"{each.entrant} had prompt version {each.prompt_version}, replies in the format {each.reply_format}, and "
+        + (f"the aids {', '.join(each.aids)}." if each.aids else "no aids.")
+        for each in models
+    )
 
 
 def seatings(plan: Plan) -> dict[str, str]:
@@ -75,3 +99,18 @@ def pillars(plan: Plan) -> dict[str, str]:
 def last_great_work(plan: Plan) -> str | None:
     """Where there is one, building it is the win, and the pillars have no threshold."""
     return next(reversed(Config.model_validate(plan.config).table.great_works), None)
+
+
+def notes(results: Results) -> list[str]:
+    """Without those that only repeat a row of the paired differences, which would bury the rest."""
+    repeated = set(map(plain, pair_notes(results.plan, results.differences)))
+    return [note for note in results.notes if note not in repeated]
+
+
+def notes_over_all(overview: Overview) -> list[str]:
+    """Each once, after the scenarios that it is about, unless that is all of them."""
+    where: dict[str, list[str]] = {}
+    for name, results in overview.scenarios.items():
+        for note in notes(results):
+            where.setdefault(note, []).append(plain(name))
+    return [f"{', '.join(names)}: " * (len(names) < len(overview.scenarios)) + note for note, names in where.items()]
