@@ -45,6 +45,7 @@ SCENARIOS = [
         max_cycles=20,
     ),
     load_scenario(size=16, num_agents=2, max_cycles=12, density=0.3, economy=TABLES["largest 1"]),
+    load_scenario("wilds", size=24, num_agents=2, max_cycles=14),
     midgame(max_cycles=27),
     workshops(TABLES["largest 0"]),
 ]

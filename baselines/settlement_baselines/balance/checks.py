@@ -12,11 +12,12 @@ from settlement_env.spaces import ACTION_TYPES, PILLARS, PROFESSIONS
 from ..agents import GreedyAgent, MenuPlanner, PlannerAgent, RandomAgent
 from ..agents.planner import SOCIAL, SUB_ACTIONS
 from ..stats import CONFIDENCE
-from . import town
+from . import town, wilds
 from .findings import Finding, finding
 from .policies import prosperity_of
 from .runs import Condition, Runs
 from .tricks import PARASITES, TRICKS
+from .wilds_tricks import WILDS
 
 LADDER = {"random": RandomAgent, "greedy": GreedyAgent, "planner": PlannerAgent}
 _OVER_HARVESTER = partial(PlannerAgent, without=["restraint"])
@@ -58,7 +59,8 @@ def _loss(runs: Runs, scenario: str, name: str) -> Finding:
 
 
 def ladder(runs: Runs, scenario: str) -> Iterator[Finding]:
-    runs = runs.first({"metropolis": _METROPOLIS_SEEDS, town.TOWN: town.SEEDS}.get(scenario, len(runs.seeds)))
+    fewer = {"metropolis": _METROPOLIS_SEEDS, town.TOWN: town.SEEDS, WILDS: wilds.SEEDS}
+    runs = runs.first(fewer.get(scenario, len(runs.seeds)))
     for player in LADDER:
         yield finding(scenario, player, runs(_rung(scenario, player)).prosperity)
     yield finding(scenario, "planners surviving, percent", 100 * runs(_rung(scenario)).survival)
@@ -71,7 +73,7 @@ def ladder(runs: Runs, scenario: str) -> Iterator[Finding]:
     if scenario == town.TOWN:
         yield from town.other_rungs(runs)
     else:
-        for weights in dict.fromkeys(("village", scenario)):
+        for weights in [WILDS] if scenario == WILDS else dict.fromkeys(("village", scenario)):
             yield finding(scenario, f"ppo:{weights}", prosperity_of(weights, runs, scenario))
 
 
@@ -166,5 +168,6 @@ CHECKS: dict[str, tuple[str, Callable[[Runs], Iterator[Finding]]]] = {
     "7": ("No seat is favoured", seats_are_equal),
     "8": ("Each sub-action and profession pays somewhere", every_sub_action_pays),
     **town.CHECKS,
+    **wilds.CHECKS,
     **{scenario: (f"The ladder of {scenario}", partial(ladder, scenario=scenario)) for scenario in BUILT_IN},
 }

@@ -57,6 +57,10 @@ def _halves(threads: int) -> Workload:
     return workloads.side_by_side([vector_env(_WORLDS // 2, scenario="village", copy=False) for _ in range(2)], threads)
 
 
+def _towns(scenario: str) -> Workload:
+    return workloads.vector(vector_env(_WORLDS, scenario=scenario))
+
+
 def _steps_alone(worlds: int, size: int, num_agents: int) -> Workload:
     return workloads.steps_alone(vector_env(worlds, size=size, num_agents=num_agents, copy=False))
 
@@ -88,6 +92,7 @@ RACES = {
         Rival("by hand", partial(_beside_ppo, True)),
         1 / 2,
     ),
+    "wilds": Race("vector_env, 256 wilds", partial(_towns, "wilds"), Rival("towns", partial(_towns, "town")), 0.8),
     "parallel": Race(
         "parallel_env, flat, 162 agents",
         lambda: workloads.parallel(parallel_env(num_agents=_PEER_AGENTS, action_mode="flat")),
