@@ -162,6 +162,10 @@ class SettlementVectorEnv(FixedSettings, VectorEnv[Any, Any, Any]):
         """By slot: what those agents do on the next step, on or off the menu. For `with_partners`; not public."""
         self._orders = actions
 
+    def dealt(self) -> list[Scenario]:
+        """Each world's scenario as it was given, which is quicker than `scenarios`. For `with_partners`; not public."""
+        return self._simulation.playing()
+
     def set_scenarios(self, scenarios: ScenarioSources) -> None:
         """Deal these over the worlds, from each one's next episode. The keywords that it was made with still apply."""
         chosen = loaded(scenarios, self._overrides)
@@ -202,7 +206,7 @@ class SettlementVectorEnv(FixedSettings, VectorEnv[Any, Any, Any]):
             logger.warn("render() does nothing without a render_mode")
             return None
         pictures, stand_ins = [], {id(scenario): LiveWorld(scenario) for scenario in self._simulation.scenarios}
-        for index, scenario in enumerate(self._simulation.playing()):
+        for index, scenario in enumerate(self.dealt()):
             stand_ins[id(scenario)].copy_from(self._simulation, index)
             pictures.append(picture_of(stand_ins[id(scenario)], self.render_mode))
         return tuple(pictures)

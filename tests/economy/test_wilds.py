@@ -19,10 +19,11 @@ from settlement_env.replay import load_replay, verify
 from settlement_env.runtime.world import LiveWorld
 from settlement_env.scenarios import parse_scenario, to_toml
 from settlement_env.text import rulebook
-from settlement_wrappers import TextEnv, TextWrapper
+from settlement_wrappers import LLMPolicy, TextEnv, TextWrapper, with_partners
 from settlement_wrappers.one_hot import with_flat_observations
 from tests.envs.episodes import repickled
 from tests.helpers import do
+from tests.llm_server import LLMServer
 
 WILDS, TOWN = load_scenario("wilds"), load_scenario("town")
 BRIEF = load_scenario(WILDS, max_cycles=2)
@@ -235,6 +236,28 @@ def test_every_rulebook_is_the_episodes(tmp_path):
         prompts = [one_seat.reset(seed=seed)[0], one_seat.system_prompt, wrapped.reset(seed=seed)[0]["agent_0"]]
         prompts.append(SettlementGame(tmp_path, seed=seed, scenario=BRIEF).get_system_prompt()["content"])
         assert all(buildings in prompt for prompt in prompts)
+
+
+def test_a_partner_is_told_its_worlds_economy():
+    told = []
+
+    class Reader(IdleAgent):
+        def observe(self, player, state):
+            told.append(written(state.config.table))
+
+    envs = with_partners(vector_env(2, scenario=BRIEF), {1: Reader})
+    envs.reset(seed=[1, 2])
+    envs.step(np.zeros(14, int))
+    assert told == [written(table_of(seed)) for seed in (1, 2)]
+
+
+def test_a_language_model_is_briefed_anew_for_each_episode():
+    with LLMServer() as server:
+        player = LLMPolicy("model", base_url=server.url)
+        for seed in (1, 2):
+            play([player, *map(IdleAgent, range(1, 8))], seed=seed, scenario=BRIEF)
+            system = server.requests[-1]["messages"][0]["content"]
+            assert rulebook(draw_scenario(BRIEF, seed).config, "") in system
 
 
 def test_a_replay_holds_its_economy_and_exports_it(tmp_path):

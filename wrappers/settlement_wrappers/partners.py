@@ -72,7 +72,7 @@ class _Partners(Passing):
             if not population or not all(_is_an_agent(player) or callable(player) for player in population):
                 raise ValueError(f"seat {seat} needs an Agent, a policy or a list of them, not {given!r:.80}")
             for player in filter(_is_an_agent, population):
-                for scenario in {id(each): each for each in self.game.scenarios}.values():
+                for scenario in {id(each): each for each in self.game.dealt()}.values():
                     check_can_play(_seated(player, seat), scenario)
         if len(populations) == self._seats:
             raise ValueError("every seat has a partner, and none is left for the learner")
@@ -150,7 +150,7 @@ class _Partners(Passing):
         """Draw the partners of these worlds' new episodes, from their seeds."""
         if not beginning.any():
             return
-        scenarios = self.game.scenarios
+        scenarios = self.game.dealt()
         for world in beginning.nonzero()[0].tolist():
             seed = int(infos["seed"][world * self._seats])
             for seat, population in self._populations.items():

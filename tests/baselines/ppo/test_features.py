@@ -108,10 +108,10 @@ from numba.cuda import dispatcher
 from numba.cuda.typing.typeof import typeof
 dispatcher.get_current_device = lambda: SimpleNamespace(compute_capability=(9, 0))  # else it asks the driver
 from settlement_env import Config, vector_env
-from settlement_baselines.ppo.features import KEYS, features_of, gpu
+from settlement_baselines.ppo.features import features_of, gpu
 observations, _ = vector_env(scenario="village").reset(seed=0)
 features = features_of(Config().spaces)
-arrays = [features.layout, *(observations[key] for key in KEYS), features(observations)]
+arrays = [features.layout, *features.parts(observations), features(observations)]
 ptx, _ = cuda.compile_ptx(gpu._describe_each.py_func, tuple(map(typeof, arrays)), cc=(9, 0))
 assert ".entry" in ptx and "NRT_" not in ptx
 """
