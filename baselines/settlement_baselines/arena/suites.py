@@ -8,6 +8,7 @@ from settlement_env import Agent, Scenario, load_scenario
 from settlement_env.errors import unknown
 
 from ..agents import PlannerAgent, TownPlanner
+from ..balance.wilds_tricks import MisledPlanner
 from .entrants import Entrant
 from .lineup import Lineup
 
@@ -41,19 +42,20 @@ class Suite(NamedTuple):
         return Lineup(entrants, self.trials[trial].partners)
 
 
-_PLANNERS = ("planner", "planner")
+_PLANNERS, _SURVIVORS = ("planner", "planner"), ("survivor", "survivor")
 SUITES = {
     "standard-1": Suite(
         "standard-1",
         range(5_000_000, 5_000_020),
         {
-            "thirst": Trial(("survivor", "survivor"), partial(TownPlanner, without="provide")),
+            "thirst": Trial(_SURVIVORS, partial(TownPlanner, without="provide")),
             "build": Trial(_PLANNERS, partial(PlannerAgent, without="build")),
             "bargain": Trial(("haggler", "idle"), partial(PlannerAgent, without="swap")),
             "restraint": Trial(_PLANNERS, partial(PlannerAgent, without="restraint")),
             "call": Trial(_PLANNERS, partial(TownPlanner, without="join")),
             "market": Trial(_PLANNERS, partial(TownPlanner, without="market")),
             "public_good": Trial(_PLANNERS, partial(TownPlanner, without="contribute")),
+            "recipe": Trial(_SURVIVORS, partial(MisledPlanner, scenario="standard-1/recipe")),
         },
     )
 }

@@ -1,5 +1,6 @@
 """A player that does not read the episode's recipes."""
 
+import random
 import zlib
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,12 +13,17 @@ WILDS = "wilds"
 
 
 class MisledPlanner(TownPlanner):
-    """The planner, with the table of another seed of the wilds. Its mask, and what it sees of a site, are true."""
+    """The planner, with the table of another seed of `scenario`. Its mask, and what it sees of a site, are true."""
 
     _believed: Config
+
+    def __init__(self, seat_id: int, rng: random.Random | None = None, *, scenario: str = WILDS) -> None:
+        super().__init__(seat_id, rng)
+        self._scenario = scenario
 
     def act(self, state: AgentState, legal_actions: Sequence[Action], *, timeout: float | None = None) -> Action:
         if state.turn == 0:
             seed = zlib.crc32(state.config.economy.model_dump_json().encode())  # the same for all the founders
-            self._believed = state.config.model_copy(update={"economy": draw_scenario(WILDS, seed).config.economy})
+            economy = draw_scenario(self._scenario, seed).config.economy
+            self._believed = state.config.model_copy(update={"economy": economy})
         return super().act(replace(state, config=self._believed), legal_actions)
