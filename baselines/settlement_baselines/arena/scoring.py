@@ -62,7 +62,7 @@ class Scoreboard:
         if gaps.mean() < 0:
             first, second, gaps = second, first, -gaps
         p_value, apart = tell_apart(gaps)
-        lead, needed = _interval([gaps * worth.mean()]), None if apart else seeds_needed(gaps)
+        lead, needed = _interval([gaps * worth.mean()]), None if apart or self._plan.suite else seeds_needed(gaps)
         if runs := [side.mean(axis=1) * worth.mean() for side in (ours, theirs) if len(side) > 1]:
             wider, doubt = over_runs(gaps * worth.mean(), *runs)
             lead, p_value, needed = Interval(**wider._asdict()), max(p_value, doubt), None

@@ -54,7 +54,7 @@ SUITES = {
             "restraint": Trial(_PLANNERS, partial(PlannerAgent, without="restraint")),
             "call": Trial(_PLANNERS, partial(TownPlanner, without="join")),
             "market": Trial(_PLANNERS, partial(TownPlanner, without="market")),
-            "public_good": Trial(_PLANNERS, partial(TownPlanner, without="contribute")),
+            "contribution": Trial(_PLANNERS, partial(TownPlanner, without="contribute")),
             "recipe": Trial(_SURVIVORS, partial(MisledPlanner, scenario="standard-1/recipe")),
         },
     )

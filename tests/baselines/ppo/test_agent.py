@@ -23,13 +23,19 @@ def altered(tmp_path, about=None, **arrays):
     return tmp_path / "weights.npz"
 
 
-@pytest.mark.parametrize("path", SHIPPED.values(), ids=lambda path: path.stem)
-def test_the_shipped_weights_are_small_and_the_docs_give_their_command(path):
-    about = load_policy(path).about
-    assert path.stat().st_size < 2_000_000
-    assert about["rules_version"] == load_scenario(about["scenario"]).config.rules_version
-    assert about["command"].startswith(f"settlement train --scenario {path.stem.partition('-')[0]}")
-    assert any(about["command"] in page.read_text(encoding="utf-8") for page in ROOT.glob("docs/*.md"))
+@pytest.mark.parametrize("name", SHIPPED)
+def test_the_shipped_weights_are_small_and_the_docs_give_their_command(name):
+    about, (suite, _, trial) = load_policy(name).about, name.rpartition("/")
+    scenario, commands = name if suite else about["scenario"], [about["command"]]
+    assert SHIPPED[name].stat().st_size < 2_000_000
+    assert about["rules_version"] == load_scenario(scenario).config.rules_version
+    assert name.startswith(scenario) and about["command"].startswith(f"settlement train --scenario {scenario} ")
+    if suite:
+        partners = ",".join(suite_named(suite).trials[trial].partners)
+        commands += [about["started_from"]["command"]]
+        commands = [each.replace(f"/{trial}", "/TRIAL").replace(partners, "PARTNERS") for each in commands]
+    pages = "".join(page.read_text(encoding="utf-8") for page in ROOT.glob("docs/*.md"))
+    assert all(command in pages for command in commands)
 
 
 def test_one_agent_plays_each_scenario_with_the_policy_that_was_shipped_for_it():
