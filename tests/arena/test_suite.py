@@ -1,5 +1,6 @@
 """The standard suite: its cost, what its trials ask, and that it stays as it is."""
 
+import gzip
 import json
 from functools import cache, partial
 
@@ -7,7 +8,7 @@ import numpy as np
 import pytest
 
 from settlement_baselines import IdleAgent, PlannerAgent, RandomAgent
-from settlement_baselines.arena import Arena, load_results
+from settlement_baselines.arena import Arena, compare, load_results, report
 from settlement_baselines.arena.entrants import player_of
 from settlement_baselines.arena.suites import ablated, suite_named
 from settlement_baselines.stats import paired_difference
@@ -78,7 +79,9 @@ def test_what_would_change_the_suite_is_refused(out, options, cause):
 
 
 @pytest.mark.slow
-def test_a_model_is_asked_once_a_turn_and_its_result_names_the_suite_the_prompt_and_the_aids(out):
+def test_a_model_is_asked_once_a_turn_and_its_result_names_the_suite_the_prompt_and_the_aids(out, monkeypatch):
+    monkeypatch.setattr(report, "write_replay_pages", lambda *_: {})
+    monkeypatch.setattr(report, "plots_of", lambda *_: {})
     own = {"player": "ppo:standard-1/{trial}"}
     with LLMServer(then=lambda request: "I would rather not.") as server:
         llm = LLMSettings(base_url=server.url, errands=True)
@@ -95,3 +98,19 @@ def test_a_model_is_asked_once_a_turn_and_its_result_names_the_suite_the_prompt_
         assert trial.standing("own").measures == trial.standing("ppo").measures
     page = (out / "report.html").read_text()
     assert "standard-1" in page and "errands" in page and "1 of its 20 seeds" in page
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("arena")  # so that nothing is drawn
+def test_a_stored_run_of_the_suite_opens_and_joins_a_new_one_but_no_other_kind(tmp_path, out):
+    (stored := tmp_path / "stored").mkdir()
+    sample = gzip.decompress((ROOT / "tests/samples/arena-overview-v2.json.gz").read_bytes())
+    (stored / "results.json").write_bytes(sample)
+    assert load_results(stored).model_dump(mode="json") == json.loads(sample)
+    Arena("idle", out, suite="standard", seeds=1).run(workers=0)
+    joined = compare([stored, out], tmp_path / "joined")
+    assert joined.suite == "standard-1" and {"greedy", "idle"} < set(joined.scenarios["call"].plan.rivals)
+    options = {"seatings": "visitor", "seeds": 1, "first_seed": SUITE.seeds.start, "background": "planner"}
+    Arena("idle", tmp_path / "own", scenario="standard-1/call", **options).run(workers=0)
+    with pytest.raises(ValueError, match="their suites are standard-1 and none"):
+        compare([out / "call", tmp_path / "own"], tmp_path / "refused")

@@ -7,6 +7,7 @@ import zipfile
 import numpy as np
 import pytest
 
+from settlement_baselines.arena.suites import suite_named
 from settlement_baselines.ppo import PPOAgent
 from settlement_baselines.ppo.evaluation import evaluate
 from settlement_baselines.ppo.policy import SHIPPED, load_policy

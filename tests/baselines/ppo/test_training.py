@@ -62,6 +62,19 @@ def test_the_cap_on_losses_lifts_until_the_reward_is_the_games_own():
 
 
 @pytest.mark.slow
+def test_among_partners_it_learns_to_deal_with_them_and_counts_only_its_own_steps(train, training):
+    words = ["--scenario", "standard-1/bargain", "--trainer", "fast", "--steps", 4800, "--worlds", 40, "--json"]
+    words += ["--episodes", 12]
+    status, printed, _ = train(
+        *words, "--partners", "haggler, idle", "--hyper", "critic=central", "--hyper", "epochs=3"
+    )
+    results = json.loads(printed)
+    assert (status, results["steps"], len(results["curve"])) == (0, 4800, 1 + 4800 // (40 * 8))
+    assert results["curve"][-1]["prosperity"]["low"] > results["curve"][0]["prosperity"]["mean"]
+    assert "none of the 3 seats" in train(*words, "--partners", "idle,idle,idle", "--out", "other")[2]
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(("scenario", "crews"), [("town", [1, 1, 2, 2]), ("village", [])])
 def test_lone_hands_gives_way_to_the_real_game(train, training, monkeypatch, scenario, crews):
     dealt, set_scenarios = [], SettlementVectorEnv.set_scenarios
