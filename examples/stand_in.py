@@ -12,6 +12,7 @@ import random
 import re
 from functools import cached_property
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import pairwise
 
 COSTS = {"house": (5, 5), "farm": (8, 3), "well": (3, 8), "storage": (10, 10), "market": (15, 15)}  # wood, stone
 # What to own, and with how many turns left. Producers need time to fill, and the rest only decay.
@@ -26,7 +27,7 @@ PLAN = [
 MEETING = 50  # turns left when they gather to greet each other
 PLACE = r"\[(\d+), ?(\d+)\]"
 FAILED_AT = PLACE + r"(?: ended: (?:you know of no|there is no|another|the way)|, )"
-GREETINGS, STORED = 17, 90  # the most in a life, since each costs a call
+GREETINGS, STORED = 22, 90  # the most in a life, since each costs a call
 LAND_SYMBOLS = ",.t^"
 RING = [(-1, -1), (0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0)]
 FOUND_ON = {"wood": "t", "stone": "^"}
@@ -193,22 +194,36 @@ def talk(me):
     return None
 
 
-def drink(me):
+def is_dry(me):
+    return not me.carried.get("water") and me.without_water + me.left >= 70
+
+
+def drink(me, rng):
     """One sip lasts three days. Deposits of water are often out of reach, so it looks to the wells."""
-    hours = me.without_water
-    wells = {place: 5 for place in me.numbers(f"well {PLACE}") if me.far(place) > 6} | sources(me, "water")[0]
-    wells = [place for place, units in wells.items() if units and (not me.avoids(place) or hours > 56)]
-    if me.carried.get("water") or hours + me.left < 70:
-        return None
-    well = min(wells, key=me.far, default=None)
-    if well and hours >= (24 if me.far(well) < 5 else 44 if me.far(well) < 12 else 36):
-        return act("retrieve", building_position=well, resources={"water": 30})
-    if hours < 30 or wells or me.owned("well"):
+    hours, own = me.without_water, me.owned("well")
+    if not is_dry(me):
         return None
     lacking = [fetch(me, good) for good, units in me.cost("well").items() if me.carried.get(good, 0) < units]
-    water = fetch(me, "water")
-    can_dig = all(lacking) and water and sum(map(me.way, lacking)) + 8 * len(lacking) < me.way(water)
-    return None if can_dig or not lacking or (water and hours + 2 * me.way(water) < 56) else water
+    wells = {place: 5 for place in me.numbers(f"well {PLACE}") if me.far(place) > 6} | sources(me, "water")[0]
+    wells = [place for place, units in wells.items() if units and (not me.avoids(place) or hours > 56)]
+    well = min(wells, key=me.far, default=None)
+    if not (own or lacking) and 24 <= hours < 66 and not (well and me.far(well) < 3):
+        return build(me, "well", rng) if me.energy >= 20 or me.night else sleep(me)
+    if well and hours >= (24 if me.far(well) < 5 else 44 if me.far(well) < 12 else 36):
+        return act("retrieve", building_position=well, resources={"water": 30})
+    if hours >= 44 and not (wells or all(lacking) or fetch(me, "water")):
+        me.note["avoid"] = []  # whoever was in the way may have gone
+    if own or not lacking or not (water := fetch(me, "water")):
+        return None
+    digging = steps_through(me, lacking) + 6 * len(lacking) if all(lacking) else math.inf
+    if me.way(water) <= 4 or (hours >= 20 and not wells and 1.6 * me.way(water) < digging > (56 - hours) / 1.3):
+        return water
+    return None
+
+
+def steps_through(me, errands):
+    places = [me.position, *(errand["parameters"]["position"] for errand in sorted(errands, key=me.way))]
+    return sum(abs(a - x) + abs(b - y) for (a, b), (x, y) in pairwise(places))
 
 
 def eat(me):
@@ -240,18 +255,20 @@ def stock_up(me):
 
 def sleep(me):
     """A day without energy is the time to plan, which makes tomorrow cheaper."""
+    if is_dry(me) and me.without_water >= 44:  # a hungry sleep takes all night
+        return act("rest") if me.night else act("wait_for", turns=3 if "food" in me.carried else 12 - me.turn % 24)
     planned, me.note["planned"] = me.note.get("planned"), me.note["day"]
     return act("plan") if planned != me.note["day"] < 8 and not me.night else act("sleep")
 
 
 def choose(me, rng):
+    if me.without_water >= 44 and (me.energy >= 15 or me.night) and (errand := drink(me, rng)):
+        return errand
     if words := talk(me):
         return words
-    if me.without_water >= 48 and me.energy >= 5 and (errand := drink(me)):
-        return errand
     if me.energy < 15 and not me.night:
         return sleep(me)
-    if action := (me.energy >= 10 and learn(me)) or drink(me) or eat(me):
+    if action := (me.energy >= 10 and learn(me)) or drink(me, rng) or eat(me):
         return action
     can_go_home = 9 < me.far(HOME) < 22
     if 15 < me.left < MEETING and can_go_home and me.note["greetings"] < GREETINGS / 2:

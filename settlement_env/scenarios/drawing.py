@@ -44,6 +44,9 @@ class Drawing(Strict):
     buildings: tuple[PlacedBuilding, ...] = ()
     agents: tuple[PlacedAgent, ...] = ()
 
+    def __hash__(self) -> int:
+        return hash(self.map)  # its things hold dicts
+
     @property
     def width(self) -> int:
         return len(self.map[0])
