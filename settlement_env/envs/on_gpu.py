@@ -40,9 +40,14 @@ class OnGpu(Simulation):
 
     def _prepare(self) -> None:
         super()._prepare()
+        recipes = self.observations.recipes
         for name in (*_ARRAYS, "blueprint"):
             setattr(self, name, _on_device(getattr(self, name)))
-        self.records = self.observations.as_records(self.vocabulary)
+        if recipes.size:
+            self.records = self.observations.as_records(self.vocabulary)
+        else:  # a device cannot reshape an empty array, so the host does that one
+            records = self.observations._replace(recipes=recipes).as_records(self.vocabulary)
+            self.records = records._replace(recipes=cuda.to_device(records.recipes))
         self.choices = cuda.to_device(self.choices)
         self._scratch = cuda.device_array((self.worlds, len(self._scratch)), np.int32)
         self._last_bad_slot = cuda.to_device(np.array([UNKNOWN], np.int32))
