@@ -60,7 +60,7 @@ class BaseEnv(FixedSettings):
         self._window: Any = None
 
     @read_only
-    def config(self) -> Config:  # type: ignore[override]
+    def config(self) -> Config:
         """The episode's, with any economy that it drew; before the first, the scenario's."""
         return self.world.config if self._shown else self.scenario.config
 

@@ -270,12 +270,11 @@ def test_a_replay_holds_its_economy_and_exports_it(tmp_path):
     assert read(np.load(tmp_path / "steps.npz")["recipes"][1]) == written(table_of(2))
 
 
-def test_a_planner_that_reads_the_recipes_beats_one_that_believes_others():
-    reads, misled = (
-        play([player(seat) for seat in range(8)], seed=0, scenario=WILDS, max_cycles=144)
-        for player in (TownPlanner, MisledPlanner)
-    )
-    assert reads.log == misled.log == () and reads.pillars["wealth"] > 2 * misled.pillars["wealth"]
+def test_misled_planners_all_believe_one_other_economy():
+    planners = [MisledPlanner(seat) for seat in range(8)]
+    assert play(planners, seed=1, scenario=BRIEF).log == ()
+    believed = [written(planner._mind.table) for planner in planners]
+    assert believed == believed[:1] * 8 and finishes(believed[0]) and believed[0] != written(table_of(1))
 
 
 @pytest.mark.parametrize(

@@ -59,7 +59,7 @@ class OneSeat(FixedSettings, gymnasium.Env[Any, Any]):
         self._match = Match(self._agents, self.scenario, None)  # so that a bad seating fails here
 
     @read_only
-    def config(self) -> Config:  # type: ignore[override]
+    def config(self) -> Config:
         """The episode's, with any economy that it drew; before the first, the scenario's."""
         return self._match.world.config if self._started else self.scenario.config
 
