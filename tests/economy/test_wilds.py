@@ -131,6 +131,14 @@ def test_no_name_gives_a_recipe_away():
         assert {rows[name][1:3] for rows in drawn} == {(each, crew) for each in NAMES.PROFESSIONS for crew in (1, 2)}
 
 
+def test_no_great_work_needs_what_is_made_of_comforts():
+    comforts = WILDS.config.table.comforts
+    for rows in thousand()[1]:
+        recipes = [goods for goods, worker, *_ in rows.values() if worker]
+        (luxury,) = (max(goods, key=goods.get) for goods in recipes if any(goods.get(g, 0) < 0 for g in comforts))
+        assert luxury not in rows["lighthouse"][0]
+
+
 def test_the_pattern_is_the_town_under_other_names():
     words = to_toml(TOWN)
     for ours, theirs in zip(NAMES.THINGS, TOWN.spaces.THINGS, strict=True):

@@ -12,7 +12,7 @@ from settlement_env import Action, Agent, AgentState, Config, Scenario
 from .features import features_of
 from .policy import SHIPPED, Policy, load_policy
 
-_USUAL = (SHIPPED["village"], SHIPPED["town"])  # plain `ppo` plays the first that fits
+_USUAL = (SHIPPED["village"], SHIPPED["town"], SHIPPED["wilds"])  # plain `ppo` plays the first that fits
 
 
 class PPOAgent(Agent):

@@ -110,7 +110,7 @@ def draw_recipes(params: Parameters, pattern: Recipes, drawn: Recipes, founders:
     ages, kinds = len(params.works), len(pattern.crew)
     trades = _set_of(params.dealt[: params.dealt_count]) if params.dealt_count else (1 << PROFESSION_COUNT) - 1
     crews = _workshops(params, pattern, 0, ages)  # those whose crew is still to be dealt
-    products = made = used = undealt = 0
+    products = made = used = undealt = luxuries = 0
     for kind in range(kinds):
         products |= _goods_in(pattern.makes[kind])
 
@@ -133,10 +133,12 @@ def draw_recipes(params: Parameters, pattern: Recipes, drawn: Recipes, founders:
             drawn.crew[kind] = min(int(pattern.crew[crew]), hands)
             vacant, crews = vacant & ~(1 << kind), crews & ~(1 << crew)
             made, used = made | 1 << product, used | _goods_in(drawn.takes[kind])
+            # What is made of comforts is too dear for a great work to need by the dozen.
+            luxuries |= int(_goods_in(drawn.takes[kind]) & _set_of(params.comforts) != 0) << product
 
         if age < ages:
             work = int(params.works[age])
             lot = stream(seed, RECIPES, work)
-            _draw_goods(params, pattern.capacity[work], drawn.capacity[work], made, ~used, lot)
+            _draw_goods(params, pattern.capacity[work], drawn.capacity[work], made & ~luxuries, ~used, lot)
             drawn.crew[work] = min(max(int(pattern.crew[work]) - below(lot, _CREW, 2), 1), founders)
             used |= _goods_in(drawn.capacity[work])

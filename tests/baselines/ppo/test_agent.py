@@ -34,7 +34,7 @@ def test_the_shipped_weights_are_small_and_the_docs_give_their_command(path):
 
 def test_one_agent_plays_each_scenario_with_the_policy_that_was_shipped_for_it():
     agent = PPOAgent(0)
-    for scenario in ("town", "village"):
+    for scenario in ("town", "wilds", "village"):
         assert play([agent], seed=0, scenario=scenario, max_cycles=5).log == ()
         assert agent.policy.about["scenario"] == scenario
     with pytest.raises(ValueError, match="trained for other observations"):
