@@ -8,7 +8,7 @@ from functools import cache
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from settlement_env import AgentState, Scenario, load_scenario
+from settlement_env import AgentState, Scenario, draw_scenario, load_scenario
 from settlement_env.runners.match import Match
 from settlement_wrappers.llm import LLMSettings
 from settlement_wrappers.llm.answers import Completion
@@ -87,7 +87,7 @@ def _guess(llm: LLMSettings, system_prompt: str | None, scenario: Scenario) -> t
     """A call's tokens: in, out, and those of the first that a server can cache."""
     reply_format = Format.of(llm)
     turn, tools = _usual_turn(reply_format, scenario)
-    system = reply_format.system_prompt(scenario.config) if system_prompt is None else system_prompt
+    system = reply_format.system_prompt(draw_scenario(scenario, 0).config) if system_prompt is None else system_prompt
     fixed = tokens_in(system) + tokens_in(llm.persona or "") + tools
     written = min(_USUAL_REPLY, llm.max_reply_tokens or _USUAL_REPLY)
     return fixed + turn + _USUAL_NOTE + _FRAMING, written, fixed * (llm.cached_input_price is not None)

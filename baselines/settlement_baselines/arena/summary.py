@@ -116,9 +116,8 @@ def _model_use(entrant: str, played: Sequence[Played], accounts: Accounts) -> Mo
         reply_format=setups[0].reply_format,
         aids=setups[0].aids,
         prompt_version=setups[0].prompt_version,
-        **_seen_in(setups),
         cost=sum(costs) if costs else None,
-        **totals,
+        **_seen_in(setups) | totals,
     )
 
 
