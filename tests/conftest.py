@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from settlement_baselines import RandomAgent
+from settlement_baselines.arena import report
 from settlement_baselines.cli import main
 from settlement_env import parallel_env, play
 
@@ -21,6 +22,13 @@ def compiled_once():
             env = parallel_env(scenario=scenario, action_mode=mode)
             env.reset(seed=0)
             env.step({agent: env.action_space(agent).sample() for agent in env.agents})
+
+
+@pytest.fixture
+def undrawn(monkeypatch):
+    """Arenas draw no pages or plots, which would take most of a tiny one's time."""
+    for name, nothing in {"write_replay_pages": {}, "report_page": "", "plots_of": {}, "write_paper": []}.items():
+        monkeypatch.setattr(report, name, lambda *_, nothing=nothing: nothing)
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from settlement_baselines.arena import Arena, report
+from settlement_baselines.arena import Arena
 from tests.arena.entrants import TINY
 
 
@@ -12,12 +12,8 @@ def out(tmp_path):
 
 
 @pytest.fixture
-def arena(out, monkeypatch):
-    """Makes tiny arenas that draw no pages, which would take most of their time."""
-    monkeypatch.setattr(report, "write_replay_pages", lambda *_: {})
-    monkeypatch.setattr(report, "report_page", lambda *_: "")
-    monkeypatch.setattr(report, "plots_of", lambda *_: {})
-    monkeypatch.setattr(report, "write_paper", lambda *_: [])
+def arena(out, undrawn):
+    """Makes tiny arenas."""
     return lambda *entrants, out=out, **options: Arena(entrants, out, **{"seeds": 2} | TINY | options)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from settlement_baselines import IdleAgent, PlannerAgent, RandomAgent
-from settlement_baselines.arena import Arena, compare, load_results, report
+from settlement_baselines.arena import Arena, compare, load_results
 from settlement_baselines.arena.entrants import player_of
 from settlement_baselines.arena.suites import ablated, suite_named
 from settlement_baselines.stats import paired_difference
@@ -79,9 +79,7 @@ def test_what_would_change_the_suite_is_refused(out, options, cause):
 
 
 @pytest.mark.slow
-def test_a_model_is_asked_once_a_turn_and_its_result_names_the_suite_the_prompt_and_the_aids(out, monkeypatch):
-    monkeypatch.setattr(report, "write_replay_pages", lambda *_: {})
-    monkeypatch.setattr(report, "plots_of", lambda *_: {})
+def test_a_model_is_asked_once_a_turn_and_its_result_names_the_suite_the_prompt_and_the_aids(out, undrawn):
     own = {"player": "ppo:standard-1/{trial}"}
     with LLMServer(then=lambda request: "I would rather not.") as server:
         llm = LLMSettings(base_url=server.url, errands=True)
@@ -101,7 +99,7 @@ def test_a_model_is_asked_once_a_turn_and_its_result_names_the_suite_the_prompt_
 
 
 @pytest.mark.slow
-@pytest.mark.usefixtures("arena")  # so that nothing is drawn
+@pytest.mark.usefixtures("undrawn")
 def test_a_stored_run_of_the_suite_opens_and_joins_a_new_one_but_no_other_kind(tmp_path, out):
     (stored := tmp_path / "stored").mkdir()
     sample = gzip.decompress((ROOT / "tests/samples/arena-overview-v2.json.gz").read_bytes())

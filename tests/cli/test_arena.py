@@ -3,15 +3,13 @@ from functools import partial
 
 import pytest
 
-from settlement_baselines.arena import load_results, report
+from settlement_baselines.arena import load_results
 from tests.arena.entrants import TINY_OPTIONS, Chatty, Unbuildable, named
 from tests.llm_server import LLMServer, first_valid
 
 
 @pytest.fixture
-def arena(settlement, monkeypatch):
-    monkeypatch.setattr(report, "write_replay_pages", lambda *_: {})
-    monkeypatch.setattr(report, "report_page", lambda *_: "")
+def arena(settlement, undrawn):
     return partial(settlement, "arena", "--seeds=2", "--workers=0", "--seatings=visitor", "--out=run", *TINY_OPTIONS)
 
 

@@ -14,7 +14,7 @@ from tests.town import TOWN
 UNTOLD = {
     *(name for name in Config.model_fields if name.startswith("noise_") or name.endswith("_weights")),
     *("rules_version", "size", "terrain_percent", "density", "cluster_radius", "spawn_spacing", "max_buildings"),
-    *("deposit_min", "deposit_max", "agents_per_new_deposit", "new_deposit_range"),
+    *("deposit_min", "deposit_max", "agents_per_new_deposit", "new_deposit_range", "place_drift", "amount_drift"),
     *("memory_limit", "trade_lot", "store_lot"),
     "economy",  # its keys are tried below
 }
