@@ -111,13 +111,14 @@ def _model_use(entrant: str, played: Sequence[Played], accounts: Accounts) -> Mo
     for entry in entries:
         totals.update(entry.usage)
     setups = [entry.setup for entry in entries if entry.setup]
+    facts: dict[str, Any] = {**totals, **_seen_in(setups)}
     return ModelUse(
         entrant=entrant,
         reply_format=setups[0].reply_format,
         aids=setups[0].aids,
         prompt_version=setups[0].prompt_version,
         cost=sum(costs) if costs else None,
-        **_seen_in(setups) | totals,
+        **facts,
     )
 
 
