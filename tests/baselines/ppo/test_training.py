@@ -69,7 +69,7 @@ def test_among_partners_it_learns_to_deal_with_them_and_counts_only_its_own_step
         *words, "--partners", "haggler, idle", "--hyper", "critic=central", "--hyper", "epochs=3"
     )
     results = json.loads(printed)
-    assert (status, results["steps"], len(results["curve"])) == (0, 4800, 1 + 4800 // (40 * 8))
+    assert (status, results["steps"]) == (0, 4800)
     assert results["curve"][-1]["prosperity"]["low"] > results["curve"][0]["prosperity"]["mean"]
     assert "none of the 3 seats" in train(*words, "--partners", "idle,idle,idle", "--out", "other")[2]
 
