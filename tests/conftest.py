@@ -1,4 +1,5 @@
 import os
+import shutil
 import signal
 import sys
 
@@ -22,6 +23,16 @@ def compiled_once():
             env = parallel_env(scenario=scenario, action_mode=mode)
             env.reset(seed=0)
             env.step({agent: env.action_space(agent).sample() for agent in env.agents})
+
+
+@pytest.fixture(scope="module")
+def browser():
+    sync_api = pytest.importorskip("playwright.sync_api")
+    chromium = shutil.which("chromium") or pytest.skip("needs chromium on the PATH")
+    quiet = ("gpu", "quic", "background-networking", "component-update", "sync")
+    with sync_api.sync_playwright() as playwright:
+        arguments = ["--no-first-run", *(f"--disable-{feature}" for feature in quiet)]
+        yield playwright.chromium.launch(executable_path=chromium, args=arguments)
 
 
 @pytest.fixture

@@ -1,5 +1,3 @@
-import shutil
-
 import pytest
 
 from settlement_baselines.arena import Arena
@@ -15,17 +13,6 @@ def out(tmp_path):
 def arena(out, undrawn):
     """Makes tiny arenas."""
     return lambda *entrants, out=out, **options: Arena(entrants, out, **{"seeds": 2} | TINY | options)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    sync_api = pytest.importorskip("playwright.sync_api")
-    from tests.replay.test_page import QUIET
-
-    chromium = shutil.which("chromium") or pytest.skip("needs chromium on the PATH")
-    with sync_api.sync_playwright() as playwright:
-        arguments = ["--no-first-run", *(f"--disable-{feature}" for feature in QUIET)]
-        yield playwright.chromium.launch(executable_path=chromium, args=arguments)
 
 
 @pytest.fixture

@@ -19,17 +19,6 @@ sync_api = pytest.importorskip("playwright.sync_api")
 expect = sync_api.expect
 expect.set_options(timeout=30_000)  # for busy machines
 
-QUIET = ["gpu", "quic", "background-networking", "component-update", "sync"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium") or pytest.skip("needs chromium on the PATH")
-    with sync_api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=chromium, args=["--no-first-run", *(f"--disable-{feature}" for feature in QUIET)]
-        )
-
 
 @pytest.fixture
 def view(browser):
