@@ -18,6 +18,14 @@ def take_choices(actions: Array, menu_size: int, choices: Array, last_bad_slot: 
 
 
 @cuda.jit
+def combine_flags(first: Array, second: Array, truth_table: int, out: Array) -> None:
+    """Bit `2 * first + second` of the table is the result."""
+    slot = cuda.grid(1)
+    if slot < len(out):
+        out[slot] = truth_table >> (2 * int(first[slot]) + int(second[slot])) & 1
+
+
+@cuda.jit
 def play_worlds(batch: Batch, phases: int, choices: Array, blueprint: Blueprint, scratches: Array) -> None:
     index = cuda.grid(1)
     if index < len(batch.states):

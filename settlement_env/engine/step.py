@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from .actions.turn import carry_out_orders
 from .compiling.jit import inline_rule, kernel, rule
+from .data.grid import forget_changes
 from .data.kinds import EDGE, PILLAR_COUNT
 from .data.state import Array, Batch, World, world_of
 from .perception.arrays import observe, observe_nothing
@@ -73,6 +74,7 @@ def play(batch: Batch, index: int, phases: int, choices: Array, blueprint: Bluep
         _change_scenario(batch, index)
     world = world_of(batch, index)
     world.state.event_count = 0
+    forget_changes(world)
     if world.state.over:
         if phases & RESTART:
             begin_episode(world, index, batch.recipes, blueprint, scratch)

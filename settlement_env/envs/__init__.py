@@ -31,10 +31,11 @@ def parallel_env(
     action_mode: str = "dict",
     render_mode: str | None = None,
     keep_dead: bool = False,
+    infos: bool = True,
     **overrides: Any,
 ) -> SettlementParallelEnv:
     """A PettingZoo parallel environment. Other keywords override fields of `Config`."""
-    return SettlementParallelEnv(load_scenario(scenario, **overrides), action_mode, render_mode, keep_dead)
+    return SettlementParallelEnv(load_scenario(scenario, **overrides), action_mode, render_mode, keep_dead, infos)
 
 
 def vector_env(

@@ -37,7 +37,9 @@ class BaseEnv(FixedSettings):
         "is_parallelizable": True,
     }
 
-    def __init__(self, scenario: Scenario, action_mode: str, render_mode: str | None, keep_dead: bool = False) -> None:
+    def __init__(
+        self, scenario: Scenario, action_mode: str, render_mode: str | None, keep_dead: bool = False, infos: bool = True
+    ) -> None:
         if action_mode not in _ACTION_MODES:
             raise ValueError(unknown("action_mode", action_mode, _ACTION_MODES))
         self.scenario = scenario
@@ -50,7 +52,8 @@ class BaseEnv(FixedSettings):
         self.agents: list[str] = []
         self.state_space = state_space(self.config)
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
-        self._has_more_achievements = "more_achievements" in scenario.spaces.INFO_KEYS
+        self._fills_infos = infos
+        self._has_more_achievements = infos and "more_achievements" in scenario.spaces.INFO_KEYS
         self._shows_recipes = bool(scenario.spaces.RECIPES)
         self._no_flags = dict.fromkeys(self.possible_agents, False)
         self._actions = _ACTION_MODES[action_mode](self.world)
@@ -164,7 +167,7 @@ class BaseEnv(FixedSettings):
             self.render()
 
         results, names, seats = self.world.simulation.results, self.agents, self._listed_seats()
-        infos = infos_of(results, seats)
+        infos = infos_of(results, seats) if self._fills_infos else [{} for _ in names]
         if self._has_more_achievements:
             for info, more in zip(infos, of_seats(results.more_achievements, seats).tolist(), strict=True):
                 info["more_achievements"] = more

@@ -1,7 +1,7 @@
 """Turning one observation, or a batch, into another form. `settlement_wrappers` puts these on environments."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,15 @@ from ..engine.perception.encodings import write_pixels, write_vectors
 from ..engine.perception.layout import VIEW_CHANNELS
 from ..scenarios.spaces import Spaces
 
+Transform = Callable[[Mapping[str, Any]], Any]  # of one observation, or of a batch
 _VECTORS = ("inventory", "status", "neighbors", "recipes")
+
+
+def unbatched(batch: Any) -> Any:
+    """A transformed batch as a sequence of observations."""
+    if not isinstance(batch, dict):
+        return batch
+    return [dict(zip(batch, row, strict=True)) for row in zip(*batch.values(), strict=True)]
 
 
 def _cells(view: Array, highest: Array) -> Array:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -21,12 +22,63 @@ def _launch(kernel: Any, threads: int, *arguments: Any) -> None:
     kernel[-(-threads // _BLOCK), min(threads, _BLOCK)](*arguments)
 
 
-def _on_device(arrays: Any) -> Any:
-    return arrays._make(map(cuda.to_device, arrays))
+def _all_on_device(arrays: Any) -> Any:
+    return arrays._make(_usable(cuda.to_device(array)) for array in arrays)
+
+
+def _from_anywhere(given: Any) -> Array:
+    """As numba's array if it is on the device, and else as NumPy's."""
+    if hasattr(given, "__cuda_ndarray__"):
+        return given
+    return cuda.as_cuda_array(given) if hasattr(given, "__cuda_array_interface__") else np.ascontiguousarray(given)
+
+
+def _on_the_device(array: Array) -> Array:
+    return cuda.to_device(array) if isinstance(array, np.ndarray) else array
 
 
 def _on_host(arrays: Any) -> Any:
     return arrays._make(array.copy_to_host() for array in arrays)
+
+
+class _Logic:
+    """What training loops do with flags, and numba's device arrays cannot."""
+
+    def __or__(self, other: Any) -> Array:
+        return _combined(self, other, 0b1110)
+
+    def __and__(self, other: Any) -> Array:
+        return _combined(self, other, 0b1000)
+
+    def __invert__(self) -> Array:
+        return _combined(self, self, 0b0001)
+
+    def any(self: Any) -> bool:
+        return bool(self.copy_to_host().any())
+
+    def all(self: Any) -> bool:
+        return bool(self.copy_to_host().all())
+
+
+@cache
+def _with_logic(kind: type) -> type:
+    return kind if issubclass(kind, _Logic) else type("DeviceFlags", (kind, _Logic), {})
+
+
+def _usable(array: Array) -> Array:
+    """Gives a row of flags its operators. It stays a device array to numba and to torch."""
+    if array.dtype == bool:
+        array.__class__ = _with_logic(array.__class__)
+    return array
+
+
+def _combined(first: Array, second: Any, truth_table: int) -> Array:
+    second = _from_anywhere(second)
+    if second.shape != first.shape or second.dtype != bool:
+        raise ValueError(f"expected {len(first)} flags, not {second.dtype} of shape {second.shape}")
+    out = cuda.device_array(first.shape, bool)
+    _launch(gpu.combine_flags, len(out), first, _on_the_device(second), truth_table, out)
+    return _usable(out)
 
 
 class OnGpu(Simulation):
@@ -42,7 +94,7 @@ class OnGpu(Simulation):
         super()._prepare()
         recipes = self.observations.recipes
         for name in (*_ARRAYS, "blueprint"):
-            setattr(self, name, _on_device(getattr(self, name)))
+            setattr(self, name, _all_on_device(getattr(self, name)))
         if recipes.size:
             self.records = self.observations.as_records(self.vocabulary)
         else:  # a device cannot reshape an empty array, so the host does that one
@@ -66,10 +118,9 @@ class OnGpu(Simulation):
         self.batch.states.copy_to_device(states)
 
     def choose(self, actions: Any) -> None:
-        on_device = hasattr(actions, "__cuda_array_interface__")
-        actions = cuda.as_cuda_array(actions) if on_device else np.ascontiguousarray(actions)
+        actions = _from_anywhere(actions)
         check_layout(actions, len(self.choices))
-        given = actions if on_device else cuda.to_device(actions)
+        given = _on_the_device(actions)
         _launch(gpu.take_choices, len(self.choices), given, self.menu_size, self.choices, self._last_bad_slot)
         # These four bytes are all that a step sends to the host.
         slot = int(self._last_bad_slot.copy_to_host()[0])
@@ -84,7 +135,7 @@ class OnGpu(Simulation):
     def copy_of(self, buffer: Array) -> Array:
         copy = cuda.device_array(buffer.shape, buffer.dtype)
         copy.copy_to_device(buffer)
-        return copy
+        return _usable(copy)
 
     def close(self) -> None:
         cuda.synchronize()

@@ -7,19 +7,24 @@ from pettingzoo import ParallelEnv
 
 from ..runtime.percept import observation_of
 from .base import BaseEnv
+from .encoders import Transform, unbatched
 
 
 class SettlementParallelEnv(BaseEnv, ParallelEnv):
     def reset(self, seed: int | None = None, options: Any = None) -> tuple[dict[str, Any], dict[str, Any]]:
         self._warn_of_unknown(options)
         *_, infos = self._begin(seed)
-        return self._observations(), infos
+        return self._observations(None), infos
 
     def step(self, actions: Mapping[str, Any]) -> tuple[dict[str, Any], ...]:
         """Every living agent needs an action. Those given for the dead are ignored."""
+        return self.step_through(None, actions)
+
+    def step_through(self, transform: Transform | None, actions: Mapping[str, Any]) -> tuple[dict[str, Any], ...]:
+        """With the observations transformed while they are still one batch. For the wrappers; not public."""
         self._require_play()
         rewards, terminations, truncations, infos = self._play(self._read(actions))
-        observations = self._observations()
+        observations = self._observations(transform)
         if self.world.over:
             self.agents = []
         elif any(terminations.values()):
@@ -46,8 +51,8 @@ class SettlementParallelEnv(BaseEnv, ParallelEnv):
         except ValueError as error:
             raise ValueError(f"{agent}: {error}") from None
 
-    def _observations(self) -> dict[str, Any]:
-        rows: Any = self._shown
+    def _observations(self, transform: Transform | None) -> dict[str, Any]:
+        batches: Any = [unbatched(transform(observation_of(*self._shown)))] if transform else self._shown
         if (seats := self._listed_seats()) is not None:
-            rows = [map(buffer.__getitem__, seats.tolist()) for buffer in rows]
-        return dict(zip(self.agents, map(observation_of, *rows), strict=True))
+            batches = [map(batch.__getitem__, seats.tolist()) for batch in batches]
+        return dict(zip(self.agents, batches[0] if transform else map(observation_of, *batches), strict=True))

@@ -11,6 +11,7 @@ Goods = tuple[int, ...]  # units of each good, in the order of the table; those 
 GivenGoods = Goods | Mapping[str, int]
 
 NO_GOODS: Goods = (0,) * len(FIRST_GOODS)
+_item_of = tuple.__getitem__
 
 
 class Bundle(tuple[int, ...]):
@@ -20,8 +21,8 @@ class Bundle(tuple[int, ...]):
     names: ClassVar[tuple[str, ...]]
 
     def __getitem__(self, key: Any) -> Any:
-        if not isinstance(key, str):
-            return tuple.__getitem__(self, key)
+        if type(key) is int or not isinstance(key, str):
+            return _item_of(self, key)
         if key not in self.names:
             raise KeyError(unknown("good", key, self.names))
         place = self.names.index(key)

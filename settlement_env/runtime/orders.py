@@ -44,6 +44,11 @@ def as_rows(records: Array) -> Array:
     return records.view(np.int32).reshape(len(records), records.itemsize // 4)
 
 
+def numbers_in(record: bytes) -> list[int]:
+    """Of one such record."""
+    return memoryview(record).cast("i").tolist()
+
+
 def row_reader(dtype: Any, *fields: str) -> Callable[[Sequence[int]], Any]:
     """A function that picks those fields out of one such row."""
     return operator.itemgetter(*map(places_in_row(dtype).__getitem__, fields))
@@ -55,7 +60,9 @@ class Codec:
         self.dtype = record_type(Order, vocabulary)
         self.bundle = bundle_type(vocabulary.goods)
         self.no_goods = (0,) * len(vocabulary.goods)
-        self.menu_action = lru_cache(maxsize=4096)(self.action)  # menus repeat from turn to turn
+        # From an order's bytes. Menus and outcomes repeat from turn to turn.
+        self.menu_action = lru_cache(maxsize=4096)(lambda order: self.action(numbers_in(order)))
+        self.recent_report = lru_cache(maxsize=1024)(lambda order, message: self.report(numbers_in(order), message))
         self._kind_names = [{code: name for name, code in vocabulary.kinds[verb].items()} for verb in Verb]
         self._call = (Verb.COMMUNICATE, REQUEST_HELP, NOBODY) if vocabulary.calls else None
         self._chosen = row_reader(self.dtype, *Chosen._fields)
@@ -111,7 +118,7 @@ class Codec:
 
     def _units(self, field: str, given: Any) -> Goods:
         names = self.vocabulary.goods
-        if given is NO_GOODS:
+        if given is NO_GOODS or (type(given) is self.bundle and tuple.__eq__(given, self.no_goods)):
             return self.no_goods
         if isinstance(given, Bundle) and given.names != names:
             given = by_name(given)

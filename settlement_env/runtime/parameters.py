@@ -35,6 +35,8 @@ def fill_parameters(params: Any, scenario: Scenario) -> None:
         _fill_good(params, code, good)
     for kind, building in enumerate(config.table.buildings.values()):
         _fill_building(params, kind, building, vocabulary)
+    params.is_sighted[params.first_building : params.agent_thing] = params.is_market
+    params.is_sighted[params.landmark_thing] = True
     _fill_trades_and_calls(params, config)
     _fill_market(params, config.table)
     _fill_score(params, config)

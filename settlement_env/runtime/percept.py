@@ -3,7 +3,7 @@
 from collections import namedtuple
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from types import MappingProxyType
 from typing import Any, NamedTuple, get_type_hints
 
@@ -22,7 +22,6 @@ from ..engine.data.kinds import (
 from ..engine.data.parameters import Parameters
 from ..engine.data.recipes import Recipes
 from ..engine.data.records import record_type
-from ..engine.data.shapes import VIEW_SIDE
 from ..engine.data.state import UNKNOWN, AgentRecord, Array
 from ..engine.data.verbs import VERBS, Verb
 from ..engine.perception.details import SeenAgent, SeenBuilding
@@ -33,9 +32,9 @@ from ..scenarios.config import Config
 from ..scenarios.spaces import Spaces
 from .action import Action, Position, Report
 from .goods import Goods
-from .history import Record, as_channels
+from .history import Record
 from .market import MarketView
-from .orders import Codec, row_reader
+from .orders import Codec, numbers_in, row_reader
 
 # The engine's records as tuples, whose fields Python reads many times faster.
 OwnRecord: Any = namedtuple("OwnRecord", get_type_hints(AgentRecord))  # type: ignore[misc]
@@ -111,10 +110,10 @@ class Percept:
     _params: Any  # a ParametersRecord
     _recipes: Any  # a RecipesRecord
     _codec: Codec
-    _agents: list[list[int]]
-    _buildings: list[list[int]]
-    _menu: list[list[int]]
-    _order: list[int]
+    _agents: list[bytes]  # these four hold the engine's records
+    _buildings: list[bytes]
+    _menu: list[bytes]
+    _order: bytes
     _message: str
     _regard: Array
     _buffers: list[Array]  # its row of each of the engine's `Observations`
@@ -134,34 +133,30 @@ class Percept:
         """The arrays that the environments give in flat mode."""
         for buffer in self._buffers:
             buffer.setflags(write=False)
-        view, *vectors = self._buffers
-        return MappingProxyType(observation_of(as_channels(view, VIEW_SIDE), *vectors))
+        return MappingProxyType(observation_of(*self._buffers))
 
     @cached_property
     def legal_actions(self) -> tuple[Action, ...]:
         """The legal part of the flat menu, in the order of the ones in `observation["action_mask"]`."""
-        return tuple(map(self._codec.menu_action, map(tuple, self._menu)))
+        return tuple(map(self._codec.menu_action, self._menu))
 
     @cached_property
     def last(self) -> Report | None:
         """The agent's latest action, if it has acted."""
-        report = self._codec.report(self._order, self._message)
+        report = self._codec.recent_report(self._order, self._message)
         return None if report.outcome == OUTCOMES[NO_OUTCOME] else report
 
     @cached_property
     def agents(self) -> tuple[NearbyAgent, ...]:
         """The other agents in sight, nearest first."""
         read, _ = _readers(self._codec)
-        return tuple(self._nearby_agent(*read(row)) for row in self._agents)
+        return tuple(self._nearby_agent(*read(numbers_in(row))) for row in self._agents)
 
     @cached_property
     def buildings(self) -> tuple[NearbyBuilding, ...]:
         """The buildings in sight, nearest first."""
-        (_, read), names, bundle = _readers(self._codec), self._codec.vocabulary.buildings, self._codec.bundle
-        return tuple(
-            NearbyBuilding(names[kind], (x, y), _or_none(owner), durability, bundle(stock) if usable else None)
-            for kind, x, y, owner, durability, usable, stock in map(read, self._buildings)
-        )
+        _, read = _readers(self._codec)
+        return tuple(map(read, self._buildings))
 
     @cached_property
     def deposits(self) -> tuple[NearbyDeposit, ...]:
@@ -305,14 +300,20 @@ class Percept:
 
 
 @cache
-def _readers(codec: Codec) -> tuple[Callable[[list[int]], Any], ...]:
-    """For a row of `SeenAgent`, and for one of `SeenBuilding`."""
+def _readers(codec: Codec) -> tuple[Callable[[list[int]], Any], Callable[[bytes], NearbyBuilding]]:
+    """For the numbers of a `SeenAgent`, and for a `SeenBuilding`."""
     agent, building = (record_type(seen, codec.vocabulary) for seen in (SeenAgent, SeenBuilding))
     who = ("seat", "x", "y", "profession", "level", "my_regard", "their_regard", "ally", "message_type")
-    return (
-        row_reader(agent, *who, "goods_visible", "inventory", "offering", "offer_gives", "offer_takes"),
-        row_reader(building, "kind", "x", "y", "owner", "durability", "usable", "stock"),
-    )
+    read_agent = row_reader(agent, *who, "goods_visible", "inventory", "offering", "offer_gives", "offer_takes")
+    fields_of = row_reader(building, "kind", "x", "y", "owner", "durability", "usable", "stock")
+
+    @lru_cache(maxsize=1024)  # neighbours see the same buildings
+    def read_building(record: bytes) -> NearbyBuilding:
+        kind, x, y, owner, durability, usable, stock = fields_of(numbers_in(record))
+        name = codec.vocabulary.buildings[kind]
+        return NearbyBuilding(name, (x, y), _or_none(owner), durability, codec.bundle(stock) if usable else None)
+
+    return read_agent, read_building
 
 
 def _code_of(what: str, name: str, codes: Mapping[str, int]) -> int:

@@ -19,6 +19,7 @@ from ..engine.data.shapes import SPOT_COUNT, VIEW_SIDE
 from ..engine.data.state import Array
 from ..engine.paths import shortest_path
 from ..engine.perception.details import SeenAgent, SeenBuilding, Survey, survey
+from ..engine.perception.layout import VIEW_CHANNELS
 from ..engine.perception.menu import order_from_menu
 from ..engine.step import ACT, CHOOSE, PASS_TIME, RESTART, TURN
 from ..scenarios import Scenario
@@ -70,7 +71,7 @@ class LiveWorld:
             np.zeros(len(vocabulary.menu), self.codec.dtype),
         )
         self._take_survey: Any = None
-        self._survey_rows = [as_rows(records) for records in self._survey[1:]]
+        self._survey_rows = [records.view(f"V{records.itemsize}") for records in self._survey[1:]]  # listed as bytes
 
     @cached_property
     def config(self) -> Config:
@@ -157,7 +158,7 @@ class LiveWorld:
         """What a flat action would do now, legal or not."""
         order = np.zeros(1, self.codec.dtype)
         order_from_menu(self.core, self.agents[seat], entry, order[0])
-        return self.codec.action(as_rows(order)[0].tolist())
+        return self.codec.menu_action(order.tobytes())
 
     def _require_seats(self, *seats: int) -> None:
         for seat in seats:
@@ -210,39 +211,41 @@ class LiveWorld:
         if own.alive:
             self._take_survey = self._take_survey or specialised(survey, self.simulation.batch, 0, self._survey)
             counts = self._take_survey(self.simulation.batch, int(seat), self._survey)
-            cells = self._survey.cells[: side * side].copy()
+            seen = self._survey.cells[: side * side].tobytes()
         else:
-            counts, cells = (0, 0, 0), np.zeros(side * side, np.uint32)
-        cells.setflags(write=False)
+            counts, seen = (0, 0, 0), bytes(side * side * len(VIEW_CHANNELS))
+        cells = np.ndarray((side, side, len(VIEW_CHANNELS)), np.uint8, seen)  # read-only, as bytes are
         agents, buildings, menu = self._survey_rows
-        return kind(
-            self.config,
-            (self.scenario.width, self.scenario.height),
-            own.seat,
-            self.turn,
-            self.hour,
-            self.night,
-            (own.x, own.y),
-            own.energy,
-            self.codec.bundle(own.inventory.tolist()),
-            own.sight,
-            as_channels(cells, side),
-            self.age,
-            self._state["site_x"][0] != state.UNKNOWN,
-            self.prosperity,
-            own,
-            self.params,
-            self._recipes,
-            self.codec,
-            agents[: counts[0]].tolist(),
-            buildings[: counts[1]].tolist(),
-            menu[: counts[2]].tolist(),
-            self.orders[seat].tolist(),
-            self._messages.get(seat, ""),
-            self._regard[seat].copy(),
-            [buffer[seat].copy() for buffer in self.simulation.shown],
-            tuple(self.history),
+        percept, shown = object.__new__(kind), self.simulation.shown
+        vars(percept).update(  # a frozen class's own way takes as long as all the rest
+            config=self.config,
+            map_size=(self.params.width, self.params.height),
+            seat=own.seat,
+            turn=self.turn,
+            hour=self.hour,
+            night=self.night,
+            position=(own.x, own.y),
+            energy=own.energy,
+            inventory=self.codec.bundle(own.inventory.tolist()),
+            sight=own.sight,
+            cells=cells,
+            age=self.age,
+            site_laid_out=self._state["site_x"][0] != state.UNKNOWN,
+            settlement_prosperity=self.prosperity,
+            _own=own,
+            _params=self.params,
+            _recipes=self._recipes,
+            _codec=self.codec,
+            _agents=agents[: counts[0]].tolist(),
+            _buildings=buildings[: counts[1]].tolist(),
+            _menu=menu[: counts[2]].tolist(),
+            _order=self._order_bytes[seat].tobytes(),
+            _message=self._messages.get(seat, ""),
+            _regard=self._regard[seat].copy(),
+            _buffers=[buffer[seat].copy() for buffer in (self.views, *shown[1:])],
+            _history=tuple(self.history),
         )
+        return percept
 
     # Looking, as a spectator
 

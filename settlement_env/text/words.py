@@ -29,10 +29,11 @@ def outcome(report: Report, great_work: str | None = None) -> str:
     if not report.success:
         verdict = "Illegal" if report.outcome == OUTCOMES[ILLEGAL] else "Refused"
         return f"{verdict}: you could not {intention(action)}, because {because(action, report.reason)}."
-    verb, moved = _verb(action), {good: abs(units) for good, units in by_name(report.moved).items()}
+    changes = by_name(report.moved)
+    verb, moved = _verb(action), {good: abs(units) for good, units in changes.items()}
     if great_work and verb in _AT_A_GREAT_WORK and action.position:
         return _AT_A_GREAT_WORK[verb].format(work=great_work, moved=listed(moved), place=place(action.position))
-    lost, gained = ({good: moved[good] for good in moved if sign * by_name(report.moved)[good] > 0} for sign in (-1, 1))
+    lost, gained = ({good: moved[good] for good in moved if sign * changes[good] > 0} for sign in (-1, 1))
     if verb == "trade" and not moved:
         verb = "offer"
     elif verb in ("store", "retrieve"):

@@ -2,10 +2,11 @@ import json
 
 import pytest
 
-from settlement_baselines.speed import costs, workloads
+from settlement_baselines.speed import costs, races, recordings, workloads
 from settlement_baselines.speed.races import RACES, Race, Rival, run_race
 from settlement_baselines.speed.workloads import Stretch
 from settlement_env import env, parallel_env, vector_env
+from settlement_env.engine.data.kinds import ILLEGAL
 from tests.helpers import agent, drawn_scenario
 
 pytestmark = pytest.mark.slow
@@ -37,8 +38,23 @@ def test_without_the_peer_there_is_a_rate_and_no_ratio(settlement, monkeypatch):
     assert status == 0 and "Install magent2" in out and "reset of 500 x 500" in out
 
 
-def test_every_race_runs_against_its_rival(settlement):
+@pytest.mark.parametrize(("record", "scenario"), [(recordings.by_ppo, "village"), (recordings.by_the_planner, "town")])
+def test_a_recording_is_legal_play_that_is_the_same_in_every_stretch(record, scenario):
+    envs = vector_env(4, scenario=scenario, max_cycles=72, copy=False)
+    recording = record(2, max_cycles=72).repeated(2)
+    _, infos = envs.reset(seed=recording.seeds)
+    at_first = infos["prosperity"].mean()
+    assert not any((envs.step(actions)[-1]["outcome"] == ILLEGAL).any() for actions in recording.actions)
+    at_last = infos["prosperity"].copy()
+    assert at_last.mean() > at_first and infos["alive"].mean() > 0.9  # random play has died of thirst by now
+    whole, half = (next(workloads.recorded(envs, recording, untimed)).agent_steps for untimed in (0, 36))
+    assert (whole, half, infos["prosperity"].tolist()) == (32 * 72, 32 * 36, at_last.tolist())
+
+
+def test_every_race_runs_against_its_rival(settlement, monkeypatch):
     pytest.importorskip("magent2")
+    for name, size in {"_WORLDS": 8, "_TOWN_EPISODES": 1}.items():
+        monkeypatch.setattr(races, name, size)
     _, out, _ = settlement("bench", *(f"--only={part}" for part in (*RACES, "start")), "--rounds=1", "--json")
     assert [race["ratio"] > 0 for race in json.loads(out)["races"]] == [True] * len(RACES)
 

@@ -240,7 +240,7 @@ def test_nothing_beyond_sight_reaches_an_agent(economy):
         ys, xs = np.indices(world.cells.shape[:2])
         unseen = far(xs, ys) & (world.cells[..., 1] < first_building)
         world.cells[unseen] = rng.integers((LAKE, 0, 1, 1), (MOUNTAIN + 1, first_building, 99, 99), (unseen.sum(), 4))
-        world.core.state.land_changes += 1
+        world.agents["surveyed_from"] = -1
         hidden = far(world.buildings["x"], world.buildings["y"])
         for building in world.buildings[hidden]:
             world.cells[building.y, building.x, 1] = rng.integers(first_building, agent)

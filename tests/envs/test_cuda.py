@@ -16,6 +16,7 @@ from settlement_env import load_scenario, vector_env
 from settlement_env.runtime.simulation import Simulation
 from settlement_env.scenarios.config import Config
 from settlement_env.spaces import INFO_KEYS
+from settlement_wrappers import with_episode_statistics
 from tests.envs.episodes import repickled
 from tests.helpers import ROOT, agent, building, deposit, drawn_scenario, run_doc
 from tests.tables import TABLES
@@ -111,6 +112,33 @@ def test_the_docs_and_the_benchmark_run_under_the_simulator():
     run("use_it_as_documented()", **SIMULATOR)
 
 
+def end_some_episodes():
+    scenario = drawn_scenario(agent(1, 1), agent(5, 5, water=9), thirst_hours=2, max_cycles=3, meal_interval=1)
+    for copy in (True, False):
+        envs, seen = with_episode_statistics(vector_env(1, scenario=scenario, device="cuda", copy=copy)), []
+        envs.reset(seed=0)
+        for _ in range(3):
+            *_, terminations, truncations, infos = envs.step([0, 0])
+            ended = terminations | truncations
+            combined = (ended, ~ended & infos["alive"], terminations | np.array([False, True]))
+            lengths = infos["episode"]["l"].tolist() if ended.any() else None
+            seen.append([*(flags.copy_to_host().tolist() for flags in combined), lengths, ended.all()])
+        assert seen == [
+            [[False, False], [True, True], [False, True], None, False],
+            [[True, False], [False, True], [True, True], [2, 0], False],
+            [[False, True], [False, False], [False, True], [0, 3], False],
+        ]
+    with pytest.raises(ValueError, match="expected 2 flags"):
+        terminations | infos["seed"]
+
+
+@pytest.mark.parametrize("device", ["simulator", "gpu"])
+def test_flags_combine_and_episodes_are_counted_on_the_device(device):
+    if device == "gpu" and not has_gpu():
+        pytest.skip("no GPU")
+    run("end_some_episodes()", **SIMULATOR if device == "simulator" else {})
+
+
 def test_with_no_gpu_asking_for_one_is_a_clear_error():
     if has_gpu():
         pytest.skip("there is a GPU")
@@ -130,6 +158,7 @@ def compile_kernels(scenario):
     worlds = Simulation([SCENARIOS[scenario]])
     calls = {
         gpu.take_choices: (np.zeros(1, np.int64), worlds.menu_size, worlds.choices, worlds.choices),
+        gpu.combine_flags: (worlds.results.alive, worlds.results.alive, 1, worlds.results.alive),
         gpu.play_worlds: (worlds.batch, 0, worlds.choices, worlds.blueprint, worlds.new_scratch()[None]),
         gpu.perceive_all: (worlds.batch, worlds.records, worlds.results),
     }

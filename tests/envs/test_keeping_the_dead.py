@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from pettingzoo.test import api_test, parallel_api_test
 
@@ -30,3 +31,14 @@ def test_the_game_is_the_same_and_all_end_together(mode):
 def test_it_conforms(scenario):
     api_test(env(scenario=scenario, action_mode="flat", keep_dead=True), 30)
     parallel_api_test(parallel_env(scenario=scenario, action_mode="flat", keep_dead=True), 30)
+
+
+@pytest.mark.parametrize("keep_dead", [False, True])
+def test_without_infos_the_rest_is_the_same_and_only_masks_for_the_dead_remain(keep_dead):
+    options = {"scenario": "town", "action_mode": "flat", "keep_dead": keep_dead}
+    full, bare = parallel_env(**options), parallel_env(infos=False, **options)
+    for game in (full, bare):
+        game.reset(seed=0)
+    (*expected, _), (*found, infos) = (game.step(dict.fromkeys(game.agents, 1)) for game in (full, bare))
+    np.testing.assert_equal(found, expected)
+    assert [list(info) for info in infos.values()] == [["action_mask"] * keep_dead] * len(full.agents)

@@ -3,6 +3,7 @@ import pickle
 import numpy as np
 import pytest
 from pettingzoo.test import api_test, parallel_api_test
+from pettingzoo.utils import BaseParallelWrapper
 
 import settlement_env
 from settlement_env import Agent
@@ -54,6 +55,20 @@ def test_every_interface_gives_the_same_observation_inside_its_space(wrap):
     first = {key: rows[0] for key, rows in batch.items()} if isinstance(batch, dict) else batch[0]
     for observation in (aec.last()[0], first, single.reset(seed=4)[0]):
         np.testing.assert_equal(observation, expected)
+
+
+@pytest.mark.parametrize("wrap", [*WRAPPERS, lambda env: with_flat_observations(env, keep_mask=False)])
+def test_through_a_death_a_step_gives_the_same_with_another_wrapper_between(wrap):
+    scenario = drawn_scenario(agent(1, 1), agent(9, 9, water=9), thirst_hours=2, max_cycles=4, meal_interval=1)
+    first, second = (settlement_env.parallel_env(scenario=scenario, action_mode="flat") for _ in range(2))
+    games, listed = (wrap(first), wrap(BaseParallelWrapper(second))), []
+    for game in games:
+        game.reset(seed=0)
+    while first.agents:
+        direct, stacked = (game.step(dict.fromkeys(game.agents, 2)) for game in games)
+        np.testing.assert_equal(direct, stacked)
+        listed.append(len(direct[0]))
+    assert listed == [2, 2, 1, 1]
 
 
 @pytest.mark.parametrize("wrap", WRAPPERS)

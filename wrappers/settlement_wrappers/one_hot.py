@@ -8,9 +8,9 @@ import numpy as np
 from gymnasium import spaces
 
 from settlement_env import spaces as version_1
-from settlement_env.envs.encoders import OneHot, OneVector, Pixels
+from settlement_env.envs.encoders import OneHot, OneVector, Pixels, Transform
 
-from .transforming import Transform, space_of, transformed
+from .transforming import space_of, transformed
 
 __all__ = ["ONE_HOT_CHANNELS", "one_hot_channels", "with_flat_observations", "with_one_hot_view", "with_pixel_view"]
 

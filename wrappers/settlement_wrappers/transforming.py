@@ -1,6 +1,6 @@
 """Putting a function of the observation on any of our environments."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
@@ -11,11 +11,11 @@ from gymnasium.vector.utils import batch_space
 from pettingzoo import AECEnv, ParallelEnv
 from pettingzoo.utils import BaseParallelWrapper, BaseWrapper
 
+from settlement_env.envs.encoders import Transform, unbatched
+from settlement_env.envs.parallel import SettlementParallelEnv
 from settlement_env.spaces import VIEW_CHANNELS
 
 from .vector import Passing
-
-Transform = Callable[[Mapping[str, Any]], Any]  # of one observation, or of a batch
 
 
 def space_of(env: Any) -> Any:
@@ -64,6 +64,8 @@ class _Parallel(_PettingZoo, BaseParallelWrapper):
         return self._transformed(*self.env.reset(seed=seed, options=options))
 
     def step(self, actions: Mapping[str, Any]) -> tuple[Any, ...]:
+        if type(self.env) is SettlementParallelEnv:
+            return self.env.step_through(self._transform, actions)
         return self._transformed(*self.env.step(actions))
 
     def _transformed(self, observations: Mapping[str, Any], *rest: Any) -> tuple[Any, ...]:
@@ -93,10 +95,7 @@ class _Vector(Passing):
 
 def _each(transform: Transform, observations: list[Any]) -> Any:
     """Each observation transformed, by one call for them all."""
-    batch = transform({key: _column([each[key] for each in observations]) for key in observations[0]})
-    if not isinstance(batch, dict):
-        return batch
-    return [dict(zip(batch, row, strict=True)) for row in zip(*batch.values(), strict=True)]
+    return unbatched(transform({key: _column([each[key] for each in observations]) for key in observations[0]}))
 
 
 def _column(values: list[Any]) -> Any:

@@ -65,9 +65,10 @@ class FastTrainer:
         env_seconds = time.perf_counter() - began
         for turn, draws in enumerate(torch.rand(self.actions[: self.config.max_cycles].shape, device=self.device)):
             self._describe(observations, self.features[turn])
+            states = None
             if self.network.critic:
                 self.states[turn] = self._tensor(self.envs.state())
-            states = self.states[turn].repeat_interleave(self.learners, dim=0)
+                states = self.states[turn].repeat_interleave(self.learners, dim=0)
             logits, self.values[turn], self.memories[turn + 1] = self.network(
                 self.features[turn], self.memories[turn], states
             )

@@ -8,13 +8,16 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from settlement_env import env, parallel_env, vector_env
+from settlement_wrappers.one_hot import with_flat_observations
 
 from ..ppo.evaluation import sampler
 from ..ppo.policy import SHIPPED, load_policy
-from . import workloads
+from . import recordings, workloads
 from .workloads import Workload
 
 _WORLDS = 256
+_TOWN_EPISODES = 32  # the planner takes seconds over each, so several worlds play the same
+_CROWD = 1024
 _PEER_AGENTS = 162  # in MAgent2's battle on a map of 45
 _AEC_STEPS = 100 * _PEER_AGENTS
 
@@ -49,20 +52,49 @@ def _battle(form: str) -> Any:
     return getattr(importlib.import_module("magent2.environments.battle_v4"), form)(map_size=45)
 
 
-def _villages(workload: Callable[[Any], Workload] = workloads.vector, threads: int = 1) -> Workload:
-    return workload(vector_env(_WORLDS, scenario="village", threads=threads, copy=False))
+def _villages(workload: Callable[[Any], Workload] = workloads.vector) -> Workload:
+    return workload(vector_env(_WORLDS, scenario="village", copy=False))
+
+
+def _played_well(recording: recordings.Recording, scenario: str, threads: int = 1) -> Workload:
+    return workloads.recorded(
+        vector_env(len(recording.seeds), scenario=scenario, threads=threads, copy=False), recording
+    )
+
+
+def _ppos_villages(threads: int = 1) -> Workload:
+    return _played_well(recordings.by_ppo(_WORLDS), "village", threads)
+
+
+def _planners_towns() -> Workload:
+    return _played_well(recordings.by_the_planner(_TOWN_EPISODES).repeated(_WORLDS // _TOWN_EPISODES), "town")
 
 
 def _halves(threads: int) -> Workload:
-    return workloads.side_by_side([vector_env(_WORLDS // 2, scenario="village", copy=False) for _ in range(2)], threads)
+    halves = recordings.by_ppo(_WORLDS).halves()
+    return workloads.side_by_side([_played_well(half, "village") for half in halves], threads)
+
+
+def _built_up(num_agents: int) -> Workload:
+    """The second half of PPO's episodes, on a large map."""
+    worlds = _CROWD // num_agents
+    settings: dict[str, Any] = {"size": 500, "num_agents": num_agents}
+    recording = recordings.by_ppo(worlds, **settings)
+    envs = vector_env(worlds, scenario="village", copy=False, **settings)
+    return workloads.recorded(envs, recording, untimed=len(recording.actions) // 2)
+
+
+def _one_vector() -> Workload:
+    game = parallel_env(num_agents=_PEER_AGENTS, action_mode="flat", infos=False)
+    return workloads.parallel(with_flat_observations(game, keep_mask=False))
 
 
 def _towns(scenario: str) -> Workload:
     return workloads.vector(vector_env(_WORLDS, scenario=scenario))
 
 
-def _steps_alone(worlds: int, size: int, num_agents: int) -> Workload:
-    return workloads.steps_alone(vector_env(worlds, size=size, num_agents=num_agents, copy=False))
+def _steps_alone(size: int) -> Workload:
+    return workloads.steps_alone(vector_env(16, size=size, num_agents=8, copy=False))
 
 
 def _beside_ppo(by_hand: bool) -> Workload:
@@ -77,15 +109,18 @@ def _aec(action_mode: str) -> Workload:
 
 _PEER_PARALLEL = Rival("MAgent2 parallel", lambda: workloads.parallel(_battle("parallel_env")), "magent2")
 _PEER_AEC = Rival("MAgent2 AEC", lambda: workloads.aec(_battle("env"), _AEC_STEPS // 4), "magent2")
-_ONE_THREAD = Rival("one thread", _villages)
+_ONE_THREAD = Rival("one thread", _ppos_villages)
+_RANDOM_PLAY = Rival("random play", _villages)
 
 RACES = {
-    "vector": Race("vector_env, 256 villages", _villages, _PEER_PARALLEL, 6),
-    "threads": Race("the same on two threads", partial(_villages, threads=2), _ONE_THREAD, 1.7),
+    "recorded": Race("vector_env, 256 villages, PPO's play", _ppos_villages, _PEER_PARALLEL, 4),
+    "vector": Race("the same, random play", _villages, _PEER_PARALLEL, 6.5),
+    "town": Race("256 towns, the planner's play", _planners_towns, _PEER_PARALLEL, 2.5),
+    "threads": Race("PPO's play on two threads", partial(_ppos_villages, threads=2), _ONE_THREAD, 1.7),
     "cores": Race(
         "two separate envs, a thread each", partial(_halves, 2), Rival("one thread", partial(_halves, 1)), None
     ),
-    "copy": Race("copying its output buffers", partial(_villages, workloads.buffer_copies), _ONE_THREAD, None),
+    "copy": Race("copying its output buffers", partial(_villages, workloads.buffer_copies), _RANDOM_PLAY, None),
     "partners": Race(
         "with_partners, 7 seats of PPO",
         partial(_beside_ppo, False),
@@ -99,23 +134,19 @@ RACES = {
         _PEER_PARALLEL,
         1.25,
     ),
+    "one-vector": Race("the same, one vector and no infos", _one_vector, _PEER_PARALLEL, 2),
     "aec-flat": Race("env, flat, 162 agents", partial(_aec, "flat"), _PEER_AEC, 5),
     "aec-dict": Race("env, Dict, 162 agents", partial(_aec, "dict"), _PEER_AEC, 2.5),
     "usual": Race(
-        "env(), sampling included", lambda: workloads.aec(env(), _AEC_STEPS // 4, time_sampling=True), _PEER_AEC, 1
+        "env(), sampling included", lambda: workloads.aec(env(), _AEC_STEPS // 4, time_sampling=True), _PEER_AEC, 1.2
     ),
     "map-size": Race(
         "steps on 2,000 x 2,000",
-        partial(_steps_alone, 16, 2000, 8),
-        Rival("on 64 x 64", partial(_steps_alone, 16, 64, 8)),
+        partial(_steps_alone, 2000),
+        Rival("on 64 x 64", partial(_steps_alone, 64)),
         1 / 1.3,
     ),
-    "crowd": Race(
-        "steps with 1,024 agents",
-        partial(_steps_alone, 1, 500, 1024),
-        Rival("with 8", partial(_steps_alone, 128, 500, 8)),
-        1 / 2,
-    ),
+    "crowd": Race("1,024 agents who have built", partial(_built_up, _CROWD), Rival("8", partial(_built_up, 8)), 1 / 2),
 }
 
 
@@ -124,7 +155,7 @@ def _gpu_villages(workload: Callable[[Any], Workload] = workloads.vector) -> Wor
 
 
 GPU_RACES = {
-    "gpu": Race("vector_env, 32,768 villages on a GPU", _gpu_villages, _ONE_THREAD, 50),
+    "gpu": Race("vector_env, 32,768 villages on a GPU", _gpu_villages, _RANDOM_PLAY._replace(name="one thread"), 50),
     "gpu-copy": Race(
         "copying its output buffers",
         partial(_gpu_villages, workloads.buffer_copies),

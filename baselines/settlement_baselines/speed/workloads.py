@@ -1,4 +1,7 @@
-"""Workloads. Each is an endless generator that plays a stretch of random legal actions, and yields what it took."""
+"""Workloads. Each is an endless generator that plays a stretch, and yields what it took.
+
+All but `recorded`, `side_by_side` and `beside_partners` play random legal actions.
+"""
 
 import importlib
 import itertools
@@ -10,7 +13,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from settlement_env.envs.base import BaseEnv
 from settlement_wrappers import with_partners
+
+from .recordings import Recording
 
 _STRETCH = 240  # turns: a whole `village` episode, so that every stretch pays for its resets
 
@@ -67,31 +73,25 @@ def steps_alone(envs: Any) -> Workload:
         yield next(vector(envs, envs.config.thirst_hours - 1))
 
 
-def _rehearse(envs: Any) -> tuple[list[Any], int]:
-    """The actions of a stretch from seed 0, and how many agent-steps they make."""
-    rng, script, steps = np.random.default_rng(0), [], 0
-    observations, _ = envs.reset(seed=0)
-    for _ in range(_STRETCH):
-        script.append(random_legal(observations["action_mask"], rng))
-        observations, *_, infos = envs.step(script[-1])
-        steps += int(np.count_nonzero(infos["outcome"]))
-    return script, steps
+def recorded(envs: Any, recording: Recording, untimed: int = 0) -> Workload:
+    """Each stretch is its episodes, with their resets unless the first turns are `untimed`."""
+    while True:
+        steps, start = 0, perf_counter()
+        envs.reset(seed=recording.seeds)
+        for turn, actions in enumerate(recording.actions):
+            if untimed and turn == untimed:
+                steps, start = 0, perf_counter()
+            steps += int(np.count_nonzero(envs.step(actions)[-1]["outcome"]))
+        yield Stretch(steps, perf_counter() - start)
 
 
-def _perform(envs: Any, script: list[Any]) -> None:
-    envs.reset(seed=0)
-    for actions in script:
-        envs.step(actions)
-
-
-def side_by_side(batches: list[Any], threads: int) -> Workload:
+def side_by_side(workloads: list[Workload], threads: int) -> Workload:
     """Separate envs whose threads never wait for each other: as much as this machine's cores can add."""
-    scripts, steps = zip(*map(_rehearse, batches), strict=True)
     with ThreadPoolExecutor(threads) as pool:
         while True:
             start = perf_counter()
-            list(pool.map(_perform, batches, scripts))
-            yield Stretch(sum(steps), perf_counter() - start)
+            steps = sum(stretch.agent_steps for stretch in pool.map(next, workloads))
+            yield Stretch(steps, perf_counter() - start)
 
 
 def buffer_copies(envs: Any) -> Workload:
@@ -128,8 +128,10 @@ def beside_partners(envs: Any, policy_for: Callable[[int], Any], *, by_hand: boo
 
 def _choose(env: Any, agent: str, observation: Any, rng: np.random.Generator) -> Any:
     space = env.action_space(agent)
-    if not isinstance(observation, dict):  # the peer has no masks
-        return int(rng.integers(space.n))
+    if not isinstance(observation, dict):
+        if not isinstance(game := env.unwrapped, BaseEnv):  # the peer has no masks
+            return int(rng.integers(space.n))
+        return int(random_legal(game.world.simulation.observations.mask[game.seat_of(agent)], rng))
     mask = observation["action_mask"]
     return space.sample(mask) if isinstance(mask, dict) else int(random_legal(mask, rng))
 

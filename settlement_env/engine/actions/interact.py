@@ -41,7 +41,7 @@ def kind_at(world: World, x: int, y: int) -> int:
     return thing_of(cell_at(world, x, y)) - world.params.first_building
 
 
-@rule
+@inline_rule
 def check_access(world: World, agent: AgentRecord, verb: Verb, x: int, y: int) -> Reason:
     if check_energy(world.params, agent, verb) != Reason.OK:
         return Reason.TIRED

@@ -10,7 +10,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from llvmlite.binding import Linkage
-from llvmlite.ir import FunctionType, VoidType
+from llvmlite.ir import Constant, FunctionType, IntType, VectorType, VoidType
 from numba.core import cgutils, ir, types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
@@ -137,3 +137,31 @@ def fetch_line(typing: Any, array: Any, index: Any, offset: Any) -> Any:
         builder.call(llvm_prefetch, [address, for_reading, keep_close, as_data])
 
     return types.void(array, types.intp, types.intp), generate
+
+
+def _in_every_lane(builder: Any, kind: Any, number: Any) -> Any:
+    vector = Constant(kind, None)
+    for lane in range(kind.count):
+        vector = builder.insert_element(vector, number, cgutils.int32_t(lane))
+    return vector
+
+
+@intrinsic(prefer_literal=True)
+def test_side_by_side(typing: Any, cells: Any, first: Any, mask: Any, least: Any, count: Any) -> Any:
+    """`bits.bits_where` for a constant count of cells, as one vector."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        cell, lanes = context.get_value_type(cells.dtype), count.literal_value
+        run = VectorType(cell, lanes)
+        masks, leasts = (_in_every_lane(builder, run, builder.trunc(number, cell)) for number in arguments[2:4])
+        start = builder.gep(context.make_array(cells)(context, builder, arguments[0]).data, [arguments[1]])
+        loaded = builder.load(builder.bitcast(start, run.as_pointer()), align=cell.width // 8)
+        found = builder.icmp_unsigned(">=", builder.and_(loaded, masks), leasts)
+        return builder.zext(builder.bitcast(found, IntType(lanes)), cgutils.intp_t)
+
+    return types.intp(cells, types.intp, types.intp, types.intp, count), generate
+
+
+@intrinsic
+def count_trailing_zeros(typing: Any, bits: Any) -> Any:
+    return int64(int64), lambda context, builder, signature, arguments: builder.cttz(arguments[0], cgutils.true_bit)

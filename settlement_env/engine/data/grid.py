@@ -13,6 +13,10 @@ from .reasons import Reason, fault_if, first_fault
 from .shapes import AROUND_COUNT, AROUND_X, AROUND_Y, MAX_SIGHT
 from .state import AgentRecord, World
 
+_FAR_AWAY = 2**30
+THING_SHIFT = 8
+THING_BITS = 0xFF << THING_SHIFT
+
 
 @inline_rule
 def index_at(params: Parameters, x: int, y: int) -> int:
@@ -46,7 +50,7 @@ def terrain_of(cell: int) -> int:
 
 @inline_rule
 def thing_of(cell: int) -> int:
-    return (cell >> 8) & 0xFF
+    return (cell >> THING_SHIFT) & 0xFF
 
 
 @inline_rule
@@ -66,16 +70,32 @@ def occupant_of(cell: int) -> int:
 
 @inline_rule
 def pack(terrain: int, thing: int, third: int, fourth: int) -> int:
-    return int(terrain) | int(thing) << 8 | int(third) << 16 | int(fourth) << 24
+    return int(terrain) | int(thing) << THING_SHIFT | int(third) << 16 | int(fourth) << 24
 
 
 @inline_rule
 def _replace(world: World, index: int, thing: int, third: int, fourth: int) -> None:
     before = cell_in(world, index)
     world.grid[index] = pack(terrain_of(before), thing, third, fourth)
-    agent = world.params.agent_thing
-    if thing != thing_of(before) and thing != agent and thing_of(before) != agent:
-        world.state.land_changes += 1
+    if thing != thing_of(before) and (world.params.is_sighted[thing] | world.params.is_sighted[thing_of(before)]):
+        state, (x, y) = world.state, position_of(world.params, index)
+        state.changed_west, state.changed_east = min(state.changed_west, x), max(state.changed_east, x)
+        state.changed_north, state.changed_south = min(state.changed_north, y), max(state.changed_south, y)
+
+
+@inline_rule
+def forget_changes(world: World) -> None:
+    state = world.state
+    state.changed_west = state.changed_north = _FAR_AWAY
+    state.changed_east = state.changed_south = -_FAR_AWAY
+
+
+@inline_rule
+def sees_changes(world: World, agent: AgentRecord) -> bool:
+    """Whether a landmark may have come or gone within its sight on this turn."""
+    state, x, y = world.state, agent.x, agent.y
+    across = max(state.changed_west - x, x - state.changed_east)
+    return max(across, state.changed_north - y, y - state.changed_south) <= agent.sight
 
 
 @inline_rule

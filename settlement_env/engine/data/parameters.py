@@ -12,6 +12,7 @@ from .records import (
     MENU,
     PRICED,
     SIGHTED,
+    THINGS,
     WORKS,
     Bytes,
     Flags,
@@ -42,6 +43,7 @@ class Parameters:
     agent_thing: int
     found_count: int  # so many of the first landmarks are deposits
     landmark_thing: Annotated[Ints, SIGHTED]
+    is_sighted: Annotated[Flags, THINGS]  # whether agents note the nearest: the landmarks and the markets
     achievement_bit: Annotated[Bytes, ACHIEVEMENT_CODES]
 
     # The goods.

@@ -23,7 +23,7 @@ from .records import (
     Short,
     Shorts,
 )
-from .shapes import NEIGHBOR_COUNT, SHORTLIST, VIEW_CELLS
+from .shapes import NEIGHBOR_COUNT, SHORTLIST
 
 Array = Any
 PerGood = Annotated[Ints, GOODS]
@@ -49,7 +49,10 @@ class State:
     exhausted: int  # deposits emptied for good
     building_count: int
     regrowing_count: int
-    land_changes: int  # counts the deposits and buildings that came or went
+    changed_west: int  # these four bound the cells where a landmark came or went on this turn
+    changed_east: int
+    changed_north: int
+    changed_south: int
     event_count: int
     prosperity: float
     prosperity_sum: float  # over the turns played
@@ -133,8 +136,7 @@ class Outlook:
     neighbor_count: int
     neighbors: Annotated[Shorts, NEIGHBOR_COUNT]  # the seats of the nearest agents in sight
     neighbor_spots: Annotated[Shorts, NEIGHBOR_COUNT]
-    surveyed_from: int  # where it stood when it last looked for landmarks, and the land's count of changes then
-    surveyed_at: int
+    surveyed_from: int  # where it stood when it last looked for landmarks
     menu: Annotated[Shorts, MENU]  # the spot that each flat action would act on, or NO_SPOT if illegal
 
 
@@ -144,8 +146,6 @@ class Scratch:
     queued: int  # for shuffles: the seat in this place of the queue
     shortlist: Annotated[Shorts, SHORTLIST]  # for finding neighbours
     nearest: Annotated[Shorts, THINGS]  # for sighting landmarks: the nearest spot with each thing
-    occupied_count: int
-    occupied: Annotated[Shorts, VIEW_CELLS]  # the spots of the other agents and the buildings in its view
 
 
 class AgentRecord(Scratch, Outlook, Condition):

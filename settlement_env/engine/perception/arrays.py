@@ -2,16 +2,16 @@
 
 import numpy as np
 
+from ..compiling.bits import RUN, lowest_bit
 from ..compiling.jit import inline_rule, rule
-from ..data.grid import cell_in, cell_number, cell_on_spot, index_at, occupant_of, pack, terrain_of, thing_of
+from ..data.grid import cell_in, cell_on_spot, index_at, occupant_of, pack, terrain_of, thing_of
 from ..data.kinds import ALLY, DONE, ILLEGAL, MINE, NOBODY, OTHER, PROFESSION_COUNT, PUBLIC, REFUSED
 from ..data.shapes import (
     MAX_AGENTS,
     MAX_SIGHT,
     NEIGHBOR_COUNT,
     NO_SPOT,
-    SPOT_X,
-    SPOT_Y,
+    SPOT_AT,
     VIEW_CELLS,
     VIEW_RADIUS,
     VIEW_SIDE,
@@ -23,10 +23,15 @@ from ..systems.knowledge import knows
 from ..systems.regard import MESSAGE, are_allies, counted_today, regard
 from .layout import LANDMARK_SCALE, Neighbor, Observations, Status
 from .recipes import write_recipes
+from .scanning import things_in_run
 from .town_status import write_town_status
 
 _FLAGS = np.arange(2, dtype=np.float32)
 _ONE_HOT = np.eye(PROFESSION_COUNT + 1, PROFESSION_COUNT, -1, np.float32)  # there are as many message types
+_WHOSE = np.array([[[OTHER, ALLY], [MINE, MINE]], [[PUBLIC] * 2] * 2], np.uint8)  # by public, its own, and an ally's
+_WORD = 3 * RUN  # the cells whose bits are taken together
+_MARGIN = MAX_SIGHT - VIEW_RADIUS
+_VIEW_SPOTS = SPOT_AT[_MARGIN:-_MARGIN, _MARGIN:-_MARGIN].flatten()
 _PLAIN_TO_SEE = 0xFFFFFF  # all of a cell but a deposit's full size
 # For each sight, the bits of each cell of a view that show.
 _STENCILS = np.array(
@@ -40,11 +45,9 @@ _STENCILS = np.array(
 
 @inline_rule
 def _whose(world: World, agent: AgentRecord, owner: int) -> int:
-    if owner == NOBODY:
-        return PUBLIC
-    if owner == agent.seat:
-        return MINE
-    return ALLY if are_allies(world, agent.seat, owner) else OTHER
+    """Looked up, since no processor can guess whose each building is."""
+    allied = are_allies(world, agent.seat, max(owner, 0))
+    return int(_WHOSE[int(owner == NOBODY), int(owner == agent.seat), int(allied)])
 
 
 @inline_rule
@@ -67,12 +70,15 @@ def _write_view(world: World, agent: AgentRecord, view: Array) -> None:
         for column in range(VIEW_SIDE):
             number = row * VIEW_SIDE + column
             view[number] = cell_in(world, corner + row * stride + column) & stencil[number]
-    view[VIEW_CELLS // 2] = pack(terrain_of(cell_on_spot(world, agent, 0)), world.params.agent_thing, 0, MINE)
-    for index in range(agent.occupied_count):
-        spot = agent.occupied[index]
-        view[cell_number(SPOT_X[spot], SPOT_Y[spot], VIEW_RADIUS)] = as_seen(
-            world, agent, cell_on_spot(world, agent, spot)
-        )
+    for first in range(0, VIEW_CELLS, _WORD):
+        occupied = 0
+        for run in range(0, _WORD, RUN):
+            start = min(first + run, VIEW_CELLS - RUN)
+            occupied |= things_in_run(view, start, world.params.first_building) << start - first
+        while occupied:
+            number = first + lowest_bit(occupied)
+            occupied &= occupied - 1
+            view[number] = as_seen(world, agent, cell_on_spot(world, agent, _VIEW_SPOTS[number]))
 
 
 @inline_rule

@@ -115,8 +115,7 @@ def _allow_building(world: World, agent: AgentRecord, mask: DictMask) -> None:
 
 @inline_rule
 def _allow_company(world: World, agent: AgentRecord, mask: DictMask) -> None:
-    for index in range(agent.occupied_count):
-        spot = agent.occupied[index]
+    for spot in range(1, spots_within(min(agent.sight, VIEW_RADIUS)) if agent.neighbor_count else 0):
         seat = seat_on(world.params, cell_on_spot(world, agent, spot))
         if seat == NOBODY:
             continue

@@ -1,11 +1,14 @@
 """Sighting landmarks: an agent learns the nearest of each kind in sight, and forgets one that has gone."""
 
+from ..compiling.bits import lowest_bit
 from ..compiling.jit import inline_rule
 from ..data.grid import cell_in, distance, spots_within, thing_of
+from ..data.kinds import FIRST_DEPOSIT
 from ..data.shapes import SPOT_COUNT, SPOT_X, SPOT_Y
 from ..data.state import UNKNOWN, AgentRecord, World
 from ..systems.ages import note_what_the_site_lacks
 from ..systems.knowledge import forget, learn
+from .scanning import spot_in_rows, things_in_rows
 
 _UNSEEN = SPOT_COUNT  # farther than any spot
 
@@ -24,12 +27,13 @@ def sight_landmarks(world: World, agent: AgentRecord, here: int) -> None:
     params = world.params
     for thing in range(len(agent.nearest)):
         agent.nearest[thing] = _UNSEEN
-    # From far to near, so that the nearest is written last and no cell needs a comparison.
-    # A counted loop would be compiled to gather instructions, which are slower than this.
-    spot = spots_within(agent.sight) - 1
-    while params.spot_step[spot] != 0:
-        agent.nearest[thing_of(cell_in(world, here + params.spot_step[spot]))] = spot
-        spot -= 1
+    for far in range(agent.sight + 1):
+        things = things_in_rows(world, here, far, agent.sight, FIRST_DEPOSIT)
+        while things:
+            spot = spot_in_rows(far, lowest_bit(things))
+            things &= things - 1
+            thing = thing_of(cell_in(world, here + params.spot_step[spot]))
+            agent.nearest[thing] = min(agent.nearest[thing], spot)
     for landmark in range(len(params.landmark_thing)):
         _update_landmark(world, agent, landmark)
     market = _UNSEEN

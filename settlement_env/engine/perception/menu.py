@@ -1,5 +1,7 @@
 """The flat action menu. Each entry says what to do, and the menu fills in where or with whom."""
 
+import numpy as np
+
 from ..actions.build import check_means, check_site, fits_a_crew, has_terrain, seems_apart
 from ..actions.communicate import check_communicate
 from ..actions.gather import check_gather
@@ -19,12 +21,14 @@ from ..actions.profession import check_collaborate, check_specialize, check_trai
 from ..actions.time import check_plan, check_rest, check_scout
 from ..actions.trade import check_deal, check_exchange, check_trade
 from ..actions.work import check_work
+from ..compiling.bits import lowest_bit
 from ..compiling.jit import inline_rule, rule
 from ..data.grid import (
     amount_of,
     cell_at,
     cell_on_spot,
     distance,
+    index_at,
     is_building,
     is_deposit,
     occupant_of,
@@ -44,13 +48,17 @@ from ..data.kinds import (
 )
 from ..data.orders import give_order
 from ..data.reasons import Reason
-from ..data.shapes import AROUND_COUNT, NO_SPOT, SPOT_X, SPOT_Y
+from ..data.shapes import AROUND_COUNT, NEAR_RADIUS, NO_SPOT, SPOT_X, SPOT_Y, VIEW_CELLS
 from ..data.state import AgentRecord, Order, World
 from ..data.verbs import Verb
 from ..systems.ages import is_site
 from ..systems.regard import MESSAGE, counted_today
+from .scanning import spot_in_rows, things_in_rows
 
 _HERE = 0
+_NEAR = spots_within(NEAR_RADIUS)
+_APART = np.maximum(*(abs(along[:VIEW_CELLS, None] - along[:_NEAR]) for along in (SPOT_X, SPOT_Y)))
+_BESIDE = (_APART <= 1) @ (1 << np.arange(_NEAR))  # for each spot of a view, a bit for each near spot that touches it
 
 
 @inline_rule
@@ -99,15 +107,17 @@ def _offer_gathering(world: World, agent: AgentRecord, spot: int, cell: int) -> 
 
 @inline_rule
 def _offer_adjacent(world: World, agent: AgentRecord) -> None:
-    anything = False  # most often there is not, and finding that out takes no branch
+    things = 0  # a bit for each spot, since it is hard to guess which have any
     for spot in range(1, AROUND_COUNT + 1):
         cell = cell_on_spot(world, agent, spot)
-        anything |= (thing_of(cell) != NOTHING) & (thing_of(cell) != world.params.agent_thing)
-    for spot in range(1, AROUND_COUNT + 1 if anything else 0):
+        things |= ((thing_of(cell) != NOTHING) & (thing_of(cell) != world.params.agent_thing)) << spot
+    while things:
+        spot = lowest_bit(things)
+        things &= things - 1
         cell = cell_on_spot(world, agent, spot)
         if is_deposit(world.params, cell):
             _offer_gathering(world, agent, spot, cell)
-        elif is_building(world.params, cell):
+        else:
             _offer_uses(world, agent, spot)
 
 
@@ -124,19 +134,40 @@ def _offer_buildings(world: World, agent: AgentRecord) -> None:
 def _offer_sites(world: World, agent: AgentRecord, kinds: int) -> None:
     """For each kind whose bit is set, the nearest legal cell that suits it."""
     params, kind, site, demands = world.params, 0, NO_SPOT, (0, 0, 0)
+    spots = _spots_worth_checking(world, agent)
     while kinds >> kind:
         if kinds >> kind & 1:
             its_own = int(params.stands_on[kind]), max(int(world.recipes.crew[kind]), 1), int(params.apart[kind])
             if its_own != demands:
                 demands = its_own
-                site = _nearest_site(world, agent, demands[0], demands[1], demands[2])
+                site = _nearest_site(world, agent, spots, demands[0], demands[1], demands[2])
             agent.menu[_entry(world, Verb.BUILD) + kind] = site
         kind += 1
 
 
+@inline_rule
+def _spots_worth_checking(world: World, agent: AgentRecord) -> int:
+    """A bit for each in range, less those that it sees to be beside a building: in a full village, most."""
+    params, crowded, reach = world.params, 0, world.params.build_range
+    for far in range(reach + 2):
+        occupied = things_in_rows(world, index_at(params, agent.x, agent.y), far, reach + 1, params.first_building)
+        while occupied:
+            spot = spot_in_rows(far, lowest_bit(occupied))
+            occupied &= occupied - 1
+            crowded |= _BESIDE[spot] * is_building(params, cell_on_spot(world, agent, spot))
+    return _all_within(reach) & ~(crowded & _all_within(min(reach, agent.sight - 1)))
+
+
+@inline_rule
+def _all_within(radius: int) -> int:
+    return (1 << spots_within(radius)) - 2
+
+
 @rule
-def _nearest_site(world: World, agent: AgentRecord, terrains: int, crew: int, apart: int) -> int:
-    for spot in range(1, spots_within(world.params.build_range)):
+def _nearest_site(world: World, agent: AgentRecord, spots: int, terrains: int, crew: int, apart: int) -> int:
+    while spots:
+        spot = lowest_bit(spots)
+        spots &= spots - 1
         x, y = agent.x + SPOT_X[spot], agent.y + SPOT_Y[spot]
         suits = has_terrain(cell_at(world, x, y), terrains) and seems_apart(world.params, agent, x, y, apart)
         suits = suits and check_site(world, agent, x, y) == Reason.OK
@@ -203,7 +234,7 @@ def _offer_trades(world: World, agent: AgentRecord, spot: int, partner: AgentRec
     params = world.params
     for entry in range(_entry(world, Verb.TRADE), params.accept_offer):
         good = params.entry_good[entry]
-        if agent.inventory[good] >= params.lot[good] and agent.menu[entry] == NO_SPOT:
+        if (agent.inventory[good] >= params.lot[good]) & (agent.menu[entry] == NO_SPOT):
             reason = check_deal(world, agent, partner, params.entry_gives[entry], params.entry_takes[entry])
             _offer(agent, entry, spot, reason)
     if partner.offer_to == agent.seat:

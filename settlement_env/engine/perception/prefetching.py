@@ -8,7 +8,6 @@ from ..data.state import Batch
 from .layout import Observations
 
 _ITEM = 4  # bytes in a cell
-_SELDOM_USED = 2 * VIEW_CELLS  # bytes at the end of an agent's record: its list of occupied spots
 
 
 @inline_rule
@@ -20,7 +19,7 @@ def look_ahead(batch: Batch, index: int, seat: int, out: Observations) -> None:
     prefetch(out.neighbors, (slot + 2) * NEIGHBOR_COUNT, NEIGHBOR_COUNT * record_size(out.neighbors))
     if index + 1 < len(batch.states):
         # The record comes two worlds ahead, since it says which cells to fetch for the next.
-        prefetch(batch.agents, slot + 2 * founders, record_size(batch.agents) - _SELDOM_USED)
+        prefetch(batch.agents, slot + 2 * founders, record_size(batch.agents))
         prefetch(batch.orders, slot + founders, record_size(batch.orders))
         prefetch(batch.bonds, (slot + founders) * founders, 1)
         params, agent = batch.params[0], batch.agents[index + 1, seat]  # a wrong guess of its stride does no harm

@@ -51,7 +51,7 @@ def _reset_state(world: World) -> None:
     state = world.state
     state.over = state.won = False
     state.living = len(world.agents)
-    state.exhausted = state.building_count = state.regrowing_count = state.land_changes = 0
+    state.exhausted = state.building_count = state.regrowing_count = 0
     state.prosperity_sum = state.poorest_wealth = 0.0
     state.till = world.params.first_till
     for shelf in range(len(state.stock)):

@@ -45,7 +45,7 @@ class Features:
     def __call__(self, observations: Mapping[str, Array], out: Array | None = None) -> Array:
         # One type for every caller, since each other would be compiled anew.
         arrays = tuple(
-            np.require(part, dtype, ["C", "W"])
+            np.array(part, dtype, order="C", copy=None if part.flags.writeable else True)
             for part, dtype in zip(self.parts(observations), KEYS.values(), strict=True)
         )
         rows = np.empty((len(arrays[0]), self.count), np.float32) if out is None else out
