@@ -19,15 +19,17 @@ COSTS = {"house": (5, 5), "farm": (8, 3), "well": (3, 8), "storage": (10, 10), "
 PRODUCERS, OTHERS = ("well", "farm"), ("house", "storage", "market")
 PLAN = [
     *((kind, count, 240) for count in (1, 3, 5) for kind in PRODUCERS),
-    *((kind, 1, 130) for kind in OTHERS),
+    *((kind, 1, 120) for kind in OTHERS),
     ("storage", 1, 240),
-    *((kind, 7, 240) for kind in PRODUCERS),
     *((kind, 2, 90) for kind in OTHERS),
+    *((kind, 7, 240) for kind in PRODUCERS),
+    *((kind, 3, 60) for kind in OTHERS),
 ]
 MEETING = 50  # turns left when they gather to greet each other
+LAST_LOAD = 20  # turns left when goods in hand come to be worth more than another building
 PLACE = r"\[(\d+), ?(\d+)\]"
 FAILED_AT = PLACE + r"(?: ended: (?:you know of no|there is no|another|the way)|, )"
-GREETINGS, STORED = 22, 90  # the most in a life, since each costs a call
+GREETINGS, STORED = 22, 150  # the most in a life, since each costs a call
 LAND_SYMBOLS = ",.t^"
 RING = [(-1, -1), (0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0)]
 FOUND_ON = {"wood": "t", "stone": "^"}
@@ -169,7 +171,8 @@ def build(me, kind, rng):
     sites = [site for site in sites if site[0] > -10]
     if max(sites, default=[-9])[0] < -3 and "?" in cells.values() and "scout" in me.sections["Valid actions"]:
         return act("scout")
-    return act("build", building_type=kind, position=max(sites)[1]) if sites else wander(me, me.position, 5, rng)
+    outward = [axis + (4 if axis > middle else -4) for axis, middle in zip(me.position, HOME, strict=True)]
+    return act("build", building_type=kind, position=max(sites)[1]) if sites else wander(me, outward, 2, rng)
 
 
 def talk(me):
@@ -185,10 +188,15 @@ def talk(me):
     for other, apart in me.numbers(r"agent (\d+) at \S+ \S+ \((\d+)", "Agents in sight"):
         if apart > 5 or me.energy < 2:
             break
-        if me.turn < 48 and other not in note["told"] and re.search("stone|food", me.line("Landmarks")):
+        if (
+            me.turn < 48
+            and len(note["told"]) < 3
+            and other not in note["told"]
+            and re.search("stone|food", me.line("Landmarks"))
+        ):
             note["told"].append(other)
             return act("communicate", to_id=other, type="share_info")
-        if me.left < 170 and other not in note["greeted"] and note["greetings"] < GREETINGS:
+        if me.left < 200 and other not in note["greeted"] and note["greetings"] < GREETINGS:
             note.update(greeted=[*note["greeted"], other], greetings=note["greetings"] + 1)
             return act("communicate", to_id=other, type="social")
     return None
@@ -207,7 +215,7 @@ def drink(me, rng):
     wells = {place: 5 for place in me.numbers(f"well {PLACE}") if me.far(place) > 6} | sources(me, "water")[0]
     wells = [place for place, units in wells.items() if units and (not me.avoids(place) or hours > 56)]
     well = min(wells, key=me.far, default=None)
-    if not (own or lacking) and 24 <= hours < 66 and not (well and me.far(well) < 3):
+    if not (own or lacking) and 8 <= hours < 66 and not (well and me.far(well) < 3):
         return build(me, "well", rng) if me.energy >= 20 or me.night else sleep(me)
     if well and hours >= (24 if me.far(well) < 5 else 44 if me.far(well) < 12 else 36):
         return act("retrieve", building_position=well, resources={"water": 30})
@@ -245,7 +253,7 @@ def stock_up(me):
     for good in ("stone", "wood"):
         if me.carried.get(good, 0) < 15 and (errand := fetch(me, good, 14)):
             return errand
-    goods = {good: 30 for good in ("wood", "stone") if me.carried.get(good, 0) >= 15 and fetch(me, good, 9)}
+    goods = {good: 30 for good in ("wood", "stone") if me.carried.get(good, 0) >= 15 and fetch(me, good, 12)}
     if storages and goods and me.left > 20 and me.note.get("stored", 0) < STORED:
         nearest = min(storages, key=me.far)
         me.note["stored"] = me.note.get("stored", 0) + 30 * len(goods)
@@ -258,7 +266,7 @@ def sleep(me):
     if is_dry(me) and me.without_water >= 44:  # a hungry sleep takes all night
         return act("rest") if me.night else act("wait_for", turns=3 if "food" in me.carried else 12 - me.turn % 24)
     planned, me.note["planned"] = me.note.get("planned"), me.note["day"]
-    return act("plan") if planned != me.note["day"] < 8 and not me.night else act("sleep")
+    return act("plan") if planned != me.note["day"] < 9 and not me.night else act("sleep")
 
 
 def choose(me, rng):
@@ -273,6 +281,8 @@ def choose(me, rng):
     can_go_home = 9 < me.far(HOME) < 22
     if 15 < me.left < MEETING and can_go_home and me.note["greetings"] < GREETINGS / 2:
         return wander(me, HOME, 2, rng)
+    if me.left < LAST_LOAD and (errand := stock_up(me)):
+        return errand
     for kind, count, left in PLAN:
         if me.left <= left and len(me.owned(kind)) < count:
             return build(me, kind, rng) if me.energy >= 20 or me.night else sleep(me)

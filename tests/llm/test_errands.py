@@ -58,6 +58,12 @@ def test_a_tired_walker_stops_by_day_and_rests_at_night(dusk, x, cause):
     assert state.position == (x, 7) and cause in told
 
 
+@pytest.mark.parametrize(("energy", "turns", "left"), [(45, 4, 90), (55, 3, 40)])
+def test_a_walker_with_less_than_half_its_energy_rests_before_dawn(energy, turns, left):
+    state, _ = errand(act("go_to", position=[3, 7]), agent(0, 7, energy=energy), waits=22)
+    assert (state.turn - 22, state.energy) == (turns, left)
+
+
 def test_an_action_within_reach_rests_first_at_night():
     reply = act("build", building_type="well", position=[8, 7])
     state, told = errand(reply, agent(7, 7, energy=1, wood=30, stone=30), dusk_hour=7, waits=1)

@@ -109,6 +109,8 @@ class Runner:
     def _next(self, state: AgentState, errand: Errand) -> Action:
         self._concerns = _concerns(state)
         action = self._wanted(state, errand)
+        if self._rests and errand.position and _faces_a_tired_day(state):
+            return _REST
         if state.energy < state.energy_cost(action.verb):
             if self._rests and state.night:
                 return _REST
@@ -142,6 +144,13 @@ def _concerns(state: AgentState) -> dict[object, str]:
     if state.hours_without_water >= state.config.thirst_hours - state.config.day_length:
         found["death"] = "you will die of thirst within a day"
     return found | ({"hunger": "you grew hungry"} if "hungry" in state.effects else {})
+
+
+def _faces_a_tired_day(state: AgentState) -> bool:
+    """The hour before dawn is the last in which it can rest."""
+    config = state.config
+    is_last_hour = state.night and (state.hour + 1) % config.day_length == config.dawn_hour
+    return is_last_hour and 2 * state.energy < config.max_energy and _REST in state.legal_actions
 
 
 def _carried(state: AgentState, good: str) -> int:
