@@ -188,12 +188,8 @@ def talk(me):
     for other, apart in me.numbers(r"agent (\d+) at \S+ \S+ \((\d+)", "Agents in sight"):
         if apart > 5 or me.energy < 2:
             break
-        if (
-            me.turn < 48
-            and len(note["told"]) < 3
-            and other not in note["told"]
-            and re.search("stone|food", me.line("Landmarks"))
-        ):
+        has_news = me.turn < 48 and re.search("stone|food", me.line("Landmarks"))
+        if has_news and len(note["told"]) < 3 and other not in note["told"]:
             note["told"].append(other)
             return act("communicate", to_id=other, type="share_info")
         if me.left < 200 and other not in note["greeted"] and note["greetings"] < GREETINGS:
