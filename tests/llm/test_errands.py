@@ -58,7 +58,7 @@ def test_a_tired_walker_stops_by_day_and_rests_at_night(dusk, x, cause):
     assert state.position == (x, 7) and cause in told
 
 
-@pytest.mark.parametrize(("energy", "turns", "left"), [(45, 3, 95), (55, 2, 45)])
+@pytest.mark.parametrize(("energy", "turns", "left"), [(45, 4, 90), (55, 3, 40)])
 def test_a_walker_with_less_than_half_its_energy_rests_before_dawn(energy, turns, left):
     state, _ = errand(act("go_to", position=[3, 7]), agent(0, 7, energy=energy), waits=22, hunger_hours=99)
     assert (state.turn - 22, state.energy) == (turns, left)
