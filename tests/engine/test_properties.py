@@ -12,6 +12,7 @@ from scipy import ndimage
 from settlement_env import parallel_env
 from settlement_env.engine.data.kinds import LAKE, MOUNTAIN, Event
 from settlement_env.engine.data.reasons import Reason
+from settlement_env.engine.data.state import UNKNOWN
 from settlement_env.scenarios.table import in_order
 from settlement_env.spaces import ACTION_TYPES, OUTCOMES
 from tests.envs.episodes import plain
@@ -224,6 +225,16 @@ def everything_shown(env, seat):
 
 
 @on_every_table
+def test_an_agent_that_skips_looking_for_landmarks_would_have_found_no_others(economy):
+    for env, *_ in random_play("flat", seed=6, max_cycles=80, economy=economy):
+        agents = env.world.agents
+        before = [agents[name].tolist() for name in ("landmark_x", "landmark_y", "near_market")]
+        agents["surveyed_from"] = UNKNOWN
+        env.world.simulation.advance(0)
+        assert [agents[name].tolist() for name in ("landmark_x", "landmark_y", "near_market")] == before
+
+
+@on_every_table
 def test_nothing_beyond_sight_reaches_an_agent(economy):
     rng = np.random.default_rng(0)
     for turn in random_play("dict", seed=5, max_cycles=100, economy=economy):
@@ -240,7 +251,7 @@ def test_nothing_beyond_sight_reaches_an_agent(economy):
         ys, xs = np.indices(world.cells.shape[:2])
         unseen = far(xs, ys) & (world.cells[..., 1] < first_building)
         world.cells[unseen] = rng.integers((LAKE, 0, 1, 1), (MOUNTAIN + 1, first_building, 99, 99), (unseen.sum(), 4))
-        world.agents["surveyed_from"] = -1
+        world.agents["surveyed_from"] = UNKNOWN
         hidden = far(world.buildings["x"], world.buildings["y"])
         for building in world.buildings[hidden]:
             world.cells[building.y, building.x, 1] = rng.integers(first_building, agent)

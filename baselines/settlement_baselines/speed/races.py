@@ -57,9 +57,8 @@ def _villages(workload: Callable[[Any], Workload] = workloads.vector) -> Workloa
 
 
 def _played_well(recording: recordings.Recording, scenario: str, threads: int = 1) -> Workload:
-    return workloads.recorded(
-        vector_env(len(recording.seeds), scenario=scenario, threads=threads, copy=False), recording
-    )
+    envs = vector_env(len(recording.seeds), scenario=scenario, threads=threads, copy=False)
+    return workloads.recorded(envs, recording)
 
 
 def _ppos_villages(threads: int = 1) -> Workload:

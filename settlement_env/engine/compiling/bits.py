@@ -29,13 +29,13 @@ overload(bits_where, strict=False)(lambda cells, first, mask, least: bits_where)
 overload(lowest_bit, strict=False)(lambda bits: lowest_bit)
 
 if TUNED:
-    from .linking import count_trailing_zeros, test_side_by_side
+    from .linking import count_trailing_zeros, compare_side_by_side
 
     _ON_A_CPU: dict[str, Any] = {"target": "cpu", "strict": False, "jit_options": {"forceinline": True, "_nrt": False}}
 
     @overload(bits_where, **_ON_A_CPU)
     def _all_at_once(cells: Any, first: Any, mask: Any, least: Any) -> Any:
-        return lambda cells, first, mask, least: test_side_by_side(cells, first, mask, least, RUN)
+        return lambda cells, first, mask, least: compare_side_by_side(cells, first, mask, least, RUN)
 
     @overload(lowest_bit, **_ON_A_CPU)
     def _by_one_instruction(bits: Any) -> Any:

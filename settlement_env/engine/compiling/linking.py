@@ -147,7 +147,7 @@ def _in_every_lane(builder: Any, kind: Any, number: Any) -> Any:
 
 
 @intrinsic(prefer_literal=True)
-def test_side_by_side(typing: Any, cells: Any, first: Any, mask: Any, least: Any, count: Any) -> Any:
+def compare_side_by_side(typing: Any, cells: Any, first: Any, mask: Any, least: Any, count: Any) -> Any:
     """`bits.bits_where` for a constant count of cells, as one vector."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
