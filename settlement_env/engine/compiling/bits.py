@@ -29,7 +29,7 @@ overload(bits_where, strict=False)(lambda cells, first, mask, least: bits_where)
 overload(lowest_bit, strict=False)(lambda bits: lowest_bit)
 
 if TUNED:
-    from .linking import count_trailing_zeros, compare_side_by_side
+    from .linking import compare_side_by_side, count_trailing_zeros
 
     _ON_A_CPU: dict[str, Any] = {"target": "cpu", "strict": False, "jit_options": {"forceinline": True, "_nrt": False}}
 
