@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
+import scipy  # which loads its slow parts on first use
 from numpy.typing import ArrayLike
-from scipy.stats import bootstrap, t
 
 CONFIDENCE = 0.95
 _RESAMPLES = 2000
@@ -37,7 +37,7 @@ def estimate(samples: ArrayLike, confidence: float = CONFIDENCE) -> Estimate:
         raise ValueError(f"an estimate needs a list of one or more finite numbers, not {samples!r:.80}")
     if len(values) == 1:
         return Estimate(float(values[0]), None, None)
-    low, high = bootstrap(
+    low, high = scipy.stats.bootstrap(
         (values,), np.mean, n_resamples=_RESAMPLES, confidence_level=confidence, method="percentile", rng=0
     ).confidence_interval
     return Estimate(float(values.mean()), float(low), float(high))
@@ -64,5 +64,6 @@ def over_runs(by_seed: ArrayLike, *runs: ArrayLike) -> tuple[Estimate, float]:
     if (error := variances.sum() ** 0.5) < 1e-12:
         return Estimate(mean, mean, mean), float(mean == 0)
     freedom = error**4 / (variances**2 / [len(each) - 1 for each in samples]).sum()
-    reach = float(error * t.ppf((1 + CONFIDENCE) / 2, freedom))
-    return Estimate(mean, mean - reach, mean + reach), float(2 * t.sf(abs(mean) / error, freedom))
+    student = scipy.stats.t(freedom)
+    reach = float(error * student.ppf((1 + CONFIDENCE) / 2))
+    return Estimate(mean, mean - reach, mean + reach), float(2 * student.sf(abs(mean) / error))

@@ -139,3 +139,9 @@ def test_a_dask_cluster_gives_the_same_results_though_a_worker_is_killed(arena, 
         assert load_results(tmp_path / "stopped").standing("idle").seeds == 2
     arena(named(Gated), "idle", seeds=4, out=tmp_path / "local").run(workers=0)
     assert saved(out) == saved(tmp_path / "local")
+
+
+def test_a_worker_loads_nothing_that_only_the_report_needs():
+    code = "import sys, settlement_baselines.arena.episode; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True, check=True).stdout
+    assert {"scipy", "scipy.stats", "scipy.optimize", "matplotlib"}.intersection(loaded.split()) == {"scipy"}

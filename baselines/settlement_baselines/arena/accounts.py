@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
+import scipy
 from pydantic import Field
-from scipy.optimize import nnls
 
 from settlement_wrappers.llm import LLMSettings, Usage
 from settlement_wrappers.llm.settings import Prices, cost_at
@@ -165,7 +165,8 @@ class Accounts:
         pairs = zip(tokens, costs, strict=True)
         if self._prices and all(math.isclose(cost_at(self._prices, *used), cost, abs_tol=1e-6) for used, cost in pairs):
             return self._prices
-        read, written = nnls([[cost_at((1, 0), *used), cost_at((0, 1), *used)] for used in tokens], costs)[0]
+        at_unit_prices = [[cost_at((1, 0), *used), cost_at((0, 1), *used)] for used in tokens]
+        read, written = scipy.optimize.nnls(at_unit_prices, costs)[0]
         return read.item(), written.item()
 
 

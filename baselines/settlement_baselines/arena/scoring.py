@@ -8,8 +8,8 @@ from statistics import fmean
 from typing import Any
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.stats import norm, permutation_test
 
 from settlement_env.runners.conduct import CONDUCT
 
@@ -154,7 +154,9 @@ def tell_apart(gaps: Array) -> tuple[float, bool]:
     """
     if len(gaps) < 2:
         return 1.0, False
-    p_value = permutation_test((gaps,), np.mean, permutation_type="samples", n_resamples=_SIGN_FLIPS, rng=0).pvalue
+    p_value = scipy.stats.permutation_test(
+        (gaps,), np.mean, permutation_type="samples", n_resamples=_SIGN_FLIPS, rng=0
+    ).pvalue
     interval = estimate(gaps)
     return float(p_value), bool(p_value < _FALSE_ALARMS and (interval.above(0) or interval.below(0)))
 
@@ -163,7 +165,7 @@ def seeds_needed(gaps: Array) -> int | None:
     """Roughly how many would show a difference of this size and spread; None where there is no telling."""
     if len(gaps) < 2 or not gaps.mean():
         return None
-    needed = ((norm.ppf(1 - _FALSE_ALARMS / 2) + norm.ppf(_POWER)) * gaps.std(ddof=1) / gaps.mean()) ** 2
+    needed = (scipy.stats.norm.ppf([1 - _FALSE_ALARMS / 2, _POWER]).sum() * gaps.std(ddof=1) / gaps.mean()) ** 2
     return max(math.ceil(needed), FEWEST_SEEDS, len(gaps) + 1) if needed <= MAX_SEEDS else None
 
 

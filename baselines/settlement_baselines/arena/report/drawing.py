@@ -1,19 +1,21 @@
 """How a plot is laid out and saved: for a page, for a phone and for a paper."""
 
+from __future__ import annotations
+
 import io
 import math
 import warnings
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-import matplotlib
 from markupsafe import Markup
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from settlement_env.render.palette import INK, MUTED, RULE
 
 from .words import Name, lines_of
+
+if TYPE_CHECKING:  # matplotlib is loaded on first use, since workers import this and never draw
+    from matplotlib.axes import Axes
 
 _LINE, _AROUND_A_ROW, _AROUND_A_PANEL = 0.13, 0.09, 0.55  # inches
 _LETTER = 0.075  # a generous width, in inches
@@ -46,6 +48,8 @@ class Sheet:
     """A figure of a given width, whose height follows from what is put on it."""
 
     def __init__(self, inches: float, most_across: int, longest_label: int) -> None:
+        from matplotlib.figure import Figure
+
         self.figure = Figure((inches, _LINE), layout="constrained")
         self.most_across, self._longest_label = most_across, longest_label
 
@@ -103,6 +107,8 @@ class Plot(NamedTuple):
 
 
 def drawn(draw: Callable[[Sheet], None]) -> Plot:
+    import matplotlib
+
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         wide, narrow = Sheet(8.4, 4, 30), Sheet(3.7, 1, 19)

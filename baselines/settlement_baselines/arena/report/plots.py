@@ -1,11 +1,13 @@
 """The report's plots."""
 
+from __future__ import annotations
+
 from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from itertools import cycle
+from typing import TYPE_CHECKING
 
 import numpy as np
-from matplotlib.axes import Axes
 
 from settlement_env.render.palette import INK, MUTED, seat_colour
 from settlement_env.spaces import PILLARS
@@ -18,6 +20,9 @@ from ..summary import headline
 from . import tables
 from .drawing import Plot, Sheet, drawn
 from .words import SCALE, last_great_work, named
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 _MOST_DOTS = 100  # in a row
 _ANCHOR_COLOURS = {FLOOR: "#9a948a", CEILING: INK}
