@@ -1,5 +1,6 @@
 """The GPU path. With no GPU, its kernels run under numba's simulator and are compiled for an H100 without being run."""
 
+import ctypes
 import importlib.util
 import os
 import re
@@ -174,3 +175,21 @@ def compile_kernels(scenario):
 @pytest.mark.parametrize("scenario", [0, -2, -1], ids=["version 1", "the town", "the largest table"])
 def test_the_kernels_compile_for_an_h100(scenario):
     run(f"compile_kernels({scenario})")
+
+
+def dress_real_flags():
+    from numba.cuda.cudadrv.devicearray import DeviceNDArray
+    from numba.cuda.typing.typeof import typeof
+
+    from settlement_env.envs.on_gpu import _usable
+
+    memory = SimpleNamespace(device_ctypes_pointer=ctypes.c_void_p(4096))  # never read
+    plain, flags = (DeviceNDArray((8,), (1,), np.dtype(bool), gpu_data=memory) for _ in range(2))
+    assert hasattr(_usable(flags), "__or__") and not hasattr(plain, "__or__")
+    assert (typeof(flags), flags.__cuda_array_interface__) == (typeof(plain), plain.__cuda_array_interface__)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not importlib.util.find_spec("numba_cuda"), reason="needs the cuda extra")
+def test_flags_with_operators_are_still_numbas_device_arrays():
+    run("dress_real_flags()")
