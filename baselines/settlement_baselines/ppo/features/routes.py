@@ -5,6 +5,7 @@ Each cell of a board holds a bit for each goal, so one flood fill finds the way 
 
 import numpy as np
 
+from settlement_env.engine.compiling.bits import lowest_bit
 from settlement_env.engine.compiling.jit import inline_rule, rule
 from settlement_env.engine.data.kinds import (
     DIRECTION_COUNT,
@@ -75,16 +76,20 @@ def find_routes(boards: Array, nearness: Array, toward: Array) -> None:
     # Things are used from any of the eight cells around.
     for cell in range(_FIRST, _STOP):
         old[cell] = goals[cell - 1] | goals[cell] | goals[cell + 1]
+    sought = 0
     for cell in range(_FIRST, _STOP):
         new[cell] = walkable[cell] & (old[cell - _ROW] | old[cell] | old[cell + _ROW])
-    found = 0
+        sought |= int(new[cell])
     for distance in range(LONGEST_WALK):
-        arrived = int(new[_CENTRE]) & ~found
-        found |= arrived
-        for goal in range(len(nearness) if arrived else 0):
-            if arrived >> goal & 1:
-                nearness[goal] = 1 - distance / LONGEST_WALK
-                for direction in range(DIRECTION_COUNT if distance else 0):
-                    toward[goal * DIRECTION_COUNT + direction] = 2 * (old[_CENTRE + _STEPS[direction]] >> goal & 1) - 1
+        arrived = int(new[_CENTRE]) & sought
+        sought ^= arrived
+        while arrived:
+            goal = lowest_bit(arrived)
+            arrived &= arrived - 1
+            nearness[goal] = 1 - distance / LONGEST_WALK
+            for direction in range(DIRECTION_COUNT if distance else 0):
+                toward[goal * DIRECTION_COUNT + direction] = 2 * (old[_CENTRE + _STEPS[direction]] >> goal & 1) - 1
+        if not sought:
+            break
         old, new = new, old
         _flood(walkable, old, new)
