@@ -2,8 +2,9 @@ import json
 
 import pytest
 
+from settlement_baselines.cli import bench
 from settlement_baselines.speed import costs, races, recordings, workloads
-from settlement_baselines.speed.races import RACES, Race, Rival, run_race
+from settlement_baselines.speed.races import RACES, Race, Rival, Standing, run_race
 from settlement_baselines.speed.workloads import Stretch
 from settlement_env import env, parallel_env, vector_env
 from settlement_env.engine.data.kinds import ILLEGAL
@@ -36,6 +37,16 @@ def test_without_the_peer_there_is_a_rate_and_no_ratio(settlement, monkeypatch):
     monkeypatch.setitem(RACES, "usual", race._replace(rival=race.rival._replace(needs="not_installed")))
     status, out, _ = settlement("bench", "--only", "usual", "--only", "reset", "--rounds", "1")
     assert status == 0 and "Install magent2" in out and "reset of 500 x 500" in out
+
+
+def test_nothing_is_cut_off_in_80_columns(settlement, monkeypatch):
+    def standing(race, rounds):
+        return Standing(race.name, 2e7, race.rival.name, 1e6, 20, (10, 30), race.target)
+
+    monkeypatch.setenv("COLUMNS", "80")
+    monkeypatch.setattr(bench, "run_race", standing)
+    _, out, _ = settlement("bench", *(f"--only={part}" for part in RACES))
+    assert {word for race in RACES.values() for word in f"{race.name}, 10.00-30.00".split()} <= set(out.split())
 
 
 @pytest.mark.parametrize(("record", "scenario"), [(recordings.by_ppo, "village"), (recordings.by_the_planner, "town")])

@@ -54,17 +54,14 @@ def speed(
 
 
 def _print(standings: list[Standing], figures: dict[str, float]) -> None:
-    numbers = (Column(heading, justify="right") for heading in ("theirs", "ratio", "range", "target"))
-    table = Table("workload", Column("agent-steps/s", justify="right"), "against", *numbers, "", box=None)
+    headings = ("agent-steps/s", "theirs", "ratio", "range", "target", "")
+    numbers = (Column(heading, justify="right", no_wrap=True) for heading in headings)
+    table = Table("workload", *numbers, box=None, padding=(0, 1, 1, 0))
     for each in standings:
         cells = [each.name, f"{each.rate:,.0f}"]
         if each.ratio and each.ratio_range:
-            cells += [
-                each.rival,
-                f"{each.rival_rate:,.0f}",
-                f"{each.ratio:.2f}",
-                "{:.2f}-{:.2f}".format(*each.ratio_range),
-            ]
+            cells[0] += f", against {each.rival}"
+            cells += [f"{each.rival_rate:,.0f}", f"{each.ratio:.2f}", "{:.2f}-{:.2f}".format(*each.ratio_range)]
             cells += [f"{each.target:.3g}", "met" if each.ratio >= each.target else "missed"] if each.target else []
         table.add_row(*cells)
     terminal = console()
