@@ -64,6 +64,5 @@ def over_runs(by_seed: ArrayLike, *runs: ArrayLike) -> tuple[Estimate, float]:
     if (error := variances.sum() ** 0.5) < 1e-12:
         return Estimate(mean, mean, mean), float(mean == 0)
     freedom = error**4 / (variances**2 / [len(each) - 1 for each in samples]).sum()
-    student = scipy.stats.t(freedom)
-    reach = float(error * student.ppf((1 + CONFIDENCE) / 2))
-    return Estimate(mean, mean - reach, mean + reach), float(2 * student.sf(abs(mean) / error))
+    reach = float(error * scipy.stats.t.ppf((1 + CONFIDENCE) / 2, freedom))
+    return Estimate(mean, mean - reach, mean + reach), float(2 * scipy.stats.t.sf(abs(mean) / error, freedom))

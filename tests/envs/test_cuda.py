@@ -25,6 +25,7 @@ from tests.town import midgame
 
 SIMULATOR = {"NUMBA_ENABLE_CUDASIM": "1", "NUMBA_DISABLE_JIT": "1"}
 RICH = {"wood": 25, "stone": 25, "food": 9}
+needs_the_extra = pytest.mark.skipif(not importlib.util.find_spec("numba_cuda"), reason="needs the cuda extra")
 
 
 def workshops(economy):
@@ -171,7 +172,7 @@ def compile_kernels(scenario):
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(not importlib.util.find_spec("numba_cuda"), reason="needs the cuda extra")
+@needs_the_extra
 @pytest.mark.parametrize("scenario", [0, -2, -1], ids=["version 1", "the town", "the largest table"])
 def test_the_kernels_compile_for_an_h100(scenario):
     run(f"compile_kernels({scenario})")
@@ -190,6 +191,6 @@ def dress_real_flags():
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(not importlib.util.find_spec("numba_cuda"), reason="needs the cuda extra")
+@needs_the_extra
 def test_flags_with_operators_are_still_numbas_device_arrays():
     run("dress_real_flags()")
