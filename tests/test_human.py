@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import settlement_env
+from settlement_baselines.agents.registry import player_named
 from settlement_baselines.human import HumanAgent, keys_of, screen
-from settlement_baselines.players import player_named
 from settlement_env import Action, AgentState, StopRun
 from settlement_env.replay import load_replay
 from settlement_env.runtime.world import LiveWorld

@@ -11,7 +11,7 @@ from inspect_ai.model import ChatMessage, ChatMessageSystem, ChatMessageUser, ge
 from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
-from settlement_baselines.players import player_named
+from settlement_baselines.agents.registry import player_named
 from settlement_env import load_scenario
 from settlement_wrappers import TextEnv
 

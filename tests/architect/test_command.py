@@ -7,7 +7,7 @@ from PIL import Image
 
 from settlement_baselines import GreedyAgent
 from settlement_baselines.cli import main
-from settlement_baselines.files import LEDGER
+from settlement_baselines.output.files import LEDGER
 from settlement_env import load_scenario, play
 from settlement_env.architect.scene import mirrored_glb, scene_objects, to_glb
 from tests.architect.briefs import LAKE_BRIEF, LEVEL, SAMPLE

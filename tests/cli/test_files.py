@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from settlement_baselines.cli._episodes import Episodes
-from settlement_baselines.files import LEDGER, Output
+from settlement_baselines.output.files import LEDGER, Output
 from settlement_env.replay import load_replay
 from tests.helpers import ROOT
 from tests.llm_server import LLMServer

@@ -9,7 +9,7 @@ import pytest
 
 from settlement_baselines import GreedyAgent, IdleAgent, TownPlanner
 from settlement_baselines.balance.wilds_tricks import MisledPlanner
-from settlement_baselines.exports import Steps
+from settlement_baselines.export.steps import Steps
 from settlement_baselines.ppo.features import features_of
 from settlement_baselines.ppo.features.raw import raw_of
 from settlement_env import Action, SettlementGame, draw_scenario, env, load_scenario, parallel_env, play, vector_env

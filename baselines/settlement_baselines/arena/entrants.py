@@ -20,8 +20,8 @@ from settlement_wrappers.llm.settings import OF_PLAY
 
 from .. import agents
 from ..agents.planner import SOCIAL
+from ..agents.registry import Player, player_named
 from ..agents.town import is_a_town
-from ..players import Player, player_named
 
 FLOOR, CEILING = ANCHORS = ("random", "planner")  # score 0 and 1
 HUMAN, SELFISH = "human", "selfish"

@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 from settlement_wrappers.llm.answers import Completion
 from settlement_wrappers.llm.transcript import Transcript
 
-from ..files import replacing
+from ..output import replacing
 from .plan import Episode, Plan
 from .results import FORMAT, RESULTS_FILE, VERSION, VERSIONS, Played, load_results
 

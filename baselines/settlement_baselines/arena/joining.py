@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..files import Output
+from ..output import Output
 from .comparable import anchored, cast_of, require_comparable, unlike_settings
 from .entrants import Entrant
 from .folder import PLAN_FILE, Folder

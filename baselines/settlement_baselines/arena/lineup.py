@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from settlement_env.errors import in_one_line, unknown
 from settlement_env.scenarios.files import read_toml
 
-from ..players import NAMED
+from ..agents.registry import NAMED
 from .entrants import SELFISH, Entrant, checked_name, player_of, spelling
 
 FILE_VERSION = 1

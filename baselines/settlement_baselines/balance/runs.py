@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 from settlement_env import Scenario, load_scenario, play
 
 from .. import agents
-from ..files import append_line
-from ..players import Player
+from ..agents.registry import Player
+from ..output import append_line
 
 FORMAT_VERSION = 1
 # How the first release named its runs of the built-in scenarios. Its bots play as they did, so those still count.

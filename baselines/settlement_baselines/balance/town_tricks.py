@@ -10,6 +10,7 @@ from settlement_env.rules import distance
 
 from ..agents import TownPlanner
 from ..agents.navigation import near
+from ..agents.registry import Player
 from ..agents.town import BEHAVIOURS
 from ..agents.town.chores.building import build
 from ..agents.town.chores.fetching import fetch
@@ -17,7 +18,6 @@ from ..agents.town.chores.walking import Chore, walk
 from ..agents.town.jobs.job import Job, Pursuit
 from ..agents.town.mind import Mind
 from ..agents.town.values import Values
-from ..players import Player
 
 _URGE = 1.0  # money a turn: less than staying alive is worth
 _DEALING_TURNS = 200

@@ -13,7 +13,7 @@ from ..agents.planner import SOCIAL
 from ..agents.planner.agent import Pursuit
 from ..agents.planner.mind import MEET, Errand, Mind
 from ..agents.planner.work import bundle
-from ..players import Player
+from ..agents.registry import Player
 
 _URGE = 0.5  # points of prosperity: more than routine work is worth, and less than staying alive
 

@@ -11,7 +11,7 @@ from filelock import FileLock
 from settlement_env.replay import load_replay
 from settlement_env.replay.page import is_page
 
-from ..files import Output
+from ..output import Output
 
 _KINDS = {"replay": "replay", "html": "page", "gif": "GIF"}  # by suffix
 

@@ -13,7 +13,7 @@ from settlement_env.architect.level import read_level
 from settlement_env.architect.scene import mirrored_glb, scene_objects
 from settlement_env.scenarios import to_toml
 
-from ..files import Output
+from ..output import Output
 
 Json = dict[str, Any]
 

@@ -9,7 +9,7 @@ import typer
 
 from settlement_env.errors import unknown
 
-from ..files import Output
+from ..output import Output
 from ._common import JsonOption, console, print_json, progress
 
 
@@ -24,9 +24,9 @@ def command(
     """Turn replays into steps for imitation and offline RL, a table of events, and chats for fine-tuning."""
     from settlement_env.replay import load_replay
 
-    from ..chats import chats_in
-    from ..exports import Steps, events_in
-    from ..sheets import Row, as_csv
+    from ..export.chats import chats_in
+    from ..export.steps import Steps, events_in
+    from ..output import Row, as_csv
 
     outputs = {
         kind: Output(path, kind) for kind, path in (("steps", steps), ("events", events), ("chat", chat)) if path

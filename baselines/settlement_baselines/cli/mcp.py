@@ -9,7 +9,7 @@ import typer
 from settlement_env import load_scenario
 from settlement_wrappers import TextEnv
 
-from ..players import player_named
+from ..agents.registry import player_named
 from ._common import ScenarioOption, SetOption, overrides
 
 

@@ -13,7 +13,7 @@ from settlement_env.runners.match import Match
 from settlement_env.spaces import PILLARS
 from settlement_wrappers import LLMSettings
 
-from ..players import players_named
+from ..agents.registry import players_named
 from ._common import JsonOption, ScenarioOption, SetOption, console, overrides, print_json, progress
 from ._llm import llm_options
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from ..files import Output
+from ..output import Output
 from ._common import JsonOption, console, print_json, progress
 
 

@@ -9,7 +9,7 @@ from settlement_env import Scenario, vector_env
 from settlement_env.spaces import PILLARS
 from settlement_wrappers import with_partners
 
-from ..players import player_named
+from ..agents.registry import player_named
 from .features import Array
 from .policy import Policy
 

@@ -11,7 +11,7 @@ from typing import Any
 import torch
 from filelock import FileLock, Timeout
 
-from ..files import Output, replacing
+from ..output import Output, replacing
 from .policy import WEIGHTS_FILE, is_intact, load_policy
 from .settings import Settings
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from settlement_env.spaces import PILLARS
 
-from ...files import Output
+from ...output import Output
 from ..folder import Folder
 from ..plan import OVERALL
 from ..results import Overview, Results, plain

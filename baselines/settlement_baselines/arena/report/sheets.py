@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ...sheets import Row, as_csv
+from ...output import Row, as_csv
 from ..folder import DIFFERENCES_FILE, EPISODES_FILE, SUMMARY_FILE
 from ..results import Overview, Results
 

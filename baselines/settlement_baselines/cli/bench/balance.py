@@ -14,7 +14,7 @@ from rich.table import Column, Table
 from settlement_env.errors import unknown
 from settlement_env.scenarios import BUILT_IN
 
-from ...files import Output
+from ...output import Output
 from .._common import JsonOption, SetOption, console, overrides, print_json, progress
 
 _FIRST_SEED = 3_000_000  # far from those that the rules and the bots were tuned on

@@ -46,7 +46,7 @@ def player_named(name: str) -> Player:
         return _imported(kind, detail)
     if kind.lower() not in NAMED:
         raise ValueError(unknown("player", name, NAMED))
-    return player_named(f"{__package__}.{NAMED[kind.lower()]}")
+    return player_named(f"settlement_baselines.{NAMED[kind.lower()]}")
 
 
 def _imported(module: str, name: str) -> Player:

@@ -11,7 +11,7 @@ import numpy as np
 from settlement_env.replay import Replay
 from settlement_env.replay.lives import NO_FLAT_FORM, lives_in
 
-from .sheets import Row
+from ..output import Row
 
 STEPS_FORMAT, STEPS_VERSION = "settlement-steps", 1
 _NAMES = ("FLAT_ACTIONS", "RESOURCES", "STATUS_FIELDS", "NEIGHBOR_FIELDS", "VIEW_CHANNELS", "THINGS")
