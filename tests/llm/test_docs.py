@@ -13,7 +13,7 @@ def test_the_pages_code_runs(tmp_path, monkeypatch):
 
 
 def test_the_page_lists_each_setting_as_the_code_has_it():
-    page = (ROOT / "docs/llm.md").read_text(encoding="utf-8")
+    page = "".join((ROOT / "docs" / name).read_text(encoding="utf-8") for name in ("llm.md", "servers.md"))
     for name, field in LLMSettings.model_fields.items():
         assert f"| `{name}` | `{field.default!r}` | {field.description} |" in page
 
