@@ -13,6 +13,7 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 
 from settlement_baselines.agents.registry import player_named
 from settlement_env import load_scenario
+from settlement_env.text import PROMPT_VERSION
 from settlement_wrappers import TextEnv
 
 _MEASURES = ("prosperity", "settlement_prosperity", "survival", "calls", "invalid_replies")
@@ -48,7 +49,7 @@ def settlement(
         )
         for seed in range(first_seed, first_seed + seeds)
     ]
-    about = {"rules_version": chosen.config.rules_version, "prompt_version": make().prompt_version}
+    about = {"rules_version": chosen.config.rules_version, "prompt_version": PROMPT_VERSION}
     return Task(samples, solver=_play(make, replays), scorer=_result(), metadata=about)
 
 

@@ -2,8 +2,17 @@
 
 from .actions import from_json, to_json
 from .loop import agent_state, to_action
-from .prompt import turn_prompt
+from .prompt import PROMPT_VERSION, turn_prompt
 from .replies import parse_reply
 from .rulebook import rulebook
 
-__all__ = ["agent_state", "from_json", "parse_reply", "rulebook", "to_action", "to_json", "turn_prompt"]
+__all__ = [
+    "PROMPT_VERSION",
+    "agent_state",
+    "from_json",
+    "parse_reply",
+    "rulebook",
+    "to_action",
+    "to_json",
+    "turn_prompt",
+]

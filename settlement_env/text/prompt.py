@@ -25,6 +25,7 @@ from .lines import (
 )
 from .state import state_json
 
+PROMPT_VERSION = 3  # stored with results; raise it when a release changes what a model is sent
 _MOST_BUILDINGS = 6
 _PER_GOOD_OR_BUILDING = ("build", "swap", "give", "buy", "sell", "store", "retrieve")  # the menu's long families
 

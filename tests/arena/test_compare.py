@@ -116,7 +116,7 @@ def test_how_models_were_asked_is_shown_and_not_refused(run, out):
         newer = run("newer", "llm:b", llm=LLMSettings(base_url=server.url, go_to=True), timeout=60)
     joined = compare([RELEASED, newer], out)
     assert joined.models == [*load_results(RELEASED).models, *load_results(newer).models]
-    for note in ("prompt_version: 1 for llm:stand-in; 2 for llm:b", "go_to: False for", "timeouts differ", "too small"):
+    for note in ("prompt_version: 1 for llm:stand-in; 3 for llm:b", "go_to: False for", "timeouts differ", "too small"):
         assert sum(note in each for each in joined.notes) == 1
     assert "gave" in joined.standing("planner").measures and "gave" not in joined.standing("llm:stand-in").measures
 

@@ -1,61 +1,37 @@
 """Both versions of the prompt."""
 
-import hashlib
 import json
+import shutil
 from statistics import fmean
 
 import pytest
 
 from settlement_baselines import IdleAgent, PlannerAgent
-from settlement_env import AgentState, load_scenario, play
+from settlement_env import AgentState, StopRun, load_scenario, play
 from settlement_env.runners.match import Match
 from settlement_wrappers import LLMPolicy, TextEnv
 from settlement_wrappers.llm.formats import Format
 from settlement_wrappers.llm.seat import Seat
-from tests.helpers import agent, building, drawn_scenario
+from tests.helpers import ROOT, agent, building, drawn_scenario
 from tests.llm.test_policy import match_of
-from tests.llm_server import WAIT, LLMServer, act, first_valid, prompt_of
+from tests.llm_server import WAIT, LLMServer, act, prompt_of
 
 
 def section(prompt, title):
     return prompt.partition(f"# {title}\n")[2].partition("\n\n")[0]
 
 
-def wanderer(request):
-    """Walks, blunders, writes long notes and gathers."""
-    turn = int(prompt_of(request).split("Turn ")[1].split(",")[0])
-    walk = json.dumps({"action_type": "go_to", "position": [20 + turn % 23, 40 - turn % 17], "note": "n" * 20 * turn})
-    return "no" if turn % 7 == 3 else walk if turn % 2 else first_valid(request)
-
-
-def requests_digest(reply_format, **settings):
-    with LLMServer(then=wanderer) as server:
-        model = LLMPolicy("m", base_url=server.url, reply_format=reply_format, go_to=reply_format != "menu", **settings)
-        play([model, PlannerAgent(1), PlannerAgent(2)], seed=0, scenario="village", max_cycles=40)
-    return hashlib.sha256(json.dumps(server.requests, sort_keys=True).encode()).hexdigest()[:16]
-
-
-@pytest.mark.parametrize(
-    ("reply_format", "released"),
-    [("plain", "ddb70688fff705cd"), ("schema", "bb875335939687db"), ("menu", "551bca56b59e05b0")],
-)
-def test_version_1_makes_the_requests_that_it_made_when_released(reply_format, released):
-    assert requests_digest(reply_format, prompt_version=1) == released
-
-
-def test_a_transcript_resumes_in_its_own_version_unless_told_otherwise(tmp_path):
-    def run(**settings):
-        policy = LLMPolicy("m", base_url=server.url, transcript=tmp_path / "calls.jsonl", **settings)
-        play([policy], seed=0, scenario="village", max_cycles=2)
-        return policy.setup["prompt_version"], policy.usage.resumed_calls
-
-    with LLMServer() as server:
-        assert [run(prompt_version=1), run(), run(prompt_version=2), run()] == [(1, 0), (1, 2), (2, 0), (2, 2)]
+@pytest.mark.parametrize("sample", ["transcript-v1-draft.jsonl", "transcript-v2.jsonl"])
+def test_a_transcript_of_an_older_prompt_is_refused_before_any_call(sample, tmp_path):
+    path = shutil.copy(ROOT / "tests/samples" / sample, tmp_path)
+    with LLMServer() as server, pytest.raises(StopRun, match=r"version \d of the prompt.*another transcript"):
+        play([LLMPolicy("m", base_url=server.url, transcript=path)], seed=0, scenario="village")
+    assert not server.requests
 
 
 @pytest.mark.parametrize("name", ["village", "town"])
 def test_it_shows_every_building_in_sight_and_all_its_own_in_no_more_room(name):
-    scenario, formats = load_scenario(name, max_cycles=120), (Format(version=1), Format())
+    scenario, formats = load_scenario(name, max_cycles=120), (Format(), Format())
     match, seats, sizes = Match([PlannerAgent(seat) for seat in range(8)], scenario, 1), list(map(Seat, formats)), []
     while not match.world.over:
         state = AgentState._of(match.world, 0)

@@ -73,7 +73,7 @@ def test_every_attempt_is_kept_with_its_reasoning_its_counts_and_its_model(tmp_p
     assert (failed["thinking"], note["thinking"], note["served_model"]) == ("I say no.", f"I say {NORTH}.", "m-2026")
     line = json.loads((tmp_path / "calls.jsonl").read_text().splitlines()[0])
     kept = {"reasoning": "I say no.", "cached_tokens": 1500, "reasoning_tokens": 450, "served_model": "m-2026"}
-    assert line.items() >= (kept | {"prompt_version": 2}).items()
+    assert line.items() >= (kept | {"prompt_version": 3}).items()
 
 
 def test_extra_fields_and_headers_are_sent_and_a_key_among_them_is_never_shown(monkeypatch):
@@ -95,7 +95,6 @@ def test_extra_fields_and_headers_are_sent_and_a_key_among_them_is_never_shown(m
         ({"extra_body": {"stream": True}}, "cannot set stream"),
         ({"extra_body": "effort=secret"}, "extra_body"),
         ({"cached_input_price": 1}, "needs input_price"),
-        ({"errands": True, "prompt_version": 1}, "need prompt_version 2"),
     ],
 )
 def test_a_bad_extra_is_refused_without_being_shown(settings, cause):

@@ -127,8 +127,8 @@ def test_a_reply_that_an_earlier_version_could_not_use_is_still_followed_by_its_
 
 
 def test_a_version_2_transcript_still_resumes(tmp_path):
-    policy = resumed_from("transcript-v2.jsonl", 3, tmp_path)
-    assert (policy.usage.resumed_calls, policy.usage.failed_turns, policy.usage.outages) == (5, 1, 2)
+    policy = resumed_from("transcript-v2.jsonl", 2, tmp_path)
+    assert (policy.usage.resumed_calls, policy.usage.failed_turns, policy.usage.outages) == (4, 1, 2)
     assert (len(policy.warnings), policy.session.spent.calls) == (1, 6)
     with pytest.raises(StopRun, match="max_calls"):  # its failure was retracted
         policy.get_response({"role": "user", "content": "hi"})

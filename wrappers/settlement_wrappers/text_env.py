@@ -35,20 +35,18 @@ class TextEnv(OneSeat):
         scenario: ScenarioSource = "default",
         reply_format: str = "plain",
         errands: bool = False,
-        prompt_version: int | None = None,
         rulebook: bool = True,
         retries: int = 0,
         replay: str | os.PathLike[str] | None = None,
         render_mode: str | None = None,
         **overrides: Any,
     ) -> None:
-        self._format = text_format(reply_format, errands=errands, prompt_version=prompt_version)
+        self._format = text_format(reply_format, errands=errands)
         if not isinstance(retries, int) or retries < 0:
             raise ValueError(f"retries is a whole number, 0 or more, not {retries!r:.40}")
         self._player = TextPlayer(seat)
         super().__init__(others, self._player, scenario, render_mode, overrides)
         self.observation_space, self.action_space = AnyText(), AnyText()
-        self.prompt_version = self._format.version
         self._retries, self._replay, self._with_rulebook = retries, replay, rulebook
         self._write_the_rules()
 

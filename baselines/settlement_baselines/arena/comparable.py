@@ -45,7 +45,7 @@ def cast_of(results: Results) -> dict[str, Entrant]:
 def unlike_settings(cast: Mapping[str, Entrant]) -> Iterator[str]:
     """A note on each way in which the models were not asked alike. That is part of what an entrant is."""
     models = {name: each for name, each in cast.items() if each.model}
-    for setting in (*OF_PLAY, "system_prompt"):
+    for setting in (*OF_PLAY, "prompt_version", "system_prompt"):
         by_value: dict[str, list[str]] = {}
         for name, each in models.items():
             by_value.setdefault(repr(each.to_table().get(setting)), []).append(name)

@@ -8,9 +8,10 @@ from pydantic import ValidationError
 from settlement_env import Scenario
 from settlement_env.errors import in_one_line
 from settlement_env.scenarios import to_toml
+from settlement_env.text import PROMPT_VERSION
 from settlement_wrappers.llm import LLMSettings
 from settlement_wrappers.llm.session import Sessions
-from settlement_wrappers.llm.settings import NEWEST_PROMPT, OF_PLAY
+from settlement_wrappers.llm.settings import OF_PLAY
 
 from . import lineup
 from .accounts import Accounts
@@ -36,7 +37,6 @@ class Contest:
         players = [entrant.player for entrant in entrants.values()]
         self._entrants, background = entrants, who.background or background_of(config)
         cast = {name: Entrant(player=name) for name in background if name not in entrants} | entrants
-        llm = llm.model_copy(update={"prompt_version": llm.prompt_version or folder.prompt_version or NEWEST_PROMPT})
         self.llm = {name: _settings_of(name, entrant, llm) for name, entrant in cast.items() if entrant.model}
         options["seatings"] = checked_seatings(options["seatings"], players, config.num_agents)
         try:
@@ -47,7 +47,7 @@ class Contest:
                 config=config.model_dump(mode="json"),
                 drawing=digest([drawing.model_dump_json().encode()]) if drawing else None,
                 background=background,
-                llm=llm.model_dump(include=set(OF_PLAY)) if self.llm else None,
+                llm=llm.model_dump(include=set(OF_PLAY)) | {"prompt_version": PROMPT_VERSION} if self.llm else None,
                 **options,
             )
         except ValidationError as error:

@@ -62,15 +62,6 @@ class Folder:
             (episode.players[seat or 0], call) for seat, call in zip(transcript.seats, transcript.earlier, strict=True)
         ]
 
-    @property
-    def prompt_version(self) -> int | None:
-        """That of the run that it holds."""
-        with suppress(ValueError):
-            return (
-                (self._earlier_plan()["llm"] or {}).get("prompt_version") if (self.path / PLAN_FILE).exists() else None
-            )
-        return None
-
     def has_replay(self, name: str) -> bool:
         """Whether it is undamaged, and runs to the episode's end. Loading it would take many times as long."""
         try:
@@ -93,6 +84,8 @@ class Folder:
         only_more_seeds = earlier | {"seeds": plan.seeds} == now and earlier["seeds"] < plan.seeds
         if changes and not (extend and only_more_seeds):
             advice = "add --extend to play the further seeds" if only_more_seeds else _ELSEWHERE
+            if any(change.startswith("prompt_version ") for change in changes):
+                advice = f"finish it with the release that began it, or {_ELSEWHERE}"
             raise ValueError(f"{self.path} holds a different run: {'; '.join(changes[:3])}; {advice}")
 
     def check_for_several(self) -> None:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import cache
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from settlement_env import AgentState, Scenario, draw_scenario, load_scenario
 from settlement_env.runners.match import Match
@@ -26,32 +26,25 @@ _SAMPLES, _MOST_FOUNDERS = 24, 8
 _ENOUGH_CALLS = 8  # after which a model's own figures replace the guesses
 
 
-class _Released(NamedTuple):
+class Forecast(NamedTuple):
+    """What is left to do."""
+
     episodes: int
     finished: int  # episodes that the folder already holds
     calls: int  # to language models: one a seat a turn, less those that the transcripts already hold
     input_tokens: int
+    output_tokens: int
+    cached_tokens: int  # among the input tokens
+    cost: float | None  # None unless every model has prices
 
 
-class Forecast(_Released):
-    """What is left to do. The later fields are outside the tuple, which programs unpack."""
-
-    output_tokens = cached_tokens = 0
-    cost: float | None = None  # None unless every model has prices
-
-    def as_dict(self) -> dict[str, Any]:
-        return self._asdict() | vars(self)
-
-
-def forecast_of(parts: Iterable[Mapping[str, Any]]) -> Forecast:
+def forecast_of(parts: Iterable[Mapping[str, float]]) -> Forecast:
     """Their sum. `unpriced` counts the calls that have no price."""
     totals = Counter[str]()
     for part in parts:
         totals.update(part)
-    forecast = Forecast(*(round(totals[name]) for name in Forecast._fields))
-    forecast.output_tokens, forecast.cached_tokens = round(totals["output_tokens"]), round(totals["cached_tokens"])
-    forecast.cost = None if totals["unpriced"] else totals["cost"]
-    return forecast
+    counts = {name: round(totals[name]) for name in Forecast._fields if name != "cost"}
+    return Forecast(**counts, cost=None if totals["unpriced"] else totals["cost"])
 
 
 def needs_of(

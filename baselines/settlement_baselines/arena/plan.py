@@ -58,14 +58,14 @@ class Plan(Stored):
     seatings: tuple[str, ...]
     background: tuple[str, ...] = BACKGROUND
     timeout: float | None = Field(gt=0, le=86_400)
-    llm: dict[str, Any] | None  # the settings that change how a model plays
+    llm: dict[str, Any] | None  # the settings that change how a model plays, and the prompt's version
     suite: str | None = None  # of which it is a trial, with its version
 
     @field_validator("llm")
     @classmethod
     def _as_first_released(cls, llm: dict[str, Any] | None) -> dict[str, Any] | None:
         """An earlier plan lacks the settings that have been added since."""
-        return llm and LLMSettings(prompt_version=1).model_dump(include=set(OF_PLAY)) | llm
+        return llm and LLMSettings().model_dump(include=set(OF_PLAY)) | {"prompt_version": 1} | llm
 
     def entrant(self, name: str) -> Entrant:
         """What a label, an anchor or a stranger stands for."""

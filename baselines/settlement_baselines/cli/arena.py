@@ -80,7 +80,7 @@ def command(
         forecast = arena.forecast()
         notes.print(*arena.warnings, _expected(forecast, retried=not suite), sep="\n", soft_wrap=True)
     if dry_run:
-        return print_json(forecast.as_dict()) if as_json else None
+        return print_json(forecast._asdict()) if as_json else None
 
     with progress() as bar, redirect_stdout(sys.stderr):
         task = bar.add_task("Playing", total=forecast.episodes)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from settlement_env import Action, AgentState, Config, Position
 from settlement_env.rules import distance
-from settlement_env.text.memories import messages_received, news
+from settlement_env.text.memories import messages_received
 from settlement_env.text.words import intention, place
 
 from .walk import Walker
@@ -56,12 +56,12 @@ class Errand:
 
 
 class Runner:
-    """Takes one agent through its errands. Version 1 of the prompt has only `go_to`, and stops it more often."""
+    """Takes one agent through its errands."""
 
-    def __init__(self, version: int, rests: bool) -> None:
+    def __init__(self, rests: bool) -> None:
         self.errand: Errand | None = None
         self.walker = Walker()
-        self._version, self._rests, self._night = version, rests, False
+        self._rests = rests
         self._concerns: dict[object, str] = {}  # those of the last turn
 
     def begin(self, state: AgentState, errand: Errand) -> Action:
@@ -73,26 +73,19 @@ class Runner:
                 raise ValueError(f"go_to reaches at most {_FARTHEST} cells")
             errand.steps = 2 * sum(abs(a - b) for a, b in zip(spot, state.position, strict=True)) + _SPARE_STEPS
         action = self._next(state, errand)
-        self.errand, self._night = errand, state.night
+        self.errand = errand
         return action
 
     def carry_on(self, state: AgentState) -> Action | str:
         """The next action, or the sentence that says why the errand is over."""
         assert self.errand
         try:
-            if cause := self._anything(state) if self._version == 1 else self._what_matters(state, self.errand):
+            if cause := self._what_matters(state, self.errand):
                 raise ValueError(cause)
             return self._next(state, self.errand)
         except ValueError as cause:
             ended, self.errand = self.errand, None
             return f"Your {ended} ended: {cause}."
-
-    def _anything(self, state: AgentState) -> str | None:
-        if state.last and not state.last.success:
-            return "the move failed"
-        if news(state):
-            return "something happened"
-        return None if state.night == self._night else "night fell" if state.night else "day broke"
 
     def _what_matters(self, state: AgentState, errand: Errand) -> str | None:
         last = state.last
@@ -125,8 +118,6 @@ class Runner:
             return _WAIT if errand.name == IDLE else _sleep(state)
         task = errand.action or Action("work" if errand.name == WORK else "gather", position=errand.position)
         if errand.name == GO_TO or _is_out_of_reach(state, task):
-            if self._version == 1:
-                return self.walker.move(state, errand.position, [other.position for other in state.agents])
             if not errand.steps:
                 raise ValueError("the way is blocked, or much longer than it looked")
             errand.steps -= 1

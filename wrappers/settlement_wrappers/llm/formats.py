@@ -22,7 +22,7 @@ from settlement_env.text.replies import Reading, read_reply
 
 from . import errands, instructions, schemas
 from .errands import Errand
-from .settings import NEWEST_PROMPT, LLMSettings, ReplyFormat
+from .settings import LLMSettings, ReplyFormat
 
 
 class Decision(NamedTuple):
@@ -40,21 +40,16 @@ class Format(NamedTuple):
     name: ReplyFormat = "plain"
     go_to: bool = False
     errands: bool = False
-    version: int = NEWEST_PROMPT
 
     @classmethod
-    def of(cls, settings: LLMSettings, resumed_version: int | None = None) -> "Format":
-        needs_the_newest = settings.errands or settings.reply_format == "tools"
-        version = settings.prompt_version or (not needs_the_newest and resumed_version) or NEWEST_PROMPT
-        return cls(settings.reply_format, settings.go_to, settings.errands, version)
+    def of(cls, settings: LLMSettings) -> "Format":
+        return cls(settings.reply_format, settings.go_to, settings.errands)
 
     def aids(self, config: Config) -> tuple[str, ...]:
         """The errands that may be asked for."""
         return errands.offered(config) if self.errands else (errands.GO_TO,) * self.go_to
 
     def system_prompt(self, config: Config, readers: Sequence[int] | None = None) -> str:
-        if self.version == 1:
-            return rulebook(config, instructions.first_version(self.name, self.go_to))
         # What differs between episodes comes last, so that a server can cache the rest.
         rules = rulebook(config, instructions.second_version(config, self.name, self.aids(config)))
         return f"{rules}\n\n{instructions.company(readers, config.num_agents)}" if config.num_agents > 1 else rules

@@ -11,11 +11,6 @@ NOTE_LIMIT = 400  # characters
 _NOTE = f"A note is private, up to {NOTE_LIMIT} characters, and shown to you each turn until you write another."
 _MOVE = '"action_type": "move", "parameters": {"direction": "north"}'
 
-_EXAMPLES_1 = {"plain": _MOVE, "schema": f'"action": {{{_MOVE}}}', "menu": '"choice": "the name of one valid action"'}
-_GO_TO_1 = (
-    "You may also use the action_type go_to {position}: you then walk to or beside it, a move a turn, until you "
-    "arrive or something happens."
-)
 # Small models copy whatever stands in for their own words, so the examples hold only a real action.
 _THINK = 'Reply with one JSON object. Think in "reasoning", then give'
 _REPLIES = {
@@ -24,11 +19,6 @@ _REPLIES = {
     "menu": f'{_THINK} as "choice" one name from Valid actions, and any "note".',
     "tools": "Call exactly one tool. Each is an action_type, and takes its parameters and a note.",
 }
-
-
-def first_version(reply_format: str, go_to: bool) -> str:
-    example = f'{{"reasoning": "brief", {_EXAMPLES_1[reply_format]}, "note": ""}}'
-    return "\n".join(["# Reply", "Reply with exactly one JSON object:", example, _NOTE, *[_GO_TO_1] * go_to])
 
 
 def second_version(config: Config, reply_format: str, aids: Sequence[str]) -> str:

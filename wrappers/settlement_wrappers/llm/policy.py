@@ -13,7 +13,7 @@ from typing import Any
 
 from settlement_env import Action, Agent, AgentState, StopRun
 from settlement_env.runners.threads import in_background
-from settlement_env.text import to_json
+from settlement_env.text import PROMPT_VERSION, to_json
 from settlement_env.text.actions import Json
 from settlement_env.text.memories import last_outcome
 
@@ -21,7 +21,7 @@ from .answers import Completion
 from .formats import Decision, Format
 from .seat import LONGEST_NOTED, Check, CustomPrompt, Seat, retry_prompt
 from .session import Call, ChatModel, LLMSession
-from .settings import NEWEST_PROMPT, LLMSettings
+from .settings import LLMSettings
 from .usage import Usage
 
 _SLOW_TURNS = 3  # in a row, after which slowness is an outage
@@ -71,9 +71,7 @@ class LLMPolicy(Agent):
         super().__init__(seat_id)
         self.session = session or LLMSession(LLMSettings(**settings), api_key=api_key)
         self._chat = ChatModel(model, self.session, transcript=transcript)
-        self._format = Format.of(self.session.settings, self._chat._transcript.prompt_version)
-        if self._format.version < NEWEST_PROMPT and not self.session.settings.prompt_version:
-            self.session._warn("The transcript has version 1 of the prompt, so the run goes on with that.")
+        self._format = Format.of(self.session.settings)
         self._player_id, self._system_prompt, self._prompt = player_id, system_prompt, prompt
         self._minds: dict[int, _Mind] = {}
         self._seed: int | None = None
@@ -104,7 +102,7 @@ class LLMPolicy(Agent):
         return {
             "model": model,
             **settings.model_dump(include={"reply_format", "go_to", "errands", "image"}),
-            "prompt_version": self._format.version,
+            "prompt_version": PROMPT_VERSION,
             "persona": bool(settings.persona),
             "served_models": sorted(self._served),
             "custom_prompt": self._system_prompt is not None or bool(self._prompt),
@@ -205,7 +203,7 @@ class LLMPolicy(Agent):
         for attempt in range(1, self.session.settings.retries + 2):
             about = {"turn": state.turn, "seat": state.seat, "attempt": attempt}
             options = self._format.options(state) | {"seed": self._seed_for(about)}
-            about["prompt_version"] = self._format.version
+            about["prompt_version"] = PROMPT_VERSION
             call = Call(chat.model, messages, chat._meter, chat._transcript, about, options, until)
             mind.unsettled = self.session.complete(call, judge)
             if failure := mind.explanation.get("failure"):

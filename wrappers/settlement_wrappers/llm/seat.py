@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 from settlement_env import Action, AgentState
-from settlement_env.text import turn_prompt
 from settlement_env.text.briefing import briefing
 from settlement_env.text.diary import Diary
 from settlement_env.text.words import intention, quoted
@@ -28,12 +27,12 @@ class Seat:
 
     def __init__(self, format: Format, custom: CustomPrompt | None = None) -> None:
         self.format, self.note = format, ""
-        self.runner = Runner(format.version, rests=format.errands)
+        self.runner = Runner(rests=format.errands)
         self._custom, self._diary = custom, Diary()
         self._remarks: list[str] = []  # what the engine does not know of the last outcome
 
     def look(self, state: AgentState) -> None:
-        if self.format.version > 1 and not self._custom:
+        if not self._custom:
             self._diary.read(state)
         if self.format.go_to or self.format.errands:
             self.runner.walker.look(state)
@@ -50,8 +49,8 @@ class Seat:
         menu, remarks = self.format.name == "menu", " ".join(self._remarks)
         if self._custom:
             text = self._custom(state, self.note)
-            return f"{text}\n\n{remarks}" if remarks and self.format.version > 1 else text
-        turn = turn_prompt(state, menu=menu) if self.format.version == 1 else briefing(state, self._diary, menu=menu)
+            return f"{text}\n\n{remarks}" if remarks else text
+        turn = briefing(state, self._diary, menu=menu)
         turn = f"{turn} {remarks}".rstrip()
         return f"{turn}\n\n# Your note\n{quoted(self.note)}" if self.note else turn
 
@@ -70,7 +69,7 @@ class Seat:
     def accept(self, decision: Decision) -> None:
         """An empty note keeps the old, since a strict schema makes the model write one."""
         self.note = decision.note[:NOTE_LIMIT] or self.note
-        is_cut = len(decision.note) > NOTE_LIMIT and self.format.version > 1
+        is_cut = len(decision.note) > NOTE_LIMIT
         self._remarks = [f"Your note had {len(decision.note)} characters, and was cut to {NOTE_LIMIT}."] * is_cut
 
     def forfeit(self, error: str) -> Action:

@@ -91,6 +91,7 @@ class LLMSession:
             self._learn_from(call, body, record.completion)
             judge(record.completion)
             return call_id
+        call.transcript.refuse_to_pay_again(call.about)
         try:
             completion, outages = self._pay_for(call, call_id, body)
         except StopRun as stop:

@@ -13,9 +13,8 @@ from settlement_env.errors import in_one_line
 from settlement_env.scenarios.fields import Strict
 
 ReplyFormat = Literal["plain", "schema", "tools", "menu"]
-NEWEST_PROMPT = 2
 # The settings that mean nothing outside a game, and all those that change how a model plays one.
-PLAYER_ONLY = ("reply_format", "go_to", "errands", "image", "persona", "prompt_version", "retries")
+PLAYER_ONLY = ("reply_format", "go_to", "errands", "image", "persona", "retries")
 OF_PLAY = (*PLAYER_ONLY, "temperature", "max_reply_tokens", "extra_body")
 CAPS = ("max_calls", "max_tokens", "max_cost")
 VARIABLE = re.compile(r"\$\{(\w+)\}")  # in a header's value
@@ -50,9 +49,6 @@ class LLMSettings(Strict):
     errands: bool = Field(False, description="Let it also gather, work and sleep over several turns with one call.")
     image: bool = Field(False, description="Also send the agent's view as a picture.")
     persona: str | None = Field(None, description="Words on who the model is to be, added to its system prompt.")
-    prompt_version: int | None = Field(
-        None, ge=1, le=NEWEST_PROMPT, description="Unset, that of the run being resumed, or else the newest."
-    )
     retries: int = Field(1, ge=0, le=1, description="Times that it is asked again in a turn, after an invalid reply.")
     temperature: float | None = Field(None, ge=0, description="Sampling temperature; unset, the server's.")
     max_reply_tokens: int | None = Field(None, ge=1, description="Most tokens in a reply, reasoning included.")
@@ -147,8 +143,6 @@ class LLMSettings(Strict):
                 raise ValueError(f"{name} needs input_price and output_price")
         if (self.go_to or self.errands) and self.reply_format == "menu":
             raise ValueError("the menu holds exactly the flat actions, so it cannot be used with go_to or errands")
-        if self.prompt_version == 1 and (self.errands or self.reply_format == "tools"):
-            raise ValueError("errands and tools need prompt_version 2")
         return self
 
 

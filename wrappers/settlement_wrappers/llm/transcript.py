@@ -20,6 +20,10 @@ def fingerprint(request: object) -> str:
     return hashlib.sha256(json.dumps(request, sort_keys=True).encode()).hexdigest()[:24]
 
 
+def _move(about: Json) -> tuple[object, ...]:
+    return about.get("seat"), about.get("turn"), about.get("attempt")
+
+
 class Record(NamedTuple):
     """A call of an earlier run."""
 
@@ -36,7 +40,7 @@ class Transcript:
         self.path = path
         self.earlier: list[Completion] = []  # the calls that were in the file when it was opened
         self.seats: list[int | None] = []  # whose each of those was
-        self.prompt_version: int | None = None  # of the last of them that was made in a game
+        self._prompts: dict[tuple[object, ...], int] = {}  # the prompt's version, for each move that they asked for
         self._unused: defaultdict[str, deque[Record]] = defaultdict(deque)
         self._extras: defaultdict[str, list[Completion]] = defaultdict(list)  # whose call has not been read yet
         self._settled: set[str] = set()  # the calls whose outcome is in the file
@@ -51,6 +55,15 @@ class Transcript:
         """The answer to an identical request of an earlier run. Each serves once."""
         with self._lock:
             return self._unused[call].popleft() if self._unused.get(call) else None
+
+    def refuse_to_pay_again(self, about: Json) -> None:
+        """For a move whose stored reply answers another version of the prompt, and so cannot be recalled."""
+        if (stored := self._prompts.get(_move(about))) and stored != about["prompt_version"]:
+            raise StopRun(
+                f"{self.path} was played with version {stored} of the prompt, and this is version "
+                f"{about['prompt_version']}, so its calls would be paid for again; finish it with Settlement 0.1, "
+                "or choose another transcript"
+            )
 
     def write(self, kind: str, call: str, **fields: object) -> None:
         if self.path and not (kind == "outcome" and call in self._settled):
@@ -96,7 +109,7 @@ class Transcript:
             self.earlier.append(completion)
             self.seats.append(entry.get("seat"))
             if "seat" in entry:
-                self.prompt_version = entry.get("prompt_version", 1)
+                self._prompts[_move(entry)] = entry.get("prompt_version", 1)
             if kind == "extra":
                 self._extras[call].append(completion)
             else:

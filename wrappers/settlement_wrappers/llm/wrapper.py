@@ -54,11 +54,9 @@ class TextWrapper:
             raise ValueError(f"TextWrapper wraps settlement_env.env() or parallel_env(), not {type(env).__name__}")
         return super().__new__(_AECText if isinstance(env, AECEnv) else _ParallelText)
 
-    def __init__(
-        self, env: Any, *, reply_format: Any = "plain", rulebook: bool = True, prompt_version: int | None = None
-    ) -> None:
+    def __init__(self, env: Any, *, reply_format: Any = "plain", rulebook: bool = True) -> None:
         super().__init__(env)  # type: ignore[call-arg]
-        self._format = text_format(reply_format, prompt_version=prompt_version)
+        self._format = text_format(reply_format)
         self._with_rulebook = rulebook
         self._write_the_rules()
         self._prompts, self._replies = AnyText(), {agent: AnyText() for agent in env.possible_agents}
