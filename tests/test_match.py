@@ -64,6 +64,16 @@ def test_a_bad_agent_loses_its_turn_and_the_log_says_why(choose, cause, how):
     assert result.agents[0].illegal_actions == 3 * (cause == "only at night")
 
 
+@pytest.mark.parametrize("method", ["choose", "observe"])
+@pytest.mark.parametrize("timeout", [None, 30])
+def test_an_agent_that_raises_in_a_strict_seat_stops_the_run_with_the_cause(method, timeout):
+    agents = [Scripted(lambda state: {}["unheeded"]), Scripted()]
+    setattr(agents[1], method, lambda *_: 1 / 0)
+    with pytest.raises(StopRun, match=r"Scripted in seat 1, on turn 0: \w+\(\) failed: ZeroDivisionError") as stop:
+        Match(agents, PAIR, 0, timeout, strict=[1]).run()
+    assert isinstance(stop.value.__cause__, ZeroDivisionError)
+
+
 def test_an_agent_may_answer_in_json():
     match = Match([Scripted(lambda state: {"action_type": "move", "direction": "south"}), Scripted()], PAIR, 0)
     assert match.run().log == ()

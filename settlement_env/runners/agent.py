@@ -18,15 +18,18 @@ class AgentState(Percept):
     """All that one agent may know on one turn. Read-only, and unchanged by later turns."""
 
     @classmethod
-    def _of(cls, world: LiveWorld, seat: int) -> Self:
+    def of(cls, world: LiveWorld, seat: int) -> Self:
+        """For a runner, which holds the world."""
         state = world.percept(seat, cls)
         vars(state)["_world"] = world
         return state
 
+    _of = of
+
     @classmethod
     def from_env(cls, env: Any, agent: str) -> Self:
         """The state of an agent of `env()` or `parallel_env()`, so that an `Agent` can play in a PettingZoo loop."""
-        return cls._of(env.unwrapped.world, env.unwrapped.seat_of(agent))
+        return cls.of(env.unwrapped.world, env.unwrapped.seat_of(agent))
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: vars(self)[name] for name in self.__dataclass_fields__}

@@ -3,7 +3,7 @@
 import json
 import os
 import random
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import ExitStack
 from typing import Any, Self
 
@@ -27,6 +27,9 @@ class Match:
 
     With `replay`, each turn is recorded as it is played, under the names in `players`. `run` closes the replay
     however the episode ends; so does a `with` block, for a runner that calls `step` itself.
+
+    An agent that raises loses its turn. In one of the `strict` seats it raises `StopRun` instead: a score that was
+    earned beside a broken partner would mislead.
     """
 
     def __init__(
@@ -38,9 +41,10 @@ class Match:
         *,
         replay: str | os.PathLike[str] | None = None,
         players: Sequence[str] | None = None,
+        strict: Collection[int] = (),
     ) -> None:
         _check_seating(agents, scenario, players)
-        self._clock = Timekeeper(timeout)
+        self._clock, self._strict = Timekeeper(timeout), strict
         self.agents = list(agents)
         self.players = list(players or (type(agent).__name__ for agent in agents))
         self.world = LiveWorld(scenario, seed)
@@ -57,7 +61,7 @@ class Match:
             if hasattr(agent, "reset"):
                 # Hashed, since the world's own seed would let an agent draw the unseen map.
                 agent.reset(random.Random(f"{self.world.seed} {seat}").getrandbits(32))
-        self._states = {seat: AgentState._of(self.world, seat) for seat in self.world.living}
+        self._states = {seat: AgentState.of(self.world, seat) for seat in self.world.living}
         self._open = ExitStack()
         self._recorder = None
         if replay is not None:
@@ -88,7 +92,7 @@ class Match:
         world.step(self.actions)
         self.log += (Fault(turn, seat, cause) for seat, cause in self.lost.items())
         outcomes = world.simulation.results.outcome.tolist()
-        states = {seat: AgentState._of(world, seat) for seat in self._states}
+        states = {seat: AgentState.of(world, seat) for seat in self._states}
         self._states = {seat: state for seat, state in states.items() if state.alive}
         for seat in states:
             if outcomes[seat] == ILLEGAL:
@@ -162,14 +166,23 @@ class Match:
         try:
             return ask(*arguments)
         except _AN_AGENTS_OWN as error:
-            self.lost[seat] = _blame("act", error)
+            self.lost[seat] = self._blame(self.world.turn, seat, "act", error)
             return WAIT
 
     def _call(self, turn: int, seat: int, method: str, call: Callable[..., Any], *arguments: Any) -> Any:
         try:
             return call(*arguments)
         except _AN_AGENTS_OWN as error:
-            self.log.append(Fault(turn, seat, _blame(method, error)))
+            self.log.append(Fault(turn, seat, self._blame(turn, seat, method, error)))
+
+    def _blame(self, turn: int, seat: int, method: str, error: BaseException) -> str:
+        """The cause for the log, unless the error is one that stops the run."""
+        if isinstance(error, StopRun):
+            raise error
+        cause = f"{method}() failed: {type(error).__name__}: {error}"
+        if seat in self._strict:
+            raise StopRun(f"{self.players[seat]} in seat {seat}, on turn {turn}: {cause}") from error
+        return cause
 
     def _record(self, turn: int, seats: list[int]) -> None:
         notes: dict[int, dict[str, Any]] = {seat: {"fault": cause} for seat, cause in self.lost.items()}
@@ -203,12 +216,6 @@ def _check_seating(agents: Sequence[Agent], scenario: Scenario, players: Sequenc
 def check_can_play(agent: Agent, scenario: Scenario) -> None:
     if hasattr(agent, "why_cannot_play") and (cause := agent.why_cannot_play(scenario)):
         raise ValueError(f"{type(agent).__name__} cannot play {scenario.name}: {cause}")
-
-
-def _blame(method: str, error: BaseException) -> str:
-    if isinstance(error, StopRun):
-        raise error
-    return f"{method}() failed: {type(error).__name__}: {error}"
 
 
 def _note_of(agent: Agent) -> dict[str, Any]:

@@ -5,7 +5,7 @@ import pytest
 
 from settlement_baselines import FreeRiderAgent, GreedyAgent, IdleAgent, PlannerAgent, RandomAgent
 from settlement_baselines.speed.workloads import random_legal
-from settlement_env import Agent, load_scenario, vector_env
+from settlement_env import Agent, StopRun, load_scenario, vector_env
 from settlement_wrappers import with_partners
 from settlement_wrappers.one_hot import with_flat_observations
 from settlement_wrappers.single_agent import SingleAgentEnv
@@ -86,11 +86,11 @@ def test_each_episode_draws_from_the_population_by_its_seed(mode):
     assert draws == list(run()) and draws[0] != draws[1] != draws[2] and {*np.ravel(draws)} == {0, 1, 2}
 
 
-def test_an_agent_that_fails_waits_and_the_log_says_why():
+def test_a_partner_that_raises_stops_the_run_with_the_cause():
     envs = with_partners(vector_env(scenario=TRIO), {2: Agent})
     envs.reset(seed=0)
-    envs.step([0, 0])
-    assert [(fault.seat, "does not define act" in fault.cause) for fault in envs.log] == [(2, True)]
+    with pytest.raises(StopRun, match=r"seat 2.*does not define act"):
+        envs.step([0, 0])
 
 
 @pytest.mark.parametrize(

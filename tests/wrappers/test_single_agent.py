@@ -4,7 +4,7 @@ from gymnasium.utils.env_checker import check_env
 
 import settlement_env
 from settlement_baselines import IdleAgent, RandomAgent
-from settlement_env import Agent
+from settlement_env import Agent, StopRun
 from settlement_env.spaces import OUTCOMES
 from settlement_wrappers.single_agent import SingleAgentEnv
 
@@ -49,13 +49,13 @@ def test_death_terminates_and_the_limit_truncates(thirst_hours, turns, flags):
         env.step(0)
 
 
-def test_the_others_take_the_other_seats_and_their_faults_are_logged():
+def test_the_others_take_the_other_seats_and_one_that_raises_stops_the_run():
     others = [IdleAgent(0), Agent(0)]
     env = SingleAgentEnv(others, seat=1, scenario="village")
     env.reset(seed=0)
-    env.step(0)
     assert [other.seat_id for other in others] == [0, 2]
-    assert [(fault.seat, "does not define act" in fault.cause) for fault in env.log] == [(2, True)]
+    with pytest.raises(StopRun, match=r"seat 2.*does not define act"):
+        env.step(0)
 
 
 def test_bad_input_names_its_cause():

@@ -80,7 +80,8 @@ class OneSeat(FixedSettings, gymnasium.Env[Any, Any]):
         super().reset(seed=seed)
         self._warn_of_unknown(options)
         seed = int(self.np_random.integers(2**63)) if seed is None else seed
-        self._match = Match(self._agents, self.scenario, seed, replay=replay)
+        others = set(range(len(self._agents))) - {self.seat}
+        self._match = Match(self._agents, self.scenario, seed, replay=replay, strict=others)
         self._learner.state = AgentState._of(self._match.world, self.seat)
         self._started = True
 

@@ -174,4 +174,4 @@ class _Partners(Passing):
         self._matches.pop(world, None)
         if agents:
             seated: Sequence[Agent] = [agents.get(seat) or StandIn(seat) for seat in range(self._seats)]
-            self._matches[world] = Match(seated, scenario, seed)
+            self._matches[world] = Match(seated, scenario, seed, strict=agents.keys())

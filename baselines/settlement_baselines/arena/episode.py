@@ -85,7 +85,12 @@ def _play(job: Job, agents: Sequence[Agent], replay: Path, after_turn: Callable[
     episode, max_cycles = job.episode, job.scenario.config.max_cycles
     acted, lost = np.zeros((2, len(agents)), int)  # turns, by seat
     causes: dict[int, str] = {}  # of each seat's first lost turn
-    with Match(agents, job.scenario, episode.seed, job.timeout, replay=replay, players=episode.players) as match:
+    scored = {seat for seats in episode.seats.values() for seat in seats}
+    unscored = [seat for seat in range(len(agents)) if seat not in scored]
+    bots = [seat for seat in unscored if not isinstance(agents[seat], LLMPolicy)]  # a model may time out
+    with Match(
+        agents, job.scenario, episode.seed, job.timeout, replay=replay, players=episode.players, strict=bots
+    ) as match:
         world, conduct = match.world, Conduct(match.world)
         history = [world.agents["prosperity"].tolist()]
         while not world.over:
@@ -101,8 +106,7 @@ def _play(job: Job, agents: Sequence[Agent], replay: Path, after_turn: Callable[
         history += history[-1:] * (max_cycles - result.turns)
     # After an early end, the last scores stand.
     curves = np.array([history[min(turn, result.turns)] for turn in curve_turns(max_cycles)])
-    scored = {seat for seats in episode.seats.values() for seat in seats}
-    strangers = [agent.prosperity for agent in result.agents if agent.seat not in scored]
+    strangers = [result.agents[seat].prosperity for seat in unscored]
 
     def entry(name: str, seats: tuple[int, ...]) -> Entry:
         return Entry(
@@ -123,18 +127,19 @@ def _play(job: Job, agents: Sequence[Agent], replay: Path, after_turn: Callable[
             **_model_use(episode.cast[name], [agents[seat] for seat in seats]),
         )
 
-    unscored = {
-        name: tuple(seat for seat, player in enumerate(episode.players) if player == name and seat not in scored)
-        for name in episode.models
+    notable = {
+        name: tuple(seat for seat in unscored if episode.players[seat] == name)
+        for name in (*episode.models, *(episode.players[seat] for seat in sorted(causes)))
     }
     return Played(
         name=episode.name,
         seating=episode.seating,
         seed=episode.seed,
         players=episode.players,
+        prosperities=tuple(agent.prosperity for agent in result.agents),
         fingerprints=job.fingerprints,
         entries={name: entry(name, seats) for name, seats in episode.seats.items()},
-        strangers={name: entry(name, seats) for name, seats in unscored.items() if seats},
+        strangers={name: entry(name, seats) for name, seats in notable.items() if seats},
     )
 
 

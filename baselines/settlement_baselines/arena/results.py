@@ -66,9 +66,10 @@ class Played(Stored):
     seating: str
     seed: int
     players: tuple[str, ...]  # by seat
+    prosperities: tuple[Number, ...] = ()  # by seat; earlier releases did not keep them
     fingerprints: dict[str, str]  # of each player's code or weights
     entries: dict[str, Entry]
-    strangers: dict[str, Entry] = Field(default_factory=dict)  # only those that are language models
+    strangers: dict[str, Entry] = Field(default_factory=dict)  # only language models, and those that lost turns
 
     def parts_of(self, player: str) -> list[Entry]:
         return [side[player] for side in (self.entries, self.strangers) if player in side]

@@ -16,7 +16,7 @@ def summarise(
 ) -> Results:
     """`warnings` are this sitting's, about players and their servers; they may be from unfinished episodes."""
     results = scored(plan, played)
-    entries = {name: [each.entries[name] for each in played if name in each.entries] for name in plan.contenders}
+    entries = {name: [entry for each in played for entry in each.parts_of(name)] for name in plan.cast}
     asked = (name for name in plan.cast if any(entry.usage for each in played for entry in each.parts_of(name)))
     models = [_model_use(name, played, accounts) for name in asked]
     notes = [
