@@ -94,16 +94,11 @@ def _slabs(terrain: list[list[int]]) -> Iterator[SceneObject]:
 
 def to_glb(scenario: ScenarioSource, seed: int = 0) -> bytes:
     """The scenario's first turn in binary glTF, with a named node for each object."""
-    return mirrored_glb(scene_objects(scenario, seed), "x")  # UnityGLTF and glTFast negate x again on import
-
-
-def mirrored_glb(objects: list[SceneObject], axis: str) -> bytes:
-    """Unity is left-handed and glTF right-handed, so one axis is negated."""
     import trimesh  # slow, and needed only here
 
     scene = trimesh.Scene()
-    mirror = np.diag([-1 if name == axis else 1 for name in "xyzw"])
-    for part in objects:
+    mirror = np.diag([-1, 1, 1, 1])  # Unity is left-handed and glTF right-handed, and its importers negate x again
+    for part in scene_objects(scenario, seed):
         mesh = f"{part.shape} {part.colour}"
         if mesh not in scene.geometry:
             scene.geometry[mesh] = _primitive(trimesh, part.shape, part.colour)

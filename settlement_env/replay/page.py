@@ -2,10 +2,8 @@
 
 import base64
 import gzip
-import hashlib
 import json
 import os
-import re
 from collections.abc import Mapping
 from functools import cache, lru_cache
 from pathlib import Path
@@ -26,7 +24,6 @@ from .reading import Replay, ReplaySource, load_replay
 _VIEWER = Path(__file__).parent / "viewer"
 _SPRITE_PIXELS, _TILE_PIXELS, _LARGE_PIXELS = 96, 48, 288
 _SHEET_COLUMNS = 16
-_FIRST_VIEWER = "95fa6835e7c111d6"  # the hash of a page of the first release, without its replay
 
 
 def write_page(source: ReplaySource, path: str | os.PathLike[str]) -> Path:
@@ -52,12 +49,6 @@ def page_bytes(replay: Replay) -> bytes:
         json.dumps({"lines": lines, "art": _art(replay)}, separators=(",", ":")).encode(), 6, mtime=0
     )
     return _template().render(packed=base64.b64encode(packed).decode()).encode()
-
-
-def is_page(path: Path) -> bool:
-    """Whether the file is a viewer of ours around some replay, and nothing more."""
-    bare = re.sub(r"H4sI[A-Za-z0-9+/=]+", "", path.read_text(encoding="utf-8", errors="replace"), count=1)  # gzip
-    return bare == _template().render(packed="") or hashlib.sha256(bare.encode()).hexdigest()[:16] == _FIRST_VIEWER
 
 
 @cache

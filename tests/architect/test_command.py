@@ -7,9 +7,7 @@ from PIL import Image
 
 from settlement_baselines import GreedyAgent
 from settlement_baselines.cli import main
-from settlement_baselines.output.files import LEDGER
 from settlement_env import load_scenario, play
-from settlement_env.architect.scene import mirrored_glb, scene_objects, to_glb
 from tests.architect.briefs import LAKE_BRIEF, LEVEL, SAMPLE
 from tests.helpers import ROOT
 from tests.llm_server import LLMServer, error
@@ -66,14 +64,6 @@ def test_the_saved_level_lays_out_as_the_same_scenario(architect, tmp_path):
     architect("two rooms", "--out", "first.toml")
     assert architect("--level", "first.level.json", "--out", "second.toml")[0] == 0
     assert (tmp_path / "first.toml").read_bytes() == (tmp_path / "second.toml").read_bytes()
-
-
-def test_a_scene_that_the_first_release_wrote_is_replaced(architect, tmp_path):
-    architect("one room")
-    (tmp_path / LEDGER).unlink()
-    (tmp_path / "level.glb").write_bytes(mirrored_glb(scene_objects("level.toml"), "z"))
-    assert architect("one room", "--glb")[0] == 0
-    assert (tmp_path / "level.glb").read_bytes() == to_glb("level.toml")
 
 
 def test_a_level_can_be_restyled_and_a_failed_check_sets_the_status(architect):

@@ -4,7 +4,6 @@ import shutil
 import pytest
 
 from settlement_baselines.arena import Overview, compare, load_results
-from settlement_env.replay.page import is_page
 from settlement_wrappers.llm import LLMSettings
 from tests.arena.entrants import FailsInSeatOne, Scripted, named
 from tests.arena.test_report import Page
@@ -152,4 +151,4 @@ def test_the_command_joins_released_folders_and_its_links_outlive_them(settlemen
         shutil.rmtree(f"v{version}")
     page = Page((out := tmp_path / "runs/compare") / "report.html")
     pages = [out / link.partition("#")[0] for link in page.links if link.startswith("pages/")]
-    assert len(pages) == 3 and all(map(is_page, pages)) and "settlement compare v1 v2" in page.texts
+    assert len(pages) == 3 and all(each.is_file() for each in pages) and "settlement compare v1 v2" in page.texts

@@ -1,5 +1,6 @@
 """No command loses a file, its own or anybody else's."""
 
+import errno
 import json
 import os
 import resource
@@ -11,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from settlement_baselines.cli._episodes import Episodes
-from settlement_baselines.output.files import LEDGER, Output
+from settlement_env.output import LEDGER, Output
 from settlement_env.replay import load_replay
 from tests.helpers import ROOT
 from tests.llm_server import LLMServer
@@ -58,19 +59,30 @@ def test_a_command_replaces_its_own_files_and_no_others(settlement, command):
     assert settlement(*command)[0] == 0
 
 
-@pytest.mark.parametrize("command", [(*PLAY, "--out", "."), VIEW, ARCHITECT], ids=lambda command: command[0])
-def test_files_from_before_the_ledger_are_recognised(settlement, command):
-    settlement(*command)
+def test_a_file_that_no_ledger_lists_is_kept(settlement):
+    settlement(*VIEW)
     Path(LEDGER).unlink()
-    assert settlement(*command)[0] == 0
+    assert "a.html is in the way" in settlement(*VIEW)[2]
 
 
-@pytest.mark.parametrize(("command", "name"), [(VIEW, "a.html"), (ARCHITECT, "level.toml"), (ARCHITECT, "level.png")])
-def test_an_edit_from_before_the_ledger_is_noticed(settlement, command, name):
-    settlement(*command)
-    Path(LEDGER).unlink()
-    Path(name).write_bytes(Path(name).read_bytes() + b"# mine")
-    assert f"{name} is in the way" in settlement(*command)[2]
+def test_a_file_that_is_written_in_pieces_is_whole_or_as_it_was(tmp_path):
+    output = Output(tmp_path / "a.csv", "events")
+    with output.open() as file:
+        file.writelines([b"one", b"two"])
+    with pytest.raises(KeyError), output.open() as file:
+        file.write(b"three")
+        raise KeyError
+    assert output.ours and files(tmp_path) == {"a.csv": b"onetwo"} and not list(tmp_path.glob("*.part"))
+
+
+@pytest.mark.parametrize("command", [PLAY, ("arena", "idle")], ids=lambda command: command[0])
+def test_a_filesystem_without_locks_is_named_as_the_cause(settlement, monkeypatch, command):
+    def flock(*_):
+        raise OSError(errno.ENOLCK, os.strerror(errno.ENOLCK))
+
+    monkeypatch.setattr("fcntl.flock", flock)
+    status, _, error = settlement(*command)
+    assert status == 1 and f"the filesystem of runs/{command[0]} has no file locks" in error
 
 
 def test_a_version_1_ledger_is_read(tmp_path):

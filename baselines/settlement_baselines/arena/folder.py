@@ -9,8 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
+from settlement_env.output import locked
 from settlement_wrappers.llm.answers import Completion
 from settlement_wrappers.llm.transcript import Transcript
 
@@ -22,7 +21,7 @@ REPORT_FILE, ACCOUNTS_FILE, SCENARIO_FILE = "report.html", "accounts.json", "sce
 ENTRANTS_FILE = "entrants.toml"
 SUMMARY_FILE, DIFFERENCES_FILE, EPISODES_FILE = CSV_FILES = ("summary.csv", "differences.csv", "episodes.csv")
 EPISODES, REPLAYS, PAGES, TRANSCRIPTS = _FOLDERS = ("episodes", "replays", "pages", "transcripts")
-PLAN_FILE, _LOCK_FILE = "plan.json", ".lock"
+PLAN_FILE = "plan.json"
 _ELSEWHERE = "choose another folder"
 # By which the arena knows its own files, of any version and even when they are cut off.
 _MARKS = {
@@ -104,19 +103,11 @@ class Folder:
     def claimed(self, plan: Plan, *, extend: bool) -> Iterator[None]:
         """Locked, since two runs at once would pay for each call twice. The lock dies with its process."""
         self.check(plan, extend=extend)
-        self.path.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(self.path / _LOCK_FILE)
-        try:
-            lock.acquire(blocking=False)
-        except Timeout:
-            raise ValueError(f"another arena is running in {self.path}") from None
-        try:
+        with locked(self.path, "arena"):
             self.check(plan, extend=extend)
             stored = {"format": FORMAT, "version": VERSION, "plan": plan.model_dump(mode="json")}
             self.write(PLAN_FILE, json.dumps(stored, indent=1))
             yield
-        finally:
-            lock.release()
 
     def finished(self, plan: Plan, fingerprints: Mapping[str, str]) -> dict[str, Played]:
         """By name. An episode is played again if its file is damaged, or if its replay is and that loses nothing."""

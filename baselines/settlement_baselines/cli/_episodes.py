@@ -3,15 +3,11 @@
 import filecmp
 import itertools
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
-from filelock import FileLock
-
-from settlement_env.replay import load_replay
-from settlement_env.replay.page import is_page
-
-from ..output import Output
+from settlement_env.output import Output, locked
 
 _KINDS = {"replay": "replay", "html": "page", "gif": "GIF"}  # by suffix
 
@@ -22,17 +18,15 @@ class Episodes:
     """With `numbered`, the latest episode has its number already, so that the names of a run's files stay its own."""
 
     def __init__(self, folder: Path, *, numbered: bool) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
         self._folder, self._numbered = folder, numbered
         self._latest = self._files("episode")
-        self._lock = FileLock(folder / ".play.lock")
+        self._locked = partial(locked, folder, "`settlement play`", wait=True, name=".play.lock")
 
     @contextmanager
     def new(self, *, gif: bool) -> Iterator[Files]:
         """Files for one run alone, which become the latest when it ends, however it ends."""
         suffixes = [suffix for suffix in _KINDS if gif or suffix != "gif"]
-        with self._lock:
-            self._adopt_unlisted()
+        with self._locked():
             for suffix in suffixes:
                 self._latest[suffix].claim()
             free = self._free("episode" if self._numbered else "playing")
@@ -46,16 +40,8 @@ class Episodes:
             elif not own["replay"].path.stat().st_size:
                 own["replay"].path.unlink()
 
-    def _adopt_unlisted(self) -> None:
-        """An episode from a release that kept no ledger is known by its replay."""
-        with suppress(ValueError):
-            if self._latest["replay"].unlisted and load_replay(self._latest["replay"].path):
-                for suffix, file in self._latest.items():
-                    if file.unlisted and (suffix != "html" or is_page(file.path)):
-                        file.adopt()
-
     def _make_latest(self, own: Files) -> None:
-        with self._lock:
+        with self._locked():
             self._set_aside()
             for suffix, file in own.items():
                 if file.path.exists() and self._numbered:

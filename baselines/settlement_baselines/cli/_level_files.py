@@ -2,15 +2,13 @@
 
 import io
 import json
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from settlement_env import Scenario
-from settlement_env.architect import level_scenario, preview, to_glb
+from settlement_env.architect import preview, to_glb
 from settlement_env.architect.inputs import MAX_TEXT_MB
 from settlement_env.architect.level import read_level
-from settlement_env.architect.scene import mirrored_glb, scene_objects
 from settlement_env.scenarios import to_toml
 
 from ..output import Output
@@ -32,7 +30,6 @@ class LevelFiles:
     def __init__(self, out: Path, *, glb: bool, source: Path | None) -> None:
         suffixes = {"scenario": out.suffix, "preview": ".png", "level": ".level.json", "report": ".report.txt"}
         every = {kind: Output(out.with_suffix(suffix), kind) for kind, suffix in (suffixes | {"scene": ".glb"}).items()}
-        _adopt_unlisted(every)
         self.outputs = {kind: file for kind, file in every.items() if glb or kind != "scene"}
         self.paths = {kind: file.path for kind, file in self.outputs.items()}
         if source and source.resolve() == self.paths["level"].resolve():
@@ -54,18 +51,3 @@ def _content(kind: str, level: Json, scenario: Scenario) -> bytes:
         return to_glb(scenario)
     preview(level).save(picture := io.BytesIO(), "PNG")
     return picture.getvalue()
-
-
-def _adopt_unlisted(files: dict[str, Output]) -> None:
-    """The files of a release that kept no ledger are known by being just what their level gives."""
-    if not (files["scenario"].unlisted and files["level"].unlisted):
-        return
-    with suppress(ValueError):
-        level = level_in(files["level"].path)
-        scenario = level_scenario(level, files["scenario"].path.stem)
-        unlisted = {kind: file.path.read_bytes() for kind, file in files.items() if file.unlisted}
-        made = [kind for kind in unlisted if kind == "report" or unlisted[kind] == _content(kind, level, scenario)]
-        if "scene" in unlisted and unlisted["scene"] == mirrored_glb(scene_objects(scenario), "z"):  # as it wrote them
-            made.append("scene")
-        for kind in made if "scenario" in made else ():
-            files[kind].adopt()

@@ -28,15 +28,13 @@ def command(
     from settlement_env.render.files import gif_bytes
     from settlement_env.replay import load_replay, replay_frames, verify
     from settlement_env.replay.film import turns_filmed
-    from settlement_env.replay.page import is_page, page_bytes
+    from settlement_env.replay.page import page_bytes
 
     replay, page = load_replay(file), out or file.with_suffix(".html")
     paths = [path.resolve() for path in (file, page, gif) if path]
     if len(set(paths)) < len(paths):
         raise ValueError("the replay, the page (--out) and the GIF (--gif) must be different files")
     html, film = Output(page, "page"), Output(gif, "GIF") if gif else None
-    if html.unlisted and is_page(page):
-        html.adopt()
     for output in filter(None, (html, film)):
         output.claim()
     if check:

@@ -11,7 +11,7 @@ _BEGINS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r")
 
 
 def as_csv(rows: Iterable[Row]) -> bytes:
-    rows = [{column: _inert(value) for column, value in row.items()} for row in rows]
+    rows = [{column: inert(value) for column, value in row.items()} for row in rows]
     text = io.StringIO()
     writer = csv.DictWriter(text, dict.fromkeys(column for row in rows for column in row))
     writer.writeheader()
@@ -19,6 +19,6 @@ def as_csv(rows: Iterable[Row]) -> bytes:
     return text.getvalue().encode()
 
 
-def _inert(value: Any) -> Any:
+def inert(value: Any) -> Any:
     """A spreadsheet would run text that begins as a formula does, quoted or not."""
     return f"'{value}" if isinstance(value, str) and value.startswith(_BEGINS_A_FORMULA) else value

@@ -1,18 +1,16 @@
 """A training run's folder: its checkpoint, and the files that are made from it."""
 
 import io
-import json
 import pickle
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Any
 
 import torch
-from filelock import FileLock, Timeout
 
-from ..output import Output, replacing
-from .policy import WEIGHTS_FILE, is_intact, load_policy
+from settlement_env.output import Output, locked, replacing, take_over
+
+from .policy import WEIGHTS_FILE, is_intact
 from .settings import Settings
 
 FORMAT_VERSION = 1  # of the checkpoint and of results.json
@@ -27,19 +25,12 @@ class RunFolder:
         self.curve = Output(path / "curve.png", "learning curve")
         self._checkpoint = path / "checkpoint.pt"
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        self.path.mkdir(parents=True, exist_ok=True)
-        try:
-            held = FileLock(self.path / ".lock").acquire(timeout=0)
-        except Timeout:
-            raise ValueError(f"another `settlement train` is running in {self.path}") from None
-        with held:
-            yield
+    def locked(self) -> AbstractContextManager[None]:
+        return locked(self.path, "`settlement train`")
 
-    def claim(self, identity: dict[str, Any], settings: Settings) -> dict[str, Any] | None:
+    def claim(self, identity: dict[str, Any]) -> dict[str, Any] | None:
         """Refuse a folder that holds anything but this run, and return its checkpoint if it has one."""
-        checkpoint = None
+        checkpoint, outputs = None, (self.weights, self.results, self.curve)
         if self._checkpoint.exists():
             checkpoint = self._read_checkpoint()
             held = (
@@ -50,10 +41,10 @@ class RunFolder:
                     f"{self.path} holds a run with another {' and '.join(changed)}; "
                     f"repeat its command to resume it, or {_ELSEWHERE}"
                 )
-            self._adopt(settings)
+            take_over(self.path, outputs)
         elif self.weights.path.exists():
             raise ValueError(f"{self.path} holds weights and no checkpoint; {_ELSEWHERE}")
-        for output in (self.weights, self.results, self.curve):
+        for output in outputs:
             output.claim()
         return checkpoint
 
@@ -80,16 +71,3 @@ class RunFolder:
                 f"{self._checkpoint} has format_version {version!r}, and this Settlement reads {FORMAT_VERSION}"
             )
         return checkpoint
-
-    def _adopt(self, settings: Settings) -> None:
-        """Damaged weights are made again. A release that kept no ledger wrote the run's settings in its files."""
-        weights = self.weights
-        if weights.path.is_file() and not is_intact(weights.path):
-            weights.adopt()
-        with suppress(ValueError, LookupError, TypeError):
-            if weights.unlisted and Settings(**load_policy(weights.path).about["settings"]) == settings:
-                weights.adopt()
-            if self.results.unlisted and Settings(**json.loads(self.results.path.read_bytes())["settings"]) == settings:
-                self.results.adopt()
-                if self.curve.unlisted:
-                    self.curve.adopt()

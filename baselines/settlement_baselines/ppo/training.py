@@ -146,7 +146,7 @@ class Run:
             self._publish()
 
     def _resume(self) -> None:
-        checkpoint = self.folder.claim(self._identity, self.settings)
+        checkpoint = self.folder.claim(self._identity)
         if checkpoint is None:
             return
         self.done, self.seconds, self.curve = (checkpoint["progress"][name] for name in ("done", "seconds", "curve"))

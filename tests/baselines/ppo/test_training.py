@@ -226,11 +226,13 @@ def test_a_damaged_checkpoint_is_refused_and_the_weights_are_kept(training, tmp_
 
 
 @pytest.mark.slow
-def test_damaged_weights_are_made_again_and_edited_results_are_kept(train, training, tmp_path):
+def test_changed_weights_and_results_are_kept_and_deleted_weights_are_made_again(train, training, tmp_path):
     words = ["--trainer", "fast", "--steps", PER_UPDATE, "--out", ".", *SMALL]
     train(*words)
     trained = layers(".")
     (tmp_path / "weights.npz").write_bytes((tmp_path / "weights.npz").read_bytes()[:9999])
+    assert "weights.npz is in the way" in train(*words)[2]
+    (tmp_path / "weights.npz").unlink()
     assert train(*words)[0] == 0
     np.testing.assert_equal(layers("."), trained)
     (tmp_path / "results.json").write_text((tmp_path / "results.json").read_text() + "\n")
