@@ -31,6 +31,8 @@ class Job(NamedTuple):
     scenario: Scenario
     timeout: float | None
     fingerprints: dict[str, str]  # of each player in the episode
+    recorded: bool = True  # whether it leaves a replay
+    strict: bool = False  # whether an entrant that raises stops the run, as a stranger does
 
 
 class Failure(NamedTuple):
@@ -57,7 +59,8 @@ def play_away(job: Job) -> Outcome:
     with tempfile.TemporaryDirectory() as folder:
         replay = Folder(folder).replay(job.episode.name)  # under its final name, which gzip records
         outcome = play(job, replay)
-        return outcome._replace(replay=replay.read_bytes()) if isinstance(outcome.result, Played) else outcome
+        has_replay = job.recorded and isinstance(outcome.result, Played)
+        return outcome._replace(replay=replay.read_bytes()) if has_replay else outcome
 
 
 def play(
@@ -74,22 +77,23 @@ def play(
             if cast[name].fingerprint(job.scenario) != expected:
                 raise ValueError(f"the code, weights or files of {name} here are not those that the run began with")
         agents += (make(cast[name], seat) for seat, name in enumerate(job.episode.players))
-        result = _play(job, agents, replay, after_turn)
+        result = _play(job, agents, replay if job.recorded else None, after_turn)
     except (Exception, SystemExit) as error:
         result = Failure.of(error)
     own = [agent for agent, name in zip(agents, job.episode.players, strict=False) if not cast[name].model]
     return Outcome(result, outside=sum((agent.usage for agent in own if isinstance(agent, LLMPolicy)), Usage()))
 
 
-def _play(job: Job, agents: Sequence[Agent], replay: Path, after_turn: Callable[[], object]) -> Played:
+def _play(job: Job, agents: Sequence[Agent], replay: Path | None, after_turn: Callable[[], object]) -> Played:
     episode, max_cycles = job.episode, job.scenario.config.max_cycles
     acted, lost = np.zeros((2, len(agents)), int)  # turns, by seat
     causes: dict[int, str] = {}  # of each seat's first lost turn
     scored = {seat for seats in episode.seats.values() for seat in seats}
     unscored = [seat for seat in range(len(agents)) if seat not in scored]
-    bots = [seat for seat in unscored if not isinstance(agents[seat], LLMPolicy)]  # a model may time out
+    # A model may time out, which is counted.
+    strict = range(len(agents)) if job.strict else [s for s in unscored if not isinstance(agents[s], LLMPolicy)]
     with Match(
-        agents, job.scenario, episode.seed, job.timeout, replay=replay, players=episode.players, strict=bots
+        agents, job.scenario, episode.seed, job.timeout, replay=replay, players=episode.players, strict=strict
     ) as match:
         world, conduct = match.world, Conduct(match.world)
         history = [world.agents["prosperity"].tolist()]

@@ -109,13 +109,17 @@ class Folder:
             self.write(PLAN_FILE, json.dumps(stored, indent=1))
             yield
 
+    def saved(self, episode: Episode) -> Played | None:
+        """None if its file is missing or damaged."""
+        with suppress(FileNotFoundError, ValueError):
+            return Played.model_validate_json((self.path / EPISODES / f"{episode.name}.json").read_bytes())
+        return None
+
     def finished(self, plan: Plan, fingerprints: Mapping[str, str]) -> dict[str, Played]:
         """By name. An episode is played again if its file is damaged, or if its replay is and that loses nothing."""
         found = {}
         for episode in plan.episodes:
-            try:
-                played = Played.model_validate_json((self.path / EPISODES / f"{episode.name}.json").read_bytes())
-            except (FileNotFoundError, ValueError):
+            if not (played := self.saved(episode)):
                 continue
             for name, earlier in played.fingerprints.items():
                 if fingerprints[name] != earlier:

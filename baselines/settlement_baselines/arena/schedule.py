@@ -13,7 +13,7 @@ from typing import Any
 
 from settlement_env import Agent, StopRun
 from settlement_env.runners.threads import in_background
-from settlement_wrappers.llm import LLMPolicy
+from settlement_wrappers.llm import LLMPolicy, Usage
 from settlement_wrappers.llm.session import Sessions
 
 from .accounts import Accounts
@@ -25,18 +25,18 @@ from .workers import Submit
 
 
 class Schedule:
-    """With no `submit`, every episode is played in this process."""
+    """With no `submit`, every episode is played in this process. Only language models need accounts and sessions."""
 
     def __init__(
         self,
         folder: Folder,
-        accounts: Accounts,
-        sessions: Sessions,
+        accounts: Accounts | None,
+        sessions: Sessions | None,
         submit: Submit | None,
         on_episode: Callable[[], object],
     ) -> None:
-        self._folder, self._sessions, self._submit, self._on_episode = folder, sessions, submit, on_episode
-        self._accounts = accounts
+        self._folder, self._submit, self._on_episode = folder, submit, on_episode
+        self._accounts, self._sessions = accounts, sessions or Sessions({}, Usage())
         self._running: dict[Future[Outcome], Job] = {}
         self._asking: dict[Future[Outcome], int] = {}  # the running episodes that ask a model, and for how many seats
         self._ended = SimpleQueue[Future[Outcome]]()
@@ -115,7 +115,7 @@ class Schedule:
         self._settle(job, outcome)
 
     def _settle(self, job: Job, outcome: Outcome) -> None:
-        if outcome.outside.calls:
+        if self._accounts and outcome.outside.calls:
             self._accounts.charge_outside(job.episode.name, outcome.outside)
         if isinstance(result := outcome.result, Played):
             self._folder.save(result, outcome.replay)

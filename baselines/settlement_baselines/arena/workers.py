@@ -21,7 +21,11 @@ _log = logging.getLogger(__name__)
 
 @contextmanager
 def on_this_machine(workers: int | None) -> Iterator[Submit]:
-    """Each process has a pool to itself, because a crash fails every task in its pool."""
+    """The processes are loky's, with two things that it lacks.
+
+    When one of its workers crashes, loky fails every task in the pool, and cannot say which was to blame. So each
+    process here has a pool to itself. And its busy workers outlive a parent that is killed; see `_become_worker`.
+    """
     threads = ThreadPoolExecutor(workers or loky.cpu_count())
     pools: dict[int, Any] = {}  # by thread
     starting, closed = threading.Lock(), threading.Event()
