@@ -1,6 +1,6 @@
 """Gymnasium's vector interface: many worlds in one compiled call, with a slot for each agent."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -46,6 +46,8 @@ class SettlementVectorEnv(FixedSettings, VectorEnv[Any, Any, Any]):
     num_worlds: int = fixed()
     autoreset_mode: AutoresetMode = fixed()
     device: str = fixed()
+    # Given a step's actions, it returns by slot those to play instead, on or off the menu. For `with_partners`.
+    overrule: Callable[[Array], Mapping[int, Action]] | None = None
     _simulation: Any = None  # Gymnasium 1.2 closes an env even if making it failed
 
     def __init__(
@@ -76,7 +78,6 @@ class SettlementVectorEnv(FixedSettings, VectorEnv[Any, Any, Any]):
         self.device = device
         self._simulation = self._place_worlds(scenarios, _count("threads", threads))
         self._started = self._seeded = False
-        self._orders: Mapping[int, Action] = {}
         self._restarted: Array | None = None  # in same-step mode, the worlds that the latest step began anew
         self._bind()
 
@@ -145,9 +146,8 @@ class SettlementVectorEnv(FixedSettings, VectorEnv[Any, Any, Any]):
         if not self._started:
             self._require_reset("step()")
         self._simulation.choose(actions)
-        if self._orders:
-            self._simulation.give_orders(self._orders)
-            self._orders = {}
+        if self.overrule:
+            self._simulation.give_orders(self.overrule(self._simulation.choices))
         same_step = self.autoreset_mode == AutoresetMode.SAME_STEP
         self._simulation.advance_all(CHOOSE | TURN if same_step else RESTART | CHOOSE | TURN)
         # A restart overwrites these, so in same-step mode they are always copies.
@@ -157,10 +157,6 @@ class SettlementVectorEnv(FixedSettings, VectorEnv[Any, Any, Any]):
         finals = self._restart(terminations | truncations) if same_step else {}
         infos = self._handed_out(self._infos) | self._all_present | finals
         return self._handed_out(self._observations), rewards, terminations, truncations, infos
-
-    def overrule(self, actions: Mapping[int, Action]) -> None:
-        """By slot: what those agents do on the next step, on or off the menu. For `with_partners`; not public."""
-        self._orders = actions
 
     def dealt(self) -> list[Scenario]:
         """Each world's scenario as it was given, which is quicker than `scenarios`. For `with_partners`; not public."""

@@ -69,6 +69,10 @@ class Match:
 
             self._recorder = self._open.enter_context(Recorder(replay, self.world, players=self.players))
 
+    def __setstate__(self, saved: dict[str, object]) -> None:
+        vars(self).update(saved)
+        self._states = {seat: AgentState.of(self.world, seat) for seat in self._states}  # copies have lost their world
+
     def __enter__(self) -> Self:
         return self
 

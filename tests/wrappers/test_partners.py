@@ -1,11 +1,17 @@
+import copy
+import pickle
 from functools import partial
 
 import numpy as np
 import pytest
+from gymnasium import spaces
+from gymnasium.vector import VectorWrapper
+from gymnasium.wrappers.vector import TransformAction
 
 from settlement_baselines import FreeRiderAgent, GreedyAgent, IdleAgent, PlannerAgent, RandomAgent
+from settlement_baselines.agents.registry import NAMED, player_named
 from settlement_baselines.speed.workloads import random_legal
-from settlement_env import Agent, StopRun, load_scenario, vector_env
+from settlement_env import Action, Agent, StopRun, load_scenario, vector_env
 from settlement_wrappers import with_partners
 from settlement_wrappers.one_hot import with_flat_observations
 from settlement_wrappers.single_agent import SingleAgentEnv
@@ -84,6 +90,80 @@ def test_each_episode_draws_from_the_population_by_its_seed(mode):
 
     draws = list(run())
     assert draws == list(run()) and draws[0] != draws[1] != draws[2] and {*np.ravel(draws)} == {0, 1, 2}
+
+
+class Careful(Agent):
+    """Asks the engine about each step, which a copied state cannot."""
+
+    def act(self, state, legal_actions, *, timeout=None):
+        moves = [Action("move", way) for way in state.spaces.DIRECTIONS]
+        return self.rng.choice([move for move in moves if not state.why_illegal(move)] or [Action()])
+
+
+SEATINGS = [
+    *((name, "village") for name in NAMED if name not in ("human", "free_rider", "survivor")),
+    *((name, "town") for name in ("greedy", "ppo")),
+    ("greedy", "wilds"),
+    ("tests.wrappers.test_partners:Careful", "village"),
+]
+
+
+@pytest.mark.parametrize(("name", "scenario"), SEATINGS)
+@pytest.mark.parametrize("single", [False, True])
+def test_a_copy_or_a_pickle_in_mid_episode_goes_on_identically(name, scenario, single):
+    scenario, player = load_scenario(scenario, num_agents=3, max_cycles=40), player_named(name)
+    if single:
+        env, wait = SingleAgentEnv(player, scenario=scenario), 0
+    else:
+        env, wait = with_partners(vector_env(scenario=scenario), {1: player, 2: player}), [0]
+    env.reset(seed=2)
+    for _ in range(7):
+        env.step(wait)
+
+    def rest_of(env):
+        for _ in range(33 if single else 37):  # with partners, into the next episode
+            yield plain(env.step(wait)), (env.world.positions if single else env.state()).tolist(), list(env.log)
+
+    copies = copy.deepcopy(env), pickle.loads(pickle.dumps(env))
+    wanted = list(rest_of(env))
+    for each in copies:
+        assert list(rest_of(each)) == wanted
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_agents_see_the_world_that_an_action_wrapper_leaves(mode):
+    seen = []
+
+    class Witness(GreedyAgent):
+        def observe(self, player, state):
+            seen.append(plain(dict(state.observation)))
+
+    def play(wrapped, choose):
+        game = vector_env(scenario=TRIO, autoreset_mode=mode)
+        envs = with_partners(wrapped(game), {1: choose, 2: Witness})
+        observations, _ = envs.reset(seed=0)
+        for _ in range(11):
+            observations, *_ = envs.step(choose(observations))
+        return [game.state().tolist(), *(seen.pop(0) for _ in list(seen))]
+
+    stilled = play(lambda game: TransformAction(game, np.zeros_like), last_legal)
+    assert stilled == play(VectorWrapper, waiting) != play(VectorWrapper, last_legal)
+
+
+def test_a_wrapper_that_partners_cannot_follow_is_refused():
+    class Repeating(VectorWrapper):
+        def step(self, actions):
+            self.env.step(actions)
+            return self.env.step(actions)
+
+    envs = with_partners(Repeating(vector_env(scenario=TRIO)), {2: GreedyAgent})
+    envs.reset(seed=0)
+    with pytest.raises(ValueError, match="several turns a step"):
+        envs.step([0, 0])
+    continuous = VectorWrapper(vector_env(scenario=TRIO))
+    continuous.single_action_space = spaces.Box(0, 1)
+    with pytest.raises(ValueError, match="need flat actions"):
+        with_partners(continuous, {2: GreedyAgent})
 
 
 def test_a_partner_that_raises_stops_the_run_with_the_cause():

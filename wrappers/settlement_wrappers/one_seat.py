@@ -15,6 +15,7 @@ from settlement_env.runners.match import Match
 from settlement_env.runners.results import Fault
 from settlement_env.scenarios import ScenarioSource
 
+Options = dict[str, Any] | None  # of `reset`
 Others = Callable[[int], Agent] | Sequence[Agent]
 
 
@@ -57,11 +58,16 @@ class OneSeat(FixedSettings, gymnasium.Env[Any, Any]):
         self._agents = [others(each) for each in seats if each != seat] if callable(others) else list(others)
         self._agents.insert(seat, self._learner)
         self._match = Match(self._agents, self.scenario, None)  # so that a bad seating fails here
+        self.world = self._match.world
+
+    def __setstate__(self, saved: dict[str, object]) -> None:
+        vars(self).update(saved)
+        self._learner.state = AgentState.of(self.world, self.seat)  # a copied state has lost its world
 
     @read_only
     def config(self) -> Config:
         """The episode's, with any economy that it drew; before the first, the scenario's."""
-        return self._match.world.config if self._started else self.scenario.config
+        return self.world.config if self._started else self.scenario.config
 
     @property
     def log(self) -> list[Fault]:
@@ -70,33 +76,34 @@ class OneSeat(FixedSettings, gymnasium.Env[Any, Any]):
 
     def render(self) -> Any:
         self._require_reset("render")
-        return picture_of(self._match.world, self.render_mode) if self.render_mode else None
+        return picture_of(self.world, self.render_mode) if self.render_mode else None
 
     def _require_reset(self, method: str) -> None:
         if not self._started:
             raise RuntimeError(f"call reset() before {method}()")
 
-    def _begin(self, seed: int | None, options: Any, replay: str | os.PathLike[str] | None = None) -> None:
+    def _begin(self, seed: int | None, options: Options, replay: str | os.PathLike[str] | None = None) -> None:
         super().reset(seed=seed)
         self._warn_of_unknown(options)
         seed = int(self.np_random.integers(2**63)) if seed is None else seed
         others = set(range(len(self._agents))) - {self.seat}
         self._match = Match(self._agents, self.scenario, seed, replay=replay, strict=others)
-        self._learner.state = AgentState._of(self._match.world, self.seat)
+        self.world = self._match.world
+        self._learner.state = AgentState.of(self.world, self.seat)
         self._started = True
 
     def _require_a_turn(self) -> None:
         self._require_reset("step")
-        if self._match.world.over or not self._learner.state.alive:
+        if self.world.over or not self._learner.state.alive:
             raise RuntimeError("the episode is over; call reset() to begin another")
 
     def _play(self, action: Action) -> tuple[float, bool, bool]:
         """The reward, and whether the episode is terminated or truncated."""
         self._learner.action = action
         self._match.step()
-        results = self._match.world.simulation.results
+        results = self.world.simulation.results
         return results.reward.item(self.seat), results.terminated.item(self.seat), results.truncated.item(self.seat)
 
     def _info(self) -> dict[str, Any]:
-        columns = info_columns(self._match.world.simulation.results, self.scenario.spaces)
+        columns = info_columns(self.world.simulation.results, self.scenario.spaces)
         return {key: column.item(self.seat) for key, column in columns.items()}

@@ -2,23 +2,28 @@
 
 import copy
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 from gymnasium.vector.utils import batch_space
+from numpy.typing import ArrayLike
 
 from settlement_env import Action, Agent, Scenario
 from settlement_env.runners.match import Match, check_can_play
 from settlement_env.runners.results import Fault
 
 from .one_seat import StandIn
-from .vector import Passing
+from .vector import ForwardingWrapper, Infos, Vector
+
+Policy = Callable[[Any], ArrayLike]  # from a batch of observations to flat actions
+Partner = Agent | Callable[[int], Agent] | Policy
+Partners = Mapping[int, Partner | Sequence[Partner]]  # by seat
 
 
-def with_partners(envs: Any, partners: Mapping[int, Any]) -> Any:
+def with_partners(envs: Vector, partners: Partners) -> ForwardingWrapper:
     """Wrap a `vector_env` so that its slots are the seats that `partners` leaves out, world by world.
 
     A partner is an `Agent`, its class, a `partial` of that, or any other callable, which is taken to map a batch of
@@ -27,7 +32,7 @@ def with_partners(envs: Any, partners: Mapping[int, Any]) -> Any:
     return _Partners(envs, partners)
 
 
-def _is_an_agent(player: Any) -> bool:
+def _is_an_agent(player: Partner) -> bool:
     return hasattr(player.func if isinstance(player, partial) else player, "act")
 
 
@@ -39,10 +44,13 @@ def _part(batch: Any, slots: np.ndarray) -> Any:
     return {key: _part(each, slots) for key, each in batch.items()} if isinstance(batch, dict) else batch.take(slots, 0)
 
 
-class _Partners(Passing):
-    """A world that seats an `Agent` is also played, move for move, in a `Match`, which gives agents their states."""
+class _Partners(ForwardingWrapper):
+    """A world that seats an `Agent` is also played, move for move, in a `Match`, which gives agents their states.
 
-    def __init__(self, envs: Any, partners: Mapping[int, Any]) -> None:
+    The matches take the other seats' actions as they reach the game, so after any wrapper in between has changed them.
+    """
+
+    def __init__(self, envs: Vector, partners: Partners) -> None:
         super().__init__(envs)
         self._worlds, self._seats = self.game.num_worlds, self.game.config.num_agents
         self._populations = self._checked(partners)
@@ -51,17 +59,20 @@ class _Partners(Passing):
         self._slots = (np.arange(self._worlds)[:, None] * self._seats + own).ravel()
         self.drawn = np.full((self._worlds, self._seats), -1)  # each partner's place in its population
         self.log: list[Fault] = []  # the turns that an `Agent` lost on the latest step
-        self._batches: list[tuple[Any, np.ndarray]] = []  # each policy, and its slots
+        self._batches: list[tuple[Policy, np.ndarray]] = []  # each policy, and its slots
         self._matches: dict[int, Match] = {}  # by world
         self._agents: dict[tuple[int, int, int], Agent] = {}  # by world, seat and place in the population
         self._observations: Any = None
+        self._turns_played = 0  # by the latest step
         self._restarting = np.zeros(self._worlds, bool)  # on the next step
 
-    def _checked(self, partners: Mapping[int, Any]) -> dict[int, list[Any]]:
+    def _checked(self, partners: Partners) -> dict[int, list[Any]]:
         if self.game.device != "cpu":
             raise ValueError("partners play on the CPU, so not with device='cuda'")
         if self.env.num_envs != self.game.num_envs:
             raise ValueError("this environment has partners already; name them all in one call")
+        if not isinstance(self.single_action_space, spaces.Discrete):
+            raise ValueError("partners need flat actions; put the wrapper that changes them around with_partners")
         if not isinstance(partners, Mapping):
             raise ValueError(f"partners is a dict of players by seat, not {partners!r:.80}")
         populations = {}
@@ -90,7 +101,7 @@ class _Partners(Passing):
     def action_space(self) -> spaces.Space[Any]:  # type: ignore[override]
         return batch_space(self.single_action_space, self.num_envs)
 
-    def reset(self, *, seed: Any = None, options: Any = None) -> tuple[Any, dict[str, Any]]:
+    def reset(self, *, seed: Any = None, options: Any = None) -> tuple[Any, Infos]:
         beginning = np.ones(self._worlds, bool)
         if options and "reset_mask" in options:
             if np.shape(options["reset_mask"]) != (self.num_envs,):
@@ -102,7 +113,7 @@ class _Partners(Passing):
         self._restarting = np.zeros(self._worlds, bool)
         return _part(self._observations, self._slots), _part(infos, self._slots)
 
-    def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
+    def step(self, actions: Any) -> tuple[Any, Any, Any, Any, Infos]:
         if self._observations is None:
             raise RuntimeError("call reset() before step()")
         chosen = np.zeros(self.env.num_envs, np.int64)
@@ -110,9 +121,12 @@ class _Partners(Passing):
         for policy, slots in self._batches:
             answer = policy(_part(self._observations, slots))
             chosen[slots] = self._checked_actions(answer, len(slots), "a partner's policy must return")
-        if self._matches:
-            self.game.overrule(self._play_the_matches(chosen))
-        self._observations, rewards, terminations, truncations, infos = self.env.step(chosen)
+        self._turns_played, self.log = 0, []
+        self.game.overrule = self._play_the_matches if self._matches else None
+        try:
+            self._observations, rewards, terminations, truncations, infos = self.env.step(chosen)
+        finally:
+            self.game.overrule = None
         ended = self.game.worlds_ended
         self._begin(ended if self.same_step else self._restarting, infos)
         self._restarting = ended & (not self.same_step)
@@ -133,20 +147,23 @@ class _Partners(Passing):
 
     def _play_the_matches(self, chosen: np.ndarray) -> dict[int, Action]:
         """Returns what the agents did, by slot."""
-        done, self.log = dict[int, Action](), []
+        self._turns_played += 1
+        if self._turns_played > 1:  # an episode could end and begin unseen
+            raise ValueError("a wrapper inside with_partners plays several turns a step; put it around with_partners")
+        done: dict[int, Action] = {}
         for world, match in self._matches.items():
             if match.world.over:
                 continue
             first, stand_ins = world * self._seats, [isinstance(agent, StandIn) for agent in match.agents]
             for seat in (seat for seat in match.world.living if stand_ins[seat]):
-                match.agents[seat].action = match.world.menu_action(seat, chosen[first + seat])  # type: ignore[attr-defined]
+                match.agents[seat].action = match.world.menu_action(seat, chosen.item(first + seat))  # type: ignore[attr-defined]
             match.step()
             done |= {first + seat: action for seat, action in match.actions.items() if not stand_ins[seat]}
             self.log += [fault for fault in match.log if not stand_ins[fault.seat]]
             match.log.clear()
         return done
 
-    def _begin(self, beginning: np.ndarray, infos: dict[str, Any]) -> None:
+    def _begin(self, beginning: np.ndarray, infos: Infos) -> None:
         """Draw the partners of these worlds' new episodes, from their seeds."""
         if not beginning.any():
             return
@@ -174,4 +191,4 @@ class _Partners(Passing):
         self._matches.pop(world, None)
         if agents:
             seated: Sequence[Agent] = [agents.get(seat) or StandIn(seat) for seat in range(self._seats)]
-            self._matches[world] = Match(seated, scenario, seed, strict=agents.keys())
+            self._matches[world] = Match(seated, scenario, seed, strict=set(agents))

@@ -36,7 +36,7 @@ class _Recorded:
         result = self.env.reset(seed=seed, options=options)
         self._finish()
         self.notes.clear()
-        self._recorder = Recorder(self._new_file(), self.env.unwrapped.world, self._players)
+        self._recorder = Recorder(self._new_file(), self.env, self._players)
         self.replays.append(self._recorder.path)
         return result
 

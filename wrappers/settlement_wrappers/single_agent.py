@@ -8,7 +8,7 @@ import numpy as np
 from settlement_env.envs.observations import mask_space, observation_space
 from settlement_env.scenarios import ScenarioSource
 
-from .one_seat import OneSeat, Others, StandIn
+from .one_seat import OneSeat, Options, Others, StandIn
 
 __all__ = ["SingleAgentEnv"]
 
@@ -34,7 +34,7 @@ class SingleAgentEnv(OneSeat):
         self.action_space = gymnasium.spaces.Discrete(self._menu_size)
         self.observation_space = observation_space(self.config, mask_space(self._menu_size))
 
-    def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[dict[str, Any], dict[str, Any]]:
+    def reset(self, *, seed: int | None = None, options: Options = None) -> tuple[dict[str, Any], dict[str, Any]]:
         self._begin(seed, options)
         return self._observation(), self._info()
 

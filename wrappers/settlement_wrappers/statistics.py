@@ -5,16 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from .vector import Passing
+from .vector import ForwardingWrapper, Vector
 
 
-def with_episode_statistics(envs: Any) -> Any:
+def with_episode_statistics(envs: Vector) -> ForwardingWrapper:
     """Wrap a `vector_env` so that `infos["episode"]` has `r`, `l` and `t` for the slots in `infos["_episode"]`."""
     return _Statistics(envs)
 
 
-class _Statistics(Passing):
-    def __init__(self, envs: Any) -> None:
+class _Statistics(ForwardingWrapper):
+    def __init__(self, envs: Vector) -> None:
         super().__init__(envs)
         self._returns, self._began = np.zeros((2, self.num_envs))
         self._lengths, self._playing = np.zeros(self.num_envs, int), np.zeros(self.num_envs, bool)

@@ -15,7 +15,7 @@ from settlement_env.envs.encoders import Transform, unbatched
 from settlement_env.envs.parallel import SettlementParallelEnv
 from settlement_env.spaces import VIEW_CHANNELS
 
-from .vector import Passing
+from .vector import ForwardingWrapper
 
 
 def space_of(env: Any) -> Any:
@@ -72,7 +72,7 @@ class _Parallel(_PettingZoo, BaseParallelWrapper):
         return dict(zip(observations, _each(self._transform, list(observations.values())), strict=True)), *rest
 
 
-class _Vector(Passing):
+class _Vector(ForwardingWrapper):
     def __init__(self, env: Any, transform: Transform, space: spaces.Space[Any]) -> None:
         super().__init__(env)
         self._transform, self.single_observation_space = transform, space

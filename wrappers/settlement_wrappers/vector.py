@@ -4,15 +4,20 @@ from typing import Any
 
 from gymnasium.vector import AutoresetMode, VectorEnv, VectorWrapper
 
+from settlement_env.envs.vector import SettlementVectorEnv
 
-class Passing(VectorWrapper):
+Vector = VectorEnv[Any, Any, Any]
+Infos = dict[str, Any]
+
+
+class ForwardingWrapper(VectorWrapper):
     """Unlike Gymnasium's, it passes on `state()`, `set_scenarios()` and the rest."""
 
-    def __init__(self, env: VectorEnv[Any, Any, Any]) -> None:
-        if not isinstance(env, VectorEnv) or not hasattr(env.unwrapped, "set_scenarios"):
+    def __init__(self, env: Vector) -> None:
+        if not isinstance(env, VectorEnv) or not isinstance(env.unwrapped, SettlementVectorEnv):
             raise ValueError(f"expected a Settlement vector_env, not {env!r:.80}")
         super().__init__(env)
-        self.game: Any = env.unwrapped
+        self.game: SettlementVectorEnv = env.unwrapped
         self.same_step = env.metadata["autoreset_mode"] == AutoresetMode.SAME_STEP
 
     def __getattr__(self, name: str) -> Any:

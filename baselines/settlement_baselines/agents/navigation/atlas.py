@@ -65,12 +65,23 @@ class Atlas:
         self._buildings = range(things.index(state.spaces.BUILDINGS[0]), things.index("agent"))
         # Zeros cost no memory until they are written, so a large map is as cheap as a small one.
         self._cells = np.zeros((height + 2 * PADDING, width + 2 * PADDING), np.uint32)
-        self._grid = self._cells.reshape(-1)
-        self._channels = self._cells[..., None].view(np.uint8)
+        self._make_views()
         self._queue = np.empty((min(width * height, 2 * _LONGEST_WALK**2) + len(DIRECTIONS), 4), np.int16)
         self._frame = (width, height, self._buildings.start, self._buildings.stop, heading)
         self._outlook = (*self._frame, *state.position)
         self._avoided: list[tuple[Position, int]] = []
+
+    def _make_views(self) -> None:
+        self._grid = self._cells.reshape(-1)
+        self._channels = self._cells[..., None].view(np.uint8)
+
+    def __getstate__(self) -> dict[str, object]:
+        """Without the views, which a copy would turn into separate arrays."""
+        return vars(self) | {"_grid": None, "_channels": None}
+
+    def __setstate__(self, saved: dict[str, object]) -> None:
+        vars(self).update(saved)
+        self._make_views()
 
     def look(self, state: AgentState) -> None:
         (x, y), sight = state.position, state.sight
