@@ -10,7 +10,6 @@ from PIL import Image, ImageColor, ImageDraw, ImageOps
 
 from ..engine.data.kinds import TERRAINS
 from ..runtime.goods import Goods
-from ..runtime.world import LiveWorld
 from ..scenarios.table import FIRST_BUILDINGS, FIRST_GOODS
 from .camera import SCREEN, aim, fits_whole
 from .ground import mark
@@ -28,7 +27,7 @@ from .palette import (
     seat_colour,
 )
 from .pen import add_bar, lettering, stamp
-from .scene import Figure, Scene, Stage, Town, scene_of
+from .scene import Figure, Scene, Stage, Town, Watched, scene_of
 from .sprites import settler, sprite, sprite_name
 from .town_panel import add_market, add_works
 
@@ -41,9 +40,9 @@ _INSET = 112  # the side of a minimap that lies on the map
 _TITLE_LIMIT = 24
 
 
-def frame(world: LiveWorld) -> NDArray[np.uint8]:
+def frame(env: Watched) -> NDArray[np.uint8]:
     """The world as RGB, `[y, x, channel]`. Every frame has the same shape."""
-    return np.array(draw_frame(scene_of(world)))
+    return np.array(draw_frame(scene_of(env)))
 
 
 def draw_frame(scene: Scene, panes: Sequence[Pane] = ()) -> Image.Image:
@@ -120,7 +119,7 @@ def _add_status(image: Image.Image, scene: Scene) -> None:
     progress = f"turn {scene.turn} of {scene.max_turns}     {len(scene.stage.figures)} of {scene.founders} alive"
     stamp(image, lettering(progress, 14, MUTED), SCREEN, y, 1)
     mean = scene.town.mean_prosperity if scene.town else None
-    label, score = ("Prosperity", scene.prosperity) if mean is None else ("Mean prosperity", mean)
+    label, score = ("Prosperity", scene.prosperity) if mean is None else (scene.mean_label, mean)
     stamp(image, lettering(label, 18), _LEFT, y, 0)
     stamp(image, lettering(f"{score:.1f}", 24, bold=True), _RIGHT, y, 1)
 

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from gymnasium import Env
+from pettingzoo import AECEnv, ParallelEnv
 
 from ..engine.data.kinds import NO_PROFESSION, NOBODY, PILLARS, PROFESSIONS, Event
 from ..engine.data.state import Array
@@ -15,6 +17,7 @@ from ..scenarios.config import Config
 from .signs import sign_of
 
 Amounts = Mapping[str, int]  # by good
+Watched = AECEnv | ParallelEnv | Env | LiveWorld  # an environment of one world, under any wrappers, or that world
 
 
 class Figure(NamedTuple):
@@ -98,6 +101,11 @@ class Scene(NamedTuple):
     town: Town | None
 
     @property
+    def mean_label(self) -> str:
+        """Once all have died, the mean is the score, in which the turns that were left count as 0."""
+        return "Mean prosperity" if self.stage.figures else f"Mean of {self.max_turns} turns"
+
+    @property
     def progress(self) -> list[Progress]:
         stage, works = self.stage, []
         for kind, needs in stage.works.items():
@@ -106,6 +114,16 @@ class Scene(NamedTuple):
             delivered = {good: stock.get(good, 0) for good in needs}
             works.append(Progress(kind, delivered, needs, bool(site), bool(site and site.condition >= 1)))
         return works
+
+
+def world_in(env: Watched) -> LiveWorld:
+    if isinstance(env, LiveWorld):
+        return env
+    game = getattr(env, "unwrapped", None)
+    if game is None or not hasattr(game, "world"):
+        raise ValueError(f"expected a Settlement environment of one world, not {env!r:.80}")
+    game._require_reset("render")
+    return game.world
 
 
 def has_a_town_panel(config: Config) -> bool:
@@ -132,7 +150,8 @@ def clock(day: int, hour: int) -> str:
     return f"Day {day}, {hour:02}:00"
 
 
-def scene_of(world: LiveWorld) -> Scene:
+def scene_of(env: Watched) -> Scene:
+    world = world_in(env)
     config, names = world.config, world.codec.vocabulary
     buildings = world.buildings[["kind", "x", "y", "owner", "durability", "stock"]].tolist()
     structures = [

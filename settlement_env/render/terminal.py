@@ -6,13 +6,12 @@ from collections.abc import Iterator
 from PIL import ImageColor
 
 from ..engine.data.kinds import FIRST_DEPOSIT, TERRAINS
-from ..runtime.world import LiveWorld
 from ..scenarios import TERRAIN_SYMBOLS
 from .camera import aim
 from .painter import Pane
 from .palette import INK, TERRAIN_COLOURS, WHITE, seat_colour, thing_colour
 from .pen import shade
-from .scene import Progress, Scene, Stage, scene_of
+from .scene import Progress, Scene, Stage, Watched, scene_of
 
 # Deposits are in small letters and buildings in capitals, so the map still reads with its colours stripped.
 _THING_SYMBOLS = {
@@ -30,9 +29,9 @@ _GROUND_SYMBOLS = {name: symbol for symbol, name in TERRAIN_SYMBOLS.items()}
 _RESET = "\x1b[0m"
 
 
-def ansi(world: LiveWorld) -> str:
+def ansi(env: Watched) -> str:
     """The part of the map that `frame` would show, under a status line and over a legend."""
-    scene = scene_of(world)
+    scene = scene_of(env)
     stage = scene.stage
     pillars = ", ".join(f"{name} {level:.2f}" for name, level in scene.pillars.items())
     lines = [
@@ -54,7 +53,7 @@ def _town_lines(scene: Scene) -> Iterator[str]:
     if not (town := scene.town):
         return
     if town.mean_prosperity is not None:
-        yield f"Mean prosperity {town.mean_prosperity:.1f}"
+        yield f"{scene.mean_label} {town.mean_prosperity:.1f}"
     if scene.stage.works:
         yield f"Age {town.age}: " + "; ".join(f"{work.kind} {_state_of(work)}" for work in scene.progress)
     if town.shelves:

@@ -4,12 +4,11 @@ from PIL import Image, ImageDraw
 
 from ..engine.data.shapes import VIEW_RADIUS
 from ..runtime.percept import Percept
-from ..runtime.world import LiveWorld
 from .frames import add_clock
 from .painter import Pane, paint
 from .palette import FOG, GOLD, INK, MUTED, PAPER
 from .pen import lettering, stamp
-from .scene import clock, day_of, scene_of, stage_seen
+from .scene import Watched, clock, day_of, scene_of, stage_seen
 
 VIEW_SIZE = 512
 _BORDER = 36  # holds the coordinates, and the clock
@@ -39,9 +38,9 @@ def agent_view(percept: Percept) -> Image.Image:
     return image
 
 
-def overview(world: LiveWorld, pixels: int = 8) -> Image.Image:
+def overview(env: Watched, pixels: int = 8) -> Image.Image:
     """The whole map at so many pixels a cell, with a grid, and the time of day in a corner."""
-    scene = scene_of(world)
+    scene = scene_of(env)
     width, height = scene.stage.size
     if pixels < 1 or width * height * pixels**2 > MAX_OVERVIEW_PIXELS:
         raise ValueError(

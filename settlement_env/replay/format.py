@@ -16,7 +16,7 @@ from ..runtime.goods import NO_GOODS, Goods
 from ..scenarios.fields import MAX_SIZE
 
 FORMAT = "settlement-replay"
-PLAIN_VERSION, TOWN_VERSION = VERSIONS = (1, 2)  # a file has the second only if it needs it, so older readers read more
+VERSION = 2
 THOUSANDTHS = 1000  # tables hold whole numbers, so scores are kept in these
 DEPOSIT_STEP = 256  # a cell of the deposits table is its resource, counted from 1, plus this times its amount
 AGENT_FIELDS = ("alive", "x", "y", "energy", "profession", "level", "sight")
@@ -136,7 +136,7 @@ class Turn(Part):
     incidents: list[Incident]
     age: int = 1
     till: int = 0
-    mean_prosperity: float | None = None  # so far, where that is the score
+    mean_prosperity: float | None = None  # where that is the score: so far, or of all `max_cycles` once it is over
     notes: dict[int, dict[str, Any]] = Field(default_factory=dict)  # by seat
 
 

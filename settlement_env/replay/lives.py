@@ -38,7 +38,7 @@ def lives_in(replay: Replay, seats: list[int]) -> Iterator[Life]:
             if life.terminated:
                 continue
             life.observations.append(world.percept(seat).observation)
-            life.rewards += [results.reward.item(seat)] * bool(life.actions)
+            life.rewards += [results.reward.item(seat)] if life.actions else []
             life.terminated = results.terminated.item(seat)
         for act in following.acts if following else ():
             if act.seat in lives:

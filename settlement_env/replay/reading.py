@@ -5,6 +5,7 @@ import json
 import os
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,7 +22,7 @@ from .format import (
     ENJOYMENT_COLUMN,
     FORMAT,
     SCORE_COLUMN,
-    VERSIONS,
+    VERSION,
     Header,
     Turn,
     apply_changes,
@@ -55,8 +56,28 @@ def load_replay(source: ReplaySource) -> Replay:
     """A file that a crash cut short is read up to its last whole turn."""
     if isinstance(source, Replay):
         return source
+    with _refusing(source):
+        lines = _whole_lines(source)
+        replay = Replay(_header(next(lines, None)), [Turn.model_validate(line) for line in lines])
+        if not replay.turns:
+            raise ValueError("was cut off before its first turn")
+        try:
+            _check(replay)
+        except (ValueError, LookupError) as error:
+            raise ValueError(f"is damaged: {error}") from None
+    return replay
+
+
+def load_header(path: str | os.PathLike[str]) -> Header:
+    """Without reading the turns."""
+    with _refusing(path):
+        return _header(next(_whole_lines(path), None))
+
+
+@contextmanager
+def _refusing(source: str | os.PathLike[str]) -> Iterator[None]:
     try:
-        return _read(source)
+        yield
     except FileNotFoundError:
         raise ValueError(f"there is no replay file {source}") from None
     except (gzip.BadGzipFile, zlib.error, json.JSONDecodeError, UnicodeDecodeError, RecursionError):
@@ -67,21 +88,13 @@ def load_replay(source: ReplaySource) -> Replay:
         raise ValueError(f"{source} {error}") from None
 
 
-def _read(path: str | os.PathLike[str]) -> Replay:
-    lines = _whole_lines(path)
-    first = next(lines, None)
-    if not isinstance(first, dict) or first.get("format") != FORMAT:
+def _header(line: object) -> Header:
+    if not isinstance(line, dict) or line.get("format") != FORMAT:
         raise ValueError("is not a Settlement replay, or was cut off before its first turn")
-    if first.get("version") not in VERSIONS:
-        raise ValueError(f"has format version {first.get('version')!r:.20}, and this Settlement reads {VERSIONS}")
-    replay = Replay(Header.model_validate(first), [Turn.model_validate(line) for line in lines])
-    if not replay.turns:
-        raise ValueError("was cut off before its first turn")
-    try:
-        _check(replay)
-    except (ValueError, LookupError) as error:
-        raise ValueError(f"is damaged: {error}") from None
-    return replay
+    if line.get("version") not in range(1, VERSION + 1):
+        raise ValueError(f"has format version {line.get('version')!r:.20}, and this Settlement reads 1 to {VERSION}")
+    # Version 2 added only what a town needs, so a file of version 1 is one of version 2 without a town.
+    return Header.model_validate(line | {"version": VERSION})
 
 
 def _whole_lines(path: str | os.PathLike[str]) -> Iterator[Any]:

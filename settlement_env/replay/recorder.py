@@ -16,7 +16,7 @@ from ..engine.data.records import names_along
 from ..engine.data.state import Array
 from ..engine.data.vocabulary import Vocabulary
 from ..errors import naming
-from ..render.scene import day_of, has_a_town_panel, needs_of, town_of
+from ..render.scene import Watched, day_of, has_a_town_panel, needs_of, town_of, world_in
 from ..runtime.action import Action
 from ..runtime.orders import Codec
 from ..runtime.world import LiveWorld
@@ -30,10 +30,9 @@ from .format import (
     DEPOSIT_STEP,
     ENJOYMENT_COLUMN,
     FORMAT,
-    PLAIN_VERSION,
     SCORE_COLUMN,
     THOUSANDTHS,
-    TOWN_VERSION,
+    VERSION,
     Header,
     Names,
     Scales,
@@ -62,14 +61,14 @@ _INCIDENTS: dict[int, str | None] = {
 
 
 class Recorder:
-    """Begin it on a world that has just been reset, and call `record` after each turn.
+    """Begin it on an environment that has just been reset, and call `record` after each turn.
 
     Each turn is flushed as it is recorded, so a crash loses none that was.
     """
 
-    def __init__(self, path: str | os.PathLike[str], world: LiveWorld, players: Sequence[str] | None = None) -> None:
+    def __init__(self, path: str | os.PathLike[str], env: Watched, players: Sequence[str] | None = None) -> None:
         self.path = Path(path)
-        self._chronicle = Chronicle(world, players)
+        self._chronicle = Chronicle(world_in(env), players)
         self.path.parent.mkdir(parents=True, exist_ok=True)
         self._file = gzip.GzipFile(self.path, "wb", compresslevel=5, mtime=0)
         self._write(self._chronicle.header.model_dump(exclude_defaults=True))
@@ -102,7 +101,7 @@ class Chronicle:
 
     def __init__(self, world: LiveWorld, players: Sequence[str] | None = None) -> None:
         if world.turn or len(world.history) > 1:
-            raise ValueError("a replay must begin with its episode; reset the world first")
+            raise ValueError("a replay must begin with its episode; call reset() first")
         self.header = _header(world, players)
         self._world = world
         self._tables = self.header.empty_tables()
@@ -148,7 +147,7 @@ def _header(world: LiveWorld, players: Sequence[str] | None) -> Header:
     town = _town_rules(config) if has_a_town_panel(config) else None
     return Header(
         format=FORMAT,
-        version=TOWN_VERSION if town else PLAIN_VERSION,
+        version=VERSION,
         scenario=scenario.name,
         seed=world.seed,
         players=list(map(str, players)),

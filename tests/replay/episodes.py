@@ -111,6 +111,16 @@ def record_town(path, after_turn=None):
     return path
 
 
+def record_dying_town(path):
+    """Its one founder dies of thirst on turn 4 of 16."""
+    world = drawn_town(agent(3, 6), max_cycles=16, thirst_hours=4, meal_interval=99)
+    with Recorder(path, world) as recorder:
+        while not world.over:
+            world.step({})
+            recorder.record()
+    return path
+
+
 def rewrite(path, change):
     """Apply `change` to the list of a replay's lines."""
     lines = [json.loads(line) for line in gzip.decompress(path.read_bytes()).splitlines()]

@@ -12,7 +12,15 @@ from PIL import Image
 from settlement_env import Action
 from settlement_env.replay import Recorder, load_replay, write_page
 from tests.helpers import ROOT, agent, building, deposit, drawn
-from tests.replay.episodes import MARKUP, record_chatter, record_drought, record_random, record_story, rewrite
+from tests.replay.episodes import (
+    MARKUP,
+    record_chatter,
+    record_drought,
+    record_dying_town,
+    record_random,
+    record_story,
+    rewrite,
+)
 
 pytestmark = pytest.mark.slow
 sync_api = pytest.importorskip("playwright.sync_api")
@@ -422,3 +430,15 @@ def test_a_released_replay_opens_whole(view, tmp_path, of_other_rules):
     expect(page.locator("#feed")).to_contain_text("0 traded 5 wood to 1 for 5 food")
     expect(page.locator("#prompt")).to_contain_text("prompt 3")
     assert ("3 hours without water" in page.inner_text("#agent-facts")) != of_other_rules
+
+
+def test_the_mean_of_a_town_that_dies_early_is_of_the_turns_shown_and_its_score_is_given_apart(view, tmp_path):
+    replay = record_dying_town(tmp_path / "dying.replay")
+    lived, page = sum(turn.prosperity for turn in load_replay(replay).turns[1:]), view(replay)
+    expect(page.locator("#final-score")).to_be_hidden()
+    go_to(page, 4)
+    for _ in ("the settlement", "its one founder"):
+        expect(page.locator("#prosperity")).to_have_text(f"{lived / 4:.1f}")
+        expect(page.locator("#final-score")).to_contain_text(f"over all 16 turns is {lived / 16:.1f}")
+        expect(page.locator("#roster b")).to_have_text(f"{lived / 4:.0f}")
+        page.click("#roster .row")

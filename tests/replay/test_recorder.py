@@ -1,12 +1,18 @@
 import gzip
+import json
+from functools import partial
 
 import numpy as np
 import pytest
 
-from settlement_env import Action
+from settlement_baselines import IdleAgent
+from settlement_env import Action, parallel_env, vector_env
+from settlement_env.render import ansi, frame, overview
 from settlement_env.replay import Recorder, load_replay, verify
 from settlement_env.replay.format import DEPOSIT_STEP
 from settlement_env.spaces import THINGS
+from settlement_wrappers.one_hot import with_one_hot_view
+from settlement_wrappers.single_agent import SingleAgentEnv
 from tests.helpers import ROOT, agent, drawn, wait
 from tests.replay.episodes import MARKUP, PLAYERS, record_random, record_story
 
@@ -56,9 +62,32 @@ def test_the_same_episode_gives_the_same_bytes(path):
     assert record_story(path).read_bytes() == first
 
 
-def test_a_game_of_rules_version_1_is_written_as_it_was_released(path):
-    sample = ROOT / "tests/samples/replay-v1.replay"
-    assert gzip.decompress(record_story(path).read_bytes()) == gzip.decompress(sample.read_bytes())
+def test_only_the_newest_version_is_written_and_the_first_opens_as_the_same_replay(path):
+    assert json.loads(gzip.decompress(record_story(path).read_bytes()).splitlines()[0])["version"] == 2
+    written, stored = load_replay(path), load_replay(ROOT / "tests/samples/replay-v1.replay")
+    assert written.turns == stored.turns
+    assert written.header.model_dump(exclude={"config"}) == stored.header.model_dump(exclude={"config"})
+
+
+@pytest.mark.parametrize("kind", ["parallel", "one seat"])
+def test_a_wrapped_environment_is_recorded_and_drawn_once_it_is_reset(path, kind):
+    options = {"scenario": "village", "max_cycles": 1, "render_mode": "rgb_array"}
+    if kind == "parallel":
+        env, action = parallel_env(action_mode="flat", num_agents=1, **options), {"agent_0": 0}
+    else:
+        env, action = SingleAgentEnv(IdleAgent, **options), 0
+    env = with_one_hot_view(env)
+    for use in (partial(Recorder, path), frame, overview, ansi):
+        with pytest.raises(RuntimeError, match="call reset"):
+            use(env)
+        with pytest.raises(ValueError, match="environment of one world"):
+            use(vector_env(scenario="village"))
+    env.reset(seed=0)
+    with Recorder(path, env) as recorder:
+        env.step(action)
+        recorder.record()
+    assert load_replay(path).complete and (frame(env) == env.render()).all()
+    assert "turn 1 of 1" in ansi(env) and overview(env, 1).width == env.unwrapped.scenario.width
 
 
 def test_each_turn_is_on_disk_before_the_recorder_is_closed(path):
@@ -101,6 +130,6 @@ def test_a_recorder_that_cannot_begin_writes_nothing(path):
     with pytest.raises(ValueError, match="a name for each of the 1 seats"):
         Recorder(path, world, ["one", "two"])
     wait(world, 1)
-    with pytest.raises(ValueError, match="reset the world first"):
+    with pytest.raises(ValueError, match="call reset"):
         Recorder(path, world)
     assert not path.exists()

@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 
-from settlement_env.replay import load_replay, replay_frames, verify
+from settlement_env.render import ansi
+from settlement_env.replay import load_replay, replay_frames, resimulated, verify
 from settlement_env.replay.film import signs_in
 from tests.helpers import ROOT
-from tests.replay.episodes import record_town, rewrite
+from tests.replay.episodes import record_dying_town, record_town, rewrite
 
 
 @pytest.fixture
@@ -62,6 +63,16 @@ def test_an_act_at_a_site_is_told_as_the_agent_heard_it(town):
 def test_a_changed_town_does_not_verify(town, change, cause):
     with pytest.raises(ValueError, match=cause):
         verify(rewrite(town, change))
+
+
+def test_the_score_of_a_town_that_dies_early_is_labelled_with_the_turns_that_it_is_over(settlement, tmp_path):
+    replay = load_replay(record_dying_town(tmp_path / "a.replay"))
+    score, (*_, world) = sum(turn.prosperity for turn in replay.turns[1:]) / 16, resimulated(replay)
+    assert world.turn == 4 and f"Mean of 16 turns {score:.1f}" in ansi(world)
+    assert f"{score:.1f} as a mean over 16 turns" in settlement("view", "a.replay")[1]
+    dry = ("--set", "max_cycles=40", "--set", "thirst_hours=4", "--set", "meal_interval=99", "--no-gif")
+    told = settlement("play", "--scenario", "town", "--players", "idle", *dry)[1]
+    assert "means over 40 turns; all dead after 4" in " ".join(told.split())
 
 
 def test_a_film_without_nights_may_still_end_in_one(town):

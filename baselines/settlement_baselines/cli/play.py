@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 from rich.table import Table
 
-from settlement_env import Result, load_scenario
+from settlement_env import Config, Result, load_scenario
 from settlement_env.runners.match import Match
 from settlement_env.spaces import PILLARS
 from settlement_wrappers import LLMSettings
@@ -86,12 +86,16 @@ def command(
     if as_json:
         print_json(asdict(result) | {"files": paths})
     else:
-        _print_scores(result, chosen.config.table.score.over_time)
+        _print_scores(result, chosen.config)
         console().print("Wrote", ", ".join(paths.values()), soft_wrap=True)
 
 
-def _print_scores(result: Result, over_time: bool) -> None:
-    title = f"{result.scenario}, seed {result.seed}, {'means over ' * over_time}{result.turns} turns"
+def _print_scores(result: Result, config: Config) -> None:
+    over_time = config.table.score.over_time
+    span = f"means over {config.max_cycles} turns" if over_time else f"{result.turns} turns"
+    if over_time and result.turns < config.max_cycles:
+        span += f"; all dead after {result.turns}"
+    title = f"{result.scenario}, seed {result.seed}, {span}"
     table = Table("seat", "player", title=title, box=None)
     for heading in ("prosperity", *PILLARS):
         table.add_column(heading, justify="right")

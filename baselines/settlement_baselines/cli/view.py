@@ -53,7 +53,8 @@ def command(
             facts["mean_prosperity"] = last.mean_prosperity
         print_json(facts | {"page": str(page), "gif": gif and str(gif)})
     else:
-        mean = "" if last.mean_prosperity is None else f", and {last.mean_prosperity:.1f} as a mean over time"
+        turns = replay.header.scales.max_cycles if replay.complete else last.turn
+        mean = "" if last.mean_prosperity is None else f", and {last.mean_prosperity:.1f} as a mean over {turns} turns"
         lines = [
             f"{last.turn} turns{'' if replay.complete else ', cut short'}; prosperity {last.prosperity:.1f}{mean}",
             *["Verified: re-simulating gives the same episode"] * check,

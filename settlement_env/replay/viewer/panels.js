@@ -41,6 +41,11 @@ class Panels {
     byId("whose").textContent = seat === null ? measure : `${measure} of agent ${seat}`;
     byId("now").textContent = replay.scoredOverTime ? `now ${prosperity.toFixed(1)}` : "";
     byId("prosperity").textContent = score.toFixed(1);
+    const share = replay.sharePlayed();
+    byId("final-score").hidden = share === 1;
+    byId("final-score").textContent =
+      `Nobody lived past turn ${replay.at}, so the score over all ${replay.scales.max_cycles} turns is ` +
+      `${(score * share).toFixed(1)}.`;
     byId("pillars").replaceChildren(
       ...replay.names.pillars.map((name, at) =>
         element("span", {}, swatch(art.pillarColours[name]), name, element("b", {}, pillars[at].toFixed(2))),
@@ -113,7 +118,8 @@ class Panels {
     rewrite(row.plight, agent.alive ? thirst : "dead ");
     for (const [good, bar] of row.joys)
       fill(bar, stranger ? 0 : agent[art.enjoymentColumns[good]] / replay.thousandths);
-    rewrite(row.score, stranger ? "?" : Math.round(agent[replay.scoreColumn] / replay.thousandths));
+    const score = agent[replay.scoreColumn] / replay.thousandths / replay.sharePlayed();
+    rewrite(row.score, stranger ? "?" : Math.round(score));
     fill(row.energy, stranger ? 0 : agent.energy / replay.scales.max_energy);
   }
 }

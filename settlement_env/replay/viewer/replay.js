@@ -148,10 +148,18 @@ class Replay {
 
   // For each turn, the score so far, the prosperity and the pillars of one seat or, given null, of the settlement.
   scores(seat) {
-    if (seat === null)
-      return this.turns.map((turn) => [turn.mean_prosperity ?? turn.prosperity, turn.prosperity, ...turn.pillars]);
     const names = [this.scoreColumn, "prosperity", ...this.names.pillars];
-    return this.#atEveryTurn(() => names.map((name) => this.#agentValue(seat, name) / this.thousandths));
+    const stored =
+      seat === null
+        ? this.turns.map((turn) => [turn.mean_prosperity ?? turn.prosperity, turn.prosperity, ...turn.pillars])
+        : this.#atEveryTurn(() => names.map((name) => this.#agentValue(seat, name) / this.thousandths));
+    return stored.map(([score, ...rest], turn) => [score / this.sharePlayed(turn), ...rest]);
+  }
+
+  // The last turn of a town that died early stores final scores, in which the turns that were left count as 0.
+  // They are this share of the means so far.
+  sharePlayed(turn = this.at) {
+    return this.scoredOverTime && this.turns[turn].over ? turn / this.scales.max_cycles : 1;
   }
 
   get scoredOverTime() {
