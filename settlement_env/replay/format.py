@@ -7,12 +7,12 @@ import base64
 from typing import Annotated, Any
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo
 
 from ..engine.data.shapes import MAX_AGENTS, MAX_BUILDING_KINDS, MAX_BUILDINGS, MAX_GOODS
 from ..engine.data.state import Array
 from ..runtime.action import Action, Position
-from ..runtime.goods import NO_GOODS, Goods
+from ..runtime.goods import NO_GOODS, Goods, bundle_type
 from ..scenarios.fields import MAX_SIZE
 
 FORMAT = "settlement-replay"
@@ -26,6 +26,14 @@ SCORE_COLUMN, ENJOYMENT_COLUMN = "score so far", "enjoyment of {}"
 
 Whole = Annotated[int, Field(ge=-(2**31), lt=2**31)]
 Count = Annotated[int, Field(ge=1)]
+
+
+def _named(units: Goods, info: ValidationInfo) -> Goods:
+    """The context of validation is the names of the replay's goods."""
+    return bundle_type(info.context)(units) if info.context else units
+
+
+NamedGoods = Annotated[Goods, AfterValidator(_named)]
 
 
 class Part(BaseModel):
@@ -101,11 +109,11 @@ class Act(Part):
     kind: str | None = None
     position: Position | None = None
     partner: int | None = None
-    give: Goods = NO_GOODS
-    take: Goods = NO_GOODS
+    give: NamedGoods = NO_GOODS
+    take: NamedGoods = NO_GOODS
     message: str = ""
     outcome: str
-    moved: Goods = NO_GOODS  # the change in its inventory
+    moved: NamedGoods = NO_GOODS  # the change in its inventory
     told: str  # the outcome, in the words that the agent was given
 
     @property

@@ -48,8 +48,7 @@ def lives_in(replay: Replay, seats: list[int]) -> Iterator[Life]:
 
 def _entries(world: LiveWorld, seat: int, action: Action) -> tuple[int, int]:
     percept = world.percept(seat)
-    bundle = world.codec.bundle
-    action = action._replace(message="", give=bundle(action.give), take=bundle(action.take))
+    action = action._replace(message="")
     mask = percept.observation["action_mask"]
     legal, entries = percept.legal_actions, np.flatnonzero(mask).tolist()
     if action in legal:

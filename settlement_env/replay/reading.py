@@ -58,7 +58,9 @@ def load_replay(source: ReplaySource) -> Replay:
         return source
     with _refusing(source):
         lines = _whole_lines(source)
-        replay = Replay(_header(next(lines, None)), [Turn.model_validate(line) for line in lines])
+        header = _header(next(lines, None))
+        goods = tuple(header.names.resources)
+        replay = Replay(header, [Turn.model_validate(line, context=goods) for line in lines])
         if not replay.turns:
             raise ValueError("was cut off before its first turn")
         try:

@@ -3,16 +3,18 @@ import gzip
 import json
 import shutil
 from itertools import chain
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from settlement_baselines import IdleAgent, MenuPlanner, PlannerAgent, RandomAgent
-from settlement_env import Action, Agent, load_scenario, parallel_env, play
+from settlement_env import Action, Agent, draw_scenario, load_scenario, parallel_env, play
 from settlement_env.replay import load_replay
 from settlement_env.rules import nearest_on_menu
-from settlement_env.text import from_json, parse_reply
+from settlement_env.text import to_json
 from settlement_wrappers import LLMPolicy
+from settlement_wrappers.llm.formats import Format
 from settlement_wrappers.recording import record_replays
 from tests.helpers import ROOT, agent, drawn_scenario, run_doc
 from tests.llm_server import WAIT, LLMServer, act
@@ -125,18 +127,66 @@ def test_the_code_in_the_docs_gives_each_lifes_return(settlement):
     )
 
 
-def test_chats_are_a_models_own_usable_calls_and_a_scripts_play_in_words(settlement):
-    with LLMServer("no", act("wait_for", turns=2), "no", "no", WAIT) as server:
-        players = [LLMPolicy("m", base_url=server.url, errands=True, persona="Be bold."), PlannerAgent(1)]
-        play(players, seed=0, scenario="village", max_cycles=4, replay="a.replay")
-    assert settlement("export", "a.replay", "--chat", "chats.jsonl")[0] == 0
+def chats_of(settlement, replay):
+    status, _, errors = settlement("export", replay, "--chat", "chats.jsonl")
+    assert status == 0, errors
     with open("chats.jsonl", encoding="utf-8") as file:
-        chats = list(map(json.loads, file))
-    models, scripts = ([each["messages"] for each in chats if each["metadata"]["seat"] == seat] for seat in (0, 1))
-    assert [each[:2] for each in models] == [server.requests[call]["messages"] for call in (0, 4)]
-    assert [each[2]["content"] for each in models] == [act("wait_for", turns=2), WAIT]
-    played = [each.action for turn in load_replay("a.replay").turns for each in turn.acts if each.seat == 1]
-    assert [from_json(parse_reply(each[2]["content"])) for each in scripts] == played
-    assert "Turn 3," in scripts[3][1]["content"]
-    sample = json.loads((SAMPLES / "chats-v1.jsonl").read_text())
-    assert sample.keys() == chats[0].keys() and sample["metadata"].keys() == chats[0]["metadata"].keys()
+        return list(map(json.loads, file))
+
+
+def test_chats_are_a_models_own_usable_calls(settlement):
+    with LLMServer("no", act("wait_for", turns=2), "no", "no", WAIT) as server:
+        player = LLMPolicy("m", base_url=server.url, errands=True, persona="Be bold.")
+        play([player], seed=0, scenario="village", max_cycles=4, replay="a.replay")
+    chats = chats_of(settlement, "a.replay")
+    assert [each["prompt"] for each in chats] == [server.requests[call]["messages"] for call in (0, 4)]
+    replies = act("wait_for", turns=2), WAIT
+    assert [each["completion"] for each in chats] == [[{"role": "assistant", "content": each}] for each in replies]
+    first, newest = (json.loads((SAMPLES / f"chats-v{version}.jsonl").read_text()) for version in (1, 2))
+    assert newest.keys() == chats[0].keys() and first["metadata"].keys() == chats[0]["metadata"].keys()
+
+
+@pytest.mark.parametrize(
+    ("player", "scenario", "turns"),
+    [(PlannerAgent, "village", 36), (RandomAgent, "town", 12), (RandomAgent, "wilds", 12)],
+)
+def test_a_scripts_play_is_put_into_words_with_the_goods_of_its_table(settlement, player, scenario, turns):
+    scenario = load_scenario(scenario, num_agents=4, max_cycles=turns)
+    play([player(seat) for seat in range(4)], seed=0, scenario=scenario, replay="a.replay")
+    acts = [each for turn in load_replay("a.replay").turns for each in turn.acts if each.outcome != "illegal"]
+    assert any(any(each.give) for each in acts)
+    chats, config = chats_of(settlement, "a.replay"), draw_scenario(scenario, 0).config
+    assert [json.loads(each["completion"][0]["content"]) for each in chats] == [to_json(each.action) for each in acts]
+    assert all(each.give["water"] == each.give[3] for each in acts if any(each.give))
+    assert chats[0]["prompt"][0]["content"] == Format().system_prompt(config)
+    assert len({each["prompt"][1]["content"] for each in chats}) == len(chats)
+
+
+def test_events_are_as_released_and_replays_of_other_goods_share_the_file(settlement):
+    for version in (1, 2):
+        shutil.copy(SAMPLES / f"replay-v{version}.replay", ".")
+    assert settlement("export", "replay-v2.replay", "--events", "town.csv")[0] == 0
+    assert Path("town.csv").read_bytes() == (SAMPLES / "events-v1.csv").read_bytes()
+    assert settlement("export", "replay-v1.replay", "replay-v2.replay", "--events", "both.csv")[0] == 0
+    town, both = (list(csv.DictReader(Path(name).read_text().splitlines(True))) for name in ("town.csv", "both.csv"))
+    assert both[-len(town) :] == town and (both[0]["give_wood"], both[0]["give_planks"]) == ("0", "")
+
+
+def test_a_replay_is_written_out_before_the_next_is_read(settlement, tmp_path, monkeypatch):
+    for seed in range(3):
+        play(
+            [RandomAgent(seat) for seat in range(8)],
+            seed=seed,
+            scenario="village",
+            max_cycles=24,
+            replay=f"{seed}.replay",
+        )
+    sizes = []
+
+    def loading(file):
+        sizes.append([draft.stat().st_size for draft in sorted(tmp_path.glob(".*.part"))])
+        return load_replay(file)
+
+    monkeypatch.setattr("settlement_env.replay.load_replay", loading)
+    assert settlement("export", ".", "--events", "e.csv", "--chat", "c.jsonl")[0] == 0
+    assert np.shape(sizes) == (3, 2) and (np.diff(sizes, axis=0) > 0).all()

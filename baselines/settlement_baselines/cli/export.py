@@ -1,7 +1,7 @@
 """`settlement export`: replays as data."""
 
 import hashlib
-import json
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
@@ -22,58 +22,55 @@ def command(
     as_json: JsonOption = False,
 ) -> None:
     """Turn replays into steps for imitation and offline RL, a table of events, and chats for fine-tuning."""
-    from settlement_env.replay import load_replay
+    from settlement_env.replay import load_header, load_replay
 
-    from ..export.chats import chats_in
-    from ..export.steps import Steps, events_in
-    from ..output import Row, as_csv
+    from ..export.chats import Chats
+    from ..export.events import Events
+    from ..export.steps import Steps
 
-    outputs = {
-        kind: Output(path, kind) for kind, path in (("steps", steps), ("events", events), ("chat", chat)) if path
-    }
-    if not outputs or len({output.path for output in outputs.values()}) < len(outputs):
+    paths = {kind: path for kind, path in (("steps", steps), ("events", events), ("chat", chat)) if path}
+    if not paths or len({path.resolve() for path in paths.values()}) < len(paths):
         raise ValueError(
             "say what to write: --steps FILE.npz, --events FILE.csv or --chat FILE.jsonl, each its own file"
         )
     files = _found(replays)
-    for output in outputs.values():
-        output.claim()
-
-    lived, rows, players = Steps(), list[Row](), dict[str, None]()
-    chats: list[str] = []
-    with progress() as bar:
-        for file in bar.track(files, description="Reading"):
-            replay = load_replay(file)
-            players |= dict.fromkeys(replay.header.players)
-            seats = [seat for seat, name in enumerate(replay.header.players) if not player or name in player]
-            try:
-                if steps and seats:
-                    lived.add(str(file), replay, seats)
-                chats += map(json.dumps, chats_in(str(file), replay, seats)) if chat and seats else ()
-            except ValueError as error:
-                raise ValueError(f"{file}: {error}") from None
-            rows += events_in(str(file), replay, seats) if events and seats else ()
+    players = dict.fromkeys(name for file in files for name in load_header(file).players)
     for name in set(player or ()) - players.keys():
         raise ValueError(unknown("player", name, players))
-    if not (lived.count or rows or chats):
-        raise ValueError("no turn was played in those replays")
 
-    facts: dict[str, object] = {"replays": len(files)}
+    with ExitStack() as writing, progress() as bar:
+        opened = {kind: writing.enter_context(Output(path, kind).open()) for kind, path in paths.items()}
+        lives = Steps(opened["steps"]) if steps else None
+        rows = Events(opened["events"], map(load_header, files)) if events else None
+        chats = Chats(opened["chat"]) if chat else None
+        writers = [each for each in (lives, rows, chats) if each]
+        for file in bar.track(files, description="Reading"):
+            replay = load_replay(file)
+            seats = [seat for seat, name in enumerate(replay.header.players) if not player or name in player]
+            try:
+                for writer in writers if seats else ():
+                    writer.add(str(file), replay, seats)
+            except ValueError as error:
+                raise ValueError(f"{file}: {error}") from None
+        if not any(writer.count for writer in writers):
+            raise ValueError("no turn was played in those replays")
+        if lives:
+            lives.finish()
+
+    facts = {"replays": len(files)}
     lines = [f"Replays read: {len(files):,}"]
-    if steps:
-        outputs["steps"].write(lived.to_bytes())
-        facts |= {"lives": lived.lives, "steps": lived.count, "without_flat_form": lived.off_the_menu}
-        share = lived.off_the_menu / max(lived.count, 1)
-        lines.append(f"Wrote {lived.count:,} steps of {lived.lives:,} lives to {steps}")
-        lines.append(f"Actions with no flat form: {lived.off_the_menu:,} ({share:.1%})")
-    if events:
-        outputs["events"].write(as_csv(rows))
-        facts["events"] = len(rows)
-        lines.append(f"Wrote {len(rows):,} events to {events}")
-    if chat:
-        outputs["chat"].write("".join(f"{line}\n" for line in chats).encode())
-        facts["chats"] = len(chats)
-        lines.append(f"Wrote {len(chats):,} chats to {chat}")
+    if lives:
+        facts |= {"lives": lives.lives, "steps": lives.count, "without_flat_form": lives.without_flat_form}
+        share = lives.without_flat_form / max(lives.count, 1)
+        lines.append(f"Wrote {lives.count:,} steps of {lives.lives:,} lives to {steps}")
+        lines.append(f"Actions with no flat form: {lives.without_flat_form:,} ({share:.1%})")
+    if rows:
+        facts["events"] = rows.count
+        lines.append(f"Wrote {rows.count:,} events to {events}")
+    if chats:
+        facts["chats"] = chats.count
+        lines.append(f"Wrote {chats.count:,} chats to {chat}")
+        lines.append("Train on them whole: in TRL, pass SFTConfig(max_length=None)")
     print_json(facts) if as_json else console().print("\n".join(lines), soft_wrap=True)
 
 
@@ -81,8 +78,8 @@ def _found(paths: list[Path]) -> list[Path]:
     """Each once, even if it is there under two names, as the latest of `settlement play` is."""
     files: dict[bytes, Path] = {}
     for path in paths:
-        within = sorted(path.rglob("*.replay")) if path.is_dir() else [path] * path.is_file()
-        if not within:
+        within = sorted(path.rglob("*.replay")) if path.is_dir() else [path]
+        if not (within and path.exists()):
             raise ValueError(f"there is no replay {'in' if path.is_dir() else 'file'} {path}")
         for file in within:
             with file.open("rb") as content:

@@ -1,46 +1,71 @@
-"""Replays as chats, for fine-tuning a language model. docs/export.md describes them."""
+"""Replays as chats, in the prompt-completion form of TRL, for fine-tuning. docs/export.md describes them."""
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import zip_longest
+from typing import BinaryIO
 
 from settlement_env import AgentState
-from settlement_env.replay import Replay
-from settlement_env.replay.checking import resimulated
+from settlement_env.replay import Replay, resimulated
 from settlement_env.text import to_json
 from settlement_env.text.actions import Json
 from settlement_wrappers.llm.formats import Format
 from settlement_wrappers.llm.seat import Seat
 
-CHAT_VERSION = 1
+CHAT_VERSION = 2
 
 
-def chats_in(name: str, replay: Replay, seats: list[int]) -> Iterator[Json]:
+class Chats:
+    """Writes each replay's chats as it is added."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file, self.count = file, 0
+
+    def add(self, name: str, replay: Replay, seats: list[int]) -> None:
+        for chat in _chats(name, replay, seats):
+            self._file.write(json.dumps(chat).encode() + b"\n")
+            self.count += 1
+
+
+def _chats(name: str, replay: Replay, seats: list[int]) -> Iterator[Json]:
     """One for each usable decision. A model's is as it was asked and answered; a script's is put into words."""
     header, words = replay.header, Format()
-    minds, systems = {seat: Seat(words) for seat in seats}, dict[int, str]()
+    scripts = {seat: Seat(words) for seat in seats}
+    briefings: dict[int, Json] = {}  # by seat, the note that holds a model's system prompt and tools
+    rules = ""
     for world, following in zip_longest(resimulated(replay), replay.turns[1:]):
-        for act in (each for each in following.acts if each.seat in minds) if following else ():
+        rules = rules or words.system_prompt(world.config)
+        for act in (each for each in following.acts if each.seat in scripts) if following else ():
             note = following.notes.get(act.seat, {})
             if isinstance(note.get("system_prompt"), str):
-                systems[act.seat] = note["system_prompt"]
-            state, mind = AgentState._of(world, act.seat), minds[act.seat]
-            mind.look(state)
-            was_asked = act.seat in systems
-            on_an_errand = was_asked and not note.keys() >= {"prompt", "reply"}
-            if act.outcome == "illegal" or note.keys() & {"error", "fault"} or on_an_errand:
+                briefings[act.seat] = note
+            state, script = AgentState.of(world, act.seat), scripts[act.seat]
+            script.look(state)
+            if act.outcome == "illegal" or note.keys() & {"error", "fault"}:
                 continue
-            texts = (
-                (systems[act.seat], note["prompt"], note["reply"])
-                if was_asked
-                else (words.system_prompt(world.config), mind.prompt(state), json.dumps(to_json(act.action)))
-            )
-            yield {
-                "messages": [
-                    {"role": role, "content": str(text)}
-                    for role, text in zip(("system", "user", "assistant"), texts, strict=True)
-                    if text
-                ],
-                "metadata": {"version": CHAT_VERSION, "replay": name, "seed": header.seed, "turn": state.turn}
-                | {"seat": act.seat, "player": header.players[act.seat], "outcome": act.outcome},
-            }
+            if not (briefing := briefings.get(act.seat)):
+                chat = _chat(rules, script.prompt(state), json.dumps(to_json(act.action)), None)
+            elif note.keys() >= {"prompt", "reply"}:  # else it was on an errand
+                chat = _chat(briefing["system_prompt"], str(note["prompt"]), str(note["reply"]), briefing.get("tools"))
+            else:
+                continue
+            about = {"version": CHAT_VERSION, "replay": name, "seed": header.seed, "turn": state.turn, "seat": act.seat}
+            yield chat | {"metadata": about | {"player": header.players[act.seat], "outcome": act.outcome}}
+
+
+def _chat(system: str, prompt: str, reply: str, tools: list[Json] | None) -> Json:
+    """Every chat has every key, and `tools` is JSON text, since a dataset's columns have one type for all its rows."""
+    asked = [{"role": role, "content": text} for role, text in (("system", system), ("user", prompt)) if text]
+    call = _tool_call(reply) if tools else None
+    answer = {"content": "", "tool_calls": [call]} if call else {"content": reply}
+    return {"prompt": asked, "completion": [{"role": "assistant"} | answer], "tools": json.dumps(tools or [])}
+
+
+def _tool_call(reply: str) -> Json | None:
+    """A replay notes a tool call as a JSON action. A model that answered in words instead keeps them."""
+    with suppress(ValueError):
+        match json.loads(reply):
+            case {"action_type": str(name), "parameters": dict(arguments)}:
+                return {"type": "function", "function": {"name": name, "arguments": arguments}}
+    return None

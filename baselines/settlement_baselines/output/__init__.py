@@ -2,6 +2,6 @@
 
 from settlement_env.output import Output, append_line, replacing
 
-from .sheets import Row, as_csv
+from .sheets import Row, as_csv, inert
 
-__all__ = ["Output", "Row", "append_line", "as_csv", "replacing"]
+__all__ = ["Output", "Row", "append_line", "as_csv", "inert", "replacing"]
