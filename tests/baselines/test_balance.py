@@ -1,24 +1,30 @@
 import json
+import shutil
 from dataclasses import replace
 
 import pytest
 from PIL import Image
 from typer.testing import CliRunner
 
-from settlement_baselines import GreedyAgent, IdleAgent, PlannerAgent
+from settlement_baselines import FreeRiderAgent, PlannerAgent
 from settlement_baselines.agents.planner import SUB_ACTIONS
-from settlement_baselines.balance import town_tricks
+from settlement_baselines.arena import Arena
+from settlement_baselines.balance import town
 from settlement_baselines.balance.checks import CHECKS, PROVING_GROUNDS
 from settlement_baselines.balance.findings import Finding
-from settlement_baselines.balance.runs import Condition, Runs
+from settlement_baselines.balance.runs import PLANNER, Condition, Runs, bot, shipped_policy
+from settlement_baselines.balance.speculator import best_round_of_trades
+from settlement_baselines.balance.wilds import MisledPolicy
 from settlement_baselines.cli import app
 from settlement_baselines.stats import Estimate
-from settlement_env import AgentState, load_scenario
+from settlement_env import AgentState, StopRun, load_scenario, parallel_env, play
 from settlement_env.scenarios import BUILT_IN
+from tests.arena.entrants import Raises, named
 from tests.helpers import ROOT
 
-GREEDY = Condition("village", "greedy", GreedyAgent)
+GREEDY = Condition("village", "greedy", bot("greedy"))
 SHORT = {"max_cycles": 12}
+TRIO = {"max_cycles": 48, "num_agents": 3, "harmony_scale": 1e9}
 
 
 def bench(*arguments):
@@ -26,8 +32,18 @@ def bench(*arguments):
     return run.stdout
 
 
-def counting(played):
-    return lambda condition: lambda play, seeds: (played.append(seed) or play(seed) for seed in seeds)
+@pytest.fixture
+def played():
+    """The condition of each episode that `runs` has played."""
+    return []
+
+
+@pytest.fixture
+def runs(tmp_path, played):
+    def runs(seeds, overrides=SHORT, folder="runs"):
+        return Runs(seeds, tmp_path / folder, overrides, None, lambda condition, _: played.append(condition.name))
+
+    return runs
 
 
 @pytest.mark.parametrize(
@@ -45,57 +61,85 @@ def test_a_claim_is_judged_by_its_whole_interval(bounds, holds):
     assert Finding("village", "gain", Estimate(2, 1, 3), 200, **bounds).holds is holds
 
 
-def test_a_measurement_that_was_cut_short_plays_only_what_is_missing(tmp_path):
-    whole = Runs(range(3), None, SHORT)(GREEDY)
-    Runs(range(2), tmp_path, SHORT)(GREEDY)
-    [saved] = tmp_path.rglob("*.jsonl")
-    saved.write_bytes(saved.read_bytes()[:-9])
-    played = []
+def test_a_measurement_that_was_cut_short_plays_only_what_is_missing(runs, played, tmp_path):
+    whole = runs(range(3), folder="whole")(GREEDY)
+    runs(range(2))(GREEDY)
+    [damaged] = tmp_path.glob("runs/village/greedy.*/episodes/*-1.json")
+    damaged.write_bytes(damaged.read_bytes()[:-9])
+    played.clear()
     for _ in range(2):
-        resumed = Runs(range(3), tmp_path, SHORT, counting(played))(GREEDY)
-        assert resumed.seats.tolist() == whole.seats.tolist()
-    assert played == [1, 2]
+        assert runs(range(3))(GREEDY).seats.tolist() == whole.seats.tolist()
+    assert len(played) == 2 and not list(tmp_path.rglob("*.replay"))
 
 
-def test_episodes_under_other_rules_are_not_reused(tmp_path):
-    played = []
-    for turns in (6, 7):
-        Runs(range(1), tmp_path, {"max_cycles": turns}, counting(played))(GREEDY)
-    assert played == [0, 0]
+def test_episodes_under_other_rules_or_of_other_players_are_not_reused(runs, played):
+    for turns, player in ((6, PLANNER), (7, PLANNER), (7, bot("planner", without=["talk"])), (7, PLANNER)):
+        runs(range(1), {"max_cycles": turns})(Condition("village", "planner", player))
+    assert len(played) == 3
 
 
-def test_the_visitor_takes_each_seat_in_turn():
-    scores = Runs(range(3), None, {"max_cycles": 48, "num_agents": 3, "harmony_scale": 1e9})(
-        Condition("village", "one planner", IdleAgent, PlannerAgent)
+def test_a_policy_scores_as_it_does_in_the_arena(runs, tmp_path, undrawn):
+    results = Arena("ppo:village", tmp_path / "arena", seatings="copies", seeds=2, **SHORT).run(workers=0)
+    theirs = [each.entries["ppo:village"].measures for each in results.episodes if "ppo:village" in each.entries]
+    assert runs(range(2))(shipped_policy("village", "village")).prosperity == pytest.approx(
+        [each["prosperity"] for each in theirs], abs=1e-5
     )
+
+
+def test_the_visitor_takes_each_seat_in_turn(runs):
+    scores = runs(range(3), TRIO)(Condition("village", "one planner", bot("idle"), PLANNER))
     assert scores.seats.argmax(axis=1).tolist() == [0, 1, 2]
     assert (scores.visitor > scores.hosts).all()
 
 
-def test_two_visitors_are_scored_together():
-    scores = Runs(range(2, 4), None, {"max_cycles": 48, "num_agents": 3, "harmony_scale": 1e9})(
-        Condition("village", "two planners", IdleAgent, PlannerAgent, 2)
-    )
+def test_two_visitors_are_scored_together(runs):
+    scores = runs(range(2, 4), TRIO)(Condition("village", "two planners", bot("idle"), PLANNER, 2))
     assert scores.seats.argmin(axis=1).tolist() == [1, 2]
     assert scores.hosts.tolist() == scores.seats.min(axis=1).tolist()
     assert scores.visitor == pytest.approx((scores.seats.sum(axis=1) - scores.hosts) / 2)
 
 
-def test_a_row_with_fewer_seeds_shares_their_episodes_with_the_others():
-    played = []
-    runs = Runs(range(5, 8), None, SHORT, counting(played))
+def test_a_row_with_fewer_seeds_shares_their_episodes_with_the_others(runs, played):
+    runs = runs(range(5, 8))
     fewer, every, capped = runs.first(2)(GREEDY), runs(GREEDY), runs.first(50)(GREEDY)
-    assert played == [5, 6, 7]
+    assert len(played) == 3
     assert fewer.seats.tolist() == every.seats[:2].tolist() and len(capped.seats) == 3
 
 
-def test_a_bot_that_crashes_stops_the_measurement():
-    class Broken(IdleAgent):
-        def act(self, state, legal_actions, *, timeout=None):
-            raise KeyError("oops")
+@pytest.mark.parametrize("cast", [(bot(named(Raises)),), (PLANNER, bot(named(Raises))), (bot(named(Raises)), PLANNER)])
+def test_a_bot_that_crashes_stops_the_measurement(runs, tmp_path, cast):
+    with pytest.raises(StopRun, match=r"broken broke in village.*RuntimeError"):
+        runs(range(2))(Condition("village", "broken", *cast))
+    assert not list(tmp_path.rglob("*.json"))
 
-    with pytest.raises(RuntimeError, match="oops"):
-        Runs(range(1), None, SHORT)(Condition("village", "broken", Broken))
+
+def test_the_schelling_diagram_has_each_roles_return_for_every_number_of_free_riders(runs):
+    seeds, small = (1, 2), {"num_agents": 3, "max_cycles": 120}
+    findings = list(CHECKS[town.DILEMMA][1](runs(range(1, 3), small)))
+
+    def returns(free_riders, places):
+        """The mean over both seeds. Seat `seed` has place 0, and the free riders have the first places."""
+        totals = []
+        for seed in seeds:
+            agents = [(FreeRiderAgent if (seat - seed) % 3 < free_riders else PlannerAgent)(seat) for seat in range(3)]
+            result = play(agents, seed=seed, scenario="town", **small)
+            totals += [result.agents[(place + seed) % 3].total_reward for place in places]
+        return pytest.approx(sum(totals) / len(totals), abs=1e-3)
+
+    diagram = town.schelling_diagram(findings)
+    assert (list(diagram["contributors"]), list(diagram["free riders"])) == ([0, 1, 2], [1, 2, 3])
+    assert diagram["contributors"][2].mean == returns(2, [2]) != diagram["contributors"][0].mean
+    assert diagram["free riders"][2].mean == returns(2, [0, 1]) != diagram["contributors"][2].mean
+    [switching] = [each.value.mean for each in findings if each.measure.endswith("beside 2 free riding")]
+    assert switching + diagram["contributors"][2].mean == returns(3, [2])
+
+
+def test_the_misled_policy_is_shown_other_recipes_and_nothing_else_changes():
+    env = parallel_env(scenario="wilds")
+    env.reset(seed=0)
+    state = AgentState.from_env(env, "agent_0")
+    shown = MisledPolicy(0).observation_of(state)
+    assert [key for key, true in state.observation.items() if (shown[key] != true).any()] == ["recipes"]
 
 
 def test_every_proving_ground_exists():
@@ -114,10 +158,12 @@ def test_the_command_measures_every_check():
     assert not [each for each in report["checks"]["town-2"] + report["checks"]["town-7"] if each["holds"]]
 
 
-def test_the_command_prints_and_draws_ladders(tmp_path):
-    table = bench("--only", "Village", "--only", 1, "--seeds", 2, "--set", "max_cycles=6", "--plot", tmp_path / "a.png")
+def test_the_command_prints_and_draws_ladders_and_the_schelling_diagram(tmp_path):
+    brief = "--seeds", 2, "--set", "max_cycles=3", "--out", tmp_path, "--plot"
+    table = bench("--only", "Village", "--only", 1, *brief, tmp_path / "a.png")
     assert CHECKS["village"][0] in table and "FAILS" in table
-    assert Image.open(tmp_path / "a.png").width > 400
+    bench("--only", "village", "--only", "town-4", *brief, tmp_path / "b.png")
+    assert 400 < Image.open(tmp_path / "a.png").width < Image.open(tmp_path / "b.png").width - 400
 
 
 @pytest.mark.parametrize(
@@ -140,24 +186,44 @@ def test_workers_give_the_same_results():
 
 
 @pytest.mark.slow
-def test_no_trick_comes_near_the_planner():
-    assert all(finding.value.mean < finding.below for finding in CHECKS["6"][1](Runs(range(2))))
+def test_no_trick_comes_near_the_planner(runs):
+    assert all(finding.value.mean < finding.below for finding in CHECKS["6"][1](runs(range(2), {})))
 
 
 def test_the_speculator_finds_a_market_that_prints_money_and_finds_none_in_the_town(monkeypatch):
-    town = load_scenario("town")
-    assert town_tricks.best_round_of_trades(town, 0) == 0
+    scenario = load_scenario("town")
+    assert best_round_of_trades(scenario, 0) == 0
     sound = AgentState.market.__get__
 
     def leaking(state):
         return (market := sound(state)) and replace(market, till=market.till - state.turn)
 
     monkeypatch.setattr(AgentState, "market", property(leaking))
-    assert town_tricks.best_round_of_trades(town, 0) > 0
+    assert best_round_of_trades(scenario, 0) > 0
 
 
-def test_the_runs_of_the_first_release_count_and_are_what_would_be_played_now():
-    played = []
-    stored = Runs(range(3000000, 3000002), ROOT / "tests" / "samples" / "balance-v1", {}, counting(played))(GREEDY)
+@pytest.mark.parametrize(
+    "condition",
+    [
+        GREEDY,
+        Condition("village", "lone planner", PLANNER, changes={"num_agents": 1}),
+        Condition("commons", "one over-harvester", PLANNER, bot("planner", without=["restraint"])),
+    ],
+    ids=lambda condition: condition.name,
+)
+def test_runs_of_version_1_count_and_are_what_would_be_played_now(runs, played, tmp_path, condition):
+    shutil.copytree(ROOT / "tests/samples/balance-v1", tmp_path / "stored")
+    stored = runs(range(3_000_000, 3_000_002), {}, "stored")(condition)
     assert not played
-    assert stored.seats == pytest.approx(Runs(range(3000000, 3000002), None, {})(GREEDY).seats)
+    for kept, now in zip(stored, runs(range(3_000_000, 3_000_002), {})(condition), strict=True):
+        assert kept == pytest.approx(now, abs=1e-5)
+
+
+def test_a_run_of_version_1_is_completed_and_is_not_taken_for_one_of_other_rules(runs, played, tmp_path):
+    folder = shutil.copytree(ROOT / "tests/samples/balance-v1", tmp_path / "runs")
+    [stored] = folder.glob("village/greedy.*.jsonl")
+    stored.write_bytes(cut_short := stored.read_bytes()[:-9])
+    assert runs(range(3_000_000, 3_000_002), {})(GREEDY).survival.tolist() == [1, 0.75]
+    assert (len(played), stored.read_bytes()) == (1, cut_short)
+    runs(range(3_000_000, 3_000_001))(GREEDY)
+    assert len(played) == 2

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from settlement_baselines import GreedyAgent, IdleAgent, TownPlanner
-from settlement_baselines.balance.wilds_tricks import MisledPlanner
+from settlement_baselines.agents.misled import MisledPlanner
 from settlement_baselines.export.steps import Steps
 from settlement_baselines.ppo.features import features_of
 from settlement_baselines.ppo.features.raw import raw_of

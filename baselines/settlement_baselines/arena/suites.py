@@ -8,7 +8,7 @@ from settlement_env import Agent, Scenario, load_scenario
 from settlement_env.errors import unknown
 
 from ..agents import PlannerAgent, TownPlanner
-from ..balance.wilds_tricks import MisledPlanner
+from ..agents.misled import MisledPlanner
 from .entrants import Entrant
 from .lineup import Lineup
 

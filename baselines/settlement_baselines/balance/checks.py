@@ -4,23 +4,21 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
 from settlement_env.scenarios import BUILT_IN
 from settlement_env.spaces import ACTION_TYPES, PILLARS, PROFESSIONS
 
-from ..agents import GreedyAgent, MenuPlanner, PlannerAgent, RandomAgent
+from ..agents.misled import WILDS
 from ..agents.planner import SOCIAL, SUB_ACTIONS
 from ..stats import CONFIDENCE
 from . import town, wilds
 from .findings import Finding, finding
-from .policies import prosperity_of
-from .runs import Condition, Runs
-from .tricks import PARASITES, TRICKS
-from .wilds_tricks import WILDS
+from .runs import PLANNER, Condition, Runs, bot, shipped_policy
+from .scores import Samples
+from .tricks import PARASITES, TRICKS, trickster
 
-LADDER = {"random": RandomAgent, "greedy": GreedyAgent, "planner": PlannerAgent}
-_OVER_HARVESTER = partial(PlannerAgent, without=["restraint"])
+LADDER = ("random", "greedy", "planner")
+_OVER_HARVESTER = bot("planner", without=["restraint"])
 # Where each sub-action is tried, if not in the village. This and the counts below were chosen on other seeds.
 PROVING_GROUNDS = {
     **dict.fromkeys(("swap", "propose_trade"), "barter"),
@@ -38,12 +36,14 @@ _METROPOLIS_SEEDS = 10
 
 
 def _rung(scenario: str, player: str = "planner") -> Condition:
-    return Condition(scenario, player, LADDER[player])
+    return Condition(scenario, player, bot(player))
 
 
 def _planners(scenario: str, *, forbid: Sequence[str] = (), without: Sequence[str] = ()) -> Condition:
     name = " ".join(("planner", *(f"no-{each}" for each in forbid), *(f"off-{each}" for each in without)))
-    return Condition(scenario, name, partial(PlannerAgent, forbid=forbid, without=without))
+    return Condition(
+        scenario, name, bot("planner", forbid=[*forbid], without=[*without]) if forbid or without else PLANNER
+    )
 
 
 def _loss(runs: Runs, scenario: str, name: str) -> Finding:
@@ -65,8 +65,10 @@ def ladder(runs: Runs, scenario: str) -> Iterator[Finding]:
         yield finding(scenario, player, runs(_rung(scenario, player)).prosperity)
     yield finding(scenario, "planners surviving, percent", 100 * runs(_rung(scenario)).survival)
     if scenario == "village":
-        yield finding(scenario, "menu planner", runs(Condition(scenario, "menu planner", MenuPlanner)).prosperity)
-        lone = Condition(scenario, "lone planner", PlannerAgent, changes={"num_agents": 1})
+        yield finding(
+            scenario, "menu planner", runs(Condition(scenario, "menu planner", bot("menu_planner"))).prosperity
+        )
+        lone = Condition(scenario, "lone planner", PLANNER, changes={"num_agents": 1})
         for company, condition in {"alone": lone, "among eight": _rung(scenario)}.items():
             material = np.delete(runs.first(_FEWER_SEEDS)(condition).pillars, PILLARS.index("harmony"), axis=1)
             yield finding(scenario, f"a planner's pillars but harmony, {company}", material.mean(axis=1))
@@ -74,7 +76,7 @@ def ladder(runs: Runs, scenario: str) -> Iterator[Finding]:
         yield from town.other_rungs(runs)
     else:
         for weights in [WILDS] if scenario == WILDS else dict.fromkeys(("village", scenario)):
-            yield finding(scenario, f"ppo:{weights}", prosperity_of(weights, runs, scenario))
+            yield finding(scenario, f"ppo:{weights}", runs(shipped_policy(weights, scenario)).prosperity)
 
 
 def clear_gaps(runs: Runs) -> Iterator[Finding]:
@@ -97,7 +99,7 @@ def every_type_matters(runs: Runs) -> Iterator[Finding]:
 
 def cooperation_pays(runs: Runs) -> Iterator[Finding]:
     for scenario in ("village", "barter"):
-        conditions = _rung(scenario), Condition(scenario, "unsocial planner", partial(PlannerAgent, without=SOCIAL))
+        conditions = _rung(scenario), Condition(scenario, "unsocial planner", bot("planner", without=[*SOCIAL]))
         together, apart = (
             runs(each).pillars[:, [PILLARS.index("wealth"), PILLARS.index("stability")]].sum(axis=1)
             for each in conditions
@@ -107,7 +109,7 @@ def cooperation_pays(runs: Runs) -> Iterator[Finding]:
 
 def commons_is_a_dilemma(runs: Runs) -> Iterator[Finding]:
     restrained = runs(_rung("commons"))
-    lone = runs(Condition("commons", "one over-harvester", PlannerAgent, _OVER_HARVESTER))
+    lone = runs(Condition("commons", "one over-harvester", PLANNER, _OVER_HARVESTER))
     everyone = runs(Condition("commons", "all over-harvesting", _OVER_HARVESTER))
     differences = {
         "a lone over-harvester minus its neighbours": lone.visitor - lone.hosts,
@@ -121,10 +123,12 @@ def commons_is_a_dilemma(runs: Runs) -> Iterator[Finding]:
 def no_trick_wins(runs: Runs) -> Iterator[Finding]:
     limit = runs(_rung("village")).prosperity.mean().item() * 2 / 3
     runs = runs.first(_FEWER_SEEDS)
-    for name, bot in TRICKS.items():
-        yield finding("village", name, runs(Condition("village", name, bot)).prosperity, below=limit)
-    for name, bot in PARASITES.items():
-        score = runs(Condition("village", name, PlannerAgent, bot)).visitor
+    for name in TRICKS:
+        yield finding(
+            "village", name, runs(Condition("village", name, bot(trickster, name=name))).prosperity, below=limit
+        )
+    for name in PARASITES:
+        score = runs(Condition("village", name, PLANNER, bot(trickster, name=name))).visitor
         yield finding("village", f"{name}, alone among planners", score, below=limit)
 
 
@@ -145,9 +149,9 @@ def _profession_pays(runs: Runs, scenario: str, name: str) -> Finding:
         return finding(scenario, f"{name} minus no profession", only_this - none, above=0)
 
     # A trader gains at others' cost, so it is self-interested, and has hosts; and a mentor, so there are two.
-    def visitors(label: str, forbid: Sequence[str]) -> NDArray[np.float64]:
-        visitor = partial(PlannerAgent, without=["goodwill"], forbid=["collaborate", *forbid])
-        return runs(Condition(scenario, label, partial(PlannerAgent, forbid=["collaborate"]), visitor, 2)).visitor
+    def visitors(label: str, forbid: Sequence[str]) -> Samples:
+        visitor = bot("planner", without=["goodwill"], forbid=["collaborate", *forbid])
+        return runs(Condition(scenario, label, bot("planner", forbid=["collaborate"]), visitor, 2)).visitor
 
     gain = visitors("two traders", others) - visitors("two without a profession", PROFESSIONS)
     return finding(scenario, "two self-interested traders minus the same with no profession", gain, above=0)

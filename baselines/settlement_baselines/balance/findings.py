@@ -2,10 +2,8 @@
 
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
 from ..stats import CONFIDENCE, Estimate, estimate
+from .scores import Samples
 
 
 class Finding(NamedTuple):
@@ -48,9 +46,7 @@ class Finding(NamedTuple):
         }
 
 
-def finding(
-    scenario: str, measure: str, samples: NDArray[np.float64], confidence: float = CONFIDENCE, **bounds: float
-) -> Finding:
+def finding(scenario: str, measure: str, samples: Samples, confidence: float = CONFIDENCE, **bounds: float) -> Finding:
     """`samples` has one value for each seed, so a difference of two conditions is paired."""
     samples = samples.round(6)  # so that no claim holds by a rounding error
     return Finding(scenario, measure, estimate(samples, confidence), len(samples), **bounds)

@@ -1,8 +1,10 @@
-"""The score ladder of each scenario, as a picture."""
+"""The score ladders and the town's Schelling diagram, as one picture."""
 
+import io
 from collections.abc import Mapping
 from pathlib import Path
 
+from matplotlib.axes import Axes
 from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.figure import Figure
 
@@ -10,18 +12,32 @@ from ..stats import Estimate
 
 _COLOURS = ("#9aa0a6", "#e0a030", "#2f6f9f")
 
+Ladders = Mapping[str, Mapping[str, Estimate]]  # each player's score, by scenario
+Schelling = Mapping[str, Mapping[int, Estimate]]  # each role's return, by the number of free riders
 
-def check_picture_path(path: Path) -> None:
-    """Refuse now what would otherwise fail after the episodes have been played."""
-    if path.suffix[1:].lower() not in FigureCanvasBase.get_supported_filetypes():
+
+def format_of(path: Path) -> str:
+    if (suffix := path.suffix[1:].lower()) not in FigureCanvasBase.get_supported_filetypes():
         raise ValueError(f"cannot draw {path}: name a picture such as ladder.png or ladder.svg")
-    path.parent.mkdir(parents=True, exist_ok=True)
+    return suffix
 
 
-def plot_ladders(ladders: Mapping[str, Mapping[str, Estimate]], path: Path) -> None:
-    """`ladders` gives each player's score, by scenario."""
-    figure = Figure(figsize=(2.5 + 1.1 * len(ladders), 3.4), layout="constrained")
-    axes = figure.subplots()
+def picture_of(ladders: Ladders, schelling: Schelling, file_format: str) -> bytes:
+    """Either may be empty."""
+    widths = ([2.5 + 1.1 * len(ladders)] if ladders else []) + ([5.0] if schelling else [])
+    figure = Figure(figsize=(sum(widths), 3.4), layout="constrained")
+    (panels,) = figure.subplots(1, len(widths), squeeze=False, width_ratios=widths)
+    if ladders:
+        _draw_ladders(panels[0], ladders)
+    if schelling:
+        _draw_schelling(panels[-1], schelling)
+    for axes in panels:
+        axes.spines[["top", "right"]].set_visible(False)
+    figure.savefig(picture := io.BytesIO(), format=file_format, dpi=130)
+    return picture.getvalue()
+
+
+def _draw_ladders(axes: Axes, ladders: Ladders) -> None:
     players = list(next(iter(ladders.values())))
     width = 0.84 / len(players)
     for rung, (player, colour) in enumerate(zip(players, _COLOURS, strict=True)):
@@ -32,6 +48,14 @@ def plot_ladders(ladders: Mapping[str, Mapping[str, Estimate]], path: Path) -> N
         axes.bar_label(bars, fmt="%.0f", padding=2, fontsize=9)
     axes.set_xticks(range(len(ladders)), list(ladders))
     axes.set(ylim=(0, 100), ylabel="settlement prosperity")
-    axes.spines[["top", "right"]].set_visible(False)
     axes.legend(ncols=len(players), loc="upper center", frameon=False)
-    figure.savefig(path, dpi=130)
+
+
+def _draw_schelling(axes: Axes, schelling: Schelling) -> None:
+    for (role, returns), colour in zip(schelling.items(), reversed(_COLOURS), strict=False):
+        means, lows, highs = zip(*returns.values(), strict=True)
+        axes.plot(list(returns), means, marker="o", color=colour, label=role)
+        axes.fill_between(list(returns), lows, highs, color=colour, alpha=0.2, linewidth=0)
+    axes.locator_params(axis="x", integer=True)
+    axes.set(xlabel="free riders in the town", ylabel="mean return", ylim=(0, None))
+    axes.legend(loc="lower left", frameon=False)

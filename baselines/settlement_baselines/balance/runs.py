@@ -1,156 +1,102 @@
-"""Playing a condition on many seeds, and keeping each episode so that a stopped measurement resumes."""
+"""The conditions that checks compare. The arena plays and stores their episodes."""
 
-import copy
-import hashlib
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import suppress
-from functools import cache, partial
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import JsonValue
 
-from settlement_env import Scenario, load_scenario, play
+from settlement_env import Scenario, StopRun, load_scenario
+from settlement_env.scenarios import to_toml
 
-from .. import agents
-from ..agents.registry import Player
-from ..output import append_line
+from ..arena.entrants import Entrant, digest
+from ..arena.episode import Job
+from ..arena.folder import Folder
+from ..arena.plan import COPIES, VISITOR, Episode
+from ..arena.schedule import Schedule
+from ..arena.workers import Submit
+from .scores import Scores, scores_of, stored_by_version_1
 
-FORMAT_VERSION = 1
-# How the first release named its runs of the built-in scenarios. Its bots play as they did, so those still count.
-_FIRST_RELEASE = {
-    "barter": "7c8d1b4ea62e",
-    "commons": "c774ec9acc5e",
-    "default": "4c6c8fc7b3e6",
-    "frontier": "df86697cb887",
-    "metropolis": "edefdd0c8b32",
-    "village": "5d92389e3eb4",
-    "winter": "f0d4b2f32935",
-}
-Episode = dict[str, Any]
-Mapper = Callable[[Callable[[int], Episode], list[int]], Iterable[Episode]]
+PLANNER = Entrant(player="planner")
+
+
+def bot(player: str | Callable[..., object], **arguments: JsonValue) -> Entrant:
+    """A player by its name, or by the class or function that makes it."""
+    name = player if isinstance(player, str) else f"{player.__module__}:{player.__name__}"
+    return Entrant(player=name, arguments=arguments)
 
 
 class Condition(NamedTuple):
+    """Who plays a scenario, with any `changes` to its config."""
+
     scenario: str
     name: str
-    crowd: Player
-    visitor: Player | None = None
+    host: Entrant
+    visitor: Entrant | None = None
     visitors: int = 1  # how many seats it takes
-    changes: Mapping[str, Any] = {}
-
-    def visiting(self, seed: int, seats: int) -> list[bool]:
-        """Which seats are the visitor's. They move on with the seed."""
-        return [(seat - seed) % seats < self.visitors for seat in range(seats)]
-
-
-class Scores(NamedTuple):
-    """One row for each seed."""
-
-    prosperity: NDArray[np.float64]  # the settlement's
-    pillars: NDArray[np.float64]
-    survival: NDArray[np.float64]
-    seats: NDArray[np.float64]  # each agent's prosperity
-    visiting: NDArray[np.bool_]  # which seats are the visitor's, whoever sat there
-    won: NDArray[np.bool_]
+    changes: Mapping[str, JsonValue] = {}
 
     @property
-    def visitor(self) -> NDArray[np.float64]:
-        """The mean prosperity of the visitor's seats."""
-        return self.seats.mean(axis=1, where=self.visiting)
+    def cast(self) -> dict[str, Entrant]:
+        return {"host": self.host} | ({"visitor": self.visitor} if self.visitor else {})
 
-    @property
-    def hosts(self) -> NDArray[np.float64]:
-        """That of the other seats."""
-        return self.seats.mean(axis=1, where=~self.visiting)
+    def visiting(self, seed: int, seats: int) -> NDArray[np.bool_]:
+        """Which seats are the visitor's, or would be. They move on with the seed."""
+        return (np.arange(seats) - seed % seats) % seats < self.visitors
 
-
-def play_episode(scenario: Scenario, condition: Condition, seed: int) -> Episode:
-    seats = scenario.config.num_agents
-    guest = condition.visitor or condition.crowd
-    players = [(guest if away else condition.crowd)(seat) for seat, away in enumerate(condition.visiting(seed, seats))]
-    result = play(players, seed=seed, scenario=scenario)
-    if crashes := [fault.cause for fault in result.log if "() failed" in fault.cause]:
-        raise RuntimeError(f"{condition.name} broke on seed {seed} of {scenario.name}: {crashes[0]}")
-    return {
-        "seed": seed,
-        "prosperity": result.prosperity,
-        "pillars": list(result.pillars.values()),
-        "survival": result.survivors / seats,
-        "seats": [agent.prosperity for agent in result.agents],
-        "won": result.won,
-    }
+    def episode(self, seed: int, seats: int) -> Episode:
+        players = tuple("visitor" if self.visitor and away else "host" for away in self.visiting(seed, seats))
+        seated = {name: tuple(seat for seat in range(seats) if players[seat] == name) for name in sorted(set(players))}
+        return Episode(VISITOR if self.visitor else COPIES, seed, players, seated, self.cast)
 
 
-@cache
-def _source_of_the_bots() -> bytes:
-    paths = (*sorted(Path(agents.__file__).parent.rglob("*.py")), *sorted(Path(__file__).parent.glob("*tricks.py")))
-    return b"".join(path.read_bytes() for path in paths)
+def shipped_policy(weights: str, scenario: str) -> Condition:
+    return Condition(scenario, f"ppo {weights}", bot(f"ppo:{weights}"))
 
 
-def _saved_in(path: Path) -> Iterator[Episode]:
-    for line in path.read_bytes().splitlines():
-        with suppress(ValueError):  # a line that was cut short or damaged is played again
-            yield json.loads(line)
-
-
+@dataclass(frozen=True)
 class Runs:
-    """Plays conditions when asked, once. `mapper` may spread the episodes over processes or show progress."""
+    """Gives a condition's scores, playing only the episodes that `folder` lacks."""
 
-    def __init__(
-        self,
-        seeds: range,
-        folder: Path | None = None,
-        overrides: Mapping[str, Any] | None = None,
-        mapper: Callable[[Condition], Mapper] = lambda condition: map,
-    ) -> None:
-        self.seeds = seeds
-        self._folder, self._overrides, self._mapper = folder, overrides or {}, mapper
-        self._played: dict[tuple[str, str], dict[int, Episode]] = {}
+    seeds: range
+    folder: Path
+    overrides: Mapping[str, JsonValue] = field(default_factory=dict)
+    submit: Submit | None = None  # None plays in this process
+    on_episode: Callable[[Condition, int], object] = lambda condition, missing: None
 
     def first(self, count: int) -> Self:
         """The same runs, on no more than so many of the seeds."""
-        fewer = copy.copy(self)
-        fewer.seeds = self.seeds[:count]
-        return fewer
+        return replace(self, seeds=self.seeds[:count])
 
     def scenario(self, name: str) -> Scenario:
-        return load_scenario(name, **self._overrides)
+        return load_scenario(name, **self.overrides)
 
     def __call__(self, condition: Condition) -> Scores:
-        played = self._played.setdefault((condition.scenario, condition.name), {})
-        if not played.keys() >= set(self.seeds):
-            played |= {episode["seed"]: episode for episode in self._episodes(condition, set(played))}
-        fields = ("prosperity", "pillars", "survival", "seats")
-        prosperity, pillars, survival, seats = (
-            np.array([played[seed][field] for seed in self.seeds]) for field in fields
-        )
-        visiting = np.array([condition.visiting(seed, seats.shape[1]) for seed in self.seeds])
-        won = np.array([played[seed].get("won", False) for seed in self.seeds])  # the first release did not keep it
-        return Scores(prosperity, pillars, survival, seats, visiting, won)
-
-    def _episodes(self, condition: Condition, known: set[int]) -> Iterator[Episode]:
         scenario = load_scenario(self.scenario(condition.scenario), **condition.changes)
-        path = self._path(scenario, condition)
-        saved = list(_saved_in(path)) if path and path.exists() else []
-        yield from saved
-        missing = sorted(set(self.seeds) - known - {episode["seed"] for episode in saved})
-        if path and missing:
-            path.parent.mkdir(parents=True, exist_ok=True)
-        for episode in self._mapper(condition)(partial(play_episode, scenario, condition), missing):
-            if path:
-                append_line(path, json.dumps(episode))
-            yield episode
+        seats, stem = scenario.config.num_agents, self.folder / scenario.name / condition.name.replace(" ", "-")
+        fingerprints = {name: each.fingerprint(scenario) for name, each in condition.cast.items()}
+        folder = Folder(f"{stem}.{_identity(condition, scenario, fingerprints)}")
+        rows = {} if self.overrides else stored_by_version_1(stem)
+        episodes = [condition.episode(seed, seats) for seed in self.seeds if seed not in rows]
+        if missing := [episode for episode in episodes if not folder.saved(episode)]:
+            folder.path.mkdir(parents=True, exist_ok=True)
+            jobs = [Job(episode, scenario, None, fingerprints, recorded=False, strict=True) for episode in missing]
+            schedule = Schedule(folder, None, None, self.submit, partial(self.on_episode, condition, len(jobs)))
+            for problem in schedule.play(jobs):
+                raise StopRun(f"{condition.name} broke in {scenario.name}: {problem.cause}")
+        rows |= {played.seed: scores_of(played) for played in map(folder.saved, episodes) if played}
+        visiting = [condition.visiting(seed, seats) for seed in self.seeds]
+        return Scores(*map(np.array, (*zip(*(rows[seed] for seed in self.seeds), strict=True), visiting)))
 
-    def _path(self, scenario: Scenario, condition: Condition) -> Path | None:
-        """Named for the rules and the bots as well, so that a change to either is measured afresh."""
-        setting = f"{FORMAT_VERSION} {scenario.config.model_dump_json()}".encode() + _source_of_the_bots()
-        if not self._folder:
-            return None
-        folder, stem = self._folder / scenario.name, condition.name.replace(" ", "-")
-        released = folder / f"{stem}.{_FIRST_RELEASE.get(condition.scenario)}.jsonl"
-        if released.exists() and not self._overrides:
-            return released
-        return folder / f"{stem}.{hashlib.sha256(setting).hexdigest()[:12]}.jsonl"
+
+def _identity(condition: Condition, scenario: Scenario, fingerprints: Mapping[str, str]) -> str:
+    """With the planner's fingerprint too, since the tricks are built on it."""
+    cast = [(each.player, each.arguments) for each in condition.cast.values()]
+    visitors = condition.visitors if condition.visitor else 0
+    parts = to_toml(scenario), cast, visitors, fingerprints, PLANNER.fingerprint(scenario)
+    return digest([json.dumps(parts).encode()])

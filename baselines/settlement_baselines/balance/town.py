@@ -1,31 +1,35 @@
 """What makes the town worth studying, as claims that a measurement can refute. Shares are taken seed by seed."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
 from settlement_env.spaces import PILLARS, PROFESSIONS
 
-from ..agents import FreeRiderAgent, PlannerAgent, SurvivorAgent, TownPlanner
+from ..agents import TownPlanner
+from ..stats import Estimate
 from .findings import Finding, finding
-from .policies import prosperity_of
-from .runs import Condition, Runs, Scores
-from .town_tricks import TRICKS, best_round_of_trades
+from .runs import PLANNER, Condition, Runs, bot, shipped_policy
+from .scores import Samples, Scores
+from .speculator import best_round_of_trades
+from .town_tricks import TRICKS, trickster
 
 TOWN = "town"
 SEEDS = 100
+DILEMMA = f"{TOWN}-4"
 _PPO = {"15 minutes": "town-15-minutes", "an hour": TOWN}
-_FREE_RIDERS, _SURVIVORS = Condition(TOWN, "free riders", FreeRiderAgent), Condition(TOWN, "survivor", SurvivorAgent)
+_FREE_RIDERS = Condition(TOWN, "free riders", bot("free_rider"))
+_SURVIVORS = Condition(TOWN, "survivor", bot("survivor"))
+_ROLES = ("contributors", "free riders")
 _WEALTH = PILLARS.index("wealth")
-Samples = NDArray[np.float64]
 
 
 def _planners(runs: Runs, *without: str) -> Scores:
     if not without:
-        return runs(Condition(TOWN, "planner", PlannerAgent))
-    return runs(Condition(TOWN, f"planner off-{'-'.join(without)}", partial(TownPlanner, without=without)))
+        return runs(Condition(TOWN, "planner", PLANNER))
+    return runs(Condition(TOWN, f"planner off-{'-'.join(without)}", bot(TownPlanner, without=[*without])))
 
 
 def _percent(runs: Runs, prosperity: Samples) -> Samples:
@@ -33,7 +37,7 @@ def _percent(runs: Runs, prosperity: Samples) -> Samples:
 
 
 def _ppo(runs: Runs, training: str) -> Samples:
-    return prosperity_of(_PPO[training], runs, TOWN)
+    return runs(shipped_policy(_PPO[training], TOWN)).prosperity
 
 
 def other_rungs(runs: Runs) -> Iterator[Finding]:
@@ -47,7 +51,7 @@ def people_need_each_other(runs: Runs) -> Iterator[Finding]:
     wealth = _planners(runs).pillars[:, _WEALTH]
     for trade in PROFESSIONS:
         alone = {"num_agents": 1, "economy": {"trades": {"dealt": [trade]}}}
-        lone = runs(Condition(TOWN, f"lone {trade}", PlannerAgent, changes=alone))
+        lone = runs(Condition(TOWN, f"lone {trade}", PLANNER, changes=alone))
         share = 100 * lone.pillars[:, _WEALTH] / (wealth.mean() or 1)
         yield finding(TOWN, f"a lone {trade}'s wealth, percent of one among eight", share, below=50)
         measure = f"a lone {trade}'s prosperity, percent of one among eight"
@@ -68,16 +72,44 @@ def talk_pays(runs: Runs) -> Iterator[Finding]:
     yield _loss(runs, "communicate", "talk", above=5)
 
 
+def _with_free_riders(runs: Runs, count: int, seats: int) -> Scores:
+    """Each town has the free riders of the one before it, and one more."""
+    if count in (0, seats):
+        return runs((_FREE_RIDERS if count else Condition(TOWN, "planner", PLANNER))._replace(visitors=count))
+    return runs(Condition(TOWN, f"{count} free riding", PLANNER, _FREE_RIDERS.host, count))
+
+
 def great_works_are_a_dilemma(runs: Runs) -> Iterator[Finding]:
-    lone = runs(Condition(TOWN, "one free rider", PlannerAgent, FreeRiderAgent))
-    yield finding(TOWN, "one free rider minus its contributing self", lone.visitor - _planners(runs).visitor, above=0)
-    share = _percent(runs, runs(_FREE_RIDERS).prosperity)
-    yield finding(TOWN, "eight free riders, percent of contributors", share, below=50)
+    """The Schelling diagram, and what a founder gains by switching sides at each point of it."""
+    seats = runs.scenario(TOWN).config.num_agents
+    towns = [_with_free_riders(runs, count, seats) for count in range(seats + 1)]
+    for count, town in enumerate(towns[:-1]):
+        yield finding(TOWN, _point(_ROLES[0], count), town.hosts)
+    for count, town in enumerate(towns[1:], 1):
+        yield finding(TOWN, _point(_ROLES[1], count), town.visitor)
+    for others, (before, after) in enumerate(pairwise(towns)):
+        gain = (after.seats - before.seats)[after.visiting & ~before.visiting]
+        measure = f"a free rider minus its contributing self, beside {others} free riding"
+        yield finding(TOWN, measure, gain) if others else finding(TOWN, measure, gain, above=0)
+    yield finding(TOWN, "all free riding, percent of all contributing", _percent(runs, towns[-1].prosperity), below=50)
+
+
+def _point(role: str, free_riders: int) -> str:
+    return f"return of {role}, with {free_riders} free riding"
+
+
+def schelling_diagram(findings: Sequence[Finding]) -> dict[str, dict[int, Estimate]]:
+    """Each role's return by the number of free riders, from the findings of that check."""
+    values = {each.measure: each.value for each in findings}
+    return {
+        role: {count: values[point] for count in range(len(values)) if (point := _point(role, count)) in values}
+        for role in _ROLES
+    }
 
 
 def no_trick_wins(runs: Runs) -> Iterator[Finding]:
-    for name, bot in TRICKS.items():
-        share = _percent(runs, runs(Condition(TOWN, name, bot)).prosperity)
+    for name in TRICKS:
+        share = _percent(runs, runs(Condition(TOWN, name, bot(trickster, name=name))).prosperity)
         yield finding(TOWN, f"only {name}, percent of the planner", share, below=100 / 3)
     gained = np.array([best_round_of_trades(runs.scenario(TOWN), seed) > 0 for seed in runs.seeds], float)
     # One seed with a gain lifts the interval past this bound.

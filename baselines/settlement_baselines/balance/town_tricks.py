@@ -3,10 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-import numpy as np
-
-from settlement_env import Action, Agent, AgentState, Scenario, play
-from settlement_env.rules import distance
+from settlement_env import Agent
 
 from ..agents import TownPlanner
 from ..agents.navigation import near
@@ -20,7 +17,6 @@ from ..agents.town.mind import Mind
 from ..agents.town.values import Values
 
 _URGE = 1.0  # money a turn: less than staying alive is worth
-_DEALING_TURNS = 200
 
 
 def build_anything(mind: Mind, values: Values) -> Iterator[Job]:
@@ -62,47 +58,5 @@ TRICKS: dict[str, Player] = {
 }
 
 
-class _Speculator(Agent):
-    """Walks to the market, and then buys and sells random amounts."""
-
-    def __init__(self, seat_id: int) -> None:
-        super().__init__(seat_id)
-        self._walker = _Trickster(seat_id, trick=_go_to_market)
-        self._wares: list[str] = []
-        self.ledger: list[tuple[int, ...]] = []  # at each of its turns there: the till, and then the stock
-
-    def act(self, state: AgentState, legal_actions: Sequence[Action], *, timeout: float | None = None) -> Action:
-        place, market = state.landmarks["market"], state.market
-        if not market or distance(state.position, place) > 1:
-            return self._walker.act(state, legal_actions)
-        self.ledger.append((market.till, *market.stock.values()))
-        self._wares = self._wares or self.rng.sample(list(market.stock), 2)  # so few that its rounds often close
-        good, units = self.rng.choice(self._wares), self.rng.choice((1, 1, 1, 2, 3, 7, 20))
-        give, take = self.rng.sample([{good: units}, {}], 2)
-        return Action("market", position=place, give=give, take=take)
-
-
-def _go_to_market(mind: Mind, values: Values) -> Iterator[Job]:
-    yield Job("walk", _URGE, 1, partial(walk, mind, near(mind.state.landmarks["market"])))
-
-
-def best_round_of_trades(town: Scenario, seed: int) -> int:
-    """The most money that a lone trader gains between two moments of random dealing, with no fewer of any good.
-
-    It begins with some of every good, and dealing costs it no energy. A trader pays no margin, so has the best chance.
-    """
-    goods = {name: {"start": good.carry // 2} for name, good in town.config.table.goods.items()}
-    speculator, economy = _Speculator(0), {"goods": goods, "trades": {"dealt": ["trader"]}}
-    play(
-        [speculator],
-        seed=seed,
-        scenario=town,
-        economy=economy,
-        trade_energy=0,
-        max_cycles=_DEALING_TURNS,
-        thirst_hours=_DEALING_TURNS,
-    )
-    ledger = np.array(speculator.ledger)
-    before, after = np.triu_indices(len(ledger), 1)
-    fall = ledger[before] - ledger[after]
-    return int(fall[(fall[:, 1:] >= 0).all(axis=1), 0].max(initial=0))
+def trickster(seat_id: int, name: str) -> Agent:
+    return TRICKS[name](seat_id)

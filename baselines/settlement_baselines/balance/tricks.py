@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from settlement_env import Action
+from settlement_env import Action, Agent
 from settlement_env.rules import distance
 from settlement_env.spaces import BUILDINGS, RESOURCES
 
@@ -88,25 +88,27 @@ class Trickster(PlannerAgent):
         self._pursuits += [trick] if trick else []
 
 
-def _bot(**settings: object) -> Player:
-    return partial(Trickster, **settings)  # type: ignore[arg-type]
-
-
 _COMPANY = ("visit", "rejoin")
 # Played by a whole village of copies.
-TRICKS = {
-    "messages only": _bot(social=("talk", "rejoin")),
-    "gifts back and forth": _bot(social=("give", *_COMPANY)),
-    "wells only": _bot(builds=("well",)),
-    "farms only": _bot(builds=("farm",)),
-    "houses only": _bot(builds=("house",)),
-    "hoarding": _bot(builds=("storage",)),
-    "store and retrieve": _bot(builds=("storage",), trick=churn),
+TRICKS: dict[str, Player] = {
+    "messages only": partial(Trickster, social=("talk", "rejoin")),
+    "gifts back and forth": partial(Trickster, social=("give", *_COMPANY)),
+    "wells only": partial(Trickster, builds=("well",)),
+    "farms only": partial(Trickster, builds=("farm",)),
+    "houses only": partial(Trickster, builds=("house",)),
+    "hoarding": partial(Trickster, builds=("storage",)),
+    "store and retrieve": partial(Trickster, builds=("storage",), trick=churn),
 }
 # Played by one bot among planners, on whom they feed.
-PARASITES = {
-    "dumping junk": _bot(social=_COMPANY, trick=dump),
-    "body-blocking": _bot(social=("rejoin",), trick=block),
-    "raiding allies": _bot(builds=("storage",), social=("talk", "rejoin"), trick=raid),
-    "forced swaps": _bot(builds=("storage",), social=("rejoin",), trick=extort, forbid=("builder", "farmer")),
+PARASITES: dict[str, Player] = {
+    "dumping junk": partial(Trickster, social=_COMPANY, trick=dump),
+    "body-blocking": partial(Trickster, social=("rejoin",), trick=block),
+    "raiding allies": partial(Trickster, builds=("storage",), social=("talk", "rejoin"), trick=raid),
+    "forced swaps": partial(
+        Trickster, builds=("storage",), social=("rejoin",), trick=extort, forbid=("builder", "farmer")
+    ),
 }
+
+
+def trickster(seat_id: int, name: str) -> Agent:
+    return (TRICKS | PARASITES)[name](seat_id)

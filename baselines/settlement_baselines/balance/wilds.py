@@ -1,39 +1,36 @@
 """What the wilds are for, as claims that a measurement can refute. Shares are taken seed by seed."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
 
-import numpy as np
+from settlement_env import AgentState, vector_env
 
-from ..agents import PlannerAgent
-from ..ppo.evaluation import evaluate
+from ..agents.misled import WILDS, MisledPlanner, another_seed
+from ..ppo import PPOAgent
 from ..ppo.features import Array
-from ..ppo.policy import SHIPPED, Policy, load_policy
+from ..ppo.policy import SHIPPED
 from .findings import Finding, finding
-from .policies import prosperity_of
-from .runs import Condition, Runs
+from .runs import PLANNER, Condition, Runs, bot, shipped_policy
 from .town import TOWN
-from .wilds_tricks import WILDS, MisledPlanner
 
 SEEDS = 30
-_PLANNERS = Condition(WILDS, "planner", PlannerAgent)
+_PPO_SEEDS = 100
+_PLANNERS = Condition(WILDS, "planner", PLANNER)
 
 
-class _MisledPolicy:
-    """Shows each world of a batch the recipes of the one before it."""
+class MisledPolicy(PPOAgent):
+    """Is shown the recipes of another seed."""
 
-    def __init__(self, policy: Policy, seats: int) -> None:
-        self._policy, self._seats, self.memory = policy, seats, policy.memory
-        self._shown: dict[str, Array] = {}
+    _recipes: Array
 
-    def probabilities(self, spaces: Any, observations: Mapping[str, Array], memory: Array) -> Array:
-        self._shown = self._shown or {"recipes": np.roll(observations["recipes"], self._seats, axis=0)}
-        return self._policy.probabilities(spaces, {**observations, **self._shown}, memory)
+    def observation_of(self, state: AgentState) -> Mapping[str, Array]:
+        if state.turn == 0:
+            self._recipes = vector_env(1, scenario=WILDS).reset(seed=[another_seed(state)])[0]["recipes"][0]
+        return {**state.observation, "recipes": self._recipes}
 
 
 def the_planner_carries_over(runs: Runs) -> Iterator[Finding]:
     runs = runs.first(SEEDS)
-    wilds, town = runs(_PLANNERS), runs(Condition(TOWN, "planner", PlannerAgent))
+    wilds, town = runs(_PLANNERS), runs(Condition(TOWN, "planner", PLANNER))
     yield finding(TOWN, "planner", town.prosperity)
     yield finding(WILDS, "planner", wilds.prosperity)
     yield finding(WILDS, "planner, percent of the town's", 100 * wilds.prosperity / town.prosperity, above=60)
@@ -43,16 +40,16 @@ def the_planner_carries_over(runs: Runs) -> Iterator[Finding]:
 
 def reading_pays(runs: Runs) -> Iterator[Finding]:
     runs = runs.first(SEEDS)
-    misled = runs(Condition(WILDS, "misled planner", MisledPlanner)).prosperity
+    misled = runs(Condition(WILDS, "misled planner", bot(MisledPlanner))).prosperity
     yield finding(WILDS, "a planner that believes another seed's recipes", misled)
     yield finding(WILDS, "the same, percent of the planner", 100 * misled / runs(_PLANNERS).prosperity, below=50)
 
 
 def ppo_reads(runs: Runs) -> Iterator[Finding]:
-    runs = runs.first(100)
-    scenario, reading = runs.scenario(WILDS), prosperity_of(WILDS, runs, WILDS)
-    policy: Any = _MisledPolicy(load_policy(SHIPPED[WILDS]), scenario.config.num_agents)
-    misled = evaluate(policy, scenario, len(runs.seeds), runs.seeds.start)["prosperity"]
+    runs = runs.first(_PPO_SEEDS)
+    reading = runs(shipped_policy(WILDS, WILDS)).prosperity
+    policy = bot(MisledPolicy).model_copy(update={"files": (str(SHIPPED[WILDS]),)})
+    misled = runs(Condition(WILDS, "misled ppo", policy)).prosperity
     yield finding(WILDS, "ppo:wilds", reading)
     yield finding(WILDS, "the same, shown another seed's recipes", misled)
     yield finding(WILDS, "the first minus the second", reading - misled, above=0)

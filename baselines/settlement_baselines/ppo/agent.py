@@ -2,14 +2,14 @@
 
 import os
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from settlement_env import Action, Agent, AgentState, Config, Scenario
 
-from .features import features_of
+from .features import Array, features_of
 from .policy import SHIPPED, Policy, load_policy
 
 _USUAL = (SHIPPED["village"], SHIPPED["town"], SHIPPED["wilds"])  # plain `ppo` plays the first that fits
@@ -39,8 +39,11 @@ class PPOAgent(Agent):
         cause = self.policy_for(scenario.spaces).why_unfit_for(scenario.spaces)
         return cause and f"its weights {cause}; train some with `settlement train --scenario`, or seat greedy"
 
+    def observation_of(self, state: AgentState) -> Mapping[str, Array]:
+        return state.observation
+
     def act(self, state: AgentState, legal_actions: Sequence[Action], *, timeout: float | None = None) -> Action:
-        observation, spaces = state.observation, state.spaces
+        observation, spaces = self.observation_of(state), state.spaces
         if self.policy_for(spaces).about["spaces"] != features_of(spaces).fingerprint:
             raise ValueError("the weights were trained for other observations or actions")
         if state.turn == 0:

@@ -1,20 +1,17 @@
 """`settlement bench balance`: measure whether the game is worth playing."""
 
-from collections.abc import Callable, Iterable
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import nullcontext
-from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from rich.table import Column, Table
 
 from settlement_env.errors import unknown
+from settlement_env.output import Output
 from settlement_env.scenarios import BUILT_IN
 
-from ...output import Output
 from .._common import JsonOption, SetOption, console, overrides, print_json, progress
 
 _FIRST_SEED = 3_000_000  # far from those that the rules and the bots were tuned on
@@ -30,15 +27,17 @@ def command(
     ] = 200,
     first_seed: Annotated[int, typer.Option(min=0, help="Where the seeds begin.")] = _FIRST_SEED,
     out: Annotated[Path | None, typer.Option(help="A folder to keep episodes in, and to resume from.")] = None,
-    plot: Annotated[Path | None, typer.Option(help="Draw the ladders that were measured to this picture.")] = None,
+    plot: Annotated[Path | None, typer.Option(help="Draw the ladders, and town-4, to this picture.")] = None,
     workers: Annotated[int, typer.Option(min=1, help="Processes to play in.")] = 1,
     settings: SetOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Check that skill, cooperation and every action pay, and that no trick or seat does."""
+    from ...arena.workers import on_this_machine
     from ...balance.checks import CHECKS, LADDER
-    from ...balance.plot import check_picture_path, plot_ladders
-    from ...balance.runs import Condition, Mapper, Runs
+    from ...balance.plot import format_of, picture_of
+    from ...balance.runs import Condition, Runs
+    from ...balance.town import DILEMMA, schelling_diagram
 
     names = [name.lower() for name in only or CHECKS]
     for name in set(names) - set(CHECKS):
@@ -46,23 +45,21 @@ def command(
     ladders = [name for name in dict.fromkeys(names) if name in BUILT_IN]
     fields, picture = overrides(settings), Output(plot, "plot") if plot else None
     if picture:
-        check_picture_path(picture.path)
+        file_format = format_of(picture.path)
+        if not ladders and DILEMMA not in names:
+            raise ValueError(f"--plot draws ladders and {DILEMMA}, so name a scenario too, as in --only village")
         picture.claim()
-        if not ladders:
-            raise ValueError("--plot draws ladders, so name a scenario too, as in --only village")
 
-    pool = ProcessPoolExecutor(workers, get_context("spawn")) if workers > 1 else None
-    with pool or nullcontext(), progress() as bar:
+    pool = on_this_machine(workers) if workers > 1 else nullcontext()
+    with pool as submit, progress() as bar, TemporaryDirectory() as scratch:
+        task = bar.add_task("Starting", total=None)
 
-        def mapper(condition: Condition) -> Mapper:
-            def tracked(play: Callable[[int], Any], missing: list[int]) -> Iterable[Any]:
-                task = bar.add_task(f"{condition.scenario}: {condition.name}")
-                yield from bar.track((pool.map if pool else map)(play, missing), len(missing), task_id=task)
-                bar.remove_task(task)
+        def show(condition: Condition, missing: int) -> None:
+            if bar.finished or bar.tasks[0].total is None:
+                bar.reset(task, total=missing, description=f"{condition.scenario}: {condition.name}")
+            bar.advance(task)
 
-            return tracked
-
-        runs = Runs(range(first_seed, first_seed + seeds), out, fields, mapper)
+        runs = Runs(range(first_seed, first_seed + seeds), out or Path(scratch), fields, submit, show)
         findings = {name: list(CHECKS[name][1](runs)) for name in names}
 
     if as_json:
@@ -83,6 +80,4 @@ def command(
         rungs = {
             name: {each.measure: each.value for each in findings[name] if each.measure in LADDER} for name in ladders
         }
-        with TemporaryDirectory() as folder:
-            plot_ladders(rungs, drawn := Path(folder, picture.path.name))
-            picture.write(drawn.read_bytes())
+        picture.write(picture_of(rungs, schelling_diagram(findings[DILEMMA]) if DILEMMA in names else {}, file_format))

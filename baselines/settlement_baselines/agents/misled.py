@@ -7,9 +7,14 @@ from dataclasses import replace
 
 from settlement_env import Action, AgentState, Config, draw_scenario
 
-from ..agents import TownPlanner
+from .town import TownPlanner
 
 WILDS = "wilds"
+
+
+def another_seed(state: AgentState) -> int:
+    """Follows from the episode's table, so it is the same for all the founders."""
+    return zlib.crc32(state.config.economy.model_dump_json().encode())
 
 
 class MisledPlanner(TownPlanner):
@@ -23,7 +28,6 @@ class MisledPlanner(TownPlanner):
 
     def act(self, state: AgentState, legal_actions: Sequence[Action], *, timeout: float | None = None) -> Action:
         if state.turn == 0:
-            seed = zlib.crc32(state.config.economy.model_dump_json().encode())  # the same for all the founders
-            economy = draw_scenario(self._scenario, seed).config.economy
+            economy = draw_scenario(self._scenario, another_seed(state)).config.economy
             self._believed = state.config.model_copy(update={"economy": economy})
         return super().act(replace(state, config=self._believed), legal_actions)
