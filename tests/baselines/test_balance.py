@@ -215,8 +215,9 @@ def test_runs_of_version_1_count_and_are_what_would_be_played_now(runs, played, 
     shutil.copytree(ROOT / "tests/samples/balance-v1", tmp_path / "stored")
     stored = runs(range(3_000_000, 3_000_002), {}, "stored")(condition)
     assert not played
-    for kept, now in zip(stored, runs(range(3_000_000, 3_000_002), {})(condition), strict=True):
-        assert kept == pytest.approx(now, abs=1e-5)
+    now = runs(range(3_000_000, 3_000_002), {})(condition)
+    for field in ("prosperity", "pillars", "survival", "seats", "visiting"):
+        assert getattr(stored, field) == pytest.approx(getattr(now, field), abs=1e-5)
 
 
 def test_a_run_of_version_1_is_completed_and_is_not_taken_for_one_of_other_rules(runs, played, tmp_path):

@@ -141,6 +141,7 @@ def _play(job: Job, agents: Sequence[Agent], replay: Path | None, after_turn: Ca
         seed=episode.seed,
         players=episode.players,
         prosperities=tuple(agent.prosperity for agent in result.agents),
+        returns=tuple(agent.total_reward for agent in result.agents),
         fingerprints=job.fingerprints,
         entries={name: entry(name, seats) for name, seats in episode.seats.items()},
         strangers={name: entry(name, seats) for name, seats in notable.items() if seats},

@@ -67,6 +67,7 @@ class Played(Stored):
     seed: int
     players: tuple[str, ...]  # by seat
     prosperities: tuple[Number, ...] = ()  # by seat; earlier releases did not keep them
+    returns: tuple[Number, ...] = ()  # the same for the sums of rewards
     fingerprints: dict[str, str]  # of each player's code or weights
     entries: dict[str, Entry]
     strangers: dict[str, Entry] = Field(default_factory=dict)  # only language models, and those that lost turns

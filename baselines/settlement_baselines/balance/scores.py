@@ -2,6 +2,8 @@
 
 import glob
 import json
+import math
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -29,13 +31,14 @@ _STILL_TRUE = {
 
 
 class Row(NamedTuple):
-    """Of one episode. All but `seats` are the whole settlement's."""
+    """Of one episode. All but the last two are the whole settlement's."""
 
     prosperity: float
     pillars: list[float]
     survival: float
     won: bool
-    seats: list[float]  # each agent's prosperity
+    seats: Sequence[float]  # each agent's prosperity
+    returns: Sequence[float]  # each agent's sum of rewards
 
 
 class Scores(NamedTuple):
@@ -46,6 +49,7 @@ class Scores(NamedTuple):
     survival: Samples
     won: NDArray[np.bool_]
     seats: Samples
+    returns: Samples
     visiting: NDArray[np.bool_]  # which seats are the visitor's, whoever sat there
 
     @property
@@ -63,7 +67,8 @@ def scores_of(played: Played) -> Row:
     """Of an episode in which every seat is scored."""
     seats = [played.entries[player].measures for player in played.players]
     *pillars, survival = np.mean([[seat[name] for name in (*PILLARS, "survival")] for seat in seats], axis=0).tolist()
-    return Row(seats[0]["settlement_prosperity"], pillars, survival, bool(seats[0]["win_rate"]), [*played.prosperities])
+    prosperity, won = seats[0]["settlement_prosperity"], bool(seats[0]["win_rate"])
+    return Row(prosperity, pillars, survival, won, played.prosperities, played.returns)
 
 
 def stored_by_version_1(stem: Path) -> dict[int, Row]:
@@ -72,6 +77,8 @@ def stored_by_version_1(stem: Path) -> dict[int, Row]:
     for path in sorted(stem.parent.glob(f"{glob.escape(stem.name)}.*.jsonl")):
         for line in path.read_bytes().splitlines() if path.suffixes[-2][1:] in _STILL_TRUE else ():
             with suppress(ValueError, KeyError, TypeError):
-                fields = {"won": False} | json.loads(line)  # the first release did not keep it
+                fields = json.loads(line)
+                # No check of the first game reads these two.
+                fields = {"won": False, "returns": [math.nan] * len(fields["seats"])} | fields
                 rows[fields["seed"]] = Row(*(fields[name] for name in Row._fields))
     return rows

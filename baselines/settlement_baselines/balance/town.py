@@ -84,13 +84,14 @@ def great_works_are_a_dilemma(runs: Runs) -> Iterator[Finding]:
     seats = runs.scenario(TOWN).config.num_agents
     towns = [_with_free_riders(runs, count, seats) for count in range(seats + 1)]
     for count, town in enumerate(towns[:-1]):
-        yield finding(TOWN, _point(_ROLES[0], count), town.hosts)
+        yield finding(TOWN, _point(_ROLES[0], count), town.returns.mean(axis=1, where=~town.visiting))
     for count, town in enumerate(towns[1:], 1):
-        yield finding(TOWN, _point(_ROLES[1], count), town.visitor)
+        yield finding(TOWN, _point(_ROLES[1], count), town.returns.mean(axis=1, where=town.visiting))
     for others, (before, after) in enumerate(pairwise(towns)):
-        gain = (after.seats - before.seats)[after.visiting & ~before.visiting]
-        measure = f"a free rider minus its contributing self, beside {others} free riding"
-        yield finding(TOWN, measure, gain) if others else finding(TOWN, measure, gain, above=0)
+        gain = (after.returns - before.returns)[after.visiting & ~before.visiting]
+        yield finding(TOWN, f"return gained by ceasing to contribute, beside {others} free riding", gain)
+    lone = towns[1].visitor - _planners(runs).visitor
+    yield finding(TOWN, "one free rider's prosperity minus its contributing self's", lone, above=0)
     yield finding(TOWN, "all free riding, percent of all contributing", _percent(runs, towns[-1].prosperity), below=50)
 
 
