@@ -51,6 +51,7 @@ class AgentState(Percept):
 class Agent:
     """Subclass this and write `act`. An agent that raises, overruns or returns nonsense waits that turn."""
 
+    version = 1  # raise it when the class plays differently, so that the arena does not mix the two
     concurrent = False  # if true, it is asked on a thread of its own, together with the others like it
     reads_words = False  # if true, `readers` is set before each episode to the seats of all those like it
     readers: tuple[int, ...] | None = None
@@ -62,6 +63,11 @@ class Agent:
     def act(self, state: AgentState, legal_actions: Sequence[Action], *, timeout: float | None = None) -> Action:
         """Choose one of `legal_actions`, or any other legal action, as an `Action` or as JSON."""
         raise NotImplementedError(f"{type(self).__name__} does not define act()")
+
+    @classmethod
+    def version_in(cls, scenario: Scenario) -> int:
+        """`version`, unless it hands this scenario over to another class."""
+        return cls.version
 
     def why_cannot_play(self, scenario: Scenario) -> str | None:
         """Asked when it is seated. A reason, such as an economy that it does not know, stops the run."""

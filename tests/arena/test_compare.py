@@ -1,11 +1,14 @@
+import errno
+import itertools
 import json
 import shutil
 
 import pytest
 
 from settlement_baselines.arena import Overview, compare, load_results
+from settlement_env import load_scenario
 from settlement_wrappers.llm import LLMSettings
-from tests.arena.entrants import FailsInSeatOne, Scripted, named
+from tests.arena.entrants import TINY, FailsInSeatOne, Scripted, named
 from tests.arena.test_report import Page
 from tests.helpers import ROOT
 from tests.llm_server import LLMServer, first_valid
@@ -120,12 +123,12 @@ def test_how_models_were_asked_is_shown_and_not_refused(run, out):
     assert "gave" in joined.standing("planner").measures and "gave" not in joined.standing("llm:stand-in").measures
 
 
-def test_it_writes_only_in_an_empty_folder_or_over_its_own(run, out, tmp_path):
+def test_it_writes_over_no_run_but_over_its_own_files(run, out, tmp_path):
     first, second, third = run("a", "idle"), run("b", "greedy"), run("c", "selfish")
     (tmp_path / "link").symlink_to(first)
     before = contents(tmp_path)
     for place in (first, first / "within", tmp_path / "link", tmp_path, third, third / "plan.json"):
-        with pytest.raises(ValueError, match="write somewhere else"):
+        with pytest.raises(ValueError, match=r"write somewhere else|is a file"):
             compare([first, second], place)
     for folders, cause in (
         ([first], "at least two"),
@@ -139,6 +142,31 @@ def test_it_writes_only_in_an_empty_folder_or_over_its_own(run, out, tmp_path):
     compare([first, third], out)
     assert {file.name.split("-")[0] for file in out.glob("replays/*")} == {"idle", "selfish", "planner", "random"}
     assert len(compare([out, second], tmp_path / "further").ranked("visitor")) == 5
+
+
+@pytest.mark.parametrize("writes", [0, 1, 5, 12])
+def test_after_a_full_disk_the_same_command_finishes(run, out, monkeypatch, writes):
+    def fsync(_):
+        if next(calls) >= writes:
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    folders, calls = [run(name, name, scenario=["village"]) for name in ("idle", "greedy")], itertools.count()
+    with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
+        patch.setattr("os.fsync", fsync)
+        compare(folders, out)
+    assert compare(folders, out) == load_results(out)
+
+
+def test_a_reused_folder_keeps_nothing_of_the_last_comparison_but_what_a_user_edited(run, out):
+    compare([run(name, name, scenario=["village", "winter"]) for name in ("idle", "greedy")], out)
+    assert load_scenario(out / "winter/scenario.toml").config == load_scenario("winter", **TINY).config
+    (out / "winter/summary.csv").write_text("mine")
+    folders = run("a", "idle"), run("b", "greedy")
+    for folder in folders:
+        (folder / "scenario.toml").write_text("size = 99")
+    compare(folders, out)
+    left = {file for part in ("village", "winter") for file in (out / part).rglob("[!.]*") if file.is_file()}
+    assert left == {out / "winter/summary.csv"} and not (out / "scenario.toml").exists()
 
 
 @pytest.mark.slow

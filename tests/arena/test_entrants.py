@@ -85,7 +85,9 @@ def test_a_file_saved_on_windows_is_the_same(saved):
         ("[entrants.a]\nplayer = 'idle'\nfile = 'a.txt'", "did you mean 'files'"),
         ("[entrants.a]\nplayer = 'idle'\nfiles = ['c.txt']", "there is no file c.txt"),
         ("[entrants.a]\nplayer = 'idle'\narguments.depth = 2", "unexpected keyword argument 'depth'"),
-        ("[entrants.a]\nplayer = 'idle'\narguments.api_key = 'x'", "give the key in the environment"),
+        ("[entrants.gpt-4.1]\nplayer = 'llm:gpt-4.1'", r'needs quotes, as in \[entrants."gpt-4.1"\]'),
+        ("[entrants.qwen3:8b]\nplayer = 'llm:qwen3:8b'", r'needs quotes, as in \[entrants."qwen3:8b"\]'),
+        ("[entrants.a]\nplayer = 'idle'\n[entrants.a.arguments]\ndepth = 2", "unexpected keyword argument 'depth'$"),
         ("[entrants.a]\nplayer = 'idle'\ngroup = 'x'", "the group x has one member"),
         ("[entrants.a]\nplayer = 'idle'\nbackground = ['idle']", "background belongs above the first table"),
         ("[entrants.planner]\nplayer = 'idle'", "choose another label"),
@@ -99,6 +101,34 @@ def test_a_bad_file_is_refused_with_the_cause_and_leaves_no_folder(arena, out, t
     with pytest.raises(ValueError, match=cause):
         arena(Path("bad.toml"))
     assert not out.exists()
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"api_key": "hush"},
+        {"client": {"api_key": "hush"}},
+        {"openai_api_key": "hush"},
+        {"servers": [{"apiKey": "hush"}]},
+        {"headers": {"X-Api-Key": "hush"}},
+        {"hf_token": "hush"},
+        {"client_secret": "hush"},
+        {"azure_key": "hush0123456789abcdef0123"},
+        {"login": "sk-hush0123456789abcdef"},
+        {"url": "https://me:hush@example.com"},
+    ],
+)
+def test_a_secret_in_the_arguments_is_refused_and_not_repeated(arguments):
+    with pytest.raises(ValueError, match="give the key in the environment") as refusal:
+        checked_lineup({"a": {"player": named(Scripted), "arguments": arguments}})
+    assert "hush" not in str(refusal.value)
+
+
+def test_what_only_resembles_a_secret_is_taken():
+    arguments = {"obs_key": "observation", "pad_token": "<pad>", "max_tokens": 5, "api_key_env": "MY_KEY"}
+    assert (
+        checked_lineup({"a": {"player": named(Scripted), "arguments": arguments}}).entrants["a"].arguments == arguments
+    )
 
 
 def test_it_says_when_a_policy_was_trained_on_something_else(arena, out):
@@ -121,6 +151,20 @@ def test_several_scenarios_are_each_their_own_run_and_overall_is_their_mean(out)
         Arena(["greedy"], out, **options)
     with pytest.raises(ValueError, match="holds a run of one scenario"):
         Arena(["greedy"], out / "winter", scenario=["village", "winter"], **options)
+
+
+@pytest.mark.slow
+def test_the_notes_over_several_scenarios_give_the_whole_runs_counts(arena, out):
+    with LLMServer(then=lambda request: "No.") as server, pytest.raises(StopRun):
+        llm = LLMSettings(base_url=server.url, max_calls=10, retries=0)
+        scenarios = ["village", "winter", "barter", "commons"]
+        arena("llm:a", scenario=scenarios, seeds=1, seatings="visitor", llm=llm).run(workers=0)
+    notes = load_results(out).notes
+    assert notes[0].startswith("llm:a stopped with 2 episodes left")
+    assert [note for note in notes if "waited" in note] == ["llm:a waited on 8 turns after invalid replies."]
+    (spent,) = (note for note in notes if "has used" in note)
+    assert "the whole run has used 10 model calls" in spent
+    assert any(note.startswith("In every scenario: Too few seeds") for note in notes)
 
 
 @pytest.mark.slow

@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 import shlex
 from html.parser import HTMLParser
 from itertools import pairwise
@@ -10,9 +11,10 @@ from rich.console import Console
 
 from settlement_baselines.arena import Arena, load_results
 from settlement_baselines.arena.folder import Folder
-from settlement_baselines.arena.report.paper import write_paper
+from settlement_baselines.arena.report import write_report
 from settlement_baselines.arena.report.sheets import sheets
 from settlement_baselines.arena.report.terminal import print_results
+from settlement_baselines.arena.summary import main_notes
 from settlement_env import StopRun
 from settlement_wrappers.llm import LLMSettings
 from tests.arena.entrants import TINY, Raises, Unbuildable, named
@@ -141,16 +143,32 @@ def test_the_tables_for_a_paper_hold_the_figures_and_keep_names_as_text(folder):
     assert [float(line.split(" | ")[3]) for line in pairs] == pytest.approx(p_values, abs=1e-3)
 
 
-def test_a_table_that_was_edited_is_kept_and_one_that_is_no_longer_made_is_removed(folder, out, caplog):
+def test_every_file_for_a_paper_says_what_was_played_and_carries_the_warnings(folder):
+    notes = main_notes(load_results(folder))
+    for file in (*folder.glob("paper/*.md"), *folder.glob("paper/*.tex"), *folder.glob("paper/*.svg")):
+        text = file.read_text(encoding="utf-8")
+        if file.suffix == ".svg":
+            text = "".join(each.text for each in ElementTree.fromstring(text).iterfind(".//{*}text"))
+        for words in (
+            "village (modified: size=24, num_agents=3, max_cycles=4)",
+            "Too few seeds to tell any",
+            "lost 40",
+        ):
+            assert words.replace(" ", "") in re.sub(r"[\s\\]", "", text), (file.name, words)
+    assert any("lost 40 of its 40 turns" in note for note in notes)
+
+
+def test_a_table_that_was_edited_is_kept_and_one_that_is_no_longer_made_is_removed(folder, out, caplog, monkeypatch):
+    monkeypatch.setattr("settlement_baselines.arena.report.plots_of", lambda results: {})
     results = load_results(folder)
-    write_paper(results, {}, Folder(out))
+    write_report(results, Folder(out), "")
     (out / "paper/standings.tex").write_text("mine")
-    write_paper(results.model_copy(update={"models": []}), {}, Folder(out))
+    write_report(results.model_copy(update={"models": []}), Folder(out), "")
     assert (out / "paper/standings.tex").read_text() == "mine" and "standings.tex is not as" in caplog.text
     assert not list(out.glob("paper/models.*")) and (folder / "paper/models.md").exists()
 
 
-def test_a_capped_run_shows_its_common_seeds_and_warnings_everywhere_and_heals_its_pages(out, server):
+def test_a_capped_run_shows_its_common_seeds_and_warnings_everywhere_and_makes_lost_pages_again(out, server):
     def run():
         with pytest.raises(StopRun):
             llm = LLMSettings(base_url=server.url, max_calls=4, concurrency=1)
@@ -166,7 +184,9 @@ def test_a_capped_run_shows_its_common_seeds_and_warnings_everywhere_and_heals_i
         assert "resume from transcripts" in shown and str(out) not in shown
     for sheet in ("summary.csv", "differences.csv"):
         assert {row["seeds"] for row in rows((out / sheet).read_bytes())} == {"1"}
-    for file in (*pages, *out.glob("replays/*")):
+    for file in pages:
+        file.unlink()
+    for file in out.glob("replays/*"):
         file.write_bytes(file.read_bytes()[:1000])
     assert run() == pages
 

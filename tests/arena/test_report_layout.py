@@ -1,6 +1,7 @@
 """The report in Chromium, on made-up figures: on paper, on a phone and in the dark."""
 
 import io
+from html import unescape
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from PIL import Image
 from settlement_baselines.arena.entrants import Entrant
 from settlement_baselines.arena.folder import Folder
 from settlement_baselines.arena.plan import Plan
-from settlement_baselines.arena.report import words, write_overview, write_report
+from settlement_baselines.arena.report import words, write_report
 from settlement_baselines.arena.results import Entry, Played, curve_turns
 from settlement_baselines.arena.summary import overview_of, scored
 from settlement_env import load_scenario
@@ -69,7 +70,7 @@ def report(tmp_path_factory):
 @pytest.fixture(scope="module")
 def overview(tmp_path_factory):
     results = overview_of({name: made_up(plan_of(name, ("visitor",)), ()) for name in SCENARIOS})
-    write_overview(results, folder := Folder(tmp_path_factory.mktemp("overview")), "")
+    write_report(results, folder := Folder(tmp_path_factory.mktemp("overview")), "")
     return folder.path
 
 
@@ -113,6 +114,11 @@ def test_terms_are_defined_no_later_than_the_first_table_or_plot_that_uses_them(
     assert marked == ["planner anchor", "random anchor"]
     assert "ippo 2 runs" in page.inner_text("#conduct") and "i0 in ippo" in page.inner_text("#groups")
     assert "too few seeds or runs" in page.locator("#differences tr", has_text="planner vs ippo").inner_text()
+
+
+def test_the_method_says_which_intervals_are_students(report, overview):
+    for folder in (report, overview):
+        assert "a group's are Student's intervals" in unescape((folder / "report.html").read_text(encoding="utf-8"))
 
 
 def test_the_towns_pillars_and_win_are_its_own():

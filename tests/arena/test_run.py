@@ -5,6 +5,8 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from functools import partial
+from itertools import product
+from pathlib import Path
 
 import pytest
 
@@ -82,17 +84,29 @@ def test_a_second_run_plays_only_what_is_missing_or_damaged(arena, out):
     [lambda data: b"", lambda data: data[: len(data) // 2], lambda data: data[:-60] + bytes(60)],
     ids=["empty", "cut off", "zeroed"],
 )
-def test_every_damaged_file_that_can_be_made_again_is(arena, out, damage):
+def test_a_damaged_episode_or_replay_is_made_again(arena, out, damage):
     def saved():
-        return {file: file.read_bytes() for file in out.rglob("*") if file.is_file()}
+        return {file: file.read_bytes() for file in out.rglob("[!.]*") if file.is_file()}
 
     arena("idle", seeds=1, seatings="copies").run(workers=0)
     before = saved()
-    for pattern in ("replays/*", "episodes/*", "*.csv", "results.json", "plan.json", "scenario.toml"):
+    for pattern in ("replays/*", "episodes/*"):
         for file in out.glob(pattern):
             file.write_bytes(damage(before[file]))
         arena("idle", seeds=1, seatings="copies").run(workers=0)
         assert saved() == before, pattern
+
+
+def test_a_deleted_or_empty_file_is_made_again(arena, out):
+    def saved():
+        return {file: file.read_bytes() for file in out.glob("[!.]*.*")}
+
+    arena("idle", seeds=1, seatings="copies").run(workers=0)
+    before = saved()
+    for file, lose in product(before, (Path.unlink, partial(Path.write_bytes, data=b""))):
+        lose(file)
+        arena("idle", seeds=1, seatings="copies").run(workers=0)
+        assert saved() == before, file.name
 
 
 def test_a_replay_that_was_closed_before_the_end_is_made_again(arena, out):
@@ -168,12 +182,34 @@ def test_nor_is_a_file_that_was_put_in_its_folder_later(arena, out, name):
     assert (out / name).read_bytes() == foreign
 
 
+@pytest.mark.parametrize("scenario", ["village", ["village"]])
+@pytest.mark.parametrize("name", ["results.json", "report.html", "summary.csv", "differences.csv"])
+def test_nor_is_one_of_its_own_that_was_edited(arena, out, name, scenario):
+    options = {"seeds": 1, "seatings": "copies", "scenario": scenario}
+    arena("idle", **options).run(workers=0)
+    (out / name).write_bytes(edited := (out / name).read_bytes() + b" ")
+    with pytest.raises(ValueError, match=f"{name} is in the way"):
+        arena("idle", **options)
+    assert (out / name).read_bytes() == edited
+
+
+def test_other_scenarios_do_not_replace_a_folders_results_and_more_need_extend(arena, out):
+    options = {"seeds": 1, "seatings": "copies"}
+    first = arena("idle", scenario=["village"], **options).run(workers=0)
+    for others, advice in ((["winter"], "choose another"), (["village", "winter"], "add --extend")):
+        with pytest.raises(ValueError, match=f"its scenarios are village; {advice}"):
+            arena("idle", scenario=others, **options)
+    assert load_results(out) == first
+    more = arena("idle", scenario=["winter", "village"], extend=True, **options).run(workers=0)
+    assert more.scenarios["village"] == first.scenarios["village"] and load_results(out) == more
+
+
 def test_nor_one_that_appears_while_it_plays_nor_an_edited_scenario(arena, out):
     def write():
         for name in ("report.html", "scenario.toml"):
             (out / name).write_text("mine")
 
-    with pytest.raises(ValueError, match=r"report\.html was not made by the arena"):
+    with pytest.raises(ValueError, match=r"report\.html is in the way"):
         arena("idle", seeds=1, seatings="copies").run(workers=0, on_episode=write)
     (out / "report.html").rename(out / "mine.html")
     assert arena("idle", seeds=1, seatings="copies").run(workers=0).complete
@@ -258,9 +294,9 @@ def test_the_sample_of_version_1_opens():
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("[1]", "is not the results"),
+        ("[1]", "was not written by"),
         ('{"format": "settlement-arena", "ver', "damaged"),
-        ('{"format": "settlement-arena", "version": 3}', "has version 3"),
+        ('{"format": "settlement-arena", "version": 4}', "has version 4"),
         ('{"format": "settlement-arena", "version": 1}', "complete: is required"),
     ],
 )

@@ -12,8 +12,9 @@ from settlement_wrappers.llm import LLMSettings, Usage
 from settlement_wrappers.llm.settings import Prices, cost_at
 
 from .folder import ACCOUNTS_FILE, Folder
+from .formats import FORMAT, VERSION
 from .plan import Episode, Plan, Stored
-from .results import FORMAT, VERSION, Entry, Played, load_results
+from .results import Entry, Played, load_results
 
 _TOKENS = ("input_tokens", "output_tokens", "cached_tokens")
 

@@ -8,8 +8,7 @@ from typing import Any
 from settlement_wrappers.llm.settings import OF_PLAY
 
 from .entrants import ANCHORS, Entrant
-from .folder import differing
-from .plan import MIXED, SEATINGS, Plan
+from .plan import MIXED, SEATINGS, Plan, differing, other_versions
 from .results import Played, Results, plain
 
 _MOST_CAUSES = 3
@@ -21,7 +20,7 @@ def require_comparable(runs: Mapping[str, Results]) -> None:
     for name, results in runs.items():
         _require_whole(name, results)
     for (name, one), (other_name, other) in combinations(runs.items(), 2):
-        for check in (_other_games, _other_players, _other_figures):  # each means little if the last found anything
+        for check in _CHECKS:
             if causes := list(islice(check(one, other), _MOST_CAUSES)):
                 raise ValueError(plain(f"{name} and {other_name} cannot be compared: {'; '.join(causes)}"))
 
@@ -74,14 +73,14 @@ def _other_games(first: Results, second: Results) -> Iterator[str]:
     if one.suite != other.suite:
         yield f"their suites are {one.suite or 'none'} and {other.suite or 'none'}"
         return
-    rules = [f"{name} is {ours:.60} and {theirs:.60}" for name, ours, theirs in differing(one.config, other.config)]
-    rules += ["their maps are drawn differently"] * (one.drawing != other.drawing)
+    rules = [f"{name} is {ours:.60} and {theirs:.60}" for name, ours, theirs in differing(one.rules, other.rules)]
+    rules += ["their maps are drawn differently"] if one.drawing != other.drawing else []
     if rules and one.scenario != other.scenario:
         yield f"their scenarios are {one.scenario} and {other.scenario}"
         return
     yield from (f"their rules differ: {rule}" if not place else rule for place, rule in enumerate(rules))
     if _seeds(one) != _seeds(other):
-        advice = " (--extend plays more)" * (one.first_seed == other.first_seed)
+        advice = " (--extend plays more)" if one.first_seed == other.first_seed else ""
         yield f"their seeds are {_seeds(one)} and {_seeds(other)}{advice}"
     if one.anchored_seatings != other.anchored_seatings:
         yield f"their seatings are {','.join(one.anchored_seatings)} and {','.join(other.anchored_seatings)}"
@@ -94,6 +93,13 @@ def _other_games(first: Results, second: Results) -> Iterator[str]:
 
 def _seeds(plan: Plan) -> str:
     return f"{plan.first_seed} to {plan.first_seed + plan.seeds - 1}"
+
+
+def _other_scripts(one: Results, other: Results) -> Iterator[str]:
+    played = cast_of(one).keys() & cast_of(other).keys()
+    for name, ours, theirs in other_versions(one.plan, other.plan):
+        if name in played:
+            yield f"{name} is version {ours} in the first and {theirs} in the second, so play the older one again"
 
 
 def _other_players(one: Results, other: Results) -> Iterator[str]:
@@ -133,3 +139,6 @@ def _other_figures(one: Results, other: Results) -> Iterator[str]:
         return
     for name, how in unlike.items():
         yield f"{name} is in both and {how}, so one label would stand for two results"
+
+
+_CHECKS = (_other_games, _other_scripts, _other_players, _other_figures)  # each means little if the last found anything

@@ -15,10 +15,11 @@ from settlement_wrappers.llm.settings import OF_PLAY
 
 from . import lineup
 from .accounts import Accounts
-from .entrants import Entrant, background_of, digest
+from .entrants import Entrant, background_of
 from .episode import Job
 from .folder import ENTRANTS_FILE, SCENARIO_FILE, Folder
 from .forecast import needs_of
+from .identity import drawing_digest
 from .plan import Episode, Plan, checked_seatings
 from .report import command_of, write_report
 from .results import Played, Results
@@ -33,19 +34,19 @@ class Contest:
     ) -> None:
         """`options` are the plan's seeds, seatings, timeout and suite."""
         self._scenario, self._folder, self._extend = scenario, folder, extend
-        entrants, config, drawing = who.entrants, scenario.config, scenario.drawing
+        entrants, config = who.entrants, scenario.config
         players = [entrant.player for entrant in entrants.values()]
         self._entrants, background = entrants, who.background or background_of(config)
         cast = {name: Entrant(player=name) for name in background if name not in entrants} | entrants
         self.llm = {name: _settings_of(name, entrant, llm) for name, entrant in cast.items() if entrant.model}
         options["seatings"] = checked_seatings(options["seatings"], players, config.num_agents)
         try:
-            self._plan = plan = Plan(
+            plan = Plan(
                 entrants=tuple(entrants),
                 described=who.described,
                 scenario=scenario.name,
                 config=config.model_dump(mode="json"),
-                drawing=digest([drawing.model_dump_json().encode()]) if drawing else None,
+                drawing=drawing_digest(scenario),
                 background=background,
                 llm=llm.model_dump(include=set(OF_PLAY)) | {"prompt_version": PROMPT_VERSION} if self.llm else None,
                 **options,
@@ -54,6 +55,8 @@ class Contest:
             raise ValueError(in_one_line(error)) from None
         for entrant in plan.cast.values():
             entrant.check(scenario)
+        versions = {name: each.version(scenario) for name, each in plan.cast.items() if not each.model}
+        self._plan = plan = plan.model_copy(update={"versions": versions})
         self._fingerprints = {name: entrant.fingerprint(scenario) for name, entrant in plan.cast.items()}
         self.warnings = [
             f"{name} was not trained on this scenario, but on {elsewhere}."
@@ -81,10 +84,11 @@ class Contest:
     ) -> Results:
         """Play what is left, and write the report, whose command has the options in `llm`."""
         plan, folder = self._plan, self._folder
-        with folder.claimed(plan, extend=self._extend):
-            folder.keep(SCENARIO_FILE, to_toml(self._scenario))
+        with folder.locked(lambda: folder.check(plan, extend=self._extend)):
+            folder.save_plan(plan)
+            folder.offer(SCENARIO_FILE, to_toml(self._scenario).encode())
             if plan.needs_a_file and not plan.suite:  # a suite's trials share one
-                folder.keep(ENTRANTS_FILE, lineup.to_toml(self._entrants, plan.background))
+                folder.offer(ENTRANTS_FILE, lineup.to_toml(self._entrants, plan.background).encode())
             left, accounts, sessions = self.unfinished(), self.accounts(), sessions_for(self)
             accounts.begin(left)
             problems = Schedule(folder, accounts, sessions, submit, on_episode).play(list(map(self._job, left)))
@@ -92,7 +96,7 @@ class Contest:
             played = list(self._finished().values())
             warnings = [*self.warnings, *(warning for each in sessions.by_player.values() for warning in each.warnings)]
             results = summarise(plan, played, problems, accounts, warnings)
-            write_report(results, folder, command_of([plan], llm))
+            write_report(results, folder, command_of(results, llm))
         return results
 
     def unfinished(self) -> list[Episode]:

@@ -1,11 +1,9 @@
 """Who plays: the entrants, the two anchors of the score, and the bots that they meet as strangers."""
 
-import hashlib
 import inspect
 import os
-import sys
-from collections.abc import Iterable, Iterator, Mapping
-from functools import cache, partial
+from collections.abc import Iterator, Mapping
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -15,20 +13,22 @@ from settlement_env import Agent, Config, Scenario
 from settlement_env.errors import unknown
 from settlement_env.runners.match import check_can_play
 from settlement_env.scenarios.fields import Strict
-from settlement_wrappers.llm import LLMSettings
+from settlement_env.text import PROMPT_VERSION
+from settlement_wrappers.llm import LLMPolicy, LLMSettings
 from settlement_wrappers.llm.settings import OF_PLAY
 
 from .. import agents
 from ..agents.planner import SOCIAL
 from ..agents.registry import Player, player_named
 from ..agents.town import is_a_town
+from .identity import MAIN, OUR_PACKAGES, contents, digest, source_digest, value_digest
 
 FLOOR, CEILING = ANCHORS = ("random", "planner")  # score 0 and 1
 HUMAN, SELFISH = "human", "selfish"
 BACKGROUND = (SELFISH, "planner", "greedy")  # strangers are dealt from these, in turn
 _BACKGROUND_IN_A_TOWN = ("free_rider", "planner", "planner", "planner")
 _LONGEST_NAME = 300
-# Released scripts play as they did, whatever becomes of their source, so a folder outlives an upgrade.
+# A script is known by its version and not by its source, so a folder outlives an upgrade.
 _SCRIPTS_FINGERPRINT = "ac6f9b9dfe9997ae"
 
 
@@ -59,6 +59,16 @@ def player_of(name: str) -> Player:
     return player_named(name)
 
 
+def texts_in(value: JsonValue, name: str = "") -> Iterator[tuple[str, str]]:
+    """Each string, however deep, with the nearest key above it."""
+    if isinstance(value, str):
+        yield name, value
+    elif isinstance(value, dict):
+        yield from (text for key, inner in value.items() for text in texts_in(inner, key))
+    elif isinstance(value, list):
+        yield from (text for inner in value for text in texts_in(inner, name))
+
+
 _AS_TEXT = BeforeValidator(lambda value: os.fspath(value) if isinstance(value, os.PathLike) else value)
 _AS_LIST = BeforeValidator(lambda value: [value] if isinstance(value, str | os.PathLike) else value)
 
@@ -69,6 +79,7 @@ class Entrant(Strict):
     player: Annotated[str, AfterValidator(spelling)]
     arguments: dict[str, Annotated[JsonValue, _AS_TEXT]] = {}  # noqa: RUF012
     files: Annotated[tuple[Annotated[str, _AS_TEXT], ...], _AS_LIST] = ()
+    untracked: Annotated[tuple[Annotated[str, _AS_TEXT], ...], _AS_LIST] = ()  # paths in `arguments`, such as a log
     group: Annotated[str, AfterValidator(checked_name)] | None = None
     system_prompt: str | None = None
     settings: dict[str, JsonValue] = {}  # noqa: RUF012
@@ -93,8 +104,17 @@ class Entrant(Strict):
 
     @property
     def as_planned(self) -> Self:
-        """Without the settings that say only where its calls go, how fast and how many, which may change in a run."""
-        return self.model_copy(update={"settings": {k: v for k, v in self.settings.items() if k in OF_PLAY}})
+        """With all that decides its play. Where its calls go, how fast and how many, may change in a run."""
+        settings = {name: value for name, value in self.settings.items() if name in OF_PLAY}
+        return self.model_copy(update={"settings": settings, "files": self._tracked_files(), "untracked": ()})
+
+    def _tracked_files(self) -> tuple[str, ...]:
+        """`files`, and the others that its arguments name. Stable-Baselines3 adds `.zip` to a name by itself."""
+        texts = () if self._is_ours else (text for _, text in texts_in(self.arguments) if any(map(str.isalnum, text)))
+        named = (name for text in texts for name in (text, f"{text}.zip") if os.path.exists(os.path.expanduser(name)))
+        covered = [Path(name).expanduser().resolve() for name in (*self.files, *self.untracked)]
+        further = (name for name in named if not any(map(Path(name).expanduser().resolve().is_relative_to, covered)))
+        return *self.files, *sorted(set(further))
 
     @model_validator(mode="after")
     def _check_arguments(self) -> Self:
@@ -102,8 +122,6 @@ class Entrant(Strict):
             raise ValueError("a language model takes no arguments; its settings stand beside `player`")
         if not self.model and (given := [*self.settings, *["system_prompt"] * (self.system_prompt is not None)]):
             raise ValueError(f"{given[0]} is only for a language model, as in player = 'llm:MODEL'")
-        if "api_key" in self.arguments:
-            raise ValueError("arguments are saved with the results, so give the key in the environment")
         return self
 
     @property
@@ -117,11 +135,19 @@ class Entrant(Strict):
     @property
     def can_travel(self) -> bool:
         """A window belongs to the main thread, and a class in a script or a notebook to its own process."""
-        return not (self.is_human or self.player.startswith("__main__:"))
+        return not (self.is_human or self._module == MAIN)
+
+    @property
+    def _module(self) -> str:
+        return self.player.partition(":")[0]
 
     @property
     def _is_ppo(self) -> bool:
-        return self.player.partition(":")[0] == "ppo"
+        return self._module == "ppo"
+
+    @property
+    def _is_ours(self) -> bool:
+        return ":" not in self.player or self._is_ppo or self._module.partition(".")[0] in OUR_PACKAGES
 
     def make(self, seat: int) -> Agent:
         return player_of(self.player)(seat, **self.model_copy(deep=True).arguments)
@@ -138,17 +164,35 @@ class Entrant(Strict):
         if not self.is_human and (":" not in self.player or self._is_ppo):
             check_can_play(self.make(0), scenario)
 
+    def version(self, scenario: Scenario) -> int:
+        """Of a script, or of the one that a user's class extends. That of a model's class is its prompt's."""
+        if self.model or self._is_ppo:
+            return 1
+        player = player_of(self.player)
+        if self._is_ours and not isinstance(player, type):
+            player = type(self.make(0))
+        if not (isinstance(player, type) and issubclass(player, Agent) and isinstance(player.version, int)):
+            return 1
+        return PROMPT_VERSION if issubclass(player, LLMPolicy) else player.version_in(scenario)
+
     def fingerprint(self, scenario: Scenario) -> str:
-        """Changes with its weights, code or files, so that two versions of a player are never averaged."""
-        own = self._own_fingerprint(scenario)
-        return digest([own.encode(), *(part for name in self.files for part in _contents(name))]) if self.files else own
+        """Changes with its weights, code, version or files, so that two players are never averaged as one."""
+        own, version = self._own_fingerprint(scenario), self.version(scenario)
+        more = [part for name in self.files for part in contents(name)] + ([b"%d" % version] if version != 1 else [])
+        return digest([own.encode(), *more]) if more or self.files else own
 
     def _own_fingerprint(self, scenario: Scenario) -> str:
-        if self.model or not self.can_travel:
+        if self.model or self.is_human:
             return ""
         if self._is_ppo:
             return digest(array.tobytes() for array in self._policy(scenario).arrays)
-        return _source_digest(player_of(self.player)) if ":" in self.player else _SCRIPTS_FINGERPRINT
+        if self._is_ours:
+            return _SCRIPTS_FINGERPRINT
+        return source_digest(player_of(self.player), self._module) if self.can_travel else self._as_defined
+
+    @cached_property  # before it plays, which may change the values that it refers to
+    def _as_defined(self) -> str:
+        return value_digest(player_of(self.player))
 
     def trained_elsewhere(self, scenario: Scenario) -> str | None:
         """Where it was trained, if it is a policy of ours and that was not this scenario."""
@@ -156,32 +200,3 @@ class Entrant(Strict):
 
     def _policy(self, scenario: Scenario) -> Any:
         return self.make(0).policy_for(scenario.spaces)  # type: ignore[attr-defined]
-
-
-def _contents(name: str) -> Iterator[bytes]:
-    """Of a file, or of each in a folder."""
-    path = Path(name).expanduser()
-    if not (path.is_file() or path.is_dir()):
-        raise ValueError(f"there is no file {name}; an entrant's files are found from the current folder")
-    for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
-        if file.is_file() and "__pycache__" not in file.parts:
-            status = file.stat()
-            yield file.relative_to(path).as_posix().encode(errors="replace")
-            yield _file_digest(file.resolve(), status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-
-
-@cache  # every episode checks, and a checkpoint may be large
-def _file_digest(path: Path, *version: int) -> bytes:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").digest()
-
-
-@cache  # as the import is: a process goes on playing the code that it first read
-def _source_digest(player: Player) -> str:
-    """Of the file that defines a user's player."""
-    file = Path(getattr(sys.modules.get(getattr(player, "__module__", "")), "__file__", None) or "")
-    return digest([file.read_bytes().replace(b"\r\n", b"\n")] if file.is_file() else [])
-
-
-def digest(parts: Iterable[bytes]) -> str:
-    return hashlib.sha256(b"".join(parts)).hexdigest()[:16]

@@ -4,41 +4,40 @@ import gzip
 import json
 import os
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
-from settlement_env.output import locked
+from settlement_env.output import Output, has_ledger, locked, replacing, take_over
 from settlement_wrappers.llm.answers import Completion
 from settlement_wrappers.llm.transcript import Transcript
 
-from ..output import replacing
-from .plan import Episode, Plan
-from .results import FORMAT, RESULTS_FILE, VERSION, VERSIONS, Played, load_results
+from .formats import FORMAT, VERSION, Json, read_stored
+from .plan import Episode, Plan, differing, other_versions, slug
+from .results import RESULTS_FILE, AnyResults, Played, load_results
 
-REPORT_FILE, ACCOUNTS_FILE, SCENARIO_FILE = "report.html", "accounts.json", "scenario.toml"
-ENTRANTS_FILE = "entrants.toml"
-SUMMARY_FILE, DIFFERENCES_FILE, EPISODES_FILE = CSV_FILES = ("summary.csv", "differences.csv", "episodes.csv")
-EPISODES, REPLAYS, PAGES, TRANSCRIPTS = _FOLDERS = ("episodes", "replays", "pages", "transcripts")
-PLAN_FILE = "plan.json"
+PLAN_FILE, ACCOUNTS_FILE = "plan.json", "accounts.json"
+EPISODES, REPLAYS, TRANSCRIPTS, PAGES, PAPER = "episodes", "replays", "transcripts", "pages", "paper"
+REPORT_FILE, SCENARIO_FILE, ENTRANTS_FILE = "report.html", "scenario.toml", "entrants.toml"
+SUMMARY_FILE, DIFFERENCES_FILE, EPISODES_FILE = "summary.csv", "differences.csv", "episodes.csv"
+_REPORT_FILES = (REPORT_FILE, RESULTS_FILE, SUMMARY_FILE, DIFFERENCES_FILE, EPISODES_FILE)
+_KINDS = {PAGES: "page", PAPER: "plot or table"}  # in the ledger, by subfolder
 _ELSEWHERE = "choose another folder"
-# By which the arena knows its own files, of any version and even when they are cut off.
-_MARKS = {
-    **dict.fromkeys((PLAN_FILE, RESULTS_FILE, ACCOUNTS_FILE), f'"{FORMAT}"'),
-    REPORT_FILE: "Settlement arena</title>",
-    SUMMARY_FILE: "entrant,seating,measure,seeds,",
-    DIFFERENCES_FILE: "first,second,seating,measure,",
-    EPISODES_FILE: "entrant,seating,seed,episode,",
-}
+_OLDER_RELEASE = f"finish it with the release that began it, or {_ELSEWHERE}"
+_UNTRACKED = "a path in `arguments` that is only written to belongs in `untracked`"
 
 
 class Folder:
-    def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.path = Path(path).expanduser()
+    """The plan, accounts, episodes, replays and transcripts are a run's working state. All else is an `Output`."""
 
-    def page(self, name: str) -> Path:
-        return self.path / PAGES / f"{name}.html"
+    def __init__(self, path: str | os.PathLike[str], kind: str = "arena's report") -> None:
+        self.path, self._kind = Path(path).expanduser(), kind
+
+    def output(self, name: str | Path) -> Output:
+        return Output(self.path / name, _KINDS.get(Path(name).parent.name, self._kind))
+
+    def page(self, name: str) -> Output:
+        return self.output(Path(PAGES, f"{name}.html"))
 
     def replay(self, name: str) -> Path:
         return self.path / REPLAYS / f"{name}.replay"
@@ -68,46 +67,92 @@ class Folder:
         except (FileNotFoundError, gzip.BadGzipFile, EOFError, zlib.error, ValueError, LookupError):
             return False
 
+    @property
+    def holds_a_run(self) -> bool:
+        """Of one scenario. If its plan is lost, its results hold a copy."""
+        return (self.path / PLAN_FILE).exists() or all((self.path / name).exists() for name in (EPISODES, RESULTS_FILE))
+
     def check(self, plan: Plan, *, extend: bool) -> None:
         """Refuse a folder that holds another run, or files that this one would overwrite."""
-        self._require_no_file()
-        if not (self.path / PLAN_FILE).exists():
-            for name in (*_MARKS, SCENARIO_FILE, *_FOLDERS):
+        if self.holds_a_run:
+            self._require_the_same(plan, extend)
+        else:
+            for name in (*_REPORT_FILES, ACCOUNTS_FILE, SCENARIO_FILE, EPISODES, REPLAYS, PAGES, TRANSCRIPTS):
                 if (self.path / name).exists():
                     raise ValueError(f"{self.path} already has {name}, which the arena would overwrite; {_ELSEWHERE}")
-            return
-        for name in _MARKS:
-            self._require_ours(name)
-        earlier, now = self._earlier_plan(), plan.model_dump(mode="json")
-        changes = [f"{name} was {was}, not {becomes}" for name, was, becomes in differing(earlier, now)]
-        only_more_seeds = earlier | {"seeds": plan.seeds} == now and earlier["seeds"] < plan.seeds
-        if changes and not (extend and only_more_seeds):
-            advice = "add --extend to play the further seeds" if only_more_seeds else _ELSEWHERE
-            if any(change.startswith("prompt_version ") for change in changes):
-                advice = f"finish it with the release that began it, or {_ELSEWHERE}"
-            raise ValueError(f"{self.path} holds a different run: {'; '.join(changes[:3])}; {advice}")
+        self._state(ACCOUNTS_FILE)
+        self.check_report(resumed=self.holds_a_run)
 
-    def check_for_several(self) -> None:
+    def check_above(self, scenarios: Collection[str], *, extend: bool) -> None:
         """The same, for a run of several scenarios, each of which has a folder within this one."""
-        self._require_no_file()
-        if (self.path / PLAN_FILE).exists():
+        if self.holds_a_run:
             raise ValueError(f"{self.path} holds a run of one scenario; {_ELSEWHERE}")
-        for name in _MARKS:
-            self._require_ours(name)
+        earlier = self.results()
+        played = list(earlier.scenarios) if earlier else []
+        only_more = set(played) < set(scenarios)
+        if played and set(played) != set(scenarios) and not (extend and only_more):
+            advice = "add --extend to play the further scenarios" if only_more else _ELSEWHERE
+            raise ValueError(f"{self.path} holds a different run: its scenarios are {', '.join(played)}; {advice}")
+        self.check_report(resumed=bool(played) and all(self.within(name).holds_a_run for name in played))
 
-    def _require_no_file(self) -> None:
+    def check_report(self, *, resumed: bool = False) -> None:
+        """A run that resumes without a ledger takes its report over; see `locked`."""
         if self.path.exists() and not self.path.is_dir():
             raise ValueError(f"{self.path} is a file; {_ELSEWHERE}")
+        for name in () if resumed and not has_ledger(self.path) else _REPORT_FILES:
+            self.output(name).check()
+
+    def within(self, scenario: str) -> "Folder":
+        return Folder(self.path / slug(scenario), self._kind)
+
+    def results(self) -> AnyResults | None:
+        with suppress(ValueError):
+            return load_results(self.path)
+        return None
 
     @contextmanager
-    def claimed(self, plan: Plan, *, extend: bool) -> Iterator[None]:
-        """Locked, since two runs at once would pay for each call twice. The lock dies with its process."""
-        self.check(plan, extend=extend)
+    def locked(self, check: Callable[[], None]) -> Iterator[None]:
+        """Two runs at once would pay for each call twice."""
+        check()
         with locked(self.path, "arena"):
-            self.check(plan, extend=extend)
-            stored = {"format": FORMAT, "version": VERSION, "plan": plan.model_dump(mode="json")}
-            self.write(PLAN_FILE, json.dumps(stored, indent=1))
+            check()
+            take_over(self.path, self._outputs(*_REPORT_FILES, f"{PAGES}/*.html"))
             yield
+
+    def _require_the_same(self, plan: Plan, extend: bool) -> None:
+        stored = self._state(PLAN_FILE) or self._state(RESULTS_FILE)
+        try:
+            earlier = Plan.model_validate(stored.get("plan"))
+        except ValueError:
+            raise ValueError(f"{self.path / PLAN_FILE} is damaged; move or delete it, or {_ELSEWHERE}") from None
+        was, now = (
+            each.model_dump(mode="json", exclude={"versions"}) | {"config": each.rules} for each in (earlier, plan)
+        )
+        changes = {name: f"{name} was {before}, not {after}" for name, before, after in differing(was, now)}
+        upgrades = [
+            f"{name} was version {before}, not {after}" for name, before, after in other_versions(earlier, plan)
+        ]
+        advice = _ELSEWHERE
+        if upgrades or "prompt_version" in changes:
+            advice = _OLDER_RELEASE
+        elif "files" in changes:
+            advice = _OLDER_RELEASE if stored["version"] < VERSION else f"{_UNTRACKED}; or else {_ELSEWHERE}"
+        elif list(changes) == ["seeds"] and earlier.seeds < plan.seeds:
+            changes, advice = {} if extend else changes, "add --extend to play the further seeds"
+        if causes := [*changes.values(), *upgrades]:
+            raise ValueError(f"{self.path} holds a different run: {'; '.join(causes[:3])}; {advice}")
+
+    def _state(self, name: str) -> Json:
+        """Empty, if the file is missing or empty."""
+        path = self.path / name
+        try:
+            return read_stored(path) if path.exists() and path.stat().st_size else {}
+        except ValueError as error:
+            raise ValueError(f"{error}; move or delete it, or {_ELSEWHERE}") from None
+
+    def save_plan(self, plan: Plan) -> None:
+        stored = {"format": FORMAT, "version": VERSION, "plan": plan.model_dump(mode="json")}
+        self.write(PLAN_FILE, json.dumps(stored, indent=1))
 
     def saved(self, episode: Episode) -> Played | None:
         """None if its file is missing or damaged."""
@@ -123,10 +168,7 @@ class Folder:
                 continue
             for name, earlier in played.fingerprints.items():
                 if fingerprints[name] != earlier:
-                    raise ValueError(
-                        f"{self.path} holds a different run: the code, weights or files of {name} have changed; "
-                        + _ELSEWHERE
-                    )
+                    raise ValueError(f"{self.path} holds a different run: {self._why_changed(name, plan)}")
             if self.has_replay(episode.name) or not self._is_repeatable(episode, played):
                 found[episode.name] = played
         return found
@@ -137,24 +179,40 @@ class Folder:
             self.write(self.replay(played.name).relative_to(self.path), replay)
         self.write(Path(EPISODES, f"{played.name}.json"), played.model_dump_json())
 
-    def keep(self, name: str, text: str) -> None:
-        """Once it is whole it is left alone, since a user may have edited it."""
-        path = self.path / name
-        if not path.exists() or text.encode().startswith(path.read_bytes().rstrip(b"\0")):
-            self.write(name, text)
-
     def write(self, name: str | Path, content: str | bytes) -> None:
-        if name in _MARKS:
-            self._require_ours(str(name))
+        """Working state."""
         path = self.path / name
         path.parent.mkdir(exist_ok=True)
         with replacing(path) as file:
             file.write(content.encode() if isinstance(content, str) else content)
 
-    def _require_ours(self, name: str) -> None:
-        path = self.path / name
-        if path.exists() and (content := path.read_bytes().strip(b"\0\r\n")) and _MARKS[name].encode() not in content:
-            raise ValueError(f"{path} was not made by the arena, which would overwrite it; move it away")
+    def offer(self, name: str | Path, content: bytes) -> bool:
+        """Write a file that a user may well edit, unless they have. Returns whether it now has that content."""
+        output = self.output(name)
+        if output.path.is_file() and output.path.read_bytes() == content:
+            return True
+        if free := not output.in_the_way:
+            output.write(content)
+        return free
+
+    def clear(self, *patterns: str, but: Collection[Path] = ()) -> None:
+        """Delete the outputs that match, in that order, unless they were edited."""
+        for output in self._outputs(*patterns):
+            if output.path not in but and output.ours:
+                output.path.unlink()
+
+    def clear_report(self) -> None:
+        """The page goes first, so that no link is ever dead."""
+        self.clear(REPORT_FILE, f"{PAGES}/*", f"{PAPER}/*", f"{REPLAYS}/*", SCENARIO_FILE, *reversed(_REPORT_FILES))
+
+    def _outputs(self, *patterns: str) -> Iterator[Output]:
+        return (self.output(path.relative_to(self.path)) for each in patterns for path in sorted(self.path.glob(each)))
+
+    def _why_changed(self, name: str, plan: Plan) -> str:
+        cause, entrant = f"the code, weights or files of {name} have changed", plan.entrant(name)
+        if self._state(PLAN_FILE).get("version", VERSION) < VERSION:
+            return f"{cause}, or were not all recorded; {_OLDER_RELEASE}"
+        return f"{cause}; {_ELSEWHERE}" + (f", though {_UNTRACKED}" if entrant.arguments and entrant.files else "")
 
     def _is_repeatable(self, episode: Episode, played: Played) -> bool:
         """Without a person's time, or paying again."""
@@ -165,23 +223,3 @@ class Folder:
         with suppress(ValueError):
             return len(self.calls(episode)) >= sum(entry.usage["calls"] for _, entry in asked if entry.usage)
         return False
-
-    def _earlier_plan(self) -> dict[str, Any]:
-        with suppress(ValueError, KeyError, TypeError, AttributeError):
-            try:
-                stored = json.loads((self.path / PLAN_FILE).read_bytes())
-            except ValueError:  # cut off, but the results hold a copy
-                return load_results(self.path).plan.model_dump(mode="json")
-            if stored["format"] == FORMAT and stored["version"] in VERSIONS:
-                return Plan.model_validate(stored["plan"]).model_dump(mode="json")
-        raise ValueError(f"{self.path / PLAN_FILE} is not an arena's plan of version 1 to {VERSION}; {_ELSEWHERE}")
-
-
-def differing(one: dict[str, Any], other: dict[str, Any]) -> Iterator[tuple[str, str, str]]:
-    """The name of each field that differs, however deep, and its two values."""
-    for name in one | other:
-        first, second = one.get(name), other.get(name)
-        if isinstance(first, dict) and isinstance(second, dict):
-            yield from differing(first, second)
-        elif first != second:
-            yield name, json.dumps(first), json.dumps(second)

@@ -2,21 +2,23 @@
 
 import os
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..output import Output
+from settlement_env import load_scenario
+
 from .comparable import anchored, cast_of, require_comparable, unlike_settings
 from .entrants import Entrant
-from .folder import PLAN_FILE, Folder
-from .plan import MIXED, Plan, slug
-from .report import write_overview, write_report
-from .results import RESULTS_FILE, Overview, Played, Results, load_results
+from .folder import PLAN_FILE, SCENARIO_FILE, Folder
+from .identity import drawing_digest
+from .plan import MIXED, Plan, differing
+from .report import write_report
+from .results import RESULTS_FILE, AnyResults, Played, Results, load_results
 from .summary import overview_of, scored, seed_notes
 
-_COMMAND_FILE = "command.txt"  # by which a comparison knows its folder
+_WHOLE, _PART = "comparison", "part of a comparison"  # the kinds of its files, in the ledger
 
 
 class Source(NamedTuple):
@@ -32,24 +34,24 @@ def compare(folders: Sequence[str | os.PathLike[str]], out: str | os.PathLike[st
 
     Runs that are not comparable are refused, and nothing is written then. The folders are only read.
     """
-    paths, target = _checked_paths(folders), Folder(out)
+    paths, target = _checked_paths(folders), Folder(out, _WHOLE)
     runs = {path: _load(path) for path in paths}
     above = os.path.commonpath([path.resolve().parent for path in paths])
     names = {path: path.resolve().relative_to(above).as_posix() for path in paths}
-    scenarios: dict[str | None, list[Source]] = {}
-    for scenario in _common_scenarios(runs):
-        parts = {path: _parts(Folder(path), run)[scenario] for path, run in runs.items()}
+    _require_the_same_scenarios(runs)
+    sources: dict[str, list[Source]] = {}  # by subfolder
+    for place in _parts(runs[paths[0]]):
+        parts = {path: (Folder(path / place), _parts(run)[place]) for path, run in runs.items()}
         require_comparable({str(folder.path): results for folder, results in parts.values()})
-        scenarios[scenario] = [Source(names[path], *part) for path, part in parts.items()]
-    joined = {scenario: _joined(sources) for scenario, sources in scenarios.items()}
-    results = joined.get(None) or overview_of({name: each for name, each in joined.items() if name is not None})
-    command, parts_out = shlex.join(["settlement", "compare", *names.values()]), _parts(target, results)
-    _claim(target, [folder for folder, _ in parts_out.values()], paths, command)
-    for scenario, (folder, part) in parts_out.items():
-        _copy_episodes(scenarios[scenario], folder)
-        write_report(part, folder, command)
-    if isinstance(results, Overview):
-        write_overview(results, target, command)
+        sources[place] = [Source(names[path], *part) for path, part in parts.items()]
+    joined = {place: _joined(each) for place, each in sources.items()}
+    results = joined.get("") or overview_of({each.plan.scenario: each for each in joined.values()})
+    command = shlex.join(["settlement", "compare", *names.values()])
+    targets = {place: Folder(target.path / place, _PART) for place in joined} | {"": target}
+    _make_room(target, targets.values(), paths)
+    for place, folder in targets.items():
+        _copy_files(sources.get(place, ()), folder)
+        write_report(joined.get(place, results), folder, command)
     return results
 
 
@@ -64,32 +66,28 @@ def _checked_paths(folders: Sequence[str | os.PathLike[str]]) -> list[Path]:
     return paths
 
 
-def _load(path: Path) -> Results | Overview:
+def _load(path: Path) -> AnyResults:
     if not path.is_dir():
         raise ValueError(f"there is no folder {path}")
     if not (path / RESULTS_FILE).exists() and (path / PLAN_FILE).exists():
         raise ValueError(f"{path} is unfinished, and has no results yet; the command that began it plays the rest")
-    results: Results | Overview = load_results(path)
+    results: AnyResults = load_results(path)
     return results
 
 
-def _parts(folder: Folder, run: Results | Overview) -> dict[str | None, tuple[Folder, Results]]:
-    """By scenario, which is None in a run of one: its name is no more than a label there."""
-    if isinstance(run, Results):
-        return {None: (folder, run)}
-    return {name: (Folder(folder.path / slug(name)), results) for name, results in run.scenarios.items()}
+def _parts(run: AnyResults) -> dict[str, Results]:
+    """By subfolder. A lone scenario is in the folder itself, so its name is no more than a label."""
+    return run.subfolders or dict.fromkeys([""], *run.scenarios.values())
 
 
-def _common_scenarios(runs: Mapping[Path, Results | Overview]) -> list[str | None]:
-    (first, ours), *others = ((path, _parts(Folder(path), run)) for path, run in runs.items())
+def _require_the_same_scenarios(runs: Mapping[Path, AnyResults]) -> None:
+    (first, ours), *others = runs.items()
     for path, theirs in others:
-        if ours.keys() != theirs.keys():
-            listed = (",".join(each.plan.scenario for _, each in parts.values()) for parts in (ours, theirs))
+        if ours.subfolders.keys() != theirs.subfolders.keys():
             raise ValueError(
-                f"{first} and {path} cannot be compared: their scenarios are {' and '.join(listed)}; "
-                "to compare on one, name its folder within a run of several"
+                f"{first} and {path} cannot be compared: their scenarios are {','.join(ours.scenarios)} and "
+                f"{','.join(theirs.scenarios)}; to compare on one, name its folder within a run of several"
             )
-    return list(ours)
 
 
 def _joined(sources: Sequence[Source]) -> Results:
@@ -102,6 +100,7 @@ def _joined(sources: Sequence[Source]) -> Results:
             described={name: each for name, each in cast.items() if each != Entrant(player=name)},
             seatings=plans[0].anchored_seatings,
             timeout=plans[0].timeout if len({each.timeout for each in plans}) == 1 else None,
+            versions={name: version for each in plans for name, version in each.versions.items()},
             llm=None,  # each model has its own, above
         )
     )
@@ -123,7 +122,7 @@ def _joining_notes(sources: Sequence[Source], joined: Plan) -> Iterator[str]:
     entered = (f"{name} ({', '.join(plan.ranked_as(plan.entrants))})" for name, plan in plans.items())
     yield f"Joined from {', '.join(entered)}. The anchors scored the same in each."
     if any(MIXED in plan.seatings for plan in plans.values()):
-        totals = " The models' totals still include it." * any(source.results.models for source in sources)
+        totals = " The models' totals still include it." if any(each.results.models for each in sources) else ""
         yield f"The {MIXED} seating is left out, since these entrants did not all share a settlement.{totals}"
     if len({plan.timeout for plan in plans.values()}) > 1:
         limits = (f"{f'{plan.timeout:g} s' if plan.timeout else 'none'} in {name}" for name, plan in plans.items())
@@ -140,31 +139,36 @@ def _own_notes(sources: Sequence[Source]) -> Iterator[str]:
         yield from (f"In {name}: {note}" for note in results.notes if note not in outdated)
 
 
-def _claim(target: Folder, written: Sequence[Folder], read: Sequence[Path], command: str) -> None:
-    """Only an empty folder will do, or an earlier comparison's, whose episodes are then cleared away."""
-    for place in (folder.path.resolve() for folder in (target, *written)):
+def _make_room(target: Folder, written: Iterable[Folder], read: Sequence[Path]) -> None:
+    """Refuse a run's folder, or files that are in the way. Then clear away an earlier comparison."""
+    for folder in written:
+        place = folder.path.resolve()
         for path in read:
             if place.is_relative_to(path.resolve()) or path.resolve().is_relative_to(place):
                 raise ValueError(f"{target.path} overlaps {path}, which is only to be read; write somewhere else")
-    mark = Output(target.path / _COMMAND_FILE, "comparison's command")
-    is_empty = not target.path.exists() or (target.path.is_dir() and not any(target.path.iterdir()))
-    if not (is_empty or mark.ours) or any((folder.path / PLAN_FILE).exists() for folder in written):
-        raise ValueError(f"{target.path} is neither empty nor an earlier comparison; write somewhere else")
-    for folder in (target, *written):
-        folder.check_for_several()
-    mark.write(f"{command}\n".encode())
-    with suppress(ValueError):
-        for folder, earlier in _parts(target, load_results(target.path)).values():
-            for episode in earlier.plan.episodes if not (folder.path / PLAN_FILE).exists() else ():
-                folder.replay(episode.name).unlink(missing_ok=True)
-                folder.page(episode.name).unlink(missing_ok=True)
+        if folder.holds_a_run or any(place.glob(f"*/{PLAN_FILE}")):
+            raise ValueError(f"{folder.path} holds a run of the arena; write somewhere else")
+        folder.check_report()
+    target.clear_report()
+    for part in (Folder(path, _PART) for path in target.path.glob("*")):
+        if part.output(RESULTS_FILE).ours:
+            part.clear_report()
 
 
-def _copy_episodes(sources: Sequence[Source], target: Folder) -> None:
+def _copy_files(sources: Sequence[Source], target: Folder) -> None:
     """So that the comparison can be moved alone. Pages are made from replays, or copied where those are lost."""
-    target.path.mkdir(exist_ok=True)
     for _, folder, results in sources:
-        for episode in anchored(results):
-            file = folder.replay(episode.name) if folder.has_replay(episode.name) else folder.page(episode.name)
+        if _is_as_played(scenario := folder.path / SCENARIO_FILE, results.plan):
+            target.offer(SCENARIO_FILE, scenario.read_bytes())
+        for name in (episode.name for episode in anchored(results)):
+            file = folder.replay(name) if folder.has_replay(name) else folder.page(name).path
             if file.is_file():
-                target.write(file.relative_to(folder.path), file.read_bytes())
+                target.output(file.relative_to(folder.path)).write(file.read_bytes())
+
+
+def _is_as_played(file: Path, plan: Plan) -> bool:
+    with suppress(ValueError, OSError):
+        scenario = load_scenario(file)
+        rules = scenario.config.model_dump(mode="json")
+        return drawing_digest(scenario) == plan.drawing and not any(differing(rules, plan.rules))
+    return False

@@ -1,6 +1,7 @@
 """Reading who is entered: from names, from dicts, or from an entrants file."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -13,11 +14,19 @@ from settlement_env.errors import in_one_line, unknown
 from settlement_env.scenarios.files import read_toml
 
 from ..agents.registry import NAMED
-from .entrants import SELFISH, Entrant, checked_name, player_of, spelling
+from .entrants import SELFISH, Entrant, checked_name, player_of, spelling, texts_in
 
 FILE_VERSION = 1
 _TOP_LEVEL = ("format_version", "background", "entrants")
 _SCRIPTS = {*NAMED, SELFISH} - {"ppo"}  # the anchors and the strangers go by these names
+_SECRET_NAME = re.compile(
+    r"((api|access|private|auth)_?(key|token)|secret(_?key)?|passw(or)?d|authorization|cookie|^(hf_)?token)s?$", re.I
+)
+_SECRET_TEXT = re.compile(r"^(sk-|hf_|bearer )[\w.-]{16,}$|://[^/@:\s]+:[^/@\s]+@|[?&](\w*key|\w*token)=", re.I)
+# `obs_key` or `pad_token` is no secret, unless it holds what looks like one.
+_MAY_BE_SECRET, _LOOKS_RANDOM = re.compile("(key|token|auth)s?$", re.I), re.compile(r"(?=.*\d)[\w.+/=-]{20,}")
+# A label that TOML would split or refuse.
+_UNQUOTED = re.compile(r"""^\s*\[entrants\.(?![\w-]+(?:\]|\.arguments|\.extra_))([^"'\]\n]+)\]""", re.M)
 
 Entries = str | os.PathLike[str] | Mapping[str, Any]
 
@@ -79,12 +88,23 @@ def _entered(entries: Any) -> Iterator[tuple[str, Entrant]]:
         try:
             label = checked_name(str(label))
             entrant = _loadable(Entrant.from_table(fields))
+            _require_no_secret(entrant)
             if label in _SCRIPTS and entrant != Entrant(player=label):
                 raise ValueError("that is the name of one of our players; choose another label")
         except ValueError as error:
             cause = in_one_line(error) if isinstance(error, ValidationError) else error
             raise ValueError(f"entrants.{label}: {cause}") from None
         yield label, entrant
+
+
+def _require_no_secret(entrant: Entrant) -> None:
+    for name, text in texts_in(entrant.arguments):
+        word = name.replace("-", "_")
+        by_name = _SECRET_NAME.search(word) or (_MAY_BE_SECRET.search(word) and _LOOKS_RANDOM.fullmatch(text))
+        if by_name or _SECRET_TEXT.search(text):
+            raise ValueError(
+                f"{name} looks secret, and arguments are saved with the results; give the key in the environment"
+            )
 
 
 def _loadable(entrant: Entrant) -> Entrant:
@@ -109,7 +129,9 @@ def _read(path: Path) -> tuple[list[tuple[str, Entrant]], Any]:
                 raise ValueError(f"background belongs above the first table, not in [entrants.{label}]")
         return list(_entered(tables)), fields.get("background")
     except ValueError as error:
-        raise ValueError(f"{path}: {error}") from None
+        unquoted = _UNQUOTED.search(path.read_text(encoding="utf-8", errors="replace"))
+        hint = f'; that label needs quotes, as in [entrants."{unquoted[1]}"]' if unquoted else ""
+        raise ValueError(f"{path}: {str(error).partition('; choose from')[0] if hint else error}{hint}") from None
 
 
 def _check_groups(entrants: Mapping[str, Entrant]) -> None:

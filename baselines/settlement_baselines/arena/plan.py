@@ -1,7 +1,8 @@
 """What a run plays: who sits where, on which seeds."""
 
+import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import cycle, islice
 from typing import Any, NamedTuple
@@ -13,7 +14,8 @@ from settlement_env.errors import unknown
 from settlement_wrappers.llm import LLMSettings
 from settlement_wrappers.llm.settings import OF_PLAY
 
-from .entrants import ANCHORS, BACKGROUND, HUMAN, Entrant, background_of, digest
+from .entrants import ANCHORS, BACKGROUND, HUMAN, Entrant, background_of
+from .identity import digest
 
 MAX_SEEDS = 10_000
 COPIES, VISITOR, MAJORITY, MIXED = SEATINGS = ("copies", "visitor", "majority", "mixed")
@@ -60,12 +62,20 @@ class Plan(Stored):
     timeout: float | None = Field(gt=0, le=86_400)
     llm: dict[str, Any] | None  # the settings that change how a model plays, and the prompt's version
     suite: str | None = None  # of which it is a trial, with its version
+    versions: dict[str, int] = Field(default_factory=dict)  # of each scripted player
 
     @field_validator("llm")
     @classmethod
-    def _as_first_released(cls, llm: dict[str, Any] | None) -> dict[str, Any] | None:
-        """An earlier plan lacks the settings that have been added since."""
-        return llm and LLMSettings().model_dump(include=set(OF_PLAY)) | {"prompt_version": 1} | llm
+    def _with_defaults(cls, llm: dict[str, Any] | None) -> dict[str, Any] | None:
+        return llm and LLMSettings().model_dump(include=set(OF_PLAY)) | llm
+
+    def version_of(self, name: str) -> int:
+        return self.versions.get(name, 1)
+
+    @property
+    def rules(self) -> dict[str, Any]:
+        """Its config, as this release would store it."""
+        return Config.model_validate(self.config).model_dump(mode="json")
 
     def entrant(self, name: str) -> Entrant:
         """What a label, an anchor or a stranger stands for."""
@@ -144,6 +154,33 @@ class Plan(Stored):
     def cast(self) -> dict[str, Entrant]:
         """Everyone who may be seated."""
         return {name: self.entrant(name) for name in (*self.contenders, *self.background)}
+
+
+def differing(
+    one: Mapping[str, Any], other: Mapping[str, Any], ordered: bool = False
+) -> Iterator[tuple[str, str, str]]:
+    """The name of each field that differs, however deep, and its two values.
+
+    In an economy the order counts too, since it gives the ids and the ages.
+    """
+    for name in {**one, **other}:
+        first, second = one.get(name), other.get(name)
+        if isinstance(first, dict) and isinstance(second, dict):
+            moved = [pair for pair in zip(first, second, strict=False) if pair[0] != pair[1]]
+            if ordered and moved and first.keys() == second.keys():
+                ours, theirs = zip(*moved, strict=True)
+                yield f"the order of {name}", json.dumps(ours), json.dumps(theirs)
+            yield from differing(first, second, ordered or name == "economy")
+        elif first != second:
+            yield name, json.dumps(first), json.dumps(second)
+
+
+def other_versions(one: Plan, other: Plan) -> Iterator[tuple[str, int, int]]:
+    """Each player that both have, in two versions."""
+    for name in (name for name in one.cast if name in other.cast):
+        ours, theirs = one.version_of(name), other.version_of(name)
+        if ours != theirs and one.entrant(name).player == other.entrant(name).player:
+            yield name, ours, theirs
 
 
 def checked_seatings(given: str | Sequence[str] | None, entrants: Sequence[str], founders: int) -> tuple[str, ...]:

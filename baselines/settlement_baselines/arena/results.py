@@ -1,27 +1,22 @@
 """The stored format of a run's results: `results.json`."""
 
-import json
 import os
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AfterValidator, Field, ValidationError
 
 from settlement_env.errors import in_one_line
 
 from ..stats import Estimate
-from .plan import OVERALL, Plan, Stored
+from .formats import FORMAT, OVERVIEW_FORMAT, VERSION, read_stored
+from .plan import OVERALL, Plan, Stored, slug
 
-FORMAT, VERSION = "settlement-arena", 2
-VERSIONS = range(1, VERSION + 1)  # each only adds fields to the last
-OVERVIEW_FORMAT = f"{FORMAT}-overview"
 RESULTS_FILE = "results.json"
 _CURVE_STEPS = 24
 
 Number = Annotated[float, AfterValidator(lambda number: round(number, 6) + 0.0)]  # adding clears a minus zero
 Text = Annotated[str, AfterValidator(lambda text: plain(text))]
-_LATER_COUNTS = dict.fromkeys(("failed_turns", "cached_tokens", "reasoning_tokens"), 0)
-Counts = Annotated[dict[str, int], AfterValidator(lambda counts: counts | (_LATER_COUNTS | counts))]
 
 
 def plain(text: str) -> str:
@@ -56,7 +51,7 @@ class Entry(Stored):
     illegal_actions: int
     lost_turns: int  # to an error or the timeout
     first_fault: Text | None
-    usage: Counts | None = None  # of a language model
+    usage: dict[str, int] | None = None  # of a language model
     cost: Number | None = None  # of a class with prices of its own; the accounts hold that of `llm:` entrants
     setup: Setup | None = None
 
@@ -136,18 +131,17 @@ class Problem(Stored):
     stopped: bool  # by a `StopRun`, and not by an error
 
 
-class Results(Stored):
-    format: str = FORMAT
+class _Ranked(Stored):
+    """What the results of one scenario and of several have in common."""
+
+    format: str
     version: int = VERSION
     complete: bool
-    plan: Plan
     standings: list[Standing]  # by seating, and best first
     members: list[Standing] = Field(default_factory=list)  # of groups, which stand in their place above
     differences: list[Difference]
-    models: list[ModelUse]
-    problems: list[Problem]
+    models: list[ModelUse] = Field(default_factory=list)
     notes: list[Text]  # what a reader should know before trusting the figures
-    episodes: list[Played]
 
     def standing(self, entrant: str, seating: str = OVERALL) -> Standing:
         for standing in (*self.standings, *self.members):
@@ -155,31 +149,49 @@ class Results(Stored):
                 return standing
         raise ValueError(f"there is no result for {entrant!r} in the seating {seating!r}")
 
-    def ranked(self, seating: str) -> list[Standing]:
+    def ranked(self, seating: str = OVERALL) -> list[Standing]:
         return [standing for standing in self.standings if standing.seating == seating]
 
 
-class Overview(Stored):
+class Results(_Ranked):
+    format: str = FORMAT
+    plan: Plan
+    problems: list[Problem]
+    episodes: list[Played]
+
+    @property
+    def scenarios(self) -> dict[str, "Results"]:
+        return {self.plan.scenario: self}
+
+    @property
+    def subfolders(self) -> dict[str, "Results"]:
+        return {}
+
+
+class Overview(_Ranked):
     """A run of several scenarios. Its own standings are means over them all."""
 
     format: str = OVERVIEW_FORMAT
-    version: int = VERSION
-    complete: bool
     suite: str | None = None  # with its version, if the scenarios are one's trials
-    standings: list[Standing]  # best first
-    differences: list[Difference]
-    models: list[ModelUse] = Field(default_factory=list)
-    scenarios: dict[str, Results]
+    scenarios: dict[str, Results] = Field(min_length=1)
+    episodes: ClassVar[tuple[Played, ...]] = ()  # each is its scenario's
+
+    @property
+    def plan(self) -> Plan:
+        """The first scenario's. All have the same entrants and seeds."""
+        return next(iter(self.scenarios.values())).plan
 
     @property
     def problems(self) -> list[Problem]:
         return [problem for results in self.scenarios.values() for problem in results.problems]
 
-    def standing(self, entrant: str) -> Standing:
-        for standing in self.standings:
-            if standing.entrant == entrant:
-                return standing
-        raise ValueError(f"there is no result for {entrant!r} over all the scenarios")
+    @property
+    def subfolders(self) -> dict[str, Results]:
+        """The scenarios, by the names of their folders."""
+        return {slug(name): results for name, results in self.scenarios.items()}
+
+
+AnyResults = Results | Overview
 
 
 def load_results(path: str | os.PathLike[str]) -> Any:
@@ -187,16 +199,8 @@ def load_results(path: str | os.PathLike[str]) -> Any:
     file = Path(path, RESULTS_FILE) if Path(path).is_dir() else Path(path)
     if not file.is_file():
         raise ValueError(f"there are no arena results at {file}")
+    stored = read_stored(file)
     try:
-        stored = json.loads(file.read_bytes())
-        kind, version = stored["format"], stored["version"]
-    except (ValueError, KeyError, TypeError):
-        kind = None
-    if kind not in (FORMAT, OVERVIEW_FORMAT):
-        raise ValueError(f"{file} is damaged, or is not the results of `settlement arena`")
-    if version not in VERSIONS:
-        raise ValueError(f"{file} has version {version!r}, and this Settlement reads up to {VERSION}")
-    try:
-        return (Results if kind == FORMAT else Overview).model_validate(stored)
+        return (Results if stored["format"] == FORMAT else Overview).model_validate(stored)
     except ValidationError as error:
         raise ValueError(f"{file} is damaged: {in_one_line(error):.200}") from None

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
+from functools import partial
 from typing import Any
 
 from settlement_env import StopRun
@@ -15,9 +16,9 @@ from .contest import Contest
 from .folder import ENTRANTS_FILE, Folder
 from .forecast import Forecast, forecast_of
 from .lineup import Entries, checked_lineup, to_toml
-from .plan import VISITOR, slug
-from .report import command_of, write_overview
-from .results import Overview, Results
+from .plan import VISITOR
+from .report import command_of, write_report
+from .results import AnyResults, Results
 from .suites import Suite, suite_named
 from .summary import overview_of
 from .workers import on_a_cluster, on_this_machine
@@ -28,7 +29,7 @@ _USUAL_SCENARIO, _USUAL_SEEDS = "village", 20
 class Stopped(StopRun):
     """An entrant raised `StopRun`. The others have finished, and the report is written."""
 
-    def __init__(self, results: Results | Overview) -> None:
+    def __init__(self, results: AnyResults) -> None:
         super().__init__(next(problem.cause for problem in results.problems if problem.stopped))
         self.results = results
 
@@ -74,13 +75,14 @@ class Arena:
             parts = [(fixed.scenario(trial), fixed.lineup(who, trial)) for trial in fixed.trials]
             self._llm = self._llm.model_copy(update={"retries": 0})
         self._several = isinstance(scenario, list | tuple) or suite is not None
+        self._check_above = partial(self._folder.check_above, [each.name for each, _ in parts], extend=extend)
         if self._several:
-            self._folder.check_for_several()
+            self._check_above()
         self._contests: dict[str, Contest] = {}
         for each, lineup in parts:
             if each.name in self._contests:
                 raise ValueError(f"two of the scenarios are named {each.name}")
-            folder = Folder(self._folder.path / slug(each.name)) if self._several else self._folder
+            folder = self._folder.within(each.name) if self._several else self._folder
             self._contests[each.name] = Contest(lineup, each, folder, self._llm, extend, timeout=timeout, **options)
         self._caps = self._llm.model_dump(include=set(CAPS))
         if max_cost is not None:
@@ -93,7 +95,7 @@ class Arena:
     def warnings(self) -> list[str]:
         """What is worth knowing before it is run."""
         named = self._contests.items()
-        return [f"{name}: " * self._several + warning for name, contest in named for warning in contest.warnings]
+        return [f"{name}: {each}" if self._several else each for name, contest in named for each in contest.warnings]
 
     def forecast(self) -> Forecast:
         return forecast_of(part for contest in self._contests.values() for part in contest.needs())
@@ -121,19 +123,20 @@ class Arena:
             pool = on_a_cluster(scheduler) if scheduler else on_this_machine(workers)
         played: dict[str, Results] = {}
         llm = self._llm.model_copy(update=self._caps)
-        with pool as submit:
+        with pool as submit, self._folder.locked(self._check_above) if self._several else nullcontext():
             for name, contest in self._contests.items():
                 played[name] = contest.run(submit, on_episode or (lambda: None), self._sessions_for, llm)
-        results: Results | Overview = played[name]
-        if self._several:
-            plans = [each.plan for each in played.values()]
-            if plans[0].suite and plans[0].needs_a_file:
-                self._folder.keep(ENTRANTS_FILE, to_toml(self._who.entrants, None))
-            command = command_of(plans, llm, several=True)
-            write_overview(results := overview_of(played), self._folder, command)
+            results = self._report_over_all(played, llm) if self._several else played[name]
         if any(problem.stopped for problem in results.problems):
             raise Stopped(results)
         return results
+
+    def _report_over_all(self, played: dict[str, Results], llm: LLMSettings) -> AnyResults:
+        overview = overview_of(played, {name: contest.accounts() for name, contest in self._contests.items()})
+        if overview.suite and overview.plan.needs_a_file:
+            self._folder.offer(ENTRANTS_FILE, to_toml(self._who.entrants, None).encode())
+        write_report(overview, self._folder, command_of(overview, llm))
+        return overview
 
     def _sessions_for(self, contest: Contest) -> Sessions:
         """Of the models that it has yet to ask. Their caps begin at what has been spent in every scenario."""

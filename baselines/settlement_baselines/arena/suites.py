@@ -37,7 +37,7 @@ class Suite(NamedTuple):
             fields = entrant.model_dump()
             if entrant.player == "ppo" and not entrant.arguments:
                 fields["player"] = f"ppo:{self.name}/{trial}"
-            fields |= {name: _filled(fields[name], trial) for name in ("player", "arguments", "files")}
+            fields |= {name: _filled(fields[name], trial) for name in ("player", "arguments", "files", "untracked")}
             entrants[label] = Entrant(**fields)
         return Lineup(entrants, self.trials[trial].partners)
 

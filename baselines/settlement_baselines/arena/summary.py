@@ -4,10 +4,12 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
+from settlement_wrappers.llm import Usage
+
 from .accounts import Accounts
 from .entrants import CEILING, FLOOR
 from .plan import MIXED, OVERALL, Plan
-from .results import Difference, Entry, ModelUse, Overview, Played, Problem, Results, Setup, Standing, plain
+from .results import AnyResults, Difference, ModelUse, Overview, Played, Problem, Results, Setup, Standing, plain
 from .scoring import FEWEST_SEEDS, Scoreboard
 
 
@@ -16,18 +18,12 @@ def summarise(
 ) -> Results:
     """`warnings` are this sitting's, about players and their servers; they may be from unfinished episodes."""
     results = scored(plan, played)
-    entries = {name: [entry for each in played for entry in each.parts_of(name)] for name in plan.cast}
     asked = (name for name in plan.cast if any(entry.usage for each in played for entry in each.parts_of(name)))
     models = [_model_use(name, played, accounts) for name in asked]
-    notes = [
-        *map(_problem_note, problems),
-        *(note for name, own in entries.items() for note in _fault_notes(name, own)),
-        *results.notes,
-        *sorted({*map(plain, warnings), *(warning for model in models for warning in model.warnings)}),
-        *_model_notes(models),
-        *_spending_notes(models, accounts),
-    ]
-    return Results.model_validate(dict(results, models=models, problems=problems, notes=notes))
+    results = results.model_copy(update={"models": models, "problems": problems})
+    warned = sorted({*map(plain, warnings), *(warning for model in models for warning in model.warnings)})
+    notes = [*_fault_notes(results), *results.notes, *warned, *_model_notes(results, [accounts])]
+    return Results.model_validate(dict(results, notes=notes))
 
 
 def scored(plan: Plan, played: list[Played]) -> Results:
@@ -40,11 +36,7 @@ def scored(plan: Plan, played: list[Played]) -> Results:
         complete=len(played) == len(plan.episodes),
         plan=plan,
         standings=standings,
-        members=[
-            board.standing(member, group.seating, board.common_seeds(group.seating))
-            for group in standings
-            for member in plan.groups.get(group.entrant, ())
-        ],
+        members=_members(plan, board, standings),
         differences=differences,
         models=[],
         problems=[],
@@ -53,7 +45,15 @@ def scored(plan: Plan, played: list[Played]) -> Results:
     )
 
 
-def overview_of(scenarios: Mapping[str, Results]) -> Overview:
+def _members(plan: Plan, board: Scoreboard, standings: Sequence[Standing]) -> list[Standing]:
+    return [
+        board.standing(member, group.seating, board.common_seeds(group.seating))
+        for group in standings
+        for member in plan.groups.get(group.entrant, ())
+    ]
+
+
+def overview_of(scenarios: Mapping[str, Results], accounts: Mapping[str, Accounts] | None = None) -> Overview:
     """Scored as one run, whose seatings are those of every scenario."""
     played = [
         episode.model_copy(
@@ -71,14 +71,38 @@ def overview_of(scenarios: Mapping[str, Results]) -> Overview:
     standings, by_model = board.standings(OVERALL), dict[str, list[ModelUse]]()
     for use in (use for results in scenarios.values() for use in results.models):
         by_model.setdefault(use.entrant, []).append(use)
-    return Overview(
+    overview = Overview(
         complete=all(results.complete for results in scenarios.values()),
         suite=first.suite,
         standings=standings,
+        members=_members(first, board, standings),
         differences=board.differences(OVERALL, standings),
         models=[_total(uses) for uses in by_model.values()],
+        notes=[],
         scenarios=dict(scenarios),
     )
+    accounts = accounts or {}
+    notes = [*_fault_notes(overview), *_notes_of_parts(scenarios, accounts), *_model_notes(overview, accounts.values())]
+    return overview.model_copy(update={"notes": list(map(plain, notes))})
+
+
+def _notes_of_parts(scenarios: Mapping[str, Results], accounts: Mapping[str, Accounts]) -> Iterator[str]:
+    """Those that are not counted anew over all. Each is given once, after the scenarios that it is about."""
+    where: dict[str, list[str]] = {}
+    for name, results in scenarios.items():
+        counts = {*_fault_notes(results), *_model_notes(results, [accounts[name]] if accounts else [])}
+        for note in main_notes(results):
+            if note not in map(plain, counts):
+                where.setdefault(note, []).append(name)
+    for note, names in where.items():
+        several = "every scenario" if len(names) == len(scenarios) else f"each of {', '.join(names)}"
+        yield f"In {several if len(names) > 1 else names[0]}: {note}"
+
+
+def main_notes(results: AnyResults) -> list[str]:
+    """Without those that only repeat a row of the paired differences, which would bury the rest."""
+    repeated = set(map(plain, _pair_notes(results.plan, results.differences)))
+    return [note for note in results.notes if note not in repeated]
 
 
 def headline(plan: Plan) -> str:
@@ -97,7 +121,7 @@ def verdict(difference: Difference, groups: Collection[str] = ()) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def money(amount: float) -> str:
@@ -136,16 +160,22 @@ def _seen_in(setups: Sequence[Setup]) -> dict[str, Any]:
     return {name: tuple(sorted({each for setup in setups for each in getattr(setup, name)})) for name in fields}
 
 
-def _problem_note(problem: Problem) -> str:
-    who = problem.entrants[0] if len(problem.entrants) == 1 else f"The {MIXED} seating"
-    what = "stopped with {} left" if problem.stopped else "failed in {}"
-    return f"{who} {what.format(counted(problem.episodes, 'episode'))}: {problem.cause}"
-
-
-def _fault_notes(entrant: str, entries: Sequence[Entry]) -> Iterator[str]:
-    if lost := sum(entry.lost_turns for entry in entries):
-        turns, first = sum(entry.turns for entry in entries), next(filter(None, (each.first_fault for each in entries)))
-        yield f"{entrant} lost {lost:,} of its {counted(turns, 'turn')}, and waited instead. The first cause: {first}"
+def _fault_notes(results: AnyResults) -> Iterator[str]:
+    """On episodes that were not finished, and turns that were lost."""
+    alike: dict[tuple[tuple[str, ...], bool], list[Problem]] = {}
+    for problem in results.problems:
+        alike.setdefault((problem.entrants, problem.stopped), []).append(problem)
+    for (entrants, stopped), problems in alike.items():
+        who = entrants[0] if len(entrants) == 1 else f"The {MIXED} seating"
+        episodes = counted(sum(each.episodes for each in problems), "episode")
+        yield f"{who} {f'stopped with {episodes} left' if stopped else f'failed in {episodes}'}: {problems[0].cause}"
+    parts = results.scenarios.values()
+    for name in dict.fromkeys(name for part in parts for name in part.plan.cast):
+        entries = [entry for part in parts for each in part.episodes for entry in each.parts_of(name)]
+        if lost := sum(entry.lost_turns for entry in entries):
+            turns = counted(sum(entry.turns for entry in entries), "turn")
+            first = next(entry.first_fault for entry in entries if entry.first_fault)
+            yield f"{name} lost {lost:,} of its {turns}, and waited instead. The first cause: {first}"
 
 
 def _missing_seed_notes(plan: Plan, board: Scoreboard, ranked: Sequence[Standing]) -> Iterator[str]:
@@ -170,19 +200,19 @@ def seed_notes(plan: Plan, standings: Sequence[Standing], differences: Sequence[
             f"{plan.seeds}. Intervals from so few are too narrow."
         )
         return
-    yield from pair_notes(plan, differences)
+    yield from _pair_notes(plan, differences)
 
 
-def pair_notes(plan: Plan, differences: Sequence[Difference]) -> Iterator[str]:
+def _pair_notes(plan: Plan, differences: Sequence[Difference]) -> Iterator[str]:
     for each in differences:
         if each.seating == headline(plan) and not each.told_apart:
             advice = f" About {each.seeds_needed:,} might, if the difference is real." if each.seeds_needed else ""
-            runs = " or training runs" * bool({each.first, each.second} & plan.groups.keys())
+            runs = " or training runs" if {each.first, each.second} & plan.groups.keys() else ""
             yield f"Too few seeds ({each.seeds}){runs} to tell {each.first} from {each.second}.{advice}"
 
 
-def _model_notes(models: Sequence[ModelUse]) -> Iterator[str]:
-    for model in models:
+def _model_notes(results: AnyResults, accounts: Collection[Accounts]) -> Iterator[str]:
+    for model in results.models:
         if model.forfeits:
             yield f"{model.entrant} waited on {counted(model.forfeits, 'turn')} after invalid replies."
         if model.failed_turns:
@@ -193,13 +223,11 @@ def _model_notes(models: Sequence[ModelUse]) -> Iterator[str]:
             yield f"{model.entrant}'s tokens are estimates for {counted(model.estimated_calls, 'call')}."
         if len(model.served_models) > 1:
             yield f"{model.entrant} was served by more than one model: {', '.join(model.served_models)}."
-
-
-def _spending_notes(models: Sequence[ModelUse], accounts: Accounts) -> Iterator[str]:
-    spent = accounts.total
-    if spent.calls > sum(model.calls for model in models):
-        cost = f", which cost {money(spent.cost)}" if spent.cost else ""
+    spent = sum((each.total for each in accounts), Usage())
+    if spent.calls > sum(model.calls for model in results.models):
+        run = "the whole run" if results.subfolders else f"the run in {results.plan.scenario}"
         calls, tokens = counted(spent.calls, "model call"), counted(spent.tokens, "token")
-        yield f"With the episodes that it broke off, the run has used {calls} and {tokens}{cost}."
-    if accounts.capped.cost and accounts.unpriced_calls:
-        yield f"The cost leaves out {counted(accounts.unpriced_calls, 'call')} made without prices."
+        cost = f", which cost {money(spent.cost)}" if spent.cost else ""
+        yield f"With the episodes that it broke off, {run} has used {calls} and {tokens}{cost}."
+    if any(each.capped.cost for each in accounts) and (unpriced := sum(each.unpriced_calls for each in accounts)):
+        yield f"The cost leaves out {counted(unpriced, 'call')} made without prices."

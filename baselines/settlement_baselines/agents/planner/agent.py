@@ -76,6 +76,10 @@ class PlannerAgent(Agent):
         self._mind: Mind | None = None
         self._in_town = None if without or forbid else TownPlanner(seat_id, self.rng)
 
+    @classmethod
+    def version_in(cls, scenario: Scenario) -> int:
+        return TownPlanner.version if is_a_town(scenario.config) else cls.version
+
     def why_cannot_play(self, scenario: Scenario) -> str | None:
         if scenario.config.table.of_version_1:
             return None

@@ -1,27 +1,23 @@
 """A run's results as files, for people and for programs."""
 
-from ..folder import REPORT_FILE, Folder
-from ..results import RESULTS_FILE, Overview, Results
+from ..folder import PAGES, PAPER, REPORT_FILE, Folder
+from ..results import RESULTS_FILE, AnyResults
 from .command import command_of
-from .page import overview_page, report_page, write_replay_pages
+from .page import report_page, write_replay_pages
 from .paper import write_paper
 from .plots import plots_of
-from .sheets import overview_sheets, sheets
+from .sheets import sheets
 
-__all__ = ["command_of", "write_overview", "write_report"]
+__all__ = ["command_of", "write_report"]
 
 
-def write_report(results: Results, folder: Folder, command: str) -> None:
-    folder.write(RESULTS_FILE, results.model_dump_json() + "\n")
-    for name, sheet in sheets(results).items():
-        folder.write(name, sheet)
+def write_report(results: AnyResults, folder: Folder, command: str) -> None:
+    """The page comes after all that it links to, and before anything that the last one linked to is deleted."""
+    data = {RESULTS_FILE: f"{results.model_dump_json()}\n".encode(), **sheets(results)}
+    for name, content in data.items():
+        folder.output(name).write(content)
     plots, picks = plots_of(results), write_replay_pages(results, folder)
-    folder.write(REPORT_FILE, report_page(results, picks, plots, write_paper(results, plots, folder), command))
-
-
-def write_overview(overview: Overview, folder: Folder, command: str) -> None:
-    folder.write(RESULTS_FILE, overview.model_dump_json() + "\n")
-    for name, sheet in overview_sheets(overview).items():
-        folder.write(name, sheet)
-    plots = plots_of(overview)
-    folder.write(REPORT_FILE, overview_page(overview, plots, write_paper(overview, plots, folder), command))
+    paper = write_paper(results, plots, folder)
+    folder.output(REPORT_FILE).write(report_page(results, folder, picks, plots, list(data), paper, command).encode())
+    folder.clear(f"{PAGES}/*", but={folder.path / pick.page for each in picks.values() for pick in each})
+    folder.clear(f"{PAPER}/*", but={folder.path / PAPER / name for name in paper})

@@ -10,13 +10,14 @@ from settlement_env.scenarios import BUILT_IN
 from settlement_wrappers.llm import LLMSettings
 
 from ..folder import ENTRANTS_FILE, SCENARIO_FILE
-from ..plan import Plan, checked_seatings, slug
+from ..plan import Plan, checked_seatings, differing, slug
+from ..results import AnyResults
 
 
-def command_of(plans: Sequence[Plan], llm: LLMSettings, *, several: bool = False) -> str:
+def command_of(results: AnyResults, llm: LLMSettings) -> str:
     """`llm` adds what a plan leaves out: the server, prices and caps. Headers stay out, in case one is secret."""
-    plan = plans[0]
-    file = f"{slug(plan.scenario)}/" * (several and not plan.suite) + ENTRANTS_FILE
+    plan, plans, several = results.plan, [each.plan for each in results.scenarios.values()], bool(results.subfolders)
+    file = f"{slug(plan.scenario)}/{ENTRANTS_FILE}" if several and not plan.suite else ENTRANTS_FILE
     entrants = ("--entrants", file) if plan.needs_a_file else plan.entrants
     settings = llm.model_dump(exclude={"extra_headers"}) | plan.llm if plan.llm else {}
     settings.pop("prompt_version", None)  # recorded, but not chosen
@@ -40,8 +41,10 @@ def overrides(plan: Plan) -> dict[str, object] | None:
     """Where it departs from the built-in scenario of its name, if there is one."""
     if plan.scenario not in BUILT_IN:
         return None
-    usual = load_scenario(plan.scenario).config.model_dump(mode="json")
-    return {name: value for name, value in plan.config.items() if value != usual.get(name)}
+    usual, own = load_scenario(plan.scenario).config.model_dump(mode="json"), plan.rules
+    return {
+        name: own.get(name) for name in own | usual if any(differing({name: own.get(name)}, {name: usual.get(name)}))
+    }
 
 
 def _scenarios(plans: Sequence[Plan], several: bool) -> Iterator[str]:

@@ -52,6 +52,7 @@ class Sheet:
 
         self.figure = Figure((inches, _LINE), layout="constrained")
         self.most_across, self._longest_label = most_across, longest_label
+        self.below = 0.0  # inches
 
     def panels(self, titles: Sequence[str], height: float) -> list[Axes]:
         """In an even grid, each this many inches tall."""
@@ -85,6 +86,14 @@ class Sheet:
         self._grow(_LINE * len(lines))
         self.figure.supxlabel("\n".join(lines), color=MUTED, size="medium")
 
+    def add_below(self, paragraphs: Sequence[str]) -> None:
+        """Under a figure that is already laid out."""
+        lines = [
+            line for each in paragraphs for line in lines_of(each, int(self.figure.get_figwidth() / _LETTER * 1.15))
+        ]
+        self.figure.text(0.01, 0, "\n".join(lines), color=MUTED, size="small", va="top")
+        self.below = _LINE * (len(lines) + 0.5)
+
     def legend(self, marks: Sequence[Any], names: Sequence[Name]) -> None:
         labels, across = [self._label(name, 1.6) for name in names], self.most_across
         widest = max(len(line) for label in labels for line in label.splitlines())
@@ -106,7 +115,8 @@ class Plot(NamedTuple):
     narrow: Markup
 
 
-def drawn(draw: Callable[[Sheet], None]) -> Plot:
+def drawn(draw: Callable[[Sheet], None], footnotes: Sequence[str]) -> Plot:
+    """Only the files have the footnotes, which the page has at its top."""
     import matplotlib
 
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
@@ -114,14 +124,20 @@ def drawn(draw: Callable[[Sheet], None]) -> Plot:
         wide, narrow = Sheet(8.4, 4, 30), Sheet(3.7, 1, 19)
         for sheet in (wide, narrow):
             draw(sheet)
-        files = {"svg": _saved(wide, "svg"), "pdf": _saved(wide, "pdf")}
-        return Plot(files, _inline(files["svg"]), _inline(_saved(narrow, "svg")))
+        inline = [_inline(_saved(sheet, "svg")) for sheet in (wide, narrow)]
+        wide.add_below(footnotes)
+        return Plot({suffix: _saved(wide, suffix) for suffix in ("svg", "pdf")}, *inline)
 
 
 def _saved(sheet: Sheet, suffix: str) -> bytes:
     """With no date, so that the same results give the same bytes."""
+    from matplotlib.transforms import Bbox
+
     left_out = ("Date", "Creator", "Format", "Type") if suffix == "svg" else ("CreationDate",)
-    sheet.figure.savefig(file := io.BytesIO(), format=suffix, facecolor="white", metadata=dict.fromkeys(left_out))
+    area = Bbox([(0, -sheet.below), sheet.figure.get_size_inches()]) if sheet.below else None
+    sheet.figure.savefig(
+        file := io.BytesIO(), format=suffix, facecolor="white", metadata=dict.fromkeys(left_out), bbox_inches=area
+    )
     sheet.figure.set_layout_engine("none")  # it is laid out now, which takes half of the time
     return file.getvalue()
 

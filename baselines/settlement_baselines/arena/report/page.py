@@ -8,18 +8,16 @@ from typing import NamedTuple
 import jinja2
 
 from settlement_env.render import palette
-from settlement_env.replay import write_page
+from settlement_env.replay import load_replay
+from settlement_env.replay.page import page_bytes
 from settlement_env.spaces import PILLARS
 
 from .. import folder as files
-from ..plan import slug
-from ..results import RESULTS_FILE, Overview, Results
+from ..results import AnyResults
 from ..scoring import FEWEST_SEEDS
-from ..summary import counted, headline
+from ..summary import counted, headline, main_notes
 from . import tables, words
-from .command import overrides
 from .drawing import Plot
-from .paper import PAPER
 from .plots import colours
 
 
@@ -30,15 +28,16 @@ class Pick(NamedTuple):
     player: str  # the entrant, or a member of the group
     seed: int
     prosperity: float
-    link: str
+    page: str
+    seat: int
 
 
 Picks = dict[tuple[str, str], list[Pick]]  # by entrant and seating
 
 
-def write_replay_pages(results: Results, folder: files.Folder) -> Picks:
+def write_replay_pages(results: AnyResults, folder: files.Folder) -> Picks:
     """A page is several times its replay's size, so only the worst, median and best episodes get one."""
-    picks, written = {}, set[Path]()
+    picks, written = {}, set[str]()
     for standing in results.standings:
         name, members = standing.entrant, results.plan.members(standing.entrant)
         episodes = [each for each in results.episodes if each.seating == standing.seating]
@@ -49,49 +48,44 @@ def write_replay_pages(results: Results, folder: files.Folder) -> Picks:
         chosen = picks[name, standing.seating] = list[Pick]()
         for place, label in sorted(places.items()) if own else ():
             episode, who, entry = own[place]
-            if (page := folder.page(episode.name)) not in written and folder.has_replay(episode.name):
-                write_page(folder.replay(episode.name), page)
-            if page.exists():
-                written.add(page)
-                link = f"{page.relative_to(folder.path).as_posix()}#agent={entry.seats[0]}"
-                chosen.append(Pick(label, who, episode.seed, entry.measures["prosperity"], link))
-    for episode in results.episodes:  # picked when fewer had finished
-        if (page := folder.page(episode.name)) not in written:
-            page.unlink(missing_ok=True)
+            page = folder.page(episode.name)
+            if episode.name not in written and folder.has_replay(episode.name) and not page.in_the_way:
+                page.write(page_bytes(load_replay(folder.replay(episode.name))))
+            written.add(episode.name)
+            if page.path.exists():
+                link = page.path.relative_to(folder.path).as_posix()
+                chosen.append(Pick(label, who, episode.seed, entry.measures["prosperity"], link, entry.seats[0]))
     return picks
 
 
-def report_page(results: Results, picks: Picks, plots: Mapping[str, Plot], paper: Sequence[str], command: str) -> str:
-    return _render(
-        "report.html",
-        results,
-        notes=words.notes(results),
-        headline=headline(results.plan),
-        modified=overrides(results.plan),
-        picks=picks,
-        plots=plots,
-        paper=paper,
-        command=command,
-        data_files=(RESULTS_FILE, *files.CSV_FILES),
+def report_page(
+    results: AnyResults,
+    folder: files.Folder,
+    picks: Picks,
+    plots: Mapping[str, Plot],
+    data: Sequence[str],
+    paper: Sequence[str],
+    command: str,
+) -> str:
+    """`data` and `paper` name the files that were written."""
+    return (
+        _templates()
+        .get_template("report.html")
+        .render(
+            results=results,
+            plan=results.plan,
+            headline=headline(results.plan),
+            notes=main_notes(results),
+            colours=colours(results.plan),
+            picks=picks,
+            plots=plots,
+            data=[*data, files.SCENARIO_FILE]
+            if results.episodes and (folder.path / files.SCENARIO_FILE).exists()
+            else data,
+            paper=paper,
+            command=command,
+        )
     )
-
-
-def overview_page(overview: Overview, plots: Mapping[str, Plot], paper: Sequence[str], command: str) -> str:
-    return _render(
-        "overview.html",
-        overview,
-        notes=words.notes_over_all(overview),
-        links={name: f"{slug(name)}/{files.REPORT_FILE}" for name in overview.scenarios},
-        plots=plots,
-        paper=paper,
-        command=command,
-        data_files=(RESULTS_FILE, files.SUMMARY_FILE, files.DIFFERENCES_FILE),
-    )
-
-
-def _render(template: str, results: Results | Overview, **facts: object) -> str:
-    plan = tables.plan_of(results)
-    return _templates().get_template(template).render(facts, results=results, plan=plan, colours=colours(plan))
 
 
 @cache
@@ -104,5 +98,5 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     templates.globals.update(counted=counted, palette=palette, tables=tables, words=words)
-    templates.globals.update(FEWEST_SEEDS=FEWEST_SEEDS, PAPER=PAPER, PILLARS=PILLARS, REPLAYS=files.REPLAYS)
+    templates.globals.update(FEWEST_SEEDS=FEWEST_SEEDS, PILLARS=PILLARS, files=files)
     return templates

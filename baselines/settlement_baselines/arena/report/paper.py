@@ -2,25 +2,16 @@
 
 import logging
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
-from settlement_env.spaces import PILLARS
-
-from ...output import Output
-from ..folder import Folder
-from ..plan import OVERALL
-from ..results import Overview, Results, plain
-from ..summary import counted, headline
-from . import tables
+from ..folder import PAPER, Folder
+from ..results import AnyResults, plain
+from ..summary import main_notes
 from .drawing import Plot
-from .tables import Cell, Figure, Table
-from .words import SCALE, how_asked, lines_of, suite
+from .tables import Cell, Figure, Table, exhibits
+from .words import lines_of, played
 
-PAPER = "paper"
-_KIND = "plot or table"
 _LETTERS_ACROSS, _SHORTEST_LINE, _FEW_COLUMNS = 130, 12, 5  # of a table in LaTeX
-_INTERVALS = "Brackets are 95% intervals."
-_PAIRS = f"The lead of the first of each pair, seed by seed. p is not corrected for the number of pairs. {_INTERVALS}"
 _LATEX = str.maketrans(
     {
         **{char: rf"\{char}" for char in "#$%&_{}"},
@@ -33,54 +24,19 @@ _LIGATURE = re.compile(r"([-,`'])(?=\1)|[!?](?=`)")
 _MARKDOWN = re.compile(r"[\\`*_{}\[\]<>|&~$#!^@]|:(?=//)|(?<=www)\.")
 
 
-def write_paper(results: Results | Overview, plots: Mapping[str, Plot], folder: Folder) -> list[str]:
+def write_paper(results: AnyResults, plots: Mapping[str, Plot], folder: Folder) -> list[str]:
     """Returns the files' names. One that a user has edited is left as it is."""
     files = {f"{name}.{suffix}": content for name, plot in plots.items() for suffix, content in plot.files.items()}
-    for name, caption, table in _tables(results):
-        if table.rows:
-            files |= {
-                f"{name}.tex": as_latex(table, caption).encode(),
-                f"{name}.md": as_markdown(table, caption).encode(),
-            }
-    for path in (folder.path / PAPER).glob("*"):
-        if path.name not in files and Output(path, _KIND).ours:
-            path.unlink()
+    about = " ".join([played(results), *main_notes(results)])
+    for name, (title, explanation, table) in exhibits(results).items():
+        intervals = "" if name == "models" else "Brackets are 95% intervals."
+        caption = f"{title}. {explanation} {intervals} {about}"
+        files |= {f"{name}.tex": as_latex(table, caption).encode(), f"{name}.md": as_markdown(table, caption).encode()}
     for name, content in files.items():
-        output = Output(folder.path / PAPER / name, _KIND)
-        if output.path.is_file() and output.path.read_bytes() == content:
-            continue
-        try:
-            output.write(content)
-        except ValueError:
-            logging.getLogger(__name__).warning("%s is not as the arena wrote it, so was not updated", output.path)
+        if not folder.offer(f"{PAPER}/{name}", content):
+            path = folder.path / PAPER / name
+            logging.getLogger(__name__).warning("%s is not as the arena wrote it, so was not updated", path)
     return sorted(files)
-
-
-def _tables(results: Results | Overview) -> Iterator[tuple[str, str, Table]]:
-    """Each with its name and its caption."""
-    if isinstance(results, Overview):
-        seeds = counted(min((each.seeds for each in results.standings), default=tables.plan_of(results).seeds), "seed")
-        unfinished = "" if results.complete else " The run is unfinished."
-        about = suite(tables.plan_of(results)) if results.suite else f"Score in each scenario, on {seeds}"
-        caption = f"{about}: {SCALE}.{unfinished} {_INTERVALS} {how_asked(results.models)}"
-        yield "models", "The language models' totals.", tables.models(results)
-        yield "profile", caption, tables.by_scenario(results)
-        yield (
-            "differences",
-            f"Paired differences over all the scenarios. {_PAIRS}",
-            tables.differences(results, OVERALL),
-        )
-        return
-    seating, scenario = headline(results.plan), plain(results.plan.scenario)
-    about = f"in {scenario}, on {tables.seeds(results, seating)}. {tables.averaging(results, seating)} {_INTERVALS}"
-    scale = f" In score, {SCALE}." * any(each.score for each in results.ranked(seating))
-    yield "standings", f"Standings {about}{scale}", tables.standings(results, seating, tables.OUTCOMES)
-    yield "pillars", f"The pillars of prosperity {about}", tables.standings(results, seating, PILLARS)
-    yield "members", f"The members of each group {about}", tables.members(results)
-    yield "conduct", f"Conduct, for each agent in an episode, {about}", tables.conduct(results)
-    yield "seatings", f"Prosperity in each seating of {scenario}. {_INTERVALS}", tables.by_seating(results)
-    yield "differences", f"Paired differences in {scenario}. {_PAIRS}", tables.differences(results, seating)
-    yield "models", f"The language models' totals in {scenario}.", tables.models(results)
 
 
 def as_latex(table: Table, caption: str) -> str:

@@ -14,12 +14,12 @@ from settlement_env.spaces import PILLARS
 
 from ..entrants import ANCHORS, CEILING, FLOOR
 from ..plan import Plan
-from ..results import Entry, Interval, Overview, Results, curve_turns
+from ..results import AnyResults, Entry, Interval, curve_turns
 from ..scoring import Scoreboard
-from ..summary import headline
+from ..summary import headline, main_notes
 from . import tables
 from .drawing import Plot, Sheet, drawn
-from .words import SCALE, last_great_work, named
+from .words import SCALE, last_great_work, named, played
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -30,15 +30,15 @@ _MARKERS = "osD^vPX"  # which tell lines apart in black and white
 _WHISKERS = "Whiskers are 95% intervals."
 
 
-def plots_of(results: Results | Overview) -> dict[str, Plot]:
+def plots_of(results: AnyResults) -> dict[str, Plot]:
     """Those for which there are results, by name."""
-    if isinstance(results, Overview):
-        anyone = any(each.figures for _, each in tables.profile(results))
-        return {"profile": drawn(partial(_profile, results))} if anyone else {}
-    wanted = {"curves": _curves, "seeds": _seeds} if results.standings else {}
-    if results.ranked(headline(results.plan)):
+    wanted = {"profile": _profile} if any(each.figures for _, each in tables.profile(results)) else {}
+    if results.episodes and results.standings:
+        wanted |= {"curves": _curves, "seeds": _seeds}
+    if results.episodes and results.ranked(headline(results.plan)):
         wanted |= {"standings": _ladder, "pillars": _pillars}
-    return {name: drawn(partial(draw, results)) for name, draw in wanted.items()}
+    footnotes = [played(results), *main_notes(results)]
+    return {name: drawn(partial(draw, results), footnotes) for name, draw in wanted.items()}
 
 
 def colours(plan: Plan) -> dict[str, str]:
@@ -48,19 +48,19 @@ def colours(plan: Plan) -> dict[str, str]:
     return found | _ANCHOR_COLOURS
 
 
-def _ladder(results: Results, sheet: Sheet) -> None:
+def _ladder(results: AnyResults, sheet: Sheet) -> None:
     """The headline figure of each entrant."""
     plan = results.plan
     measure, figures = tables.Ranking.of(results.ranked(headline(plan)))
     (axes,) = sheet.rows([named(plan, name) for name in figures], [measure.capitalize()])
     axes.set_xlim(_limits(figures.values()))
     _bars(axes, plan, list(figures), figures, measure)
-    sheet.key(f"On this scale {SCALE}. " * (measure == "score") + _WHISKERS)
+    sheet.key(f"On this scale {SCALE}. {_WHISKERS}" if measure == "score" else _WHISKERS)
 
 
-def _profile(overview: Overview, sheet: Sheet) -> None:
+def _profile(results: AnyResults, sheet: Sheet) -> None:
     """The same, over all and in each scenario. Scores share a scale, on which the anchors are lines."""
-    plan, parts = tables.plan_of(overview), tables.profile(overview)
+    plan, parts = results.plan, tables.profile(results)
     names = list(dict.fromkeys(name for _, each in parts for name in each.figures))
     if all(each.measure == "score" for _, each in parts):
         names = [name for name in names if name not in ANCHORS] or names
@@ -71,10 +71,10 @@ def _profile(overview: Overview, sheet: Sheet) -> None:
         _bars(axes, plan, names, figures, measure if sheet.most_across == 1 else None)  # or they stand between panels
         for score, anchor in enumerate(ANCHORS if measure == "score" else ()):
             axes.axvline(score, color=_ANCHOR_COLOURS[anchor], linestyle="--", linewidth=0.8)
-    sheet.key(f"Score: {SCALE}, at the dashed lines. " * bool(scores) + _WHISKERS)
+    sheet.key(f"Score: {SCALE}, at the dashed lines. {_WHISKERS}" if scores else _WHISKERS)
 
 
-def _pillars(results: Results, sheet: Sheet) -> None:
+def _pillars(results: AnyResults, sheet: Sheet) -> None:
     plan = results.plan
     ranked, wins_by_pillars = results.ranked(headline(plan)), not last_great_work(plan)
     names = [each.entrant for each in ranked]
@@ -85,12 +85,11 @@ def _pillars(results: Results, sheet: Sheet) -> None:
         _bars(axes, plan, names, {each.entrant: each.measures[pillar] for each in ranked})
         if wins_by_pillars:
             axes.axvline(plan.config["win_threshold"], color=MUTED, linestyle=":", linewidth=1)
-    sheet.key(
-        f"{_when(plan)}. " + "A win needs the settlement's means at the dotted line. " * wins_by_pillars + _WHISKERS
-    )
+    win = "A win needs the settlement's means at the dotted line. " if wins_by_pillars else ""
+    sheet.key(f"{_when(plan)}. {win}{_WHISKERS}")
 
 
-def _seeds(results: Results, sheet: Sheet) -> None:
+def _seeds(results: AnyResults, sheet: Sheet) -> None:
     """The result on every seed, in each seating."""
     plan, names, colour = results.plan, tables.ranking(results), colours(results.plan)
     panels = sheet.rows([named(plan, name) for name in names], [tables.titled(results, each) for each in plan.seatings])
@@ -104,11 +103,11 @@ def _seeds(results: Results, sheet: Sheet) -> None:
             heights = row + np.linspace(0.14, 0.38, len(dots))
             axes.scatter(dots, heights, 9, colour[name], alpha=0.45, linewidths=0, clip_on=False)
             _whisker(axes, row - 0.1, standing.measures["prosperity"], colour[name])
-    first = f", of the first {_MOST_DOTS}" * (most > _MOST_DOTS)
+    first = f", of the first {_MOST_DOTS}" if most > _MOST_DOTS else ""
     sheet.key(f"Prosperity, {_when(plan).lower()}. Each small dot is one episode{first}. {_WHISKERS}")
 
 
-def _curves(results: Results, sheet: Sheet) -> None:
+def _curves(results: AnyResults, sheet: Sheet) -> None:
     """Mean prosperity through the episode, in each seating."""
     plan, names, colour = results.plan, tables.ranking(results), colours(results.plan)
     panels = sheet.panels([tables.titled(results, seating) for seating in plan.seatings], height=1.7)
@@ -133,7 +132,7 @@ def _when(plan: Plan) -> str:
     return "As a mean over the episode" if plan.over_time else "At the end of the episode"
 
 
-def _entries(results: Results, entrant: str, seating: str) -> list[Entry]:
+def _entries(results: AnyResults, entrant: str, seating: str) -> list[Entry]:
     """On the seeds of the standings."""
     episodes = [each for each in results.episodes if each.seating == seating]
     common = set(Scoreboard(results.plan, episodes).common_seeds(seating))

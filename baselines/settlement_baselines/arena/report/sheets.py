@@ -5,27 +5,23 @@ from typing import Any
 
 from ...output import Row, as_csv
 from ..folder import DIFFERENCES_FILE, EPISODES_FILE, SUMMARY_FILE
-from ..results import Overview, Results
+from ..results import AnyResults
 
 
-def sheets(results: Results) -> dict[str, bytes]:
-    """By file name."""
-    rows = {SUMMARY_FILE: _summary(results), DIFFERENCES_FILE: _differences(results), EPISODES_FILE: _episodes(results)}
-    return {name: as_csv(each) for name, each in rows.items()}
-
-
-def overview_sheets(overview: Overview) -> dict[str, bytes]:
-    """Each scenario's rows, and before them those over all, whose `scenario` is empty."""
-    parts: dict[str, Results | Overview] = {"": overview, **overview.scenarios}
-    suite = {"suite": overview.suite} if overview.suite else {}
+def sheets(results: AnyResults) -> dict[str, bytes]:
+    """By file name. The rows over several scenarios have an empty `scenario`, and each scenario's follow them."""
+    own, parts = {SUMMARY_FILE: _summary, DIFFERENCES_FILE: _differences}, results.subfolders.values()
+    suite = {"suite": results.plan.suite} if results.plan.suite else {}
+    labelled = [(results, {"scenario": ""} | suite if parts else {})]
+    labelled += [(part, {"scenario": part.plan.scenario} | suite) for part in parts]
     return {
-        file: as_csv(row | {"scenario": name} | suite for name, part in parts.items() for row in rows(part))
-        for file, rows in ((SUMMARY_FILE, _summary), (DIFFERENCES_FILE, _differences))
+        file: as_csv(row | label for part, label in labelled for row in rows(part))
+        for file, rows in (own if parts else own | {EPISODES_FILE: _episodes}).items()
     }
 
 
-def _summary(results: Results | Overview) -> Iterator[Row]:
-    for standing in (*results.standings, *getattr(results, "members", ())):
+def _summary(results: AnyResults) -> Iterator[Row]:
+    for standing in (*results.standings, *results.members):
         intervals = {"score": standing.score} | standing.measures | _labelled(standing.achievements)
         for measure, interval in intervals.items():
             if interval:
@@ -33,12 +29,12 @@ def _summary(results: Results | Overview) -> Iterator[Row]:
                 yield about | {"seeds": standing.seeds} | interval.model_dump()
 
 
-def _differences(results: Results | Overview) -> Iterator[Row]:
+def _differences(results: AnyResults) -> Iterator[Row]:
     for each in results.differences:
         yield each.model_dump(exclude={"difference"}) | each.difference.model_dump()
 
 
-def _episodes(results: Results) -> Iterator[Row]:
+def _episodes(results: AnyResults) -> Iterator[Row]:
     for episode in results.episodes:
         for entrant, entry in episode.entries.items():
             yield {

@@ -8,9 +8,9 @@ from settlement_env.runners.conduct import CONDUCT
 from settlement_env.spaces import PILLARS
 
 from ..plan import OVERALL, Plan
-from ..results import Interval, Overview, Results, Standing, plain
+from ..results import AnyResults, Interval, Standing
 from ..summary import counted, headline, money, verdict
-from .words import Name, named
+from .words import SCALE, Name, how_asked, named, scenario
 
 MISSING = "\N{EN DASH}"
 # By measure: its heading, and the format of its numbers.
@@ -25,6 +25,7 @@ COLUMNS = {
 }
 OUTCOMES = tuple(measure for measure in COLUMNS if measure not in PILLARS)
 _SMALLEST_P = 0.001
+_PAIRS = "Each is the lead of the first, seed by seed. p is not corrected for the number of pairs."
 _CONDUCT = {measure: (measure.replace("_", " ").capitalize(), ".1f") for measure in CONDUCT}
 
 
@@ -87,41 +88,36 @@ def measured(standing: Standing | None, measure: str) -> Interval | None:
     return standing.score if measure == "score" else standing.measures.get(measure)
 
 
-def seeds(results: Results, seating: str) -> str:
+def seeds(results: AnyResults, seating: str) -> str:
     """How many its standings are on."""
     common, planned = next((each.seeds for each in results.ranked(seating)), 0), results.plan.seeds
     return (f"{common:,} of " if common < planned else "") + counted(planned, "seed")
 
 
-def titled(results: Results, seating: str) -> str:
+def titled(results: AnyResults, seating: str) -> str:
     return seating.capitalize() + ("" if results.complete else f" ({seeds(results, seating)})")
 
 
-def averaging(results: Results, seating: str) -> str:
+def averaging(results: AnyResults, seating: str) -> str:
     """A sentence on how its figures are averaged, if they span several seatings."""
     parts = results.plan.anchored_seatings
-    if seating != OVERALL or len(parts) < 2:
+    if seating != OVERALL or len(parts) < 2 or results.subfolders:
         return ""
     return f"Each figure is a mean of the seatings {', '.join(parts)}, which count equally whatever their seats."
 
 
-def plan_of(results: Results | Overview) -> Plan:
-    """The scenarios of one run have the same entrants and seeds."""
-    return results.plan if isinstance(results, Results) else next(iter(results.scenarios.values())).plan
-
-
-def standings(results: Results, seating: str, measures: Sequence[str] = tuple(COLUMNS)) -> Table:
+def standings(results: AnyResults, seating: str, measures: Sequence[str] = tuple(COLUMNS)) -> Table:
     return _standings(results.plan, results.ranked(seating), measures)
 
 
-def members(results: Results) -> Table:
+def members(results: AnyResults) -> Table:
     """Each run of each group."""
     return _standings(
         results.plan, [each for each in results.members if each.seating == headline(results.plan)], OUTCOMES
     )
 
 
-def conduct(results: Results) -> Table:
+def conduct(results: AnyResults) -> Table:
     """Without the columns in which nobody did anything."""
     ranked = results.ranked(headline(results.plan))
     done = [name for name in CONDUCT if any(name in each.measures and each.measures[name].mean for each in ranked)]
@@ -138,7 +134,7 @@ def _standings(plan: Plan, ranked: Sequence[Standing], measures: Sequence[str]) 
     return Table(["Entrant", *(columns[measure][0] for measure in shown)], rows)
 
 
-def achievements(results: Results) -> Table:
+def achievements(results: AnyResults) -> Table:
     ranked = results.ranked(headline(results.plan))
     rates = {name: [each.achievements[name] for each in ranked] for name in ranked[0].achievements}
     rows: list[list[Cell]] = [
@@ -148,12 +144,12 @@ def achievements(results: Results) -> Table:
     return Table(["", *(named(results.plan, each.entrant) for each in ranked)], rows)
 
 
-def ranking(results: Results) -> list[str]:
+def ranking(results: AnyResults) -> list[str]:
     """Everyone with any result, best first."""
     return list(dict.fromkeys(standing.entrant for standing in results.standings))
 
 
-def by_seating(results: Results) -> Table:
+def by_seating(results: AnyResults) -> Table:
     """Prosperity in each."""
     found = {(each.entrant, each.seating): measured(each, "prosperity") for each in results.standings}
     seatings, spec = results.plan.seatings, COLUMNS["prosperity"][1]
@@ -164,16 +160,19 @@ def by_seating(results: Results) -> Table:
     return Table(["Entrant", *(titled(results, seating) for seating in seatings)], rows)
 
 
-def profile(overview: Overview) -> list[tuple[str, Ranking]]:
-    """Over all, and in each scenario. A title says if its figures are not scores."""
-    parts = [("Overall", overview.standings)] if overview.standings else []
-    parts += [(plain(name), each.ranked(headline(each.plan))) for name, each in overview.scenarios.items()]
+def profile(results: AnyResults) -> list[tuple[str, Ranking]]:
+    """Over all, and in each scenario that has a folder. A title says if its figures are not scores."""
+    parts = [
+        (scenario(each.plan, in_full=False), each.ranked(headline(each.plan))) for each in results.subfolders.values()
+    ]
+    if parts and results.standings:
+        parts.insert(0, ("Overall", results.standings))
     rankings = [(title, Ranking.of(ranked)) for title, ranked in parts]
-    return [(title + f" ({each.measure})" * (each.measure != "score"), each) for title, each in rankings]
+    return [(title if each.measure == "score" else f"{title} ({each.measure})", each) for title, each in rankings]
 
 
-def by_scenario(overview: Overview) -> Table:
-    columns, plan = profile(overview), plan_of(overview)
+def by_scenario(results: AnyResults) -> Table:
+    columns, plan = profile(results), results.plan
     rows: list[list[Cell]] = [
         [named(plan, name), *(Figure.of(each.figures.get(name), COLUMNS[each.measure][1]) for _, each in columns)]
         for name in dict.fromkeys(name for _, each in columns for name in each.figures)
@@ -181,7 +180,7 @@ def by_scenario(overview: Overview) -> Table:
     return Table(["Entrant", *(title for title, _ in columns)], rows)
 
 
-def differences(results: Results | Overview, seating: str) -> Table:
+def differences(results: AnyResults, seating: str) -> Table:
     found = [each for each in results.differences if each.seating == seating]
     measures = dict.fromkeys(each.measure for each in found)
     rows: list[list[Cell]] = [
@@ -190,14 +189,14 @@ def differences(results: Results | Overview, seating: str) -> Table:
             f"{each.seeds:,}",
             Figure.of(each.difference, f"+{COLUMNS[each.measure][1]}"),
             Figure(f"{each.p_value:.3f}" if each.p_value >= _SMALLEST_P else f"<{_SMALLEST_P}"),
-            verdict(each, plan_of(results).groups),
+            verdict(each, results.plan.groups),
         ]
         for each in found
     ]
     return Table(["Pair", "Seeds", f"Lead in {' or '.join(measures)}", "p", "Verdict"], rows)
 
 
-def models(results: Results | Overview) -> Table:
+def models(results: AnyResults) -> Table:
     """A column for each, since there are few models and many facts."""
     facts = [
         {
@@ -219,4 +218,36 @@ def models(results: Results | Overview) -> Table:
         for model in results.models
     ]
     rows = [[name, *(each[name] for each in facts)] for name in (facts[0] if facts else ())]
-    return Table(["", *(named(plan_of(results), model.entrant) for model in results.models)], rows)
+    return Table(["", *(named(results.plan, model.entrant) for model in results.models)], rows)
+
+
+class Exhibit(NamedTuple):
+    title: str
+    explanation: str
+    table: Table
+
+
+def exhibits(results: AnyResults) -> dict[str, Exhibit]:
+    """The main tables that have rows, by file name. Those that depend on a scenario's rules need its episodes."""
+    seating = headline(results.plan)
+    mean, asked = averaging(results, seating), how_asked(results.models)
+    scale = (
+        f"In score, {SCALE}."
+        if any(each.score for part in results.scenarios.values() for each in part.standings)
+        else ""
+    )
+    found = {"profile": Exhibit("Score in each scenario", f"{scale} {asked}", by_scenario(results))}
+    if results.episodes:
+        title = f"{seating.capitalize()} standings, on {seeds(results, seating)}"
+        found |= {
+            "standings": Exhibit(title, f"{mean} {scale} {asked}", standings(results, seating, OUTCOMES)),
+            "pillars": Exhibit("The pillars of prosperity", mean, standings(results, seating, PILLARS)),
+            "seatings": Exhibit("Prosperity in each seating", "", by_seating(results)),
+            "conduct": Exhibit("Conduct, for each agent in an episode", mean, conduct(results)),
+        }
+    found |= {
+        "members": Exhibit("The members of each group", mean, members(results)),
+        "differences": Exhibit("Paired differences", _PAIRS, differences(results, seating)),
+        "models": Exhibit("Language models, in finished episodes", "", models(results)),
+    }
+    return {name: each for name, each in found.items() if each.table.rows}

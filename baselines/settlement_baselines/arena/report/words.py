@@ -10,9 +10,10 @@ from settlement_env import Config
 
 from ..entrants import ANCHORS, CEILING, FLOOR
 from ..plan import COPIES, MAJORITY, MIXED, VISITOR, Plan
-from ..results import ModelUse, Overview, Results, plain
+from ..results import AnyResults, ModelUse, plain
 from ..suites import suite_named
-from ..summary import pair_notes
+from ..summary import counted
+from .command import overrides
 
 SCALE = f"{FLOOR} is 0 and {CEILING} is 1"
 
@@ -46,6 +47,43 @@ def suite(plan: Plan) -> str:
     """Its name and version, and whether the run was cut short."""
     whole = len(suite_named(str(plan.suite)).seeds)
     return f"The suite {plan.suite}, on {plan.seeds} {'of its ' + str(whole) + ' ' if plan.seeds < whole else ''}seeds"
+
+
+def _changes(plan: Plan) -> list[str]:
+    """How it differs from the built-in scenario whose name it has."""
+    if (changed := overrides(plan)) is None:
+        return []
+    fields = [
+        f"{name}={value}" if isinstance(value, int | float | str) else f"another {name}"
+        for name, value in changed.items()
+    ]
+    return [*fields, "a drawn map"] if plan.drawing else fields
+
+
+def scenario(plan: Plan, *, in_full: bool = True) -> str:
+    """Its name, which is never that of a built-in scenario that was not played as it is."""
+    if not (changes := _changes(plan)):
+        return plain(f"{plan.suite}/{plan.scenario}" if plan.suite and in_full else plan.scenario)
+    return plain(f"{plan.scenario} (modified: {', '.join(changes)})" if in_full else f"{plan.scenario} (modified)")
+
+
+def size(plan: Plan) -> str:
+    return f"{counted(plan.config['num_agents'], 'agent')} and {counted(plan.config['max_cycles'], 'turn')}"
+
+
+def played(results: AnyResults) -> str:
+    """A sentence that lets a table or a plot stand alone."""
+    plan, unfinished = results.plan, "" if results.complete else " The run is unfinished."
+    if results.subfolders and plan.suite:
+        return f"{suite(plan)}.{unfinished}"
+    games = "; ".join(f"{scenario(each.plan)}, with {size(each.plan)}" for each in results.scenarios.values())
+    return f"Played on {counted(plan.seeds, 'seed')} of {games}.{unfinished}"
+
+
+def versions(plan: Plan) -> str:
+    later = [f"version {version} of {name}" for name, version in plan.versions.items() if version != 1]
+    players = f"{', '.join(later)}, and version 1 of any other" if later else "version 1 of each"
+    return f"In {plan.scenario}: rules version {plan.config['rules_version']}, and {players} scripted player."
 
 
 def situation(plan: Plan) -> str:
@@ -99,18 +137,3 @@ def pillars(plan: Plan) -> dict[str, str]:
 def last_great_work(plan: Plan) -> str | None:
     """Where there is one, building it is the win, and the pillars have no threshold."""
     return next(reversed(Config.model_validate(plan.config).table.great_works), None)
-
-
-def notes(results: Results) -> list[str]:
-    """Without those that only repeat a row of the paired differences, which would bury the rest."""
-    repeated = set(map(plain, pair_notes(results.plan, results.differences)))
-    return [note for note in results.notes if note not in repeated]
-
-
-def notes_over_all(overview: Overview) -> list[str]:
-    """Each once, after the scenarios that it is about, unless that is all of them."""
-    where: dict[str, list[str]] = {}
-    for name, results in overview.scenarios.items():
-        for note in notes(results):
-            where.setdefault(note, []).append(plain(name))
-    return [f"{', '.join(names)}: " * (len(names) < len(overview.scenarios)) + note for note, names in where.items()]
