@@ -113,7 +113,7 @@ def test_calls_without_prices_are_said_to_be_left_out_until_prices_are_given(are
     assert set(unpriced.notes) - set(priced.notes) == {"The cost leaves out 4 calls made without prices."}
 
 
-def test_a_class_with_prices_of_its_own_is_costed_at_those_in_every_attempt(arena, monkeypatch, out):
+def test_a_class_with_prices_of_its_own_is_costed_at_those_and_resumes(arena, monkeypatch, out):
     a_call, options = (400 * 100 + 900 * 10) / 1e6, {"seatings": "visitor", "input_price": 2, "output_price": 5}
     with LLMServer() as server:
         monkeypatch.setenv("ARENA_URL", server.url)
@@ -123,8 +123,7 @@ def test_a_class_with_prices_of_its_own_is_costed_at_those_in_every_attempt(aren
         monkeypatch.delenv("ARENA_CAP")
         results = run(arena, server, named(OwnModel), **options)
         assert run(arena, server, named(OwnModel), seatings="visitor") == results
-    assert results.models[0].cost == pytest.approx(8 * a_call) and len(server.requests) == 11
-    assert results.notes[-1].endswith(f"11 model calls and 1,210 tokens, which cost {11 * a_call:.4f}.")
+    assert results.models[0].cost == pytest.approx(8 * a_call) and len(server.requests) == 8
 
 
 @pytest.mark.parametrize("entrant", ["llm:a", named(OwnModel)])

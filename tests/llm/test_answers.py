@@ -128,8 +128,8 @@ def test_the_final_action_is_played(case):
     [
         (answer("as reasoning"), {}, "reasoning and no reply, which loses turns"),
         (completion(None, "length", HONEST.body["usage"], reasoning="Hm"), {}, "raise max_reply_tokens"),
-        (answer("only part"), {"system_prompt": "x" * 5999, "prompt": lambda *_: "?"}, "context is too small"),
-        (answer("only part"), {}, "context is too small"),
+        (answer("only part"), {"allow_cut_prompts": True}, "context is too small"),
+        (completion(PLAN), {}, "counts too few tokens"),
         (answer("was ignored"), {"max_reply_tokens": 100}, "set legacy_max_tokens"),
     ],
 )

@@ -67,7 +67,7 @@ def test_a_hopeless_fault_stops_the_run_after_one_request(fault, cause):
 
 def test_pauses_grow_and_obey_retry_after(monkeypatch):
     pauses = []
-    monkeypatch.setattr("settlement_wrappers.llm.session.time.sleep", pauses.append)
+    monkeypatch.setattr("settlement_wrappers.llm.call.time.sleep", pauses.append)
     with LLMServer(error(500), error(500), error(500), error(429, retry_after=7), "hello") as server:
         assert chat(server, patience=120)("hi") == "hello"
     assert pauses[0] < pauses[1] < pauses[2] < pauses[3] == 7

@@ -85,11 +85,11 @@ def test_other_settings_do_not_reuse_an_answer(tmp_path):
         assert run(server, transcript=tmp_path / "calls.jsonl", temperature=1)[1].resumed_calls == 0
 
 
-@pytest.mark.parametrize("content", ["My thesis.\n", '{"a": 1}\n', '{"transcript": 3, "kind": "call"}\n', "[1]\n"])
+@pytest.mark.parametrize("content", ["My thesis.\n", '{"a": 1}\n', '{"transcript": 4, "kind": "call"}\n', "[1]\n"])
 def test_a_file_that_is_no_transcript_is_refused_and_left_alone(content, tmp_path):
     path = tmp_path / "notes.txt"
     path.write_text(content)
-    with pytest.raises(ValueError, match="line 1, is not from a transcript of version 1 to 2"):
+    with pytest.raises(ValueError, match="line 1, is not from a transcript of version 1 to 3"):
         LLMPolicy("m", base_url="http://127.0.0.1:9/v1", transcript=path)
     assert path.read_text() == content
 
@@ -97,10 +97,10 @@ def test_a_file_that_is_no_transcript_is_refused_and_left_alone(content, tmp_pat
 def test_a_transcript_that_cannot_be_written_stops_the_run(tmp_path):
     with LLMServer() as server:
         policy = LLMPolicy("m", base_url=server.url, transcript=tmp_path / "gone" / "calls.jsonl")
-        shutil.rmtree(tmp_path / "gone")
+        (tmp_path / "gone").write_text("A file, where its folder should be.")
         with pytest.raises(StopRun, match="cannot write"):
             play([policy], seed=0, scenario="village")
-    assert len(server.requests) == 1
+    assert not server.requests
 
 
 @pytest.mark.parametrize("resave", [lambda text: text, lambda text: "\ufeff" + text.replace("\n", "\r\n") + "\r\n"])

@@ -1,51 +1,52 @@
 """What a run's models have spent, over all its sittings, at the prices that held when they spent it."""
 
-import math
+import json
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from typing import Any
+from typing import Self
 
-import scipy
-from pydantic import Field
-
-from settlement_wrappers.llm import LLMSettings, Usage
-from settlement_wrappers.llm.settings import Prices, cost_at
+from settlement_env.text.actions import Json
+from settlement_wrappers.llm import Completion, LLMSettings, Prices, Usage
 
 from .folder import ACCOUNTS_FILE, Folder
 from .formats import FORMAT, VERSION
 from .plan import Episode, Plan, Stored
-from .results import Entry, Played, load_results
+from .results import Played, load_results
 
-_TOKENS = ("input_tokens", "output_tokens", "cached_tokens")
+_TOKENS = ("input_tokens", "output_tokens", "cached_tokens", "cache_write_tokens")
+_COUNTS = ("calls", *_TOKENS)
 
 
 class Bill(Stored):
-    """The calls that an `llm:` player made in one episode, in one sitting."""
+    """Some of the calls that a player made in one episode."""
 
+    player: str  # empty if that is not known
     calls: int
     input_tokens: int
     output_tokens: int
-    prices: Prices | None
     cached_tokens: int = 0
-    player: str | None = None  # None in an earlier folder, where all an episode's models share a bill
+    cache_write_tokens: int = 0
+    cost: float | None = None  # None for calls that were made without prices
 
-    @property
-    def usage(self) -> Usage:
-        read, written = self.input_tokens, self.output_tokens
-        cost = cost_at(self.prices, read, written, self.cached_tokens)
-        return Usage(self.calls, input_tokens=read, output_tokens=written, cost=cost)
+    @classmethod
+    def of(cls, player: str, counts: Mapping[str, int], cost: float | None = None) -> Self:
+        return cls(player=player, cost=cost, **{name: counts.get(name, 0) for name in _COUNTS})
+
+    def priced(self, prices: Prices | None) -> Self:
+        """At these, unless it has a cost already."""
+        if self.cost is not None or not prices:
+            return self
+        return self.model_copy(update={"cost": prices.cost(*(getattr(self, name) for name in _TOKENS))})
 
 
 class Book(Stored):
-    """The stored form. A sitting's prices are in it before its first call, so a kill cannot lose them."""
+    """The stored form. It outlasts the transcripts, and saves reading them all."""
 
     format: str = FORMAT
     version: int = VERSION
     bills: dict[str, list[Bill]]  # by episode
-    outside: dict[str, Usage]  # by episode: what a user's own `LLMPolicy` classes spent, in every attempt at it
-    prices: Prices | None  # of the latest sitting
-    own_prices: dict[str, Prices | None] = Field(default_factory=dict)  # the same, by player, where it says
-    unbilled: dict[str, int]  # the episodes that it set out to play, and the calls that their transcripts held then
+    billed: dict[str, tuple[int, int]]  # by episode: the calls and the bytes of its transcript that the bills cover
 
 
 class Accounts:
@@ -54,122 +55,120 @@ class Accounts:
     def __init__(
         self, folder: Folder, plan: Plan, finished: Mapping[str, Played], llm: Mapping[str, LLMSettings]
     ) -> None:
-        """`llm` has the settings of each model."""
-        self._folder, self._plan = folder, plan
-        self._own_prices = {player: settings.prices for player, settings in llm.items()}
-        self._prices = next(iter(self._own_prices.values()), None)  # for the bills that are shared
+        """`llm` has the settings of each `llm:` player."""
+        self._folder, self._episodes, self._llm = folder, plan.episodes, llm
         try:
-            self._book = Book.model_validate_json((folder.path / ACCOUNTS_FILE).read_bytes())
-        except (FileNotFoundError, ValueError):
-            self._book = self._reconstructed(plan, finished)
-        self._bill_the_sitting()
-
-    @property
-    def capped(self) -> Usage:
-        """All that the `llm:` entrants spent."""
-        return sum((bill.usage for bill in self._bills()), Usage())
-
-    def spent_by(self, player: str) -> Usage:
-        return sum((bill.usage for bill in self._bills() if bill.player in (player, None)), Usage())
+            stored = json.loads((folder.path / ACCOUNTS_FILE).read_bytes())
+            self._book = self._migrated(stored, finished) if stored["version"] < 3 else Book.model_validate(stored)
+        except (FileNotFoundError, ValueError, KeyError, TypeError):
+            self._book = self._reconstructed(finished)
+        self._bill_new_calls()
 
     @property
     def total(self) -> Usage:
-        return sum(self._book.outside.values(), self.capped)
+        return _sum(self._bills())
+
+    def spent_by(self, player: str) -> Usage:
+        return _sum(bill for bill in self._bills() if bill.player == player)
 
     @property
     def unpriced_calls(self) -> int:
-        return sum(bill.calls for bill in self._bills() if not bill.prices)
-
-    def begin(self, episodes: Iterable[Episode]) -> None:
-        """Calls that were made without prices take the first that are given."""
-        for bills in self._book.bills.values():
-            bills[:] = (
-                bill.model_copy(update={"prices": bill.prices or self._own_prices.get(bill.player or "", self._prices)})
-                for bill in bills
-            )
-        unbilled = {each.name: len(self._folder.calls(each)) for each in episodes if each.models}
-        self._book = self._book.model_copy(update={"own_prices": self._own_prices, "unbilled": unbilled})
-        self._save()
-
-    def end(self) -> None:
-        self._bill_the_sitting()
-        self._save()
-
-    def charge_outside(self, episode: str, usage: Usage) -> None:
-        """An attempt that resumed from a transcript of its own includes the earlier ones."""
-        earlier = Usage() if usage.resumed_calls else self._book.outside.get(episode, Usage())
-        self._book.outside[episode] = earlier + usage
-        self._save()
+        return sum(bill.calls for bill in self._bills() if bill.cost is None)
 
     def cost(self, played: Played, player: str) -> float | None:
-        """None without prices. Models that share a bill do so by their tokens."""
-        if not self._is_billed(player):
-            return next((entry.cost for entry in played.parts_of(player)), None)
-        bills = self._book.bills.get(played.name, [])
-        own, shared = ([bill for bill in bills if bill.player == whose] for whose in (player, None))
-        if not (played.parts_of(player) and any(bill.prices for bill in own + shared)):
-            return None
-        mine, whole = (sum((bill.usage for bill in each), Usage()) for each in (own, shared))
-        used = _used(played.parts_of(player))
-        read = (used.input_tokens - mine.input_tokens) / max(whole.input_tokens, 1)
-        written = (used.output_tokens - mine.output_tokens) / max(whole.output_tokens, 1)
-        shares = (cost_at(bill.prices, read * bill.input_tokens, written * bill.output_tokens) for bill in shared)
-        return mine.cost + sum(shares)
+        """None without prices."""
+        bills = self._book.bills.get(played.name, ())
+        costs = [bill.cost for bill in bills if bill.player == player and bill.cost is not None]
+        return sum(costs) if costs else None
 
-    def _is_billed(self, entrant: str) -> bool:
-        return bool(self._plan.entrant(entrant).model)
+    def save(self) -> None:
+        """Before and after a sitting. Calls that were made without prices take the first that are given."""
+        self._bill_new_calls()
+        prices = {player: settings.prices for player, settings in self._llm.items()}
+        for bills in self._book.bills.values():
+            bills[:] = (bill.priced(prices.get(bill.player)) for bill in bills)
+        if self._book.bills:
+            self._folder.write(ACCOUNTS_FILE, self._book.model_dump_json())
 
     def _bills(self) -> Iterable[Bill]:
         return (bill for bills in self._book.bills.values() for bill in bills)
 
-    def _bill_the_sitting(self) -> None:
-        book = self._book
-        for episode in (each for each in self._plan.episodes if each.name in book.unbilled):
-            calls = self._folder.calls(episode)[book.unbilled[episode.name] :]
-            for player in dict.fromkeys(whose for whose, _ in calls):
-                own = [call for whose, call in calls if whose == player]
-                tokens: dict[str, Any] = {name: sum(getattr(call, name) for call in own) for name in _TOKENS}
-                bill = Bill(calls=len(own), prices=book.own_prices.get(player, book.prices), player=player, **tokens)
-                book.bills.setdefault(episode.name, []).append(bill)
-        book.unbilled.clear()
+    def _bill_new_calls(self) -> None:
+        for episode in self._episodes:
+            transcript = self._folder.transcript(episode.name)
+            count, size = self._book.billed.get(episode.name, (0, 0))
+            if (now := transcript.stat().st_size if transcript.exists() else 0) != size:
+                calls = self._folder.calls(episode)
+                if new := _bills_for(calls[count:]):
+                    self._book.bills.setdefault(episode.name, []).extend(new)
+                self._book.billed[episode.name] = len(calls), now
 
-    def _save(self) -> None:
-        if self._book.bills or self._book.outside or self._book.unbilled:
-            self._folder.write(ACCOUNTS_FILE, self._book.model_dump_json())
-
-    def _reconstructed(self, plan: Plan, finished: Mapping[str, Played]) -> Book:
-        """For a folder that is new, is of version 1, or has lost its book."""
-        prices = self._reported_prices()
-        own = self._own_prices if len(set(self._own_prices.values())) > 1 else {}
-        unbilled = {each.name: 0 for each in plan.episodes if each.models and each.name not in finished}
-        book = Book(bills={}, outside={}, prices=prices, own_prices=own, unbilled=unbilled)
-        for episode, played in finished.items():
-            for player in filter(self._is_billed, dict.fromkeys(played.players)):
-                used = _used(played.parts_of(player))
-                tokens: dict[str, Any] = {name: getattr(used, name) for name in _TOKENS}
-                bill = Bill(calls=used.calls, prices=own.get(player, prices), player=player, **tokens)
-                book.bills.setdefault(episode, []).append(bill)
-            if (used := _used(entry for name, entry in played.entries.items() if not self._is_billed(name))).calls:
-                book.outside[episode] = used
+    def _migrated(self, stored: Json, finished: Mapping[str, Played]) -> Book:
+        """Version 2 kept prices and not costs, and kept apart what a user's own classes spent."""
+        book = Book(bills={}, billed={})
+        for episode in self._episodes:
+            name, calls, bills = episode.name, self._folder.calls(episode), []
+            for old in stored["bills"].get(name, ()):
+                bill = Bill.of(old.get("player") or "", old).priced(old["prices"] and Prices(*old["prices"]))
+                bills += [bill] if bill.player else _shared_out(bill, episode, finished.get(name))
+            for bill in _bills_for(calls[stored["unbilled"].get(name, len(calls)) :]):
+                prices = stored.get("own_prices", {}).get(bill.player, stored["prices"])
+                bills.append(bill.priced(prices and Prices(*prices)))
+            if outside := stored["outside"].get(name):
+                # The classes' own figures are in the episode, and any more went on attempts that were broken off.
+                own = [bill for bill in _bills_in(finished.get(name)) if bill.player not in self._llm]
+                rest = {count: outside.get(count, 0) - sum(getattr(bill, count) for bill in own) for count in _COUNTS}
+                bills += [*own, Bill.of("", rest, outside["cost"] - _sum(own).cost)]
+            if bills:
+                book.bills[name], book.billed[name] = bills, (len(calls), -1)
         return book
 
-    def _reported_prices(self) -> Prices | None:
-        """Prices that give the costs in the folder's last report: the command's, if they do."""
-        tokens, costs = list[tuple[int, int]](), list[float]()
+    def _reconstructed(self, finished: Mapping[str, Played]) -> Book:
+        """For a folder that is new, is of version 1, or has lost its book. Its last report gives a mean price."""
+        prices: dict[str, Prices] = {}
         with suppress(ValueError):
             for model in load_results(self._folder.path).models:
-                if self._is_billed(model.entrant) and model.cost is not None:
-                    tokens.append((model.input_tokens, model.output_tokens))
-                    costs.append(model.cost)
-        if not costs:
-            return None
-        pairs = zip(tokens, costs, strict=True)
-        if self._prices and all(math.isclose(cost_at(self._prices, *used), cost, abs_tol=1e-6) for used, cost in pairs):
-            return self._prices
-        at_unit_prices = [[cost_at((1, 0), *used), cost_at((0, 1), *used)] for used in tokens]
-        read, written = scipy.optimize.nnls(at_unit_prices, costs)[0]
-        return read.item(), written.item()
+                if model.cost is not None and (tokens := model.input_tokens + model.output_tokens):
+                    prices[model.entrant] = Prices(*[model.cost / tokens * 1e6] * 4)
+        book = Book(bills={}, billed={})
+        for episode in self._episodes:
+            calls = self._folder.calls(episode)
+            if bills := _bills_in(finished.get(episode.name)) or _bills_for(calls):
+                book.bills[episode.name] = [bill.priced(prices.get(bill.player)) for bill in bills]
+                book.billed[episode.name] = len(calls), -1
+        return book
 
 
-def _used(entries: Iterable[Entry]) -> Usage:
-    return sum((Usage(**entry.usage, cost=entry.cost or 0.0) for entry in entries if entry.usage), Usage())
+def _sum(bills: Iterable[Bill]) -> Usage:
+    each = (Usage(b.calls, input_tokens=b.input_tokens, output_tokens=b.output_tokens, cost=b.cost or 0) for b in bills)
+    return sum(each, Usage())
+
+
+def _bills_for(calls: Iterable[tuple[str, Completion]]) -> list[Bill]:
+    groups = defaultdict[tuple[str, bool], list[Completion]](list)
+    for player, call in calls:
+        groups[player, call.cost is not None].append(call)
+    return [
+        Bill.of(
+            player,
+            {"calls": len(group)} | {name: sum(getattr(call, name) for call in group) for name in _TOKENS},
+            sum(call.cost or 0 for call in group) if priced else None,
+        )
+        for (player, priced), group in groups.items()
+    ]
+
+
+def _bills_in(played: Played | None) -> list[Bill]:
+    parts = [*played.entries.items(), *played.strangers.items()] if played else []
+    return [Bill.of(player, entry.usage, entry.cost) for player, entry in parts if entry.usage]
+
+
+def _shared_out(bill: Bill, episode: Episode, played: Played | None) -> list[Bill]:
+    """A bill that an episode's models shared. Each takes its share of their tokens, and the first takes the counts."""
+    tokens = dict.fromkeys(episode.models, 1) | {
+        own.player: own.input_tokens + own.output_tokens for own in _bills_in(played) if own.player in episode.models
+    }
+    return [
+        Bill.of(player, {} if place else dict(bill), bill.cost and bill.cost * share / sum(tokens.values()))
+        for place, (player, share) in enumerate(tokens.items())
+    ]

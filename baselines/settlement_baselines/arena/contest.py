@@ -9,8 +9,7 @@ from settlement_env import Scenario
 from settlement_env.errors import in_one_line
 from settlement_env.scenarios import to_toml
 from settlement_env.text import PROMPT_VERSION
-from settlement_wrappers.llm import LLMSettings
-from settlement_wrappers.llm.session import Sessions
+from settlement_wrappers.llm import LLMSettings, Run
 from settlement_wrappers.llm.settings import OF_PLAY
 
 from . import lineup
@@ -79,7 +78,7 @@ class Contest:
         self,
         submit: Submit | None,
         on_episode: Callable[[], object],
-        sessions_for: Callable[["Contest"], Sessions],
+        sessions_for: Callable[["Contest"], Run],
         llm: LLMSettings,
     ) -> Results:
         """Play what is left, and write the report, whose command has the options in `llm`."""
@@ -90,11 +89,11 @@ class Contest:
             if plan.needs_a_file and not plan.suite:  # a suite's trials share one
                 folder.offer(ENTRANTS_FILE, lineup.to_toml(self._entrants, plan.background).encode())
             left, accounts, sessions = self.unfinished(), self.accounts(), sessions_for(self)
-            accounts.begin(left)
-            problems = Schedule(folder, accounts, sessions, submit, on_episode).play(list(map(self._job, left)))
-            accounts.end()
+            accounts.save()
+            problems = Schedule(folder, sessions, submit, on_episode).play(list(map(self._job, left)))
+            accounts.save()
             played = list(self._finished().values())
-            warnings = [*self.warnings, *(warning for each in sessions.by_player.values() for warning in each.warnings)]
+            warnings = [*self.warnings, *sessions.warnings]
             results = summarise(plan, played, problems, accounts, warnings)
             write_report(results, folder, command_of(results, llm))
         return results

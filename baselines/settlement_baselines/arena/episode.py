@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -13,7 +14,8 @@ from settlement_env import Agent, Result, Scenario, StopRun
 from settlement_env.runners.conduct import CONDUCT, Conduct
 from settlement_env.runners.match import Match
 from settlement_env.spaces import PILLARS
-from settlement_wrappers.llm import LLMPolicy, Usage
+from settlement_env.text import PROMPT_VERSION
+from settlement_wrappers.llm import LLMPolicy, Meter, Run, Scope, Usage
 
 from .entrants import Entrant
 from .folder import Folder
@@ -22,6 +24,7 @@ from .results import Entry, Played, Setup, curve_turns
 
 _LONGEST_CAUSE = 500
 _AIDS = ("go_to", "errands", "image", "custom_prompt", "persona")
+_WITH_ITS_OWN_PROMPTS = {"reply_format": "own", "custom_prompt": True, "dropped": (), "prompt_version": PROMPT_VERSION}
 
 
 class Job(NamedTuple):
@@ -51,14 +54,14 @@ class Failure(NamedTuple):
 class Outcome(NamedTuple):
     result: Played | Failure
     replay: bytes = b""  # empty, if it is already in place
-    outside: Usage = Usage()  # what a user's own classes spent on models, whether or not they finished
+    asks_a_model: bool = False  # which it could not, on a worker
 
 
 def play_away(job: Job) -> Outcome:
     """On a worker, which may share no disk with the run, so the replay travels back too."""
     with tempfile.TemporaryDirectory() as folder:
         replay = Folder(folder).replay(job.episode.name)  # under its final name, which gzip records
-        outcome = play(job, replay)
+        outcome = play(job, replay, calls := Run().episode(None))._replace(asks_a_model=bool(calls.stop))
         has_replay = job.recorded and isinstance(outcome.result, Played)
         return outcome._replace(replay=replay.read_bytes()) if has_replay else outcome
 
@@ -66,25 +69,26 @@ def play_away(job: Job) -> Outcome:
 def play(
     job: Job,
     replay: Path,
+    calls: Scope,
     make: Callable[[Entrant, int], Agent] = Entrant.make,
     after_turn: Callable[[], object] = lambda: None,
 ) -> Outcome:
-    agents: list[Agent] = []
     cast = job.episode.cast
-    result: Played | Failure
     try:
         for name, expected in job.fingerprints.items():
             if cast[name].fingerprint(job.scenario) != expected:
                 raise ValueError(f"the code, weights or files of {name} here are not those that the run began with")
-        agents += (make(cast[name], seat) for seat, name in enumerate(job.episode.players))
-        result = _play(job, agents, replay if job.recorded else None, after_turn)
+        with calls:
+            seats = enumerate(job.episode.players)
+            agents = [calls.seat_agent(partial(make, cast[name]), seat) for seat, name in seats]
+            return Outcome(_play(job, agents, replay if job.recorded else None, calls, after_turn))
     except (Exception, SystemExit) as error:
-        result = Failure.of(error)
-    own = [agent for agent, name in zip(agents, job.episode.players, strict=False) if not cast[name].model]
-    return Outcome(result, outside=sum((agent.usage for agent in own if isinstance(agent, LLMPolicy)), Usage()))
+        return Outcome(Failure.of(error))
 
 
-def _play(job: Job, agents: Sequence[Agent], replay: Path | None, after_turn: Callable[[], object]) -> Played:
+def _play(
+    job: Job, agents: Sequence[Agent], replay: Path | None, calls: Scope, after_turn: Callable[[], object]
+) -> Played:
     episode, max_cycles = job.episode, job.scenario.config.max_cycles
     acted, lost = np.zeros((2, len(agents)), int)  # turns, by seat
     causes: dict[int, str] = {}  # of each seat's first lost turn
@@ -128,12 +132,12 @@ def _play(job: Job, agents: Sequence[Agent], replay: Path | None, after_turn: Ca
             illegal_actions=sum(result.agents[seat].illegal_actions for seat in seats),
             lost_turns=lost[list(seats)].sum(),
             first_fault=next((causes[seat][:_LONGEST_CAUSE] for seat in seats if seat in causes), None),
-            **_model_use(episode.cast[name], [agents[seat] for seat in seats]),
+            **_model_use([agents[seat] for seat in seats], [calls.meter(seat) for seat in seats]),
         )
 
+    eventful = [episode.players[seat] for seat in unscored if seat in causes or calls.meter(seat).total.calls]
     notable = {
-        name: tuple(seat for seat in unscored if episode.players[seat] == name)
-        for name in (*episode.models, *(episode.players[seat] for seat in sorted(causes)))
+        name: tuple(seat for seat in unscored if episode.players[seat] == name) for name in (*episode.models, *eventful)
     }
     return Played(
         name=episode.name,
@@ -168,18 +172,16 @@ def equality(prosperities: Sequence[float]) -> float:
     return float(1 - ((2 * np.arange(count) + 1 - count) * ordered).sum() / (count * ordered.sum()))
 
 
-def _model_use(entrant: Entrant, agents: Sequence[Agent]) -> dict[str, Any]:
-    policies = [agent for agent in agents if isinstance(agent, LLMPolicy)]
-    if not policies:
+def _model_use(agents: Sequence[Agent], meters: Sequence[Meter]) -> dict[str, Any]:
+    setups = [agent.setup for agent in agents if isinstance(agent, LLMPolicy)]
+    usage = asdict(sum((meter.total for meter in meters), Usage()))
+    if not (setups or usage["calls"]):
         return {}
-    usage = asdict(sum((policy.usage for policy in policies), Usage()))
     del usage["resumed_calls"]  # it would differ after a resume
-    cost, setup = usage.pop("cost"), policies[0].setup
-    own_prices = not entrant.model and policies[0].session.settings.input_price is not None
-    warnings = sorted({warning for policy in policies for warning in policy.warnings})
-    setup["served_models"] = sorted({name for policy in policies for name in policy.setup["served_models"]})
-    return {
-        "usage": usage,
-        "cost": cost if own_prices else None,
-        "setup": Setup(**setup, aids=tuple(aid for aid in _AIDS if setup[aid]), warnings=tuple(warnings)),
+    cost, setup = usage.pop("cost"), setups[0] if setups else _WITH_ITS_OWN_PROMPTS
+    seen = {
+        "aids": tuple(aid for aid in _AIDS if setup.get(aid)),
+        "warnings": sorted({warning for meter in meters for warning in meter.warnings}),
+        "served_models": sorted({name for each in setups for name in each["served_models"]}),
     }
+    return {"usage": usage, "cost": cost or None, "setup": Setup(**setup | seen)}

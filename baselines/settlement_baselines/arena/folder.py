@@ -9,8 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from settlement_env.output import Output, has_ledger, locked, replacing, take_over
-from settlement_wrappers.llm.answers import Completion
-from settlement_wrappers.llm.transcript import Transcript
+from settlement_wrappers.llm import Completion, Transcript
 
 from .formats import FORMAT, VERSION, Json, read_stored
 from .plan import Episode, Plan, differing, other_versions, slug
@@ -52,13 +51,9 @@ class Folder:
         return text
 
     def calls(self, episode: Episode) -> list[tuple[str, Completion]]:
-        """Those that its transcript holds, each with its player."""
-        if not self.transcript(episode.name).exists():
-            return []
-        transcript = Transcript(self.transcript(episode.name))
-        return [
-            (episode.players[seat or 0], call) for seat, call in zip(transcript.seats, transcript.earlier, strict=True)
-        ]
+        """Those that its transcript holds, each with its player, if that is known."""
+        earlier = Transcript(self.transcript(episode.name)).earlier
+        return [("" if seat is None else episode.players[seat], call) for seat, call in earlier]
 
     def has_replay(self, name: str) -> bool:
         """Whether it is undamaged, and runs to the episode's end. Loading it would take many times as long."""

@@ -52,7 +52,7 @@ class Entry(Stored):
     lost_turns: int  # to an error or the timeout
     first_fault: Text | None
     usage: dict[str, int] | None = None  # of a language model
-    cost: Number | None = None  # of a class with prices of its own; the accounts hold that of `llm:` entrants
+    cost: Number | None = None  # as it was played; the accounts also price the calls that had no cost then
     setup: Setup | None = None
 
 

@@ -8,8 +8,7 @@ from typing import Any
 
 from settlement_env import StopRun
 from settlement_env.envs.fitting import ScenarioSources, loaded
-from settlement_wrappers.llm import LLMSettings, Usage
-from settlement_wrappers.llm.session import Sessions
+from settlement_wrappers.llm import LLMSettings, Run, Usage
 from settlement_wrappers.llm.settings import CAPS
 
 from .contest import Contest
@@ -138,11 +137,11 @@ class Arena:
         write_report(overview, self._folder, command_of(overview, llm))
         return overview
 
-    def _sessions_for(self, contest: Contest) -> Sessions:
+    def _sessions_for(self, contest: Contest) -> Run:
         """Of the models that it has yet to ask. Their caps begin at what has been spent in every scenario."""
-        asked = contest.llm and {player for episode in contest.unfinished() for player in episode.models}
-        accounts = [each.accounts() for each in self._contests.values()] if asked else []
-        sessions = Sessions(self._caps, sum((each.capped for each in accounts), Usage()))
+        asked = {player for episode in contest.unfinished() for player in episode.models}
+        accounts = [each.accounts() for each in self._contests.values()]
+        sessions = Run(self._llm.model_copy(update=self._caps), sum((each.total for each in accounts), Usage()))
         for player in sorted(asked):
             sessions.add(player, contest.llm[player], sum((each.spent_by(player) for each in accounts), Usage()))
         return sessions

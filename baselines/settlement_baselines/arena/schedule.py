@@ -2,6 +2,7 @@
 
 Episodes with a language model run on threads of this process, so the caps cover the whole run,
 and no key goes anywhere else. They mostly wait for the server, while the other episodes have the cores.
+A user's class that turns out to call a model is stopped on its worker before it does, and its episode joins those.
 """
 
 import threading
@@ -13,10 +14,8 @@ from typing import Any
 
 from settlement_env import Agent, StopRun
 from settlement_env.runners.threads import in_background
-from settlement_wrappers.llm import LLMPolicy, Usage
-from settlement_wrappers.llm.session import Sessions
+from settlement_wrappers.llm import LLMPolicy, Run
 
-from .accounts import Accounts
 from .entrants import Entrant
 from .episode import Failure, Job, Outcome, play, play_away
 from .folder import Folder
@@ -25,18 +24,11 @@ from .workers import Submit
 
 
 class Schedule:
-    """With no `submit`, every episode is played in this process. Only language models need accounts and sessions."""
+    """With no `submit`, every episode is played in this process."""
 
-    def __init__(
-        self,
-        folder: Folder,
-        accounts: Accounts | None,
-        sessions: Sessions | None,
-        submit: Submit | None,
-        on_episode: Callable[[], object],
-    ) -> None:
-        self._folder, self._submit, self._on_episode = folder, submit, on_episode
-        self._accounts, self._sessions = accounts, sessions or Sessions({}, Usage())
+    def __init__(self, folder: Folder, run: Run, submit: Submit | None, on_episode: Callable[[], object]) -> None:
+        self._folder, self._run, self._submit, self._on_episode = folder, run, submit, on_episode
+        self._to_ask = deque[Job]()  # the episodes that ask a model, and have not begun
         self._running: dict[Future[Outcome], Job] = {}
         self._asking: dict[Future[Outcome], int] = {}  # the running episodes that ask a model, and for how many seats
         self._ended = SimpleQueue[Future[Outcome]]()
@@ -45,17 +37,17 @@ class Schedule:
         self._closing = threading.Event()
 
     def play(self, jobs: Sequence[Job]) -> list[Problem]:
-        asking, here = deque[Job](), deque[Job]()
+        here = deque[Job]()
         try:
             for job in jobs:
                 if job.episode.models:
-                    asking.append(job)
+                    self._to_ask.append(job)
                 elif self._submit is None or not all(each.can_travel for each in job.episode.cast.values()):
                     here.append(job)
                 else:
                     self._watch(self._submit(play_away, job), job)
-            while self._running or asking or here:
-                self._begin_asking(asking)
+            while self._running or self._to_ask or here:
+                self._begin_asking()
                 if here and self._ended.empty():
                     job = here.popleft()
                     self._settle(job, self._play_here(job))
@@ -67,15 +59,16 @@ class Schedule:
         failed = Counter((tuple(job.episode.seats), self._failures.get(job.episode.name)) for job in jobs)
         return _problems(failed)
 
-    def _begin_asking(self, waiting: deque[Job]) -> None:
+    def _begin_asking(self) -> None:
         """Only enough at once to keep the server busy, so that a cap leaves few episodes half played."""
-        while waiting:
-            room = self._sessions.concurrency - sum(self._asking.values())
-            if self._asking and len(waiting[0].episode.models) > room:
+        while self._to_ask:
+            room = self._run.concurrency - sum(self._asking.values())
+            seats = len(self._to_ask[0].episode.models) or 1
+            if self._asking and seats > room:
                 return
-            job = waiting.popleft()
+            job = self._to_ask.popleft()
             future = in_background(self._play_here, job)
-            self._asking[future] = len(job.episode.models)
+            self._asking[future] = seats
             self._watch(future, job)
 
     def _watch(self, future: Future[Outcome], job: Job) -> None:
@@ -86,22 +79,22 @@ class Schedule:
         name = job.episode.name
         if stop := self._stop_of(job):
             return Outcome(stop)
-        if job.episode.models:
-            self._sessions.open(self._folder.transcript(name))
 
         def make(entrant: Entrant, seat: int) -> Agent:
             if not entrant.model:
                 return entrant.make(seat)
-            session, transcript = self._sessions.by_player[job.episode.players[seat]], self._folder.transcript(name)
-            return LLMPolicy(
-                entrant.model, seat, session=session, transcript=transcript, system_prompt=entrant.system_prompt
-            )
+            session = self._run.sessions[job.episode.players[seat]]
+            return LLMPolicy(entrant.model, seat, session=session, system_prompt=entrant.system_prompt)
 
         def after_turn() -> None:
             if self._closing.is_set():
                 raise StopRun("the run was interrupted")
 
-        return play(job, self._folder.replay(name), make, after_turn)
+        # A call that names no seat can only be a user's class's.
+        own = {player for player, each in job.episode.cast.items() if ":" in each.player and not each.model}
+        seat = job.episode.players.index(own.pop()) if len(own) == 1 else None
+        calls = self._run.episode(self._folder.transcript(name), seat)
+        return play(job, self._folder.replay(name), calls, make, after_turn)
 
     def _collect(self, future: Future[Any]) -> None:
         job = self._running.pop(future)
@@ -115,8 +108,9 @@ class Schedule:
         self._settle(job, outcome)
 
     def _settle(self, job: Job, outcome: Outcome) -> None:
-        if self._accounts and outcome.outside.calls:
-            self._accounts.charge_outside(job.episode.name, outcome.outside)
+        if outcome.asks_a_model:
+            self._to_ask.append(job)
+            return
         if isinstance(result := outcome.result, Played):
             self._folder.save(result, outcome.replay)
         else:

@@ -229,5 +229,5 @@ def _model_notes(results: AnyResults, accounts: Collection[Accounts]) -> Iterato
         calls, tokens = counted(spent.calls, "model call"), counted(spent.tokens, "token")
         cost = f", which cost {money(spent.cost)}" if spent.cost else ""
         yield f"With the episodes that it broke off, {run} has used {calls} and {tokens}{cost}."
-    if any(each.capped.cost for each in accounts) and (unpriced := sum(each.unpriced_calls for each in accounts)):
+    if any(each.total.cost for each in accounts) and (unpriced := sum(each.unpriced_calls for each in accounts)):
         yield f"The cost leaves out {counted(unpriced, 'call')} made without prices."

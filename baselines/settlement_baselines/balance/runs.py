@@ -13,6 +13,7 @@ from pydantic import JsonValue
 
 from settlement_env import Scenario, StopRun, load_scenario
 from settlement_env.scenarios import to_toml
+from settlement_wrappers.llm import Run
 
 from ..arena.entrants import Entrant, digest
 from ..arena.episode import Job
@@ -86,7 +87,7 @@ class Runs:
         if missing := [episode for episode in episodes if not folder.saved(episode)]:
             folder.path.mkdir(parents=True, exist_ok=True)
             jobs = [Job(episode, scenario, None, fingerprints, recorded=False, strict=True) for episode in missing]
-            schedule = Schedule(folder, None, None, self.submit, partial(self.on_episode, condition, len(jobs)))
+            schedule = Schedule(folder, Run(), self.submit, partial(self.on_episode, condition, len(jobs)))
             for problem in schedule.play(jobs):
                 raise StopRun(f"{condition.name} broke in {scenario.name}: {problem.cause}")
         rows |= {played.seed: scores_of(played) for played in map(folder.saved, episodes) if played}

@@ -11,7 +11,7 @@ from rich.table import Table
 from settlement_env import Config, Result, load_scenario
 from settlement_env.runners.match import Match
 from settlement_env.spaces import PILLARS
-from settlement_wrappers import LLMSettings
+from settlement_wrappers.llm import LLMSettings, Run
 
 from ..agents.registry import players_named
 from ._common import JsonOption, ScenarioOption, SetOption, console, overrides, print_json, progress
@@ -54,10 +54,11 @@ def command(
         raise ValueError(f"{len(names)} players are named, but there are {seats} seats; add --set num_agents=N")
     names += names[-1:] * (seats - len(names))
     folder = out or _USUAL_FOLDER
-    makers = players_named(names, llm.model_copy(update={"transcript": llm.transcript or folder / "transcript.jsonl"}))
-    agents = [makers[name](seat) for seat, name in enumerate(names)]
+    makers = players_named(names, llm.under({"transcript": None}))  # the run has the caps and the transcript
+    with Run(llm).episode(llm.transcript or folder / "transcript.jsonl") as calls:
+        agents = [calls.seat_agent(makers[name], seat) for seat, name in enumerate(names)]
 
-    with Episodes(folder, numbered=out is None).new(gif=gif) as files, ExitStack() as cleanup, progress() as bar:
+    with calls, Episodes(folder, numbered=out is None).new(gif=gif) as files, ExitStack() as cleanup, progress() as bar:
         window = render.Window() if watch else None
         if window:
             cleanup.callback(window.close)

@@ -1,9 +1,26 @@
 """Language models as players, through any OpenAI-compatible server. docs/llm.md describes them."""
 
+from .answers import Completion
+from .chat import ChatModel
 from .policy import LLMPolicy
-from .session import ChatModel, LLMSession
-from .settings import LLMSettings
-from .usage import Usage
+from .scope import Scope
+from .session import LLMSession, Run
+from .settings import LLMSettings, Prices
+from .transcript import Transcript
+from .usage import Meter, Usage
 from .wrapper import TextWrapper
 
-__all__ = ["ChatModel", "LLMPolicy", "LLMSession", "LLMSettings", "TextWrapper", "Usage"]
+__all__ = [
+    "ChatModel",
+    "Completion",
+    "LLMPolicy",
+    "LLMSession",
+    "LLMSettings",
+    "Meter",
+    "Prices",
+    "Run",
+    "Scope",
+    "TextWrapper",
+    "Transcript",
+    "Usage",
+]

@@ -1,17 +1,18 @@
 """What a server's answer means: a completion and its tokens, or a failure and whose it may be."""
 
 import json
+import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from settlement_env.text.actions import Json
 from settlement_env.text.words import quoted
 
+from .truncation import SHORTEST_CUT, SMALLEST_CONTEXT
+
 _CHARACTERS_PER_TOKEN = 3  # for servers that report no usage; low, so that a cap errs on the safe side
-_MOST_CHARACTERS_PER_TOKEN = 7  # no tokenizer packs a prompt tighter than this
-_SHORTEST_PROMPT_TO_CHECK = 2_000  # characters; any context holds this
 _SHORTEST_SECRET = 8  # a shorter key is a placeholder, such as "ollama", and may be an honest word of a reply
 # The parameters that a server may do without, and the words by which its error names each.
 _OPTIONAL = {
@@ -19,7 +20,11 @@ _OPTIONAL = {
     "max_completion_tokens": re.compile("max_completion_tokens", re.I),
     "seed": re.compile("seed", re.I),
     "tool_choice": re.compile("tool.choice", re.I),
+    "parallel_tool_calls": re.compile("parallel.tool.calls", re.I),
 }
+# Where servers count them, within `usage`.
+_CACHE_READS = (("prompt_tokens_details", "cached_tokens"), ("prompt_cache_hit_tokens",), ("cache_read_input_tokens",))
+_CACHE_WRITES = (("prompt_tokens_details", "cache_write_tokens"), ("cache_creation_input_tokens",))
 _PROMPTS_OWN = ("invalid_prompt", "content_filter", "json_validate_failed", "tool_use_failed")  # codes of errors
 _MAY_BE_THE_PROMPTS = (200, 400, 403, 408, 413, 422, 500, 504)  # statuses; the rest tell of the server or the account
 
@@ -37,6 +42,8 @@ class Completion(NamedTuple):
     cached_tokens: int = 0  # among the input
     reasoning_tokens: int = 0  # among the output
     served_model: str | None = None  # the name that the server gave, which may carry a date or be a fallback's
+    cache_write_tokens: int = 0  # among the input
+    cost: float | None = None  # as the server stated it, or at the prices of the time
 
 
 class Failure(NamedTuple):
@@ -98,7 +105,7 @@ class Reader(NamedTuple):
     def refused(self, text: str) -> set[str]:
         """The optional parameters that the body of an error names, whatever its shape."""
         # A validation report repeats the request under "input", which names every parameter.
-        said = _parsed(text, object_hook=lambda fields: fields | {"input": None}) or text
+        said = _parsed(text, lambda fields: fields | {"input": None}) or text
         return {name for name in _OPTIONAL.keys() & self.request if _OPTIONAL[name].search(str(said))}
 
     def excerpt(self, said: object) -> str:
@@ -119,7 +126,9 @@ class Reader(NamedTuple):
         reply, reasoning = ("\n".join(filter(None, parts)) for parts in ([words, *calls], thoughts))
         usage, finish = answer.get("usage"), choice.get("finish_reason")
         read, written, estimated = _tokens(usage, self.request, reply + reasoning)
-        cached = _count(usage, "prompt_tokens_details", "cached_tokens") or _count(usage, "prompt_cache_hit_tokens")
+        cached, writes = (max(_count(usage, *path) for path in paths) for paths in (_CACHE_READS, _CACHE_WRITES))
+        if cached + writes > read:  # so they cannot be among them
+            read += cached + writes
         return Completion(
             self._scrubbed(reply),
             finish and str(finish),
@@ -127,7 +136,9 @@ class Reader(NamedTuple):
             written,
             estimated,
             reasoning=self._scrubbed(reasoning),
-            cached_tokens=min(cached, read),
+            cached_tokens=cached,
+            cache_write_tokens=writes,
+            cost=_stated_cost(usage),
             reasoning_tokens=_count(usage, "completion_tokens_details", "reasoning_tokens"),
             served_model=self._scrubbed(_text_of(answer.get("model")))[:200] or None,
         )
@@ -135,15 +146,14 @@ class Reader(NamedTuple):
 
 def prompt_tokens(request: Json) -> int:
     """An estimate."""
-    return _prompt_length(request) // _CHARACTERS_PER_TOKEN + 1
+    return prompt_length(request) // _CHARACTERS_PER_TOKEN + 1
 
 
 def warnings_about(request: Json, completion: Completion) -> Iterator[str]:
     """Signs of a server that is set up wrongly. Each follows the model's name, and is the same for every call."""
-    length, limit = _prompt_length(request), request.get("max_completion_tokens")
-    most_read = max(_SHORTEST_PROMPT_TO_CHECK, completion.input_tokens * _MOST_CHARACTERS_PER_TOKEN)
-    if length > most_read and not completion.estimated:
-        yield "seems to have read only part of its prompt, so its context is too small; raise it on the server"
+    length, limit = prompt_length(request), request.get("max_completion_tokens")
+    if completion.input_tokens < SMALLEST_CONTEXT and length > SHORTEST_CUT and not completion.estimated:
+        yield "counts too few tokens for its prompts, so either its context is too small or its usage is understated"
     if limit and completion.output_tokens > limit and not completion.estimated:
         yield f"wrote more than max_reply_tokens={limit}; set legacy_max_tokens, or else limit replies on the server"
     only_reasoned = completion.reasoning and not completion.reply.strip()
@@ -153,9 +163,10 @@ def warnings_about(request: Json, completion: Completion) -> Iterator[str]:
         yield "sent reasoning and no reply, which loses turns; check the server's reasoning parser and chat template"
 
 
-def _parsed(text: str, **options: Any) -> Any:
+def _parsed(text: str, object_hook: Callable[[Json], Json] | None = None) -> object:
     with suppress(ValueError, RecursionError):
-        return json.loads(text, **options)
+        return json.loads(text, object_hook=object_hook)
+    return None
 
 
 def _text_of(content: object) -> str:
@@ -178,8 +189,9 @@ def _tool_calls_in(message: Json, named: bool) -> Iterator[str]:
                 yield f'{{"action_type": {name}, "parameters": {text.strip() or "{}"}}}' if named else text
 
 
-def _prompt_length(request: Json) -> int:
-    return sum(len(_text_of(message.get("content"))) for message in request["messages"])
+def prompt_length(request: Json) -> int:
+    """In characters, with a run of white space as one, since a tokenizer may pack that without limit."""
+    return sum(len(" ".join(_text_of(message.get("content")).split())) for message in request["messages"])
 
 
 def _tokens(usage: object, request: Json, text: str) -> tuple[int, int, bool]:
@@ -191,6 +203,17 @@ def _tokens(usage: object, request: Json, text: str) -> tuple[int, int, bool]:
     estimated = not read or bool(text and not written and total <= read)
     read = read or prompt_tokens(request)
     return read, max(written, total - read) or len(text) // _CHARACTERS_PER_TOKEN, estimated
+
+
+def _stated_cost(usage: object) -> float | None:
+    """A gateway that passes on the user's own key states only its fee, or 0, and the provider's bill apart."""
+    match usage:
+        case {"cost": {"total_cost": int() | float() as cost}} | {"cost": int() | float() as cost}:
+            match usage:
+                case {"is_byok": True, "cost_details": {"upstream_inference_cost": int() | float() as upstream}}:
+                    cost += upstream
+            return cost if 0 < cost < math.inf else None
+    return None
 
 
 def _count(usage: object, *path: str) -> int:

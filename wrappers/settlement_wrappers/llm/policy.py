@@ -18,9 +18,10 @@ from settlement_env.text.actions import Json
 from settlement_env.text.memories import last_outcome
 
 from .answers import Completion
+from .chat import ChatModel
 from .formats import Decision, Format
 from .seat import LONGEST_NOTED, Check, CustomPrompt, Seat, retry_prompt
-from .session import Call, ChatModel, LLMSession
+from .session import LLMSession
 from .settings import LLMSettings
 from .usage import Usage
 
@@ -129,7 +130,7 @@ class LLMPolicy(Agent):
         if mind and mind.unsettled and state.last and state.turn == mind.turn + 1:
             about = {"turn": mind.turn, "seat": state.seat, "action": to_json(state.last.action)}
             result = {"outcome": state.last.outcome, "message": last_outcome(state)}
-            self._chat._transcript.write("outcome", mind.unsettled, **about, **result)
+            self._chat.record_outcome(mind.unsettled, **about, **result)
             mind.unsettled = None
 
     def explain(self) -> Mapping[str, Any] | None:
@@ -204,22 +205,21 @@ class LLMPolicy(Agent):
             about = {"turn": state.turn, "seat": state.seat, "attempt": attempt}
             options = self._format.options(state) | {"seed": self._seed_for(about)}
             about["prompt_version"] = PROMPT_VERSION
-            call = Call(chat.model, messages, chat._meter, chat._transcript, about, options, until)
-            mind.unsettled = self.session.complete(call, judge)
+            mind.unsettled = chat.complete(messages, judge, about=about, options=options, until=until)
             if failure := mind.explanation.get("failure"):
                 mind.failed.append(mind.unsettled)
                 return self._lose_turn(state, mind, failure)
             mind.failed = []
             if chosen:
                 return chosen[0]
-            chat._meter.add(Usage(invalid_replies=1))
+            chat.count(Usage(invalid_replies=1), state.seat)
             reply, error = mind.explanation["reply"], mind.explanation["error"]
             messages = [
                 *messages,
                 {"role": "assistant", "content": reply[-_LONGEST_ECHO:] or "(nothing)"},
                 {"role": "user", "content": retry_prompt(error, self._format.name)},
             ]
-        chat._meter.add(Usage(forfeits=1))
+        chat.count(Usage(forfeits=1), state.seat)
         return mind.seat.forfeit(error)
 
     def _briefing(self, state: AgentState) -> str:
@@ -232,9 +232,9 @@ class LLMPolicy(Agent):
         """To a prompt that failed on a working server."""
         if len(mind.failed) >= (limit := self.session.settings.max_failed_turns):
             why = f"failed on {limit} prompt(s) in a row: {failure}; mend that, or raise max_failed_turns to go on"
-            raise self._chat._give_up(mind.failed, why)
+            raise self._chat.give_up(mind.failed, why)
         _log.warning("%s loses turn %d in seat %d: %s", self._chat.model, state.turn, state.seat, failure)
-        self._chat._meter.add(Usage(failed_turns=1))
+        self._chat.count(Usage(failed_turns=1), state.seat)
         return mind.seat.forfeit("the server did not deliver it")
 
     def _seed_for(self, call: Json) -> int | None:

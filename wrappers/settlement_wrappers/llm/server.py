@@ -7,7 +7,7 @@ import threading
 import time
 import weakref
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING
 from urllib.parse import parse_qsl, urlsplit
 
 from settlement_env.text.actions import Json
@@ -15,6 +15,9 @@ from settlement_env.text.replies import REPLY_LIMIT
 
 from .answers import Completion, Failure, Reader
 from .settings import VARIABLE, LLMSettings
+
+if TYPE_CHECKING:
+    from openai import AsyncOpenAI
 
 _OPENAI = "https://api.openai.com/v1"
 _BODY_LIMIT = 16 * REPLY_LIMIT  # a reply at its limit, escaped, beside as much reasoning
@@ -26,13 +29,14 @@ class Server:
     def __init__(self, settings: LLMSettings, api_key: str | None) -> None:
         self.url = str(settings.base_url or LLMSettings(base_url=os.environ.get("OPENAI_BASE_URL") or _OPENAI).base_url)
         self.dropped: dict[str, frozenset[str]] = {}  # by model: the parameters that the server rejected
+        self.reached = False  # whether it has ever answered
         self._settings = settings
         self._key = _find_key(settings, api_key)
         headers = settings.extra_headers or {}
         variables = {name: _key_in(name) for value in headers.values() for name in VARIABLE.findall(value)}
         self._headers = {name: VARIABLE.sub(lambda found: variables[found[1]], text) for name, text in headers.items()}
         self._keys = tuple(filter(None, (self._key, *variables.values())))
-        self._clients: dict[int, Any] = {}  # by process, since a fork would share its parent's connections
+        self._clients: dict[int, AsyncOpenAI] = {}  # by process, since a fork would share its parent's connections
 
     def request(self, body: Json, seconds: float) -> Completion | Failure:
         """Returns within `seconds`, however slowly the server drips its answer."""
@@ -47,9 +51,10 @@ class Server:
             return Failure(f"no request can be sent: {cause}; check the proxy and certificate variables", "fatal")
         began = time.monotonic()
         answer = asyncio.run_coroutine_threadsafe(self._within(self._clients[process], body, seconds), loop).result()
+        self.reached |= isinstance(answer, Completion) or bool(answer.billed)
         return answer._replace(latency=round(time.monotonic() - began, 3)) if isinstance(answer, Completion) else answer
 
-    def _connect(self, loop: asyncio.AbstractEventLoop) -> Any:
+    def _connect(self, loop: asyncio.AbstractEventLoop) -> "AsyncOpenAI":
         import openai
 
         address, _, query = self.url.partition("?")
@@ -68,9 +73,10 @@ class Server:
             max_retries=0,
         )
         weakref.finalize(self, lambda: asyncio.run_coroutine_threadsafe(client.close(), loop)).atexit = False
-        return client.chat.completions.with_streaming_response
+        client.chat.completions  # noqa: B018  # imported on first use, which would count toward the deadline
+        return client
 
-    async def _within(self, client: Any, body: Json, seconds: float) -> Completion | Failure:
+    async def _within(self, client: "AsyncOpenAI", body: Json, seconds: float) -> Completion | Failure:
         try:
             async with asyncio.timeout(seconds):
                 return await self._negotiate(client, body)
@@ -81,7 +87,7 @@ class Server:
             said = Reader(body, self._keys).excerpt(cause)
             return Failure(f"the connection failed: {type(cause).__name__} {said}", "unreachable")
 
-    async def _negotiate(self, client: Any, body: Json) -> Completion | Failure:
+    async def _negotiate(self, client: "AsyncOpenAI", body: Json) -> Completion | Failure:
         """Sends it again without any optional parameter that the server refuses."""
         import openai
 
@@ -91,7 +97,7 @@ class Server:
                 return await _send(client, reader)
             except openai.APIStatusError as error:
                 answer = reader.error(error.status_code, error.body, error.response.headers)
-                negotiable = isinstance(answer, Failure) and error.status_code in (400, 422)
+                negotiable = isinstance(answer, Failure) and error.status_code in (400, 404, 422)
                 if not (negotiable and (refused := reader.refused(error.response.text))):
                     return answer
                 self._drop(body["model"], refused)
@@ -114,10 +120,11 @@ class Server:
         self.dropped[model] = known | refused
 
 
-async def _send(client: Any, reader: Reader) -> Completion | Failure:
+async def _send(client: "AsyncOpenAI", reader: Reader) -> Completion | Failure:
     received = bytearray()
     rest = dict(reader.request)
-    async with client.create(model=rest.pop("model"), messages=rest.pop("messages"), extra_body=rest) as response:
+    create = client.chat.completions.with_streaming_response.create
+    async with create(model=rest.pop("model"), messages=rest.pop("messages"), extra_body=rest) as response:
         async for chunk in response.iter_bytes():
             received += chunk
             if len(received) > _BODY_LIMIT:

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, NamedTuple, Self
 from urllib.parse import parse_qs, urlsplit
 
 from pydantic import BeforeValidator, Field, JsonValue, ValidationError, field_validator, model_validator
@@ -22,17 +22,26 @@ _A_DAY = 86_400
 _OURS_TO_SEND = ("model", "messages", "stream", "tools")
 _SECRET_NAME = re.compile(r"(^|[-_])(apikey|key|auth|authorization|token|secret|password|cookie)$", re.I)
 _HEADER_NAME = re.compile(r"[\w-]+", re.ASCII)
-_PRICES = ("input_price", "output_price", "cached_input_price")
+_PRICES = ("input_price", "output_price", "cached_input_price", "cache_write_price")
 _FOR_ONE_SERVER = ("api_key_env", "extra_headers")
 _FROM_JSON = BeforeValidator(lambda value: json.loads(value) if isinstance(value, str) else value)
+_CACHE_WRITE_MARKUP = 1.25  # what Anthropic and the gateways to it charge, as a multiple of the input price
 
-Prices = tuple[float, ...]  # of a million tokens: in, out and, if it differs, in from the cache
 
+class Prices(NamedTuple):
+    """Of a million tokens."""
 
-def cost_at(prices: Prices | None, read: float, written: float, cached: float = 0) -> float:
-    """`cached` is among the tokens read. 0 without prices."""
-    fresh, output, repeated, *_ = (*prices, prices[0]) if prices else (0, 0, 0)
-    return ((read - cached) * fresh + cached * repeated + written * output) / 1e6
+    input: float
+    output: float
+    cached_input: float | None = None
+    cache_write: float | None = None
+
+    def cost(self, read: float, written: float, cached: float = 0, cache_writes: float = 0) -> float:
+        """`cached` and `cache_writes` are among the tokens read."""
+        of_cached = self.input if self.cached_input is None else self.cached_input
+        of_writes = self.input * _CACHE_WRITE_MARKUP if self.cache_write is None else self.cache_write
+        fresh = read - cached - cache_writes
+        return (fresh * self.input + cached * of_cached + cache_writes * of_writes + written * self.output) / 1e6
 
 
 class LLMSettings(Strict):
@@ -71,9 +80,13 @@ class LLMSettings(Strict):
     cached_input_price: float | None = Field(
         None, ge=0, description="Price of a million input tokens that the server had cached; unset, input_price."
     )
+    cache_write_price: float | None = Field(
+        None, ge=0, description="Price of a million input tokens written to its cache; unset, 1.25 times input_price."
+    )
+    allow_cut_prompts: bool = Field(False, description="Only warn when the token counts show that prompts are cut.")
     transcript: Path | None = Field(None, description="A JSONL file of every call, from which a stopped run resumes.")
 
-    def __init__(self, **settings: Any) -> None:
+    def __init__(self, **settings: object) -> None:
         try:
             super().__init__(**settings)
         except ValidationError as error:
@@ -82,16 +95,16 @@ class LLMSettings(Strict):
 
     @property
     def prices(self) -> Prices | None:
-        return tuple(price for name in _PRICES if (price := getattr(self, name)) is not None) or None
+        return None if self.input_price is None else Prices(*(getattr(self, name) for name in _PRICES))
 
     def cost(self, input_tokens: float, output_tokens: float, cached_tokens: float = 0) -> float:
         """0 without prices."""
-        return cost_at(self.prices, input_tokens, output_tokens, cached_tokens)
+        return self.prices.cost(input_tokens, output_tokens, cached_tokens) if self.prices else 0.0
 
-    def under(self, own: dict[str, Any]) -> "LLMSettings":
+    def under(self, own: dict[str, JsonValue]) -> "LLMSettings":
         """One player's settings, with these as the defaults. No key follows it to another server, and no cap does."""
         moves = "base_url" in own and LLMSettings(base_url=own["base_url"]).base_url != self.base_url
-        left_out = {*CAPS, *_FOR_ONE_SERVER * moves, *_PRICES * ("input_price" in own)}
+        left_out = {*CAPS, *(_FOR_ONE_SERVER if moves else ()), *(_PRICES if "input_price" in own else ())}
         return LLMSettings(**self.model_dump(exclude=left_out) | own)
 
     @field_validator("base_url")
@@ -138,7 +151,7 @@ class LLMSettings(Strict):
     def _fits_together(self) -> Self:
         if (self.input_price is None) != (self.output_price is None):
             raise ValueError("give both input_price and output_price, or neither")
-        for name in ("max_cost", "cached_input_price"):
+        for name in ("max_cost", *_PRICES[2:]):
             if getattr(self, name) is not None and self.input_price is None:
                 raise ValueError(f"{name} needs input_price and output_price")
         if (self.go_to or self.errands) and self.reply_format == "menu":

@@ -1,11 +1,14 @@
 """Counting what a model was asked, and stopping at a cap."""
 
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import astuple, dataclass
 
 from settlement_env import StopRun
+
+from .answers import Completion
+from .settings import LLMSettings, Prices
 
 
 @dataclass(frozen=True)
@@ -18,7 +21,7 @@ class Usage:
     outages: int = 0  # requests that got no answer
     input_tokens: int = 0
     output_tokens: int = 0
-    cost: float = 0.0  # 0 without prices
+    cost: float = 0.0  # as the server stated it, or else at the prices given; 0 with neither
     estimated_calls: int = 0  # whose tokens the server did not report
     resumed_calls: int = 0  # read back from a transcript, and not paid for again
     failed_turns: int = 0  # waited because a working server failed on that prompt; not among the forfeits
@@ -31,6 +34,26 @@ class Usage:
 
     def __add__(self, other: "Usage") -> "Usage":
         return Usage(*(mine + theirs for mine, theirs in zip(astuple(self), astuple(other), strict=True)))
+
+
+def cost_of(completion: Completion, prices: Prices | None) -> float | None:
+    """What the server stated or the transcript recorded; failing that, at these prices."""
+    if completion.cost is not None or not prices:
+        return completion.cost
+    tokens = completion.input_tokens, completion.output_tokens, completion.cached_tokens, completion.cache_write_tokens
+    return prices.cost(*tokens)
+
+
+def usage_of(completion: Completion, prices: Prices | None) -> Usage:
+    return Usage(
+        calls=1,
+        input_tokens=completion.input_tokens,
+        output_tokens=completion.output_tokens,
+        cost=cost_of(completion, prices) or 0.0,
+        estimated_calls=int(completion.estimated),
+        cached_tokens=completion.cached_tokens,
+        reasoning_tokens=completion.reasoning_tokens,
+    )
 
 
 class Meter:
@@ -55,9 +78,9 @@ class Meter:
 class Budget(Meter):
     """The cap on calls is exact. Tokens are known only afterwards, so calls in flight may pass the other two."""
 
-    def __init__(self, caps: Mapping[str, float | None], spent: Usage | None) -> None:
+    def __init__(self, caps: LLMSettings, spent: Usage | None) -> None:
         super().__init__(spent)
-        self._caps = caps
+        self.caps = caps
         self._begun = 0
 
     @contextmanager
@@ -76,6 +99,6 @@ class Budget(Meter):
     def _require_room(self) -> None:
         spent = {"calls": self.total.calls + self._begun, "tokens": self.total.tokens, "cost": self.total.cost}
         for name, amount in spent.items():
-            cap = self._caps[f"max_{name}"]
+            cap = getattr(self.caps, f"max_{name}")
             if cap is not None and amount >= cap:
                 raise StopRun(f"the cap max_{name}={cap} is reached; raise it to go on")
