@@ -12,8 +12,10 @@ from . import procedural, prompts
 from .checks import REQUIRED
 from .inputs import validated
 from .level import Level, Note, Words, new_level, read_level, room_named
+from .phrases import read_wishes
 from .tasks import Adaptation, Generation
-from .wishes import Wishes, read_wishes
+from .ways import without_unwanted_rivers
+from .wishes import Wishes
 
 Model = Callable[[list[prompts.Message]], str | Awaitable[str]]
 Design = Generation | Adaptation
@@ -65,20 +67,22 @@ class ProceduralDesigner:
     name = "procedural"
 
     def __init__(self, task: Design, constraints: list[str], fields: dict[str, Any]) -> None:
-        wishes = wishes_in(task)
+        self._task, self._wishes = task, wishes_in(task)
         if isinstance(task, Adaptation):
-            level = procedural.restyle(task.level_data_json, wishes, theme=task.new_style, **fields)
+            level = procedural.restyle(task.level_data_json, self._wishes, theme=task.new_style, **fields)
         else:
-            level = procedural.design(wishes, constraints, **{"theme": task.theme} | fields)
-        if wishes.founders(len(level.homes)) not in (None, level.num_agents):
-            wishes.withdraw("founders", f"num_agents is set to {level.num_agents}")
-        self._draft = Draft(level, wishes.used, wishes.unused)
+            level = procedural.design(self._wishes, constraints, **{"theme": task.theme} | fields)
+        if self._wishes.founders(len(level.homes)) not in (None, level.num_agents):
+            self._wishes.withdraw("founders", f"num_agents is set to {level.num_agents}")
+        self._level = level
 
     async def draft(self, problem: str) -> Draft:
         if problem:
-            level = self._draft.level
-            self._draft = self._draft._replace(level=level.model_copy(update={"seed": level.seed + _NEXT_SEED}))
-        return self._draft
+            self._level = self._level.model_copy(update={"seed": self._level.seed + _NEXT_SEED})
+        level = (
+            self._level if isinstance(self._task, Adaptation) else without_unwanted_rivers(self._level, self._wishes)
+        )
+        return Draft(level, self._wishes.used, self._wishes.unused)
 
 
 class _Claim(BaseModel):

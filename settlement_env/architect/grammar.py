@@ -25,8 +25,15 @@ TERRAIN = rf"(?P<terrain>{any_of(words.TERRAIN_WORDS)}|{words.RIVER})"
 # Is left in the text, to be read or reported on its own.
 ADJECTIVE = rf"(?:(?!(?:{words.FILLER}|{_SMALL_NUMBER}|{words.VILLAGE}) )(?P<skipped>\w+) )??"
 SIDE = rf"(?:side|bank|shore|half|island|{words.VILLAGE})"
-REST = r"[^|]*?(?= with | and | *\|| *$)"
+END = r" with | and | but | *\|| *$"  # of a phrase
+REST = rf"[^|]*?(?={END})"
 NO = r"(?:no|without(?: any| an?)?)"
+_EXCEPT = r"(?:except(?: for)?|but|save(?: for)?|other than|apart from|besides)"
+_ANYWHERE = r"(?: anywhere| at all)?"
+EXCEPT = rf"{_ANYWHERE} {_EXCEPT}"
+NOTHING_BUT = rf"nothing {_EXCEPT}"
+# A comma or a "but" would otherwise end the clause.
+BEFORE_AN_EXCEPTION = re.compile(rf"\b(nothing|{NO} \w+{_ANYWHERE}),? (?={_EXCEPT}\b)")
 
 WEALTH = rf"(?:very )?(?:{any_of(words.WEALTH_WORDS)})"
 PLACE = rf"(?:far |very )?(?:{any_of(words.PLACE_WORDS)})"

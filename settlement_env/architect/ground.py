@@ -59,10 +59,14 @@ class Ground:
 
     def shortcuts(self) -> list[tuple[int, int]]:
         """Unconnected rooms whose land touches, as it must where two connections cross."""
+        return self.unconnected_neighbours(~self.water)
+
+    def unconnected_neighbours(self, among: Array) -> list[tuple[int, int]]:
+        """Rooms that have no connection, but cells side by side `among` those."""
         touching = set()
         for here, there in _SIDE_BY_SIDE:
-            dry = ~self.water[here] & ~self.water[there] & (self.owner[here] != self.owner[there])
-            touching |= set(zip(self.owner[here][dry].tolist(), self.owner[there][dry].tolist(), strict=True))
+            border = among[here] & among[there] & (self.owner[here] != self.owner[there])
+            touching |= set(zip(self.owner[here][border].tolist(), self.owner[there][border].tolist(), strict=True))
         return sorted({(min(pair), max(pair)) for pair in touching} - {(min(c), max(c)) for c in self._connections})
 
     def _frame(self) -> None:

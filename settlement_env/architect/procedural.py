@@ -8,9 +8,14 @@ from .compass import agreement
 from .level import END, MAX_BUILDINGS, START, Level, new_level, read_level
 from .rooms import SURROUNDINGS, Plan, plan_rooms, yield_of
 from .styles import ABUNDANCES, CLIMATES, FOUNDERS
-from .vocabulary import ROOM_NAMES
+from .vocabulary import RESOURCE_WORDS, ROOM_NAMES
 from .ways import connect, with_rivers, without_dead_ends
 from .wishes import Wishes
+
+_OF_THE_GRAPH = (  # kinds of wish
+    *("villages", "rooms", "divider", "shape", "sides", "constraint", "remark", "stock"),
+    *("ford", "no rivers", "one resource"),
+)
 
 
 def design(wishes: Wishes, constraints: list[str], **fields: Any) -> Level:
@@ -43,6 +48,7 @@ def design(wishes: Wishes, constraints: list[str], **fields: Any) -> Level:
     climate = wishes.choices.get("climate", "temperate")
     for room in rooms:
         room["resources"] = _stocked(room["resources"], CLIMATES[climate].shifts, wishes, room.pop("wealth"))
+    _keep_to_shared_rooms(rooms)
     _keep_to_places(wishes, rooms)
     if wishes.banned & {room["terrain"] for room in rooms}:
         wishes.withdraw("ban", "contradicts another wish")
@@ -50,6 +56,8 @@ def design(wishes: Wishes, constraints: list[str], **fields: Any) -> Level:
         for room in rooms:
             if not any(room is near for near in sides[side % len(sides)]):
                 room["resources"].pop(resource, None)
+    if wishes.one_resource_each:
+        _keep_one_resource_each(wishes, rooms)
     _add_buildings(wishes, [room for room in (*middle, *villages) if room["terrain"] != "water"])
 
     starts = sum(room["type"] == START for room in rooms)
@@ -67,7 +75,7 @@ def design(wishes: Wishes, constraints: list[str], **fields: Any) -> Level:
 
 def restyle(level: Level, wishes: Wishes, **fields: Any) -> Level:
     """The same rooms and connections, with other terrain, climate and resources."""
-    for kind in ("villages", "rooms", "divider", "shape", "sides", "constraint", "remark", "stock", "ford"):
+    for kind in _OF_THE_GRAPH:
         wishes.withdraw(kind, "a change of style keeps the rooms and connections as they are")
     climate = wishes.choices.get("climate", level.climate)
     change = CLIMATES[climate if climate != level.climate else "temperate"]
@@ -92,7 +100,10 @@ def restyle(level: Level, wishes: Wishes, **fields: Any) -> Level:
         room = next((room for room in there or spare if room["terrain"] == site.terrain), (there or spare)[0])
         spare.remove(room)
         room["terrain"] = site.terrain
-        room["resources"] |= _stocked(yield_of(site.terrain), {}, wishes, site.wealth)
+        room["resources"] |= _stocked(yielded := yield_of(site.terrain), {}, wishes, site.wealth)
+        if site.shared:
+            for other in (other for other in rooms if other is not room):
+                other["resources"] = {name: given for name, given in other["resources"].items() if name not in yielded}
         if site.size != "medium":
             room["size"] = site.size
     _add_buildings(wishes, rooms)
@@ -111,8 +122,29 @@ def _founders(wishes: Wishes, villages: int, usual: int) -> int:
     return usual if wished is None else wished
 
 
+def _keep_to_shared_rooms(rooms: list[Plan]) -> None:
+    shared = {resource for room in rooms if room["shared"] for resource in room["resources"]}
+    for room in rooms:
+        if not room.pop("shared"):
+            room["resources"] = {name: given for name, given in room["resources"].items() if name not in shared}
+
+
+def _keep_one_resource_each(wishes: Wishes, rooms: list[Plan]) -> None:
+    """A room that has several keeps one that no other would have, or else water if it has that."""
+    kept = {name for room in rooms if len(room["resources"]) == 1 for name in room["resources"]}
+    chosen = []
+    for room in (room for room in rooms if len(room["resources"]) > 1):
+        kept.add(name := min(room["resources"], key=lambda name: (name in kept, name != "water")))
+        chosen.append((room, name))
+    if kept < set(RESOURCE_WORDS) or wishes.stocks or wishes.sides:
+        wishes.withdraw("one resource", "contradicts another wish, or there are too few rooms for all four resources")
+        return
+    for room, name in chosen:
+        room["resources"] = {name: room["resources"][name]}
+
+
 def _keep_to_places(wishes: Wishes, rooms: list[Plan]) -> None:
-    for resource, place, abundance, only in wishes.all_stocks:
+    for resource, place, abundance, only, _ in wishes.stocks:
         there = [room for room in rooms if room["place"] == place and resource in room["resources"]]
         if not there:
             wishes.withdraw("stock", "contradicts another wish, or there are too few rooms")
@@ -122,6 +154,15 @@ def _keep_to_places(wishes: Wishes, rooms: list[Plan]) -> None:
                 room["resources"].pop(resource, None)
             elif abundance and room in there:
                 room["resources"][resource] = abundance
+    for place in dict.fromkeys(stock.place for stock in wishes.stocks if stock.alone):
+        others = set(RESOURCE_WORDS) - {stock.resource for stock in wishes.stocks if stock.place == place}
+        if wishes.sides or not others <= {
+            name for room in rooms if room["place"] != place for name in room["resources"]
+        }:
+            wishes.withdraw("stock", "contradicts another wish, or there are too few rooms")
+            continue
+        for room in (room for room in rooms if room["place"] == place):
+            room["resources"] = {name: given for name, given in room["resources"].items() if name not in others}
 
 
 def _stocked(
@@ -136,7 +177,7 @@ def _stocked(
         return steps[min(max(steps.index(given) + shift, 0), len(steps) - 1)]
 
     return {
-        name: wishes.abundance.get(name) or wealth or shifted(given, shifts.get(name, 0))
+        name: wishes.abundance.get(name) or wealth or wishes.wealth or shifted(given, shifts.get(name, 0))
         for name, given in resources.items()
     }
 

@@ -5,7 +5,7 @@ from typing import Any
 from ..spaces import RESOURCES
 from .compass import CENTRE, agreement
 from .level import MAX_ROOMS, START, SUITS
-from .wishes import Site, Stock, Wishes
+from .wishes import Site, Stock, Wishes, suited_to
 
 Plan = dict[str, Any]  # a room, as JSON
 
@@ -18,7 +18,7 @@ _CAMPS_AROUND = 4  # in which founders stand around something
 def plan_rooms(wishes: Wishes, shape: str) -> tuple[list[list[Plan]], list[Plan]]:
     """Each village followed by its surroundings, and the room between the villages if there is one.
 
-    A plan also has the `wealth` that was wished for it.
+    A plan also has the `wealth` that was wished for it, and whether it is `shared`.
     """
     divider, sites = wishes.divider, [site for site in wishes.sites if site.terrain != "river"]
     if not divider and len(central := [site for site in sites if site.place == CENTRE]) == 1:
@@ -52,7 +52,7 @@ def plan_rooms(wishes: Wishes, shape: str) -> tuple[list[list[Plan]], list[Plan]
     for site in sorted(sites[:space], key=lambda site: not site.place):
         costs = [(-agreement(site.place, villages[side].place), len(outskirts[side])) for side in range(count)]
         outskirts[costs.index(min(costs))].append(site)
-    usual = _DUNGEON_ROOMS - count if shape == "dungeon" else _ROOMS_PER_VILLAGE * count + 2 * (count == 1)
+    usual = _DUNGEON_ROOMS - count if shape == "dungeon" else _ROOMS_PER_VILLAGE * count + (2 if count == 1 else 0)
     if hub or (divider and divider.shared):  # the villages are the surroundings
         usual = 0
     elif count == 1 and between and between[0].place:
@@ -62,10 +62,10 @@ def plan_rooms(wishes: Wishes, shape: str) -> tuple[list[list[Plan]], list[Plan]
     for _ in range(len(sites), space if "rooms" in wishes.counts else min(space, usual)):
         side = min(range(count), key=lambda side: len(outskirts[side]))
         lacking = {name for name, owner in wishes.sides.items() if owner % count != side}
-        lacking |= {stock.resource for stock in wishes.all_stocks if stock.only}
+        lacking |= wishes.confined
         fitting = [kind for kind in kinds if not set(yield_of(kind)) <= lacking] or allowed
         terrain = min(fitting, key=lambda kind: sum(it.terrain == kind for it in outskirts[side]) / fitting.count(kind))
-        size = "small" if shape == "dungeon" or terrain == "water" else "medium"
+        size = wishes.room_size or ("small" if shape == "dungeon" or terrain == "water" else "medium")
         outskirts[side].append(Site(terrain, size, wealth=villages[side].wealth))
 
     lake = between and between[0].terrain == "water" and "water" not in wishes.sides
@@ -83,13 +83,13 @@ def plan_rooms(wishes: Wishes, shape: str) -> tuple[list[list[Plan]], list[Plan]
 
 
 def yield_of(terrain: str) -> dict[str, Any]:
-    suited = [resource for resource, weight in SUITS[terrain].items() if weight]
+    suited = suited_to(terrain)
     return dict.fromkeys(suited, "rich" if len(suited) == 1 else "scarce")
 
 
 def _plan(site: Site) -> Plan:
     described = {"terrain": site.terrain, "size": site.size, "place": site.place, "wealth": site.wealth}
-    return described | {"resources": yield_of(site.terrain)}
+    return described | {"shared": site.shared, "resources": yield_of(site.terrain)}
 
 
 def _villages(wishes: Wishes, divider: Site | None) -> list[Site]:

@@ -51,7 +51,8 @@ ABUNDANCE_WORDS = {
     "scarce": r"scarce|sparse|rare|(?:very )?little|few|limited|not much|hardly any|short of|poor in",
     "rich": r"rich(?: in)?|abundant|plentiful|plenty of|lots of|ample",
 }
-WEALTH_WORDS = {"scarce": r"poor(?:er)?|impoverished|barren", "rich": r"rich(?:er)?|wealthy|prosperous"}
+PLENTIFUL = r"plentiful|abundant|bountiful"
+WEALTH_WORDS = {"scarce": r"poor(?:er)?|impoverished|barren", "rich": rf"rich(?:er)?|wealthy|prosperous|{PLENTIFUL}"}
 PLACE_WORDS = {  # the corners first, because their names hold the others'
     **{f"{y}{x}": rf"{y} ?{x}(?:ern)?" for y in ("north", "south") for x in ("east", "west")},
     **{point: rf"{point}(?:ern)?" for point in ("north", "south", "east", "west")},
@@ -72,7 +73,14 @@ SHAPE_WORDS = {
     "chain": r"linear|chain|in a (?:row|line)|long (?:and )?narrow",
     "ring": r"ring|loop|circle|circular",
 }
-DIFFICULTY_WORDS = {"easy": r"easy|gentle", "medium": r"medium difficulty", "hard": r"hard|harsh|difficult"}
+NOT_HARD = r"not (?:too |very |so )?(?:hard|harsh|difficult)"
+DIFFICULTY_WORDS = {
+    "easy": rf"easy|gentle|tutorial|co[sz]y|forgiving|beginners?(?: friendly)?|{NOT_HARD}|"
+    r"(?:everything )?close at hand",
+    "medium": r"medium difficulty",
+    "hard": r"hard|harsh|difficult",
+}
+CHOICES = {"climate": CLIMATE_WORDS, "setting": SETTING_WORDS, "shape": SHAPE_WORDS, "difficulty": DIFFICULTY_WORDS}
 CONSTRAINT_WORDS = {
     "no_dead_ends": r"(?:no|without) dead ends?",
     "single_entry_point": r"(?:single|one) (?:entry|entrance)(?: point)?",
@@ -101,7 +109,7 @@ LARGE_NUMBER = r"\w+teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundreds?|t
 # Words that ask for nothing, and so are not reported as unused.
 FILLER = (
     r"an?|the|and|with|of|in|on|at|by|to|for|but|is|are|has|have|it|its|that|which|where|there|their|them|"
-    r"please|make|create|i|want|me|map|level|world|scenario|land"
+    r"please|make|create|i|want|me|map|level|world|scenario|land|anywhere"
 )
 
 

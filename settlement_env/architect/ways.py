@@ -5,10 +5,12 @@ import math
 import random
 
 import networkx as nx
+import numpy as np
 
 from .checks import dead_ends
 from .compass import BEARINGS, CENTRE, agreement
-from .level import Level
+from .ground import Ground
+from .level import MAX_CONNECTIONS, Level
 from .rooms import Plan
 from .wishes import Wishes
 
@@ -96,6 +98,27 @@ def with_rivers(wishes: Wishes, connections: list[Link], fords: list[Link], firs
         far_bank = {room for room in here if there[room] < here[room]}
         fords = fords + [pair for pair in dict.fromkeys(dry) if (pair[0] in far_bank) != (pair[1] in far_bank)]
     return fords
+
+
+def without_unwanted_rivers(level: Level, wishes: Wishes) -> Level:
+    """A river runs wherever unconnected rooms meet. Where the brief leaves no place for one, they are connected."""
+    dry = level.climate == "arid" or "river" in wishes.banned or "water" in wishes.confined or wishes.shared
+    parted = (
+        level.fords or (wishes.divider and not wishes.divider.place) or wishes.choices.get("shape", "open") != "open"
+    )
+    if not dry or parted or level.setting == "archipelago":
+        wishes.withdraw("no rivers", "only water keeps apart the rooms of such a level")
+        return level
+    ids = [room.id for room in level.rooms]
+    while True:  # new connections move the rooms, so that others may meet
+        ground = Ground(level, np.random.default_rng(level.seed))
+        links = [(ids[one], ids[other]) for one, other in ground.unconnected_neighbours(np.ones_like(ground.water))]
+        if not links:
+            return level
+        if len(level.connections) + len(links) > MAX_CONNECTIONS:
+            wishes.withdraw("no rivers", "there are too many rooms to connect all that meet")
+            return level
+        level = level.model_copy(update={"connections": [*level.connections, *links]})
 
 
 def without_dead_ends(level: Level) -> Level:

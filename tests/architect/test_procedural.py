@@ -2,14 +2,19 @@ import random
 import re
 
 import networkx as nx
+import numpy as np
 import pytest
+from scipy import ndimage
 
 from settlement_env.architect import level_scenario
 from settlement_env.architect.checks import CONSTRAINTS
+from settlement_env.architect.phrases import read_wishes
 from settlement_env.architect.procedural import design, restyle
-from settlement_env.architect.wishes import read_wishes
+from settlement_env.engine.data.kinds import LAKE
 from settlement_env.scenarios import parse_scenario
 from tests.architect.briefs import LAKE_BRIEF, LEVEL, adaptation, asked, generation, output_of, process
+
+NORTH = {"forest": "north"}
 
 
 def designed(brief, constraints=()):
@@ -19,6 +24,14 @@ def designed(brief, constraints=()):
 
 def having(level, resource):
     return {room.id for room in level.rooms if resource in room.resources}
+
+
+def terrains(level):
+    return [room.terrain for room in level.rooms]
+
+
+def is_rich(level):
+    return {given for room in level.rooms for given in room.resources.values()} == {"rich"}
 
 
 def wealth_of_homes(level):
@@ -100,6 +113,30 @@ def test_a_constraint_that_contradicts_the_brief_fails_the_task_by_name():
         ("no forests or hills", lambda level: not {"forest", "mountain"} & {room.terrain for room in level.rooms}),
         ("wood is scarce", lambda level: {room.resources.get("wood") for room in level.rooms} == {"scarce", None}),
         ("wood, stone and food are plentiful", lambda level: level.rooms[0].resources["wood"] == "rich"),
+        ("no water except a lake", lambda level: having(level, "water") == {"lake"}),
+        ("no water anywhere, but an oasis", lambda level: having(level, "water") == {"lake"}),
+        ("a desert with one oasis", lambda level: having(level, "water") == {"lake"}),
+        ("three camps share a forest", lambda level: having(level, "wood") == {"forest"}),
+        ("a lake that two towns must share", lambda level: having(level, "water") == {"lake"}),
+        ("no lakes but one", lambda level: terrains(level).count("water") == 1),
+        ("no forest except in the north", lambda level: (terrains(level).count("forest"), level.places) == (1, NORTH)),
+        ("no wood other than in the north", lambda level: (having(level, "wood"), level.places) == ({"forest"}, NORTH)),
+        ("no water except on one side", lambda level: having(level, "water") == {"village_1"}),
+        ("no forest but plenty of stone", lambda level: "forest" not in terrains(level)),
+        ("nothing but forest", lambda level: set(terrains(level)) == {"forest"}),
+        ("nothing but hills and fields", lambda level: set(terrains(level)) == {"mountain", "fertile"}),
+        ("nothing but a lake", lambda level: set(terrains(level)) == {"plains", "water"}),
+        ("nothing but sand", lambda level: level.climate == "arid" and "forest" not in terrains(level)),
+        ("nothing but stone", lambda level: [*level.homes[0].resources.values()].count("scarce") == 3),
+        (
+            "a town in the north, the north has nothing but wood",
+            lambda level: level.homes[0].resources == {"wood": "normal"},
+        ),
+        ("a village linked by land bridges", lambda level: level.setting == "archipelago"),
+        ("five small islands", lambda level: {room.size for room in level.rooms} == {"small"}),
+        ("4 rooms, each with one resource", lambda level: [len(room.resources) for room in level.rooms] == [1] * 4),
+        *((brief, is_rich) for brief in ("a plentiful map", "nothing should be scarce", "plenty of everything")),
+        ("a plentiful map, scarce wood", lambda level: wealth_of_homes(level) == [{"rich", "scarce"}]),
         ("two markets", lambda level: level.rooms[0].buildings == ("market", "market")),
         ("water on one side only", lambda level: having(level, "water") == {"village_1"}),
         (
@@ -137,6 +174,11 @@ def test_a_known_phrase_shapes_the_level(brief, holds):
         ("a forest without trees", ["without trees"]),
         ("no market", ["no market"]),
         ("no stone", ["no stone"]),
+        ("no ogres but a lake", ["no ogres"]),
+        ("everything except a lake", ["except a lake", "everything"]),
+        ("three rooms, each with one resource", ["each with one resource"]),
+        ("a lake and a forest that all share", ["all share"]),
+        ("a river, no rivers", ["no rivers"]),
         ("a frozen desert", ["desert"]),
         ("one village, stone on one side only", ["stone on one side only"]),
         ("one village divided by a river", ["divided by a river"]),
@@ -151,6 +193,36 @@ def test_what_was_not_used_is_listed_and_never_claimed(brief, unused):
     assert level.setting == "mainland" and not any(room.buildings for room in level.rooms)
 
 
+@pytest.mark.parametrize("brief", ["a tutorial", "a cosy valley", "everything close at hand", "not too hard"])
+def test_words_of_ease_choose_the_difficulty(brief):
+    assert read_wishes([brief]).choices["difficulty"] == "easy"
+
+
+def test_what_follows_any_exception_is_put_on_the_map():
+    level, wishes = designed("no buildings, except a market")
+    assert level.rooms[0].buildings == ("market",) and [note.asked for note in wishes.unused] == ["no buildings"]
+
+
+@pytest.mark.parametrize(
+    ("brief", "waters"),
+    [
+        ("A desert with one oasis in the middle that four camps must share", 1),
+        ("three villages, no water except a lake in the middle", 1),
+        ("three villages and a desert with one oasis", 1),
+        ("three villages, no rivers", 3),  # each has its pond
+    ],
+)
+def test_no_river_runs_where_the_brief_leaves_no_place_for_one(brief, waters):
+    output = output_of(generation(brief))
+    water = parse_scenario(output["scenario_toml"]).drawing.terrain() == LAKE
+    assert not output["unused"] and not water[[0, -1]].any() and not water[:, [0, -1]].any()
+    assert (np.bincount(ndimage.label(water, np.ones((3, 3)))[0].ravel())[1:] > 4).sum() == waters
+
+
+def test_a_level_that_needs_its_rivers_says_that_it_kept_them():
+    assert asked(output_of(generation("two towns split by a lake, no rivers"))["unused"]) == ["no rivers"]
+
+
 PHRASES = [
     *("two villages", "five camps", "one village", "one room", "2 rooms", "9 rooms", "3 agents", "ten wells"),
     *("split by a lake", "across a river", "two rivers", "3 lakes", "a forest", "no plains", "no lakes"),
@@ -158,6 +230,8 @@ PHRASES = [
     *("dungeon", "ring", "linear", "island", "4 islands", "desert", "swamp", "no dead ends", "single entry", "hard"),
     *("a central lake", "northern hills", "a rich capital in the centre", "two poor farms", "start in the south"),
     *("water only in the north", "the west has all the stone", "wood in the east", "around a shared pasture"),
+    *("one oasis", "no stone except hills", "nothing but forest", "nothing but food in the east", "no rivers"),
+    "each with one resource",
 ]
 
 

@@ -44,7 +44,7 @@ def command(
     """Design a scenario from a brief, check it, and draw it."""
     from settlement_env.architect import LevelArchitectAgent, level_scenario
     from settlement_env.architect.checks import REQUIRED
-    from settlement_env.architect.wishes import read_wishes
+    from settlement_env.architect.phrases import read_wishes
 
     from ._level_files import LevelFiles, level_in
 
