@@ -10,7 +10,7 @@ from ..engine.compiling.jit import specialised
 from ..engine.data.grid import is_building, is_deposit, seat_on, thing_of
 from ..engine.data.kinds import FIRST_DEPOSIT, NOBODY, REQUEST_HELP
 from ..engine.data.reasons import Reason
-from ..engine.data.verbs import ACTION_TYPES, VERBS
+from ..engine.data.verbs import ACTION_TYPES, VERBS, Aim
 from ..engine.perception.dict_masks import write_masks
 from ..errors import unknown
 from ..runtime.action import Action
@@ -19,11 +19,12 @@ from ..runtime.orders import Choice
 from ..runtime.world import LiveWorld
 from .dict_masks import BUNDLES, CHOICES, MaskLayout, Masks, by_key
 from .dict_space import ActionSpace
-from .dict_targets import KIND_KEYS, targets_by_type, value_of
+from .dict_targets import KEYS, KIND_KEYS, Meaning, meanings_of, value_of
 from .flat_actions import whole_number
 from .observations import mask_space
 
 _KEYS = {*CHOICES, *BUNDLES, "message"}
+_NO_TARGET = (Reason.NO_PARTNER, Reason.TOO_FAR, Reason.NOWHERE_TO_CALL, Reason.NO_DEPOSIT)
 _FIELDS = {name: set(verb.about.parameters.values()) for name, verb in VERBS.items()}
 
 
@@ -37,17 +38,18 @@ class DictActions:
     def __init__(self, world: LiveWorld) -> None:
         self._world, self._codec, self._layout = world, world.codec, MaskLayout(world.config)
         self._sizes, self._limits = self._layout.sizes, self._layout.carry_limits
-        self._targets = targets_by_type(self._codec.vocabulary)
-        # By the value of `action_type`: its key, its targets, and a ready choice for each that is a whole action.
-        self._meanings = [
+        self._meanings = meanings_of(self._codec.vocabulary)
+        # By the value of `action_type`: its key, its meanings, and a ready choice for each that is a whole action.
+        self._by_type = [
             (
-                key,
-                targets,
-                [None if each.offset else self._codec.choice(Action(each.verb, each.kind)) for each in targets],
+                KEYS[name],
+                self._meanings[name],
+                [None if at else self._codec.choice(Action(verb, kind)) for verb, kind, at in self._meanings[name]],
             )
-            for key, targets in map(self._targets.__getitem__, ACTION_TYPES)
+            for name in ACTION_TYPES
         ]
         self._most = np.zeros((world.config.num_agents, len(BUNDLES) * len(self._limits)), np.uint8)
+        self._blank_rows = np.tile(self._layout.always_legal, (world.config.num_agents, 1))
         self._write_masks: Any = None
 
     def __getstate__(self) -> dict[str, Any]:
@@ -64,8 +66,8 @@ class DictActions:
     def masks(self) -> Masks:
         """Every seat's mask for this turn."""
         layout = self._layout
-        rows = np.zeros((len(self._most), layout.dtype.itemsize), np.int8)
-        arguments = self._world.simulation.batch, np.frombuffer(rows, layout.dtype), layout.starts, self._most
+        rows = self._blank_rows.copy()
+        arguments = self._world.simulation.batch, layout.probes, layout.starts, rows, self._most
         self._write_masks = self._write_masks or specialised(write_masks, *arguments)
         self._write_masks(*arguments)
         return Masks(rows, self._most, layout)
@@ -82,12 +84,12 @@ class DictActions:
             raise ValueError(f"an action is a dict, not {action!r:.80}; action_mode='flat' takes numbers")
         if not _KEYS.issuperset(action):
             raise ValueError(unknown("action key", next(key for key in action if key not in _KEYS), sorted(_KEYS)))
-        key, targets, ready = self._meanings[self._choice(action, "action_type")]
+        key, meanings, ready = self._by_type[self._choice(action, "action_type")]
         value = self._choice(action, key)
-        return ready[value] or self._targeted(seat, targets[value], action)
+        return ready[value] or self._targeted(seat, meanings[value], action)
 
-    def _targeted(self, seat: int, target: Any, action: Mapping[str, Any]) -> Choice:
-        (name, _, (dx, dy)), (x, y) = target, self._world.positions[seat].tolist()
+    def _targeted(self, seat: int, meaning: Meaning, action: Mapping[str, Any]) -> Choice:
+        name, (dx, dy), (x, y) = meaning.verb, meaning.offset or (0, 0), self._world.positions[seat].tolist()
         cell, vocabulary = self._world.cell_at((x + dx, y + dy)), self._codec.vocabulary
         if (
             name == "trade"
@@ -97,8 +99,10 @@ class DictActions:
         ):
             name = "market"
         verb, fields, nothing = VERBS[name], _FIELDS[name], self._codec.no_goods
-        kind = self._choice(action, KIND_KEYS[name]) if name in KIND_KEYS else 0
-        if name == "gather" and is_deposit(self._world.params, cell):
+        kind = vocabulary.kinds[verb][meaning.kind] if meaning.kind else 0
+        if name in KIND_KEYS:
+            kind = self._choice(action, KIND_KEYS[name])
+        elif verb.about.target.aim == Aim.DEPOSIT and is_deposit(self._world.params, cell):
             kind = thing_of(cell) - FIRST_DEPOSIT
         give = self._bundle(action, "give") if "give" in fields else nothing
         take = self._bundle(action, "take") if "take" in fields else nothing
@@ -120,9 +124,7 @@ class DictActions:
         """Raises `ValueError` if the space cannot say it; an illegal action that it can say is returned."""
         chosen = self._codec.checked(action)
         reason = self._world.check(seat, action)
-        if reason in (Reason.NO_PARTNER, Reason.NO_DEPOSIT) or (
-            action.verb == "market" and reason == Reason.NO_BUILDING
-        ):
+        if reason in _NO_TARGET or (action.verb == "market" and reason == Reason.NO_BUILDING):
             # The cell alone would tell of the unseen, or mean another.
             raise ValueError(f"cannot {action.verb}: {reason.sentence}")
         for most, *amounts in zip(self._limits, chosen.gives, chosen.takes, strict=True):
@@ -144,9 +146,8 @@ class DictActions:
             raise ValueError
         cell = action.position or positions[seat if action.partner is None else action.partner]
         dx, dy = np.subtract(cell, positions[seat]).tolist()
-        key, targets = self._targets[action.action_type]
         kinds = {KIND_KEYS[action.verb]: kind} if action.verb in KIND_KEYS else {}
-        return {key: value_of(action, (dx, dy), targets)} | kinds
+        return {KEYS[action.action_type]: value_of(action, (dx, dy), self._meanings[action.action_type])} | kinds
 
     def _bundle(self, action: Mapping[str, Any], key: str) -> Goods:
         amounts = action.get(key, self._codec.no_goods)

@@ -2,24 +2,30 @@
 
 from collections.abc import Iterator
 from functools import cache, lru_cache
-from itertools import pairwise, starmap
+from itertools import accumulate, pairwise, starmap
 from operator import itemgetter
-from typing import Any, get_type_hints
+from typing import Any
 
 import numpy as np
 
-from ..engine.data.records import row_type
+from ..engine.data.grid import spots_within
+from ..engine.data.kinds import REQUEST_HELP
+from ..engine.data.records import record_type
+from ..engine.data.shapes import SPOT_X, SPOT_Y, VIEW_CELLS
 from ..engine.data.state import Array
-from ..engine.perception.dict_masks import DictMask
+from ..engine.data.verbs import ACTION_TYPES, VERBS, Aim, Target
+from ..engine.data.vocabulary import Vocabulary
+from ..engine.perception.dict_masks import Probe
+from ..runtime.action import WAIT, Action
 from ..scenarios.config import Config
+from .dict_targets import KEYS, KIND_KEYS, SHARES_VALUES, meanings_of, value_of
 from .observations import carry_limits
 
-CHOICES = tuple(get_type_hints(DictMask))  # the Discrete keys
 BUNDLES = ("give", "take")
 
 
 def by_key(choices: Any, give: Any, take: Any) -> dict[str, Any]:
-    """Name an item for each key of `DictMask`, and the two bundles."""
+    """Name an item for each Discrete key, and the two bundles."""
     kind, move, gather, building, site, trader, listener, message, interact, profession, time = choices
     return {  # written out, since zipping the keys takes twice as long
         "action_type": kind,
@@ -38,6 +44,9 @@ def by_key(choices: Any, give: Any, take: Any) -> dict[str, Any]:
     }
 
 
+CHOICES = tuple(by_key(range(1 + len(KEYS) + len(KIND_KEYS)), None, None))[: -len(BUNDLES)]  # the Discrete keys
+
+
 @cache
 def _amount_mask(most: int, carry_limit: int) -> Array:
     """Read-only, since sharing these spares eight arrays an observation."""
@@ -53,11 +62,45 @@ class MaskLayout:
     """Where each key lies in a row of masks, for one table."""
 
     def __init__(self, config: Config) -> None:
-        self.dtype = row_type(DictMask, config.table.vocabulary)
-        self.sizes = {key: self.dtype[key].itemsize for key in CHOICES}
+        vocabulary = config.table.vocabulary
+        self.sizes, self.probes, self.always_legal = _layout_of(vocabulary)
         self.starts = np.cumsum([0, *self.sizes.values()], dtype=np.int64)
         self.split = itemgetter(*starmap(slice, pairwise(self.starts.tolist())))
         self.carry_limits = bytes(carry_limits(config))
+
+
+@cache
+def _layout_of(vocabulary: Vocabulary) -> tuple[dict[str, int], Array, Array]:
+    """The size of each key, what the engine checks to fill a row, and the row before it does."""
+    meanings = meanings_of(vocabulary)
+    counts = {"action_type": len(ACTION_TYPES)} | {KEYS[name]: len(values) for name, values in meanings.items()}
+    counts |= {key: len(vocabulary.kinds[VERBS[verb]]) for verb, key in KIND_KEYS.items()}
+    sizes = {key: counts[key] for key in CHOICES}
+    starts = dict(zip(sizes, accumulate(sizes.values(), initial=0), strict=False))
+
+    def probe(action: Action, kind: int, target: Target) -> tuple[Any, ...]:
+        spots = range(1, spots_within(target.radius)) if target.radius else range(1)
+        first, values, value_at = starts[KEYS[action.action_type]], meanings[action.action_type], [0] * VIEW_CELLS
+        for spot in spots:
+            value_at[spot] = first + value_of(action, (int(SPOT_X[spot]), int(SPOT_Y[spot])), values)
+        type_at, kinds_at = ACTION_TYPES.index(action.action_type), starts[KIND_KEYS["build"]]
+        return VERBS[action.verb], kind, target.aim, spots.start, spots.stop, type_at, kinds_at, value_at
+
+    probes = [
+        probe(Action(name, kind), vocabulary.kinds[verb].get(kind or "", 0), verb.about.target)
+        for name, verb in vocabulary.verbs.items()
+        for kind in dict.fromkeys(
+            each.kind for each in meanings[verb.about.action_type] if each.verb == SHARES_VALUES.get(name, name)
+        )
+    ]
+    if vocabulary.calls:  # to talk to one's own cell is to call
+        probes.append(probe(Action("communicate"), REQUEST_HELP, Target(Aim.SELF)))
+
+    always_legal = np.zeros(sum(sizes.values()), np.int8)
+    always_legal[starts["message_type"] :][: sizes["message_type"]] = 1
+    waiting = starts[KEYS[WAIT.action_type]] + value_of(WAIT, (0, 0), meanings[WAIT.action_type])
+    always_legal[[ACTION_TYPES.index(WAIT.action_type), waiting]] = 1  # even for the dead
+    return sizes, np.array(probes, record_type(Probe)), always_legal
 
 
 class Masks:

@@ -1,71 +1,64 @@
 """What the values of the Dict space's keys mean. Each action type has one key for its verb and its target."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from ..engine.data.shapes import AROUND_X, AROUND_Y, NEAR_RADIUS, VIEW_RADIUS
-from ..engine.data.verbs import VERBS
+from ..engine.data.shapes import AROUND_X, AROUND_Y
+from ..engine.data.verbs import VERBS, Aim
 from ..engine.data.vocabulary import Vocabulary
 from ..runtime.action import Action, Position
 
-
-class Target(NamedTuple):
-    verb: str
-    kind: str | None = None
-    offset: Position | None = None  # from the agent to a cell; None where the target is a whole action
-
-
-def _square(radius: int) -> list[Position]:
-    """In the order of `cell_number`."""
-    return [(dx, dy) for dy in range(-radius, radius + 1) for dx in range(-radius, radius + 1)]
-
-
-_AROUND, _NEAR = list(zip(AROUND_X, AROUND_Y, strict=True)), _square(NEAR_RADIUS)
-
-
-# By action type: its key, and the cells that its verbs can reach.
-_KEYS = {
-    "move": ("move", []),
-    "gather": ("gather", _AROUND),
-    "build": ("build_at", _NEAR),
-    "trade": ("trade_with", _NEAR),
-    "communicate": ("talk_to", _square(VIEW_RADIUS)),
-    "interact_building": ("interact", _AROUND),
-    "profession": ("profession", _NEAR),
-    "time_action": ("time_action", []),
+KEYS = {  # by action type
+    "move": "move",
+    "gather": "gather",
+    "build": "build_at",
+    "trade": "trade_with",
+    "communicate": "talk_to",
+    "interact_building": "interact",
+    "profession": "profession",
+    "time_action": "time_action",
 }
-KIND_KEYS = {"build": "building_type", "communicate": "message_type"}  # by verb
+KIND_KEYS = {"build": "building_type", "communicate": "message_type"}  # the verbs whose kind has a key of its own
+SHARES_VALUES = {"market": "trade"}  # a trade whose cell holds a building is with the market
+
+
+class Meaning(NamedTuple):
+    verb: str
+    kind: str | None  # None where it has none, or where a key or the deposit on the cell gives it
+    offset: Position | None  # from the agent to a cell; None where the value is a whole action
 
 
 @cache
-def targets_by_type(vocabulary: Vocabulary) -> dict[str, tuple[str, list[Target]]]:
-    """By action type: its key, and what each of that key's values means."""
+def meanings_of(vocabulary: Vocabulary) -> dict[str, list[Meaning]]:
+    """By action type: what each value of its key means."""
     return {
-        action_type: (
-            key,
-            [each for verb in _verbs_of(action_type, vocabulary) for each in _of(verb, reach, vocabulary)],
-        )
-        for action_type, (key, reach) in _KEYS.items()
+        action_type: [each for verb in vocabulary.verbs_of(action_type) for each in _meanings(verb, vocabulary)]
+        for action_type in KEYS
     }
 
 
-def _verbs_of(action_type: str, vocabulary: Vocabulary) -> list[str]:
-    """A trade whose cell holds a building is with the market, so that verb needs no values of its own."""
-    return [verb for verb in vocabulary.verbs_of(action_type) if verb != "market"]
+def _meanings(name: str, vocabulary: Vocabulary) -> Iterator[Meaning]:
+    if name in SHARES_VALUES:
+        return
+    aim, radius = VERBS[name].about.target
+    kinds = () if name in KIND_KEYS or aim == Aim.DEPOSIT else vocabulary.kinds[VERBS[name]]
+    for kind in kinds or [None]:
+        yield from (Meaning(name, kind, offset) for offset in _offsets(radius) or [None])
 
 
-def _of(name: str, reach: Sequence[Position], vocabulary: Vocabulary) -> list[Target]:
-    verb = VERBS[name]
-    if verb.uses("position") or verb.uses("partner"):
-        return [Target(name, offset=offset) for offset in reach]
-    return [Target(name, kind) for kind in vocabulary.kinds[verb]] or [Target(name)]
+def _offsets(radius: int) -> list[Position]:
+    """Adjacent cells go clockwise from north. A larger square goes row by row, and includes the agent's own cell."""
+    if radius == 1:
+        return list(zip(AROUND_X, AROUND_Y, strict=True))
+    side = range(-radius, radius + 1) if radius else ()
+    return [(dx, dy) for dy in side for dx in side]
 
 
-def value_of(action: Action, offset: Position, targets: Sequence[Target]) -> int:
+def value_of(action: Action, offset: Position, meanings: Sequence[Meaning]) -> int:
     """The value of its type's key that means the action. Raises `ValueError` if its target is too far."""
-    verb = "trade" if action.verb == "market" else action.verb
-    for value, target in enumerate(targets):
-        if target.verb == verb and target.kind in (None, action.kind) and target.offset in (None, offset):
+    verb = SHARES_VALUES.get(action.verb, action.verb)
+    for value, meaning in enumerate(meanings):
+        if meaning.verb == verb and meaning.kind in (None, action.kind) and meaning.offset in (None, offset):
             return value
     raise ValueError

@@ -41,10 +41,8 @@ def _differences(first: Scenario, other: Scenario) -> Iterator[str]:
 
 
 def _said(field: str, wanted: Any, given: Any) -> str:
-    if field == "of_version_1":
-        return f"it has {'no' if given else 'an'} economy of its own"
     if isinstance(given, bool):
-        return f"it has {'' if given else 'no '}{'dealt trades' if field == 'dealt' else field}"
+        return f"it has {'' if given else 'no '}{'dealt professions' if field == 'dealt' else field}"
     if odd := [name for name in (*given, *wanted) if (name in given) != (name in wanted)]:
         return f"its list of {field} differs in {', '.join(odd)}"
     return f"its list of {field} is in another order"

@@ -22,7 +22,7 @@ def fill_parameters(params: Any, scenario: Scenario) -> None:
     for name in set(params.dtype.names) & set(Config.model_fields):
         params[name] = getattr(config, name) or 0
     params.width, params.height, params.stride = scenario.width, scenario.height, padded_shape(scenario)[1]
-    params.drawn, params.draws_recipes = scenario.drawing is not None, config.economy.drawn
+    params.hand_made, params.draws_recipes = scenario.drawing is not None, config.economy.drawn
     params.building_limit = config.building_limit
     params.spot_step = SPOT_Y * params.stride + SPOT_X
     params.energy_cost = list(config.energy_costs.values())
@@ -37,7 +37,7 @@ def fill_parameters(params: Any, scenario: Scenario) -> None:
         _fill_building(params, kind, building, vocabulary)
     params.is_sighted[params.first_building : params.agent_thing] = params.is_market
     params.is_sighted[params.landmark_thing] = True
-    _fill_trades_and_calls(params, config)
+    _fill_professions_and_calls(params, config)
     _fill_market(params, config.table)
     _fill_score(params, config)
     _fill_menu(params, config, vocabulary)
@@ -76,7 +76,7 @@ def _fill_building(params: Any, kind: int, building: Building, vocabulary: Vocab
     params.age_of[kind], params.is_great_work[kind] = building.age - 1, bool(building.great_work)
 
 
-def _fill_trades_and_calls(params: Any, config: Config) -> None:
+def _fill_professions_and_calls(params: Any, config: Config) -> None:
     trades, calls = config.table.trades, config.table.calls
     params.dealt_count = len(trades.dealt)
     params.dealt[: len(trades.dealt)] = list(map(PROFESSIONS.index, trades.dealt))

@@ -152,7 +152,7 @@ class LiveWorld:
         """Why the action would be illegal now, or `Reason.OK`. Uses only what that agent can see."""
         self._require_seats(seat)
         order = np.frombuffer(self.codec.choice(action)[0], self.codec.dtype)[0]
-        return actions.check(self.core, self.agents[seat], order)
+        return actions.why_illegal(self.core, self.agents[seat], order)
 
     def menu_action(self, seat: int, entry: int) -> Action:
         """What a flat action would do now, legal or not."""

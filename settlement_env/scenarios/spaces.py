@@ -28,6 +28,7 @@ class Spaces:
     OWNERS = OWNERS
     PILLARS = PILLARS
     PROFESSIONS = PROFESSIONS
+    REASONS = tuple(reason.sentence for reason in Reason)
     TERRAINS = TERRAINS
     VIEW_CHANNELS = VIEW_CHANNELS
 
@@ -45,12 +46,10 @@ class Spaces:
         self.RECIPES = vocabulary.observed_recipes
         self.RECIPE_FIELDS = row_names(RecipeRow, vocabulary)
         self.STATE_FIELDS = ("alive", "x", "y", *self.RESOURCES, *self.STATUS_FIELDS)
-        last_reason = Reason.NIGHT_ONLY if vocabulary.of_version_1 else max(Reason)
-        self.REASONS = tuple(reason.sentence for reason in Reason if reason <= last_reason)
         self.INFO_KEYS = (
             *PILLARS,
             *("prosperity", "settlement_prosperity", "alive", "outcome", "reason", "achievements", "won", "seed"),
-            *["more_achievements"] * (len(self.ACHIEVEMENTS) > BITS_IN_A_WORD),
+            *(["more_achievements"] if len(self.ACHIEVEMENTS) > BITS_IN_A_WORD else []),
         )
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from ..engine.data.verbs import VERBS
 from ..engine.data.vocabulary import Vocabulary
 from .economy import EACH, GROUNDS, LANDS, Building, Calls, Good, GreatWork, Market, Recipe, Score, Trades
 from .spaces import Spaces, spaces_of
@@ -59,6 +60,7 @@ class Table:
     score: Score
     observed: bool
     of_version_1: bool  # whether no economy changed it
+    config: Any  # the `Config` that it was made from
 
     @cached_property
     def recipes(self) -> dict[str, Recipe]:
@@ -73,6 +75,11 @@ class Table:
     def comforts(self) -> dict[str, int]:
         """The most of each that an agent uses up in a day."""
         return {name: good.comfort for name, good in self.goods.items() if good.comfort}
+
+    @cached_property
+    def priced(self) -> tuple[str, ...]:
+        """The goods that the market deals in."""
+        return tuple(name for name, good in self.goods.items() if good.price)
 
     @cached_property
     def spaces(self) -> Spaces:
@@ -93,12 +100,12 @@ class Table:
             buildings=tuple(self.buildings),
             public=tuple(name for name, building in self.buildings.items() if building.open_to == "anyone"),
             comforts=tuple(self.comforts),
-            priced=tuple(name for name, good in self.goods.items() if good.price),
+            priced=self.priced,
             works=tuple(self.great_works),
             dealt=bool(self.trades.dealt),
             calls=bool(self.calls.range),
             observed_recipes=tuple(name for name, each in self.buildings.items() if each.crew and self.observed),
-            of_version_1=self.of_version_1,
+            verbs={name: verb for name, verb in VERBS.items() if verb.about.exists(self.config, self)},
         )
 
 
@@ -122,6 +129,7 @@ def table_of(config: Any) -> Table:
         economy.score,
         economy.observed,
         not economy.model_fields_set,
+        config,
     )
 
 

@@ -29,7 +29,7 @@ def test_a_call_from_a_workshop_asks_for_qualified_hands_and_the_callers_missing
 @pytest.mark.parametrize("things", [(), (public(SITE, "well"),), (public(SITE, "hall"),), (public((7, 7), "bakery"),)])
 def test_a_call_needs_a_site_or_a_workshop_beside_the_caller(things):
     world = town(BAKER, agent(5, 4), *things)
-    assert CALL not in world.percept(0).legal_actions and do(world, CALL).reason == Reason.NO_PARTNER
+    assert CALL not in world.percept(0).legal_actions and do(world, CALL).reason == Reason.NOWHERE_TO_CALL
 
 
 @pytest.mark.parametrize(

@@ -28,7 +28,6 @@ def test_a_table_adds_to_version_1_and_everything_is_named_after_it():
 
 def test_a_scenarios_spaces_have_the_names_of_the_module():
     village = load_scenario("village").spaces
-    assert spaces.REASONS[-1] == "that can be done only at night" != load_scenario(POTTERY_FILE).spaces.REASONS[-1]
     assert len(spaces.__all__) > 20 and all(getattr(village, name) == getattr(spaces, name) for name in spaces.__all__)
 
 

@@ -22,6 +22,17 @@ at = kernel(lambda row, index: row[index])
 print(at(np.arange(8), 7))
 print(at(np.arange(8), -1))
 """
+# As on a read-only file system, which permissions would not be for root.
+READ_ONLY = """import errno, os, sys
+def refuse(event, arguments):
+    writes = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR) and arguments[0] != os.devnull
+    if writes or (event == "os.mkdir" and not os.path.isdir(arguments[0])):
+        raise OSError(errno.EROFS, "Read-only file system")
+sys.addaudithook(refuse)
+"""
+NEW_NOISE = (
+    "from settlement_env.engine.worldgen.noise import noise_sheets; print(noise_sheets(8, 3.0, 1, 0.5, 2.0).shape)"
+)
 
 
 @pytest.fixture
@@ -30,10 +41,10 @@ def start(tmp_path):
     source.mkdir()
     (source / "caller.py").write_text(KERNEL)
 
-    def start(answer, cache=tmp_path / "cache"):
+    def start(answer, cache=tmp_path / "cache", first=""):
         (source / "callee.py").write_text(CALLEE.format(answer))
         variables = os.environ | {"NUMBA_CACHE_DIR": str(cache), "NUMBA_DISABLE_JIT": "0"}
-        command = [sys.executable, "-B", "-c", "import caller; print(caller.ask())"]
+        command = [sys.executable, "-B", "-c", f"{first}\nimport caller; print(caller.ask())"]
         return lambda: subprocess.Popen(command, cwd=source, env=variables, text=True, stdout=-1, stderr=-1)
 
     return start
@@ -59,6 +70,13 @@ def test_a_cache_that_cannot_be_written_only_slows_the_start(start, tmp_path):
     (tmp_path / "a file").touch()
     out, err = start(3, cache=tmp_path / "a file")().communicate()
     assert out == "3\n" and "set NUMBA_CACHE_DIR" in err
+
+
+def test_a_read_only_cache_serves_what_it_holds_and_the_rest_is_compiled(start):
+    start(5)().communicate()
+    assert start(5, first=READ_ONLY)().communicate() == ("5\n", "")
+    out, err = start(6, first=READ_ONLY + NEW_NOISE)().communicate()
+    assert out == "(1, 8, 8)\n6\n" and "Read-only file system" in err
 
 
 @pytest.mark.parametrize(("pattern", "kept"), [("*.nbi", 0.5), ("*.nbc", 0)])

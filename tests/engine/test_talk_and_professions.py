@@ -21,7 +21,7 @@ def test_a_message_costs_2_and_is_seen_next_turn_only():
 
 
 def test_a_listener_is_within_5_and_in_sight():
-    assert do(drawn(agent(5, 5, profession="explorer"), agent(11, 5)), say()).reason == Reason.NO_PARTNER
+    assert do(drawn(agent(5, 5, profession="explorer"), agent(11, 5)), say()).reason == Reason.TOO_FAR
     world = drawn(agent(5, 5), agent(9, 5))
     wait(world, 12)
     assert do(world, say()).reason == Reason.NO_PARTNER

@@ -42,7 +42,8 @@ def test_a_bad_bundle_is_refused_and_nothing_moves(give, take, reason):
 
 @pytest.mark.parametrize("partner", [0, 2, 3, -1])
 def test_a_partner_is_another_agent_within_3(partner):
-    assert do(pair(agent(9, 6)), trade({"wood": 1}, {}, partner))[1:3] == ("illegal", Reason.NO_PARTNER)
+    reason = Reason.TOO_FAR if partner == 2 else Reason.NO_PARTNER
+    assert do(pair(agent(9, 6)), trade({"wood": 1}, {}, partner))[1:3] == ("illegal", reason)
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import pytest
 
 from settlement_env import Action, goods, parallel_env
 from settlement_env.envs.dict_masks import CHOICES
-from settlement_env.envs.dict_targets import targets_by_type
+from settlement_env.envs.dict_targets import KEYS, meanings_of
 from settlement_env.spaces import ACTION_TYPES, FLAT_ACTIONS, NEIGHBOR_FIELDS, OUTCOMES
 from tests.helpers import agent, building, deposit, drawn_scenario
 
@@ -106,8 +106,8 @@ def test_sampling_is_even_over_the_mask_and_repeats_with_the_seed():
 
 def test_each_value_of_a_key_has_an_aim():
     env = crowded()
-    targets = targets_by_type(env.config.table.vocabulary)
-    assert all(len(meanings) == env.action_space("agent_0")[key].n for key, meanings in targets.values())
+    targets = meanings_of(env.config.table.vocabulary)
+    assert all(len(meanings) == env.action_space("agent_0")[KEYS[name]].n for name, meanings in targets.items())
     assert list(targets) == list(ACTION_TYPES)
     assert list(crowded().reset(seed=0)[0]["agent_0"]["action_mask"]) == [*CHOICES, "give", "take"]
 

@@ -4,11 +4,13 @@ A `check_` function says whether an action is legal, using only what the agent c
 the step both ask it. The effect beside it may still refuse, but only before it has changed anything.
 """
 
-from ..compiling.jit import rule
+from ..compiling.jit import inline_rule, rule
 from ..data.reasons import Reason
 from ..data.state import AgentRecord, Order, World
 from ..data.verbs import Verb
+from ..systems.abilities import check_partner
 from .build import build, check_build
+from .call import is_a_call
 from .communicate import check_communicate, communicate
 from .gather import check_gather, gather
 from .interact import (
@@ -30,38 +32,39 @@ from .work import check_work
 
 
 @rule
-def check(world: World, agent: AgentRecord, order: Order) -> Reason:
-    verb = order.verb
+def check_action(
+    world: World, agent: AgentRecord, verb: int, kind: int, x: int, y: int, partner: int, text_length: int
+) -> Reason:
     if not agent.alive:
         return Reason.DEAD
     if verb == Verb.MOVE:
-        return check_move(world, agent, order.kind)
+        return check_move(world, agent, kind)
     if verb == Verb.GATHER:
-        return check_gather(world, agent, order.kind, order.x, order.y)
+        return check_gather(world, agent, kind, x, y)
     if verb == Verb.BUILD:
-        return check_build(world, agent, order.kind, order.x, order.y)
+        return check_build(world, agent, kind, x, y)
     if verb == Verb.TRADE:
-        return check_trade(world, agent, order.partner)
+        return check_trade(world, agent, partner)
     if verb == Verb.MARKET:
-        return check_market(world, agent, order.x, order.y)
+        return check_market(world, agent, x, y)
     if verb == Verb.COMMUNICATE:
-        return check_communicate(world, agent, order.kind, order.partner, order.text_length)
+        return check_communicate(world, agent, kind, partner, text_length)
     if verb == Verb.STORE:
-        return check_store(world, agent, order.x, order.y)
+        return check_store(world, agent, x, y)
     if verb == Verb.RETRIEVE:
-        return check_retrieve(world, agent, order.x, order.y)
+        return check_retrieve(world, agent, x, y)
     if verb == Verb.HOUSE_REST:
-        return check_house_rest(world, agent, order.x, order.y)
+        return check_house_rest(world, agent, x, y)
     if verb == Verb.MAINTAIN:
-        return check_maintain(world, agent, order.x, order.y)
+        return check_maintain(world, agent, x, y)
     if verb == Verb.WORK:
-        return check_work(world, agent, order.x, order.y)
+        return check_work(world, agent, x, y)
     if verb == Verb.SPECIALIZE:
-        return check_specialize(world, agent, order.kind)
+        return check_specialize(world, agent, kind)
     if verb == Verb.TRAIN:
-        return check_train(world, agent, order.partner)
+        return check_train(world, agent, partner)
     if verb == Verb.COLLABORATE:
-        return check_collaborate(world, agent, order.partner)
+        return check_collaborate(world, agent, partner)
     if verb == Verb.REST:
         return check_rest(world, agent)
     if verb == Verb.PLAN:
@@ -69,6 +72,22 @@ def check(world: World, agent: AgentRecord, order: Order) -> Reason:
     if verb == Verb.SCOUT:
         return check_scout(world, agent)
     return Reason.OK
+
+
+@inline_rule
+def check(world: World, agent: AgentRecord, order: Order) -> Reason:
+    return check_action(world, agent, order.verb, order.kind, order.x, order.y, order.partner, order.text_length)
+
+
+@rule
+def why_illegal(world: World, agent: AgentRecord, order: Order) -> Reason:
+    """As `check`, but it tells apart the ways to lack a partner, which the masks have no time for."""
+    reason = check(world, agent, order)
+    if reason != Reason.NO_PARTNER:
+        return reason
+    if is_a_call(agent, order):
+        return Reason.NOWHERE_TO_CALL
+    return Reason.TOO_FAR if check_partner(world, agent, order.partner, agent.sight) == Reason.OK else reason
 
 
 @rule

@@ -3,9 +3,10 @@
 from ..compiling.jit import inline_rule, rule
 from ..data.events import achieve, report
 from ..data.grid import cell_at, cell_on_spot, distance, is_building, seat_on, thing_of
-from ..data.kinds import CALLED_OUT, NOBODY, Event
+from ..data.kinds import CALLED_OUT, NOBODY, REQUEST_HELP, Event
 from ..data.shapes import AROUND_COUNT, AROUND_X, AROUND_Y, NO_SPOT, SPOT_X, SPOT_Y
-from ..data.state import AgentRecord, World
+from ..data.state import AgentRecord, Order, World
+from ..data.verbs import Verb
 from ..systems.abilities import is_qualified
 from ..systems.ages import is_great_work, is_site, note_what_the_site_lacks
 from ..systems.knowledge import call_of, learn_of_building
@@ -13,8 +14,14 @@ from .interact import building_at, kind_at
 
 
 @inline_rule
+def is_a_call(agent: AgentRecord, order: Order) -> bool:
+    asks_everyone = order.verb == Verb.COMMUNICATE and order.kind == REQUEST_HELP and order.partner == NOBODY
+    return len(agent.call_lacks) > 0 and asks_everyone
+
+
+@inline_rule
 def _urgency(world: World, agent: AgentRecord, kind: int) -> int:
-    """A site comes first, then the workshop of the caller's own trade with the largest crew. 0 for no call at all."""
+    """A site comes first, then the workshop of the caller's profession with the largest crew. 0 for no call."""
     if is_great_work(world, kind):
         return (AROUND_COUNT + 2) * is_site(world, kind)
     crew = int(world.recipes.crew[kind])
@@ -68,7 +75,7 @@ def _hear(world: World, listener: AgentRecord, caller: AgentRecord, x: int, y: i
     if is_site(world, kind):
         note_what_the_site_lacks(world, listener)
 
-    # An agent keeps one call. One for another trade does not displace one that it could answer.
+    # An agent keeps one call. One for another profession does not displace one that it could answer.
     could_answer = listener.called_by != NOBODY and is_qualified(recipes, listener, listener.call_kind)
     if could_answer and not is_qualified(recipes, listener, kind):
         return

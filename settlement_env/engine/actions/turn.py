@@ -8,7 +8,7 @@ from ..data.rng import TURN_ORDER, shuffle_queue, stream
 from ..data.state import AgentRecord, Order, World
 from ..data.verbs import Verb
 from ..systems.abilities import energy_cost
-from . import check, perform
+from . import check, perform, why_illegal
 from .work import check_work, has_its_crew, is_a_hand, work
 
 
@@ -67,7 +67,7 @@ def carry_out_orders(world: World) -> None:
     for agent in world.agents:
         order = world.orders[agent.seat]
         if order.pending:
-            order.reason = check(world, agent, order)
+            order.reason = why_illegal(world, agent, order)
 
     anyone_works = False
     shuffle_queue(world.agents, stream(world.state.seed, TURN_ORDER, world.state.turn))

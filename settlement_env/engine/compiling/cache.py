@@ -14,7 +14,7 @@ from typing import Any
 import numba
 import numpy as np
 import platformdirs
-from numba.core import event
+from numba.core import caching, event
 
 _ENGINE = Path(__file__).parents[1]
 _USERS_FOLDER = numba.config.CACHE_DIR
@@ -57,6 +57,24 @@ class _Announcer(event.Listener):
         pass
 
 
+class InFolder(caching.UserProvidedCacheLocator):
+    """Numba's own locators refuse a folder that cannot be written, even if it holds all that is needed."""
+
+    def __init__(self, function: FunctionType, file: str) -> None:
+        super().__init__(function, file)
+        self._folder: str = numba.config.CACHE_DIR
+
+    @classmethod
+    def from_function(cls, function: FunctionType, file: str) -> "InFolder":
+        return cls(function, file)
+
+    def get_cache_path(self) -> str:
+        return self._folder
+
+    def get_source_stamp(self) -> int:
+        return 0  # the folder is named after the sources
+
+
 class CachedKernel:
     def __init__(self, function: Any, options: dict[str, Any], variant: str) -> None:
         self._function, self._options, self._variant = function, options, variant
@@ -87,8 +105,8 @@ class CachedKernel:
         # Numba names both its files and its symbols after the function, so each version gets a name of its own.
         function = FunctionType(original.__code__, original.__globals__, original.__name__)
         function.__qualname__ = f"{original.__name__}_{_digest(f'{sources} {types}'.encode())}"
+        dispatcher = self._cached_in(cache_folder() / sources, function)
         try:
-            dispatcher = self._cached_in(cache_folder() / sources, function)
             try:
                 dispatcher.compile(types)
             except (EOFError, pickle.UnpicklingError):  # a file was cut off
@@ -96,14 +114,16 @@ class CachedKernel:
                 dispatcher.compile(types)
         except OSError as error:
             print(f"Settlement cannot keep its compiled engine ({error}); set NUMBA_CACHE_DIR.", file=sys.stderr)
-            dispatcher = numba.njit(**self._options)(function)
-            dispatcher.compile(types)
+            if not dispatcher.signatures:  # it failed on reading, so has compiled nothing yet
+                dispatcher = numba.njit(**self._options)(function)
+                dispatcher.compile(types)
         return dispatcher
 
     def _cached_in(self, folder: Path, function: Any) -> Any:
-        folder.mkdir(parents=True, exist_ok=True)
-        before, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+        config = numba.config
+        before = config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES
+        config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES = str(folder), f"{__name__}.{InFolder.__name__}"
         try:
             return numba.njit(cache=True, **self._options)(function)
         finally:
-            numba.config.CACHE_DIR = before
+            config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES = before

@@ -28,9 +28,9 @@ class Parameters:
     width: int
     height: int
     stride: int  # cells in a row of the padded grid
-    drawn: bool  # whether the map is drawn rather than generated
+    hand_made: bool  # whether the scenario gives the map, which is otherwise generated
     draws_recipes: bool
-    placed_count: int  # of the buildings on a drawn map
+    placed_count: int  # of the buildings on a hand-made map
     first_sheet: int  # of its octaves of noise, in the blueprint
     sheet_side: int
     noise_octaves: int
@@ -75,7 +75,7 @@ class Parameters:
     is_great_work: Annotated[Flags, BUILDINGS]
     works: Annotated[Ints, WORKS]  # the kind of each age's
 
-    # Trades.
+    # Dealt professions.
     dealt_count: int
     dealt: Annotated[Ints, PROFESSION_COUNT]
     work_per_level: int
@@ -102,7 +102,7 @@ class Parameters:
     site_credit: float
 
     # The flat menu.
-    first_entry: Annotated[Ints, len(Verb)]  # a verb's entries follow each other, in the order of its kinds
+    first_entry: Annotated[Ints, len(Verb)]  # 0 if it does not exist; a verb's entries follow each other
     gather_entry: Annotated[Ints, GOODS]
     accept_offer: int  # the last of the trades
     lot: Annotated[Ints, GOODS]  # what a trade from the menu gives of each good

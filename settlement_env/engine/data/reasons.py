@@ -6,6 +6,8 @@ from ..compiling.jit import inline_rule
 
 
 class Reason(IntEnum):
+    """Infos report the codes, so a new reason goes last."""
+
     sentence: str
 
     def __new__(cls, sentence: str) -> "Reason":
@@ -52,7 +54,6 @@ class Reason(IntEnum):
     NOT_A_MENTOR = "that agent does not share your profession"
     NOT_A_COMPLEMENT = "that agent has no profession, or the same as yours"
     NIGHT_ONLY = "that can be done only at night"
-    # These arise only where a table goes beyond rules version 1.
     CANNOT_AFFORD = "you lack the goods for that building"
     WRONG_TERRAIN = "that building cannot stand on that terrain"
     NO_RECIPE = "there is no work to do at that building"
@@ -70,6 +71,8 @@ class Reason(IntEnum):
     NOT_A_MARKET = "that building is not a market"
     NOTHING_TO_SELL = "you carry none of that, the market cannot pay for it, or you have no room for the money"
     NOTHING_TO_BUY = "the market has none of that, you cannot pay for it, or you have no room for it"
+    NOWHERE_TO_CALL = "there is no site or workshop beside you to call for"
+    TOO_FAR = "that agent is in sight but too far away; move closer"
 
 
 @inline_rule

@@ -23,7 +23,7 @@ Floats = Annotated[Any, np.float64]
 
 # An axis is a length, some names, or one of these: an attribute of the `Vocabulary`, which holds the names.
 GOODS, FOUND, COSTED, NEEDS, MATERIALS = "goods", "found", "costed", "needs", "materials"
-BUILDINGS, THINGS, LANDMARKS, MENU, INTERACTIONS = "buildings", "things", "landmarks", "menu", "interactions"
+BUILDINGS, THINGS, LANDMARKS, MENU = "buildings", "things", "landmarks", "menu"
 SIGHTED, COMFORTS, PRICED, WORKS = "sighted", "comforts", "priced", "works"
 DEALT, CALLS = "dealt", "calls"  # these two are flags, for `Given`
 Names = tuple[str, ...] | str

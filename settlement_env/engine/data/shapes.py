@@ -5,7 +5,7 @@ import numpy as np
 VIEW_RADIUS = 5
 VIEW_SIDE = 2 * VIEW_RADIUS + 1
 VIEW_CELLS = VIEW_SIDE**2
-NEAR_RADIUS = 3  # the farthest that a Dict action can aim a building, a trade or a lesson
+NEAR_RADIUS = 3  # the farthest that a Dict action can aim a building, a trade or a profession's action
 MAX_SIGHT = 12  # also the grid's padding, so that looking needs no bounds checks
 MAX_AGENTS = 1024
 MAX_LEVEL = 255  # a deposit's amount and a building's durability each fill one byte of a view

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from .kinds import BOUGHT, BUILT, CALLED_OUT, DEEDS, DELIVERED, ENJOYED, FINISHED, GATHERED, MADE, MASTERED, SOLD
 from .records import names_along
-from .verbs import VERBS, Verb
+from .verbs import Verb
 
 NO_GOOD = -1
 
@@ -38,7 +38,7 @@ class Vocabulary:
     dealt: bool  # whether professions are dealt, and learned by work
     calls: bool
     observed_recipes: tuple[str, ...]  # the workshops and great works, where an observation shows their recipes
-    of_version_1: bool  # whether no economy changed the table
+    verbs: dict[str, Verb]  # those that exist
 
     def __hash__(self) -> int:
         return hash((self.goods, self.buildings))
@@ -54,19 +54,10 @@ class Vocabulary:
 
     @cached_property
     def landmarks(self) -> tuple[str, ...]:
-        return (*self.sighted, *["call"] * self.calls, "home")
-
-    @cached_property
-    def verbs(self) -> dict[str, Verb]:
-        needs = {Verb.WORK: self.made or self.works, Verb.MARKET: self.priced}
-        return {name: verb for name, verb in VERBS.items() if needs.get(verb, True)}
+        return (*self.sighted, *(["call"] if self.calls else []), "home")
 
     def verbs_of(self, action_type: str) -> tuple[str, ...]:
         return tuple(name for name, verb in self.verbs.items() if verb.about.action_type == action_type)
-
-    @cached_property
-    def interactions(self) -> tuple[str, ...]:
-        return self.verbs_of("interact_building")
 
     @cached_property
     def kinds(self) -> dict[Verb, dict[str, int]]:
@@ -104,15 +95,14 @@ class Vocabulary:
             **self._entries("communicate"),
             **{f"store_{name}": Entry(Verb.STORE, code, gives=code) for name, code in good.items()},
             **{f"retrieve_{name}": Entry(Verb.RETRIEVE, code, takes=code) for name, code in good.items()},
-            **self._entries("house_rest", "maintain", "work"),
-            **self._entries("specialize", "train", "collaborate", "rest", "plan", "scout"),
+            **self._entries(*(name for name, verb in self.verbs.items() if verb > Verb.RETRIEVE)),
         }
 
     def _entries(self, *names: str) -> dict[str, Entry]:
         """One for each kind that a verb chooses among, or else one for the verb."""
         entries: dict[str, Entry] = {}
-        for name in filter(self.verbs.__contains__, names):
-            verb = VERBS[name]
+        for name in names:
+            verb = self.verbs[name]
             of_kinds = {f"{name}_{kind}": Entry(verb, code) for kind, code in self.kinds[verb].items()}
             entries |= of_kinds or {name: Entry(verb)}
         return entries

@@ -1,4 +1,4 @@
-"""Varying a drawn map from seed to seed, so that no player can learn it by heart."""
+"""Varying a hand-made map from seed to seed, so that no player can learn it by heart."""
 
 from ..actions.build import check_surroundings
 from ..compiling.jit import inline_rule, rule
@@ -84,17 +84,17 @@ def _drift_deposit(world: World, x: int, y: int, seed: int) -> None:
 
 
 @rule
-def turn_the_ground(world: World, drawn: Array) -> None:
+def turn_the_ground(world: World, original: Array) -> None:
     params = world.params
     for y in range(params.height if params.place_drift else 0):
         for x in range(params.width):
             to_x, to_y = turned(world, x, y)
-            world.grid[index_at(params, to_x, to_y)] = drawn[index_at(params, x, y)]
+            world.grid[index_at(params, to_x, to_y)] = original[index_at(params, x, y)]
 
 
 @rule
-def drift(world: World, drawn: Array) -> None:
-    """Call once all is laid out. `drawn` is the grid as it was drawn."""
+def drift(world: World, original: Array) -> None:
+    """Call once all is laid out. `original` is the grid as the scenario gives it."""
     params = world.params
     if params.place_drift == 0 and params.amount_drift == 0:
         return
@@ -102,7 +102,7 @@ def drift(world: World, drawn: Array) -> None:
         _drift_agent(world, agent, derive(stream(world.state.seed, DRIFTING, _AGENTS), agent.seat))
     for y in range(params.height):
         for x in range(params.width):
-            if is_deposit(params, int(drawn[index_at(params, x, y)])):
+            if is_deposit(params, int(original[index_at(params, x, y)])):
                 at_x, at_y = turned(world, x, y)
                 seed = derive(stream(world.state.seed, DRIFTING, _DEPOSITS), y * params.width + x)
                 _drift_deposit(world, at_x, at_y, seed)

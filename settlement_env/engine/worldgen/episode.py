@@ -1,4 +1,4 @@
-"""Beginning an episode, on a generated map or a drawn one."""
+"""Beginning an episode, on a generated map or a hand-made one."""
 
 from typing import NamedTuple
 
@@ -28,10 +28,10 @@ _DRAWS = 8  # maps tried before one is mended
 
 
 class Blueprint(NamedTuple):
-    """What episodes are made from. All but `sheets` have a row for each scenario, which only a drawn map fills."""
+    """What episodes are made from. All but `sheets` have a row for each scenario, filled for a hand-made map."""
 
     sheets: Array  # see noise.py
-    grids: Array  # the drawn terrain and deposits
+    grids: Array  # the terrain and the deposits
     agents: Array  # AgentRecord: where each seat starts, and with what
     buildings: Array  # BuildingRecord
 
@@ -177,8 +177,8 @@ def _lay_out(world: World, blueprint: Blueprint, scratch: Array) -> None:
 
 
 @inline_rule
-def _deal_trades(world: World) -> None:
-    """Evenly, down the shuffled queue. A founder of a drawn map keeps the profession that it was given."""
+def _deal_professions(world: World) -> None:
+    """Evenly, down the shuffled queue. If the scenario gives a founder a profession, it keeps that one."""
     params = world.params
     deal = below(derive(world.state.seed, DEALING), 2, params.dealt_count)
     for place in range(len(world.agents)):
@@ -189,17 +189,17 @@ def _deal_trades(world: World) -> None:
 
 @rule
 def begin_episode(world: World, world_index: int, patterns: Array, blueprint: Blueprint, scratch: Array) -> None:
-    """Never fails: an awkward map is drawn again, and at last mended. `patterns` is each scenario's `Recipes`."""
+    """Never fails: an awkward map is made again, and at last mended. `patterns` is each scenario's `Recipes`."""
     _take_a_seed(world, world_index)
     if world.params.draws_recipes:
         draw_recipes(world.params, patterns[world.state.scenario], world.recipes, len(world.agents), world.state.seed)
     _reset_state(world)
     _reset_agents(world)
     shuffle_queue(world.agents, derive(world.state.seed, SEATING))
-    if world.params.drawn:
+    if world.params.hand_made:
         _lay_out(world, blueprint, scratch)
     else:
         _generate(world, blueprint.sheets, scratch)
     if world.params.dealt_count:
-        _deal_trades(world)
+        _deal_professions(world)
     keep_score(world)

@@ -1,10 +1,14 @@
 """Fills a sheet with OpenSimplex noise, on one thread: the library's array functions use OpenMP, which kills forks."""
 
-from opensimplex import OpenSimplex
-from opensimplex.internals import _noise2
+from unittest.mock import patch
 
 from ..compiling.jit import kernel
 from ..data.state import Array
+
+# opensimplex asks numba to cache its functions, which fails on import where no folder can be written.
+with patch("numba.core.dispatcher.Dispatcher.enable_caching"):
+    from opensimplex import OpenSimplex
+    from opensimplex.internals import _noise2
 
 
 def permutation(seed: int) -> Array:
