@@ -25,6 +25,7 @@ ACT = 4  # carry out the pending orders
 PASS_TIME = 8
 TURN = ACT | PASS_TIME
 ORDERED = -1  # the choice of an agent whose order has been written already
+PAUSED = -2  # as a world's first choice: the world sits this call out
 
 
 class Results(NamedTuple):
@@ -138,6 +139,8 @@ def advance(
 ) -> None:
     """Play the given phases in worlds `first` up to `stop`, and write what their agents then see."""
     for index in range(first, stop):
+        if choices[index * batch.agents.shape[1]] == PAUSED:
+            continue
         if phases == RESTART and not batch.states[index].over:
             continue
         play(batch, index, phases, choices, blueprint, scratch)

@@ -101,6 +101,7 @@ class Table:
             public=tuple(name for name, building in self.buildings.items() if building.open_to == "anyone"),
             comforts=tuple(self.comforts),
             priced=self.priced,
+            workshops=tuple(self.recipes),
             works=tuple(self.great_works),
             dealt=bool(self.trades.dealt),
             calls=bool(self.calls.range),

@@ -84,7 +84,7 @@ class Verb(IntEnum):
     TRADE = About(
         "trade",
         "trade/traded/{give} to agent {partner} for {take}",
-        "Swap goods with an agent within {c.trade_range}. Requesting nothing makes a gift.",
+        "Give, swap or offer goods to an agent within {c.trade_range}.",
         _AN_AGENT,
         {"with_id": "partner", "offer": "give", "request": "take"},
         energy="trade_energy",
@@ -92,7 +92,7 @@ class Verb(IntEnum):
     MARKET = About(
         "trade",
         "trade/traded/{give} for {take} at the market at {place}",
-        "Sell to an adjacent market, or buy from it.",
+        "Sell and buy at an adjacent market.",
         _A_BUILDING,
         {"market": "position", "sell": "give", "buy": "take"},
         energy="trade_energy",
@@ -101,7 +101,7 @@ class Verb(IntEnum):
     COMMUNICATE = About(
         "communicate",
         "send/sent/agent {partner} a {kind} message",
-        "Send up to {c.message_limit} characters to an agent within {c.talk_range}. "
+        "Say up to {c.message_limit} characters to an agent within {c.talk_range}. "
         "share_info also passes on your landmarks.",
         Target(Aim.AGENT, VIEW_RADIUS),
         {"to_id": "partner", "message": "message", "type": "kind"},
@@ -111,7 +111,7 @@ class Verb(IntEnum):
     STORE = About(
         "interact_building",
         "store/stored/{give} at {place}",
-        "Put goods into an adjacent building.",
+        "Put goods in an adjacent building, as many as fit.",
         _A_BUILDING,
         _AT | {"resources": "give"},
         energy="store_energy",
@@ -119,7 +119,7 @@ class Verb(IntEnum):
     RETRIEVE = About(
         "interact_building",
         "retrieve/retrieved/{take} from {place}",
-        "Take goods from an adjacent building.",
+        "Take goods from an adjacent building, as many as fit.",
         _A_BUILDING,
         _AT | {"resources": "take"},
         energy="retrieve_energy",
@@ -127,7 +127,7 @@ class Verb(IntEnum):
     HOUSE_REST = About(
         "interact_building",
         "rest/rested/in the building at {place}",
-        "Regain energy at an adjacent building that gives rest, by day or night.",
+        "Rest at an adjacent building that gives energy, at any time.",
         _A_BUILDING,
         _AT,
     )
@@ -159,7 +159,7 @@ class Verb(IntEnum):
     TRAIN = About(
         "profession",
         "train/trained/with {mentor}",
-        "Once a day, gain a level with an agent of your profession within {c.profession_range}.",
+        "Gain a level, once a day, with an agent of your profession within {c.profession_range}.",
         _AN_AGENT,
         _WITH,
         energy="profession_energy",
@@ -173,13 +173,15 @@ class Verb(IntEnum):
         _WITH,
         energy="profession_energy",
     )
-    REST = About("time_action", "rest/rested/", "At night only, refill your energy.")
+    REST = About("time_action", "rest/rested/", "Refill your energy, at night only.")
     PLAN = About(
         "time_action",
         "plan/planned/for tomorrow",
-        "Actions cost {c.plan_discount}% less energy for one day from the next dawn.",
+        "Pay {c.plan_discount}% less energy for the day that begins at the next dawn.",
     )
-    SCOUT = About("time_action", "scout/scouted/", "At night only, see as by day until dawn.", energy="scout_energy")
+    SCOUT = About(
+        "time_action", "scout/scouted/", "See as far as by day until dawn, at night only.", energy="scout_energy"
+    )
     WAIT = About("time_action", "wait/waited/", "Do nothing.")
 
     def uses(self, field: str) -> bool:

@@ -34,6 +34,7 @@ class Vocabulary:
     public: tuple[str, ...]  # the buildings that are open to anyone
     comforts: tuple[str, ...]
     priced: tuple[str, ...]  # the goods that the market deals in
+    workshops: tuple[str, ...]  # the buildings that have a recipe
     works: tuple[str, ...]  # the great works, one for each age
     dealt: bool  # whether professions are dealt, and learned by work
     calls: bool
