@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 import pytest
 
-from settlement_baselines import GreedyAgent, IdleAgent, TownPlanner
+from settlement_baselines import GreedyAgent, IdleAgent
 from settlement_baselines.agents.misled import MisledPlanner
 from settlement_baselines.export.steps import Steps
 from settlement_baselines.ppo.features import features_of
@@ -22,6 +22,8 @@ from settlement_env.text import rulebook
 from settlement_wrappers import LLMPolicy, TextEnv, TextWrapper, with_partners
 from settlement_wrappers.one_hot import with_flat_observations
 from tests.envs.episodes import repickled
+from tests.golden.actions import Recorded
+from tests.golden.records import recorded
 from tests.helpers import do
 from tests.llm_server import LLMServer
 
@@ -154,11 +156,11 @@ def test_the_wilds_share_the_towns_compiled_code():
 
 
 def test_a_seeds_scenario_is_plain_and_plays_the_same_episode():
-    plain = parse_scenario(to_toml(draw_scenario(WILDS, 5)), "wilds")
+    seed = recorded("golden-wilds", 2)["seed"]
+    plain = parse_scenario(to_toml(draw_scenario(WILDS, seed)), "wilds")
     assert not plain.config.economy.drawn and plain.spaces is NAMES and draw_scenario(plain, 6) is plain
-    first, second = (
-        play([TownPlanner(seat) for seat in range(8)], seed=5, scenario=each, max_cycles=60) for each in (WILDS, plain)
-    )
+    agents = [Recorded("wilds: planners", seat) for seat in range(8)]
+    first, second = (play(agents, seed=seed, scenario=each, max_cycles=120) for each in (WILDS, plain))
     assert first == second and any(name.startswith("make_") for agent in first.agents for name in agent.achievements)
 
 

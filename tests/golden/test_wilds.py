@@ -1,17 +1,18 @@
-"""The wilds as they were released: what each seed draws, and how the shipped players play it."""
+"""The wilds as they were released: what each seed draws, and how recorded actions and PPO play out."""
 
 from dataclasses import asdict
 
 import pytest
 
-from settlement_baselines import PlannerAgent, PPOAgent
+from settlement_baselines import PPOAgent
 from settlement_env import draw_scenario, load_scenario, play, text, vector_env
+from tests.golden.actions import as_in
 from tests.golden.records import Hashes, recorded
 from tests.golden.test_town import Seeing
 
 RECORD = recorded("golden-wilds", 2)
 WILDS = load_scenario("wilds")
-GAMES = {"planners": (PlannerAgent, 240), "ppo": (PPOAgent, 48)}
+GAMES = {"planners": (as_in("wilds: planners"), 240), "ppo": (PPOAgent, 48)}
 
 
 def draws():
@@ -39,5 +40,5 @@ def test_each_seed_draws_as_recorded():
 
 
 @pytest.mark.parametrize("name", GAMES)
-def test_the_shipped_players_play_as_recorded(name):
+def test_a_game_plays_as_recorded(name):
     assert game(name) == RECORD["games"][name]
