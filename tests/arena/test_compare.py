@@ -140,7 +140,12 @@ def test_it_writes_over_no_run_but_over_its_own_files(run, out, tmp_path):
     assert contents(tmp_path) == before
     compare([first, second], out)
     compare([first, third], out)
-    assert {file.name.split("-")[0] for file in out.glob("replays/*")} == {"idle", "selfish", "planner", "random"}
+    assert {file.name.split("-")[0] for file in out.glob("replays/*.replay")} == {
+        "idle",
+        "selfish",
+        "planner",
+        "random",
+    }
     assert len(compare([out, second], tmp_path / "further").ranked("visitor")) == 5
 
 

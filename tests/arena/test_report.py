@@ -11,7 +11,7 @@ from rich.console import Console
 
 from settlement_baselines.arena import Arena, load_results
 from settlement_baselines.arena.folder import Folder
-from settlement_baselines.arena.report import write_report
+from settlement_baselines.arena.report import command_of, write_report
 from settlement_baselines.arena.report.sheets import sheets
 from settlement_baselines.arena.report.terminal import print_results
 from settlement_baselines.arena.summary import main_notes
@@ -71,7 +71,10 @@ def test_the_report_holds_its_plots_and_links_only_to_files_in_its_folder(folder
     page = Page(folder / "report.html")
     assert page.tags.count("figure") == 4
     linked = {folder / file for link in page.links if (file := link.partition("#")[0])}
-    assert all(file.is_file() for file in linked) and linked > {*folder.glob("pages/*"), *folder.glob("paper/[!.]*")}
+    assert all(file.is_file() for file in linked) and linked > {
+        *folder.glob("pages/*.html"),
+        *folder.glob("paper/[!.]*"),
+    }
     assert 0 < len(list((folder / "pages").iterdir())) < len(list((folder / "replays").iterdir()))
 
 
@@ -118,8 +121,8 @@ def test_the_command_in_the_report_is_the_runs_own(folder, settlement):
 
 
 def test_the_command_of_several_scenarios_is_their_own(arena, out, settlement):
-    arena("idle", scenario=["village", "winter"], seeds=1, seatings="copies").run(workers=0)
-    status, _, notes = settlement(*Page(out / "report.html").command[1:], "--out", str(out), "--dry-run")
+    results = arena("idle", scenario=["village", "winter"], seeds=1, seatings="copies").run(workers=0)
+    status, _, notes = settlement(*shlex.split(command_of(results, LLMSettings()))[1:], "--out", str(out), "--dry-run")
     assert status == 0 and "Episodes to play: 0, and 6 already saved" in notes
 
 

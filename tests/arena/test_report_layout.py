@@ -22,7 +22,7 @@ pytestmark = pytest.mark.slow
 SMALL, LARGE = (f"llm:meta-llama/Llama-3.1-{size}B-Instruct-Turbo-2024-07-23" for size in (70, 405))
 # The two runs of `ippo` are far apart, so its interval is many times the scale.
 SCORES = {"planner": 1, SMALL: 0.97, LARGE: 0.68, "a": 0.6, "b": 0.5, "c": 0.45, "i0": 0.9, "i1": -0.1, "random": 0}
-SCENARIOS = ("village", "winter", "barter", "frontier", "long_drought", "crowded_commons", "strangers", "market_day")
+SCENARIOS = ("village", "thaw", "haggling", "outpost", "long_drought", "crowded_commons", "strangers", "market_day")
 A4, PHONE = 703, 390  # pixels, within the margins
 CUT = "tables => tables.filter(each => each.offsetWidth && each.scrollWidth > each.clientWidth).length"
 

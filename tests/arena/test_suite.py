@@ -10,6 +10,8 @@ import pytest
 from settlement_baselines import IdleAgent, PlannerAgent, RandomAgent
 from settlement_baselines.arena import Arena, compare, load_results
 from settlement_baselines.arena.entrants import player_of
+from settlement_baselines.arena.folder import Folder
+from settlement_baselines.arena.report.page import report_page
 from settlement_baselines.arena.suites import ablated, suite_named
 from settlement_baselines.stats import paired_difference
 from settlement_env import load_scenario
@@ -94,7 +96,7 @@ def test_a_model_is_asked_once_a_turn_and_its_result_names_the_suite_the_prompt_
     for trial in results.scenarios.values():
         assert {entry.seats for each in trial.episodes for entry in each.entries.values()} == {(0,)}
         assert trial.standing("own").measures == trial.standing("ppo").measures
-    page = (out / "report.html").read_text()
+    page = report_page(results, Folder(out), {}, {}, [], [], "")
     assert "standard-1" in page and "errands" in page and "1 of its 20 seeds" in page
 
 

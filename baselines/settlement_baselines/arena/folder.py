@@ -22,7 +22,9 @@ SUMMARY_FILE, DIFFERENCES_FILE, EPISODES_FILE = "summary.csv", "differences.csv"
 _REPORT_FILES = (REPORT_FILE, RESULTS_FILE, SUMMARY_FILE, DIFFERENCES_FILE, EPISODES_FILE)
 _KINDS = {PAGES: "page", PAPER: "plot or table"}  # in the ledger, by subfolder
 _ELSEWHERE = "choose another folder"
-_OLDER_RELEASE = f"finish it with the release that began it, or {_ELSEWHERE}"
+_OLDER_RELEASE = (
+    f"its results still open, but to add to them, finish it with the release that began it, or {_ELSEWHERE}"
+)
 _UNTRACKED = "a path in `arguments` that is only written to belongs in `untracked`"
 
 
