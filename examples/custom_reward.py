@@ -7,7 +7,6 @@
 from pettingzoo.utils import BaseParallelWrapper
 
 import settlement_env
-from settlement_env.spaces import OUTCOMES, PILLARS
 
 ILLEGAL_ACTION_COST = 0.01
 
@@ -15,15 +14,16 @@ ILLEGAL_ACTION_COST = 0.01
 class RewardTheWeakestPillar(BaseParallelWrapper):
     def reset(self, seed=None, options=None):
         observations, infos = self.env.reset(seed=seed, options=options)
-        self.weakest = {agent: min(info[pillar] for pillar in PILLARS) for agent, info in infos.items()}
+        self.names = self.unwrapped.scenario.spaces
+        self.weakest = {agent: min(info[pillar] for pillar in self.names.PILLARS) for agent, info in infos.items()}
         return observations, infos
 
     def step(self, actions):
         observations, rewards, terminations, truncations, infos = self.env.step(actions)
         for agent, info in infos.items():
-            weakest = min(info[pillar] for pillar in PILLARS)
-            illegal = OUTCOMES[info["outcome"]] == "illegal"
-            rewards[agent] = weakest - self.weakest[agent] - ILLEGAL_ACTION_COST * illegal
+            weakest = min(info[pillar] for pillar in self.names.PILLARS)
+            illegal = self.names.OUTCOMES[info["outcome"]] == "illegal"
+            rewards[agent] = weakest - self.weakest[agent] - (ILLEGAL_ACTION_COST if illegal else 0)
             self.weakest[agent] = weakest
         return observations, rewards, terminations, truncations, infos
 

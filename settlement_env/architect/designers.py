@@ -117,8 +117,8 @@ class ModelDesigner:
         claims = validated(_Report, {"report": reply.pop("report", None) or []}).report
         if isinstance(task, Adaptation):
             before = task.level_data_json
-            kept = {"seed": before.seed, "format_version": before.format_version}
-            level = read_level(before.to_json() | {"theme": task.new_style} | reply | kept | self._fields)
+            kept = {"seed": before.seed}
+            level = new_level(before.to_json() | {"theme": task.new_style} | reply | kept | self._fields)
             level = _on_the_graph_of(before, level)
         else:
             level = new_level({"theme": task.theme} | reply | {"seed": 0} | self._fields)

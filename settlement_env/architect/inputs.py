@@ -47,12 +47,16 @@ def as_list(given: Any) -> Any:
     return sorted(given, key=str) if isinstance(given, set | frozenset) else given
 
 
+def resembles(name: object, known: Iterable[str]) -> bool:
+    return bool(difflib.get_close_matches(str(name).lower(), known, cutoff=0.8))
+
+
 def strays(given: Iterable[Any], known: Iterable[str], what: str) -> list[str]:
     """The names that mean nothing here. One that is nearly a known name is a slip, and so an error."""
     known = list(known)
     names = [str(name) for name in given if name not in known]
     for name in names:
-        if difflib.get_close_matches(name.lower(), known, cutoff=0.8):
+        if resembles(name, known):
             raise ValueError(unknown(what, name, known))
     return names
 

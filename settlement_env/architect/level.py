@@ -11,7 +11,6 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
-    SerializeAsAny,
     StringConstraints,
     ValidationInfo,
     field_validator,
@@ -25,7 +24,7 @@ from ..scenarios.config import Config
 from ..scenarios.fields import one_of
 from ..spaces import BUILDINGS, RESOURCES
 from .compass import BEARINGS, CENTRE
-from .inputs import as_list, as_value, strays, validated
+from .inputs import as_list, as_value, resembles, strays, validated
 from .styles import ABUNDANCES, CLIMATES, DIFFICULTIES, FOUNDERS, SETTINGS, SIZES
 from .vocabulary import ROOM_WORDS, meanings
 
@@ -36,7 +35,8 @@ MAX_WIDTH = 128
 MAX_DEPOSITS = 500  # of one resource, in one room
 MAX_WORDS = 10_000  # characters in a theme, a brief or a feature
 
-PLACES_VERSION = 2  # the format in which rooms have places
+FORMAT_VERSION = 2
+_SET_ASIDE = "format_1_"  # begins the key of a room of format 1 that format 2 would take for its place
 START, END = "start", "end"
 GROUNDS = tuple(TERRAIN_SYMBOLS.values())
 # For each terrain, how well each resource suits it.
@@ -114,6 +114,7 @@ class Room(Lenient):
     size: Annotated[str | int, _word_or_count("size", SIZES, MAX_WIDTH)] = "medium"
     resources: dict[Resource, Abundance] | None = None
     buildings: Annotated[tuple[Building, ...], BeforeValidator(as_list), Field(max_length=MAX_BUILDINGS)] = ()
+    place: Place | None = None
 
     @field_validator("resources", mode="before")
     @classmethod
@@ -129,28 +130,22 @@ class Room(Lenient):
         return next(iter(meanings(ROOM_WORDS, re.sub(r"[^a-z]", " ", f"{self.type} {self.id.lower()}"))), "plains")
 
 
-class PlacedRoom(Room):
-    """A room of format 2. In format 1, `place` is a foreign key, which may hold anything and moves nothing."""
-
-    place: Place | None = None
-
-
-def _of_its_format(room: Any, earlier: ValidationInfo) -> Any:
-    return PlacedRoom.model_validate(room) if earlier.data.get("format_version") == PLACES_VERSION else room
-
-
-AnyRoom = Annotated[SerializeAsAny[Room], BeforeValidator(_of_its_format)]
+def _migrated(room: object, earlier: ValidationInfo) -> object:
+    """In format 1, `place` and the keys that resemble it were foreign. They are renamed, so that they move nothing."""
+    if earlier.data.get("format_version") != 1 or not isinstance(room, Mapping):
+        return room
+    return {f"{_SET_ASIDE}{key}" if resembles(key, ["place"]) else key: value for key, value in room.items()}
 
 
 class Level(Lenient):
-    format_version: Literal[1, 2] = 1
+    format_version: Literal[1, 2] = 1  # as it was read; only the newest is written
     theme: Words = ""
     setting: Annotated[str, one_of("setting", tuple(SETTINGS))] = "mainland"
     climate: Annotated[str, one_of("climate", tuple(CLIMATES))] = "temperate"
     difficulty: DifficultyName = "medium"
     num_agents: Founders = FOUNDERS
     seed: Seed = 0
-    rooms: Annotated[list[AnyRoom], Field(min_length=1, max_length=MAX_ROOMS)]
+    rooms: Annotated[list[Annotated[Room, BeforeValidator(_migrated)]], Field(min_length=1, max_length=MAX_ROOMS)]
     connections: Annotated[list[Pair], Field(max_length=MAX_CONNECTIONS)] = Field(default_factory=list)
     fords: Annotated[list[Pair], Field(max_length=MAX_CONNECTIONS)] = Field(default_factory=list)
 
@@ -190,7 +185,7 @@ class Level(Lenient):
     @property
     def places(self) -> dict[str, str]:
         """By id, for the rooms that have one."""
-        return {room.id: room.place for room in self.rooms if isinstance(room, PlacedRoom) and room.place}
+        return {room.id: room.place for room in self.rooms if room.place}
 
     def resources_of(self, room: Room) -> dict[str, str | int]:
         """As listed. If they are not, a home has all four, and another room what suits its terrain."""
@@ -206,15 +201,15 @@ class Level(Lenient):
 
     def foreign_keys(self) -> list[Note]:
         kept = "is kept in the level, but the map does not use it"
-        too_new = f'{kept} without "format_version": {PLACES_VERSION}'
+        too_new = f'{kept}; a place is written as "place", with "format_version": {FORMAT_VERSION}'
         return [Note(key, kept) for key in self.model_extra or ()] + [
-            Note(f"{room.id}.{key}", too_new if key.lower() in PlacedRoom.model_fields else kept)
+            Note(f"{room.id}.{key}", too_new if key.startswith(_SET_ASIDE) else kept)
             for room in self.rooms
             for key in room.model_extra or ()
         ]
 
     def to_json(self) -> dict[str, Any]:
-        return self.model_dump(mode="json", exclude_none=True)
+        return self.model_dump(mode="json", exclude_none=True) | {"format_version": FORMAT_VERSION}
 
 
 def read_level(given: Any) -> Level:
@@ -226,6 +221,5 @@ def read_level(given: Any) -> Level:
 
 
 def new_level(plan: Mapping[str, Any]) -> Level:
-    """A designer's level, in the oldest format that holds it."""
-    level = read_level({**plan, "format_version": PLACES_VERSION})
-    return level if level.places else read_level(level.to_json() | {"format_version": 1})
+    """A designer's level."""
+    return read_level({**plan, "format_version": FORMAT_VERSION})

@@ -7,14 +7,14 @@ from string import Template
 from ..spaces import BUILDINGS, RESOURCES
 from .checks import CONSTRAINTS
 from .compass import BEARINGS
-from .level import GROUNDS, MAX_ROOMS, PLACES_VERSION
+from .level import FORMAT_VERSION, GROUNDS, MAX_ROOMS
 from .styles import ABUNDANCES, CLIMATES, FOUNDERS, SETTINGS, SIZES
 from .tasks import Adaptation, Generation, Inspection, Task
 
 Message = dict[str, str]
 
 EXAMPLE = {
-    "format_version": PLACES_VERSION,
+    "format_version": FORMAT_VERSION,
     "theme": "a camp below the northern hills",
     "num_agents": FOUNDERS,
     "setting": "mainland",

@@ -42,7 +42,23 @@ def _count(name: str, value: Any) -> int:
     return int(value)
 
 
-class SettlementVectorEnv(FixedSettings, VectorEnv[Any, Any, Any]):
+class BatchedSpaces:
+    """They hold bounds for every slot, more memory than the worlds, so they are made when asked for."""
+
+    num_envs: int
+    single_observation_space: spaces.Space[Any]
+    single_action_space: spaces.Space[Any]
+
+    @cached_property
+    def observation_space(self) -> spaces.Space[Any]:
+        return batch_space(self.single_observation_space, self.num_envs)
+
+    @cached_property
+    def action_space(self) -> spaces.Space[Any]:
+        return batch_space(self.single_action_space, self.num_envs)
+
+
+class SettlementVectorEnv(FixedSettings, BatchedSpaces, VectorEnv[Any, Any, Any]):
     num_worlds: int = fixed()
     autoreset_mode: AutoresetMode = fixed()
     device: str = fixed()
@@ -106,16 +122,6 @@ class SettlementVectorEnv(FixedSettings, VectorEnv[Any, Any, Any]):
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         self._bind()
-
-    # The batched spaces hold bounds for every slot, more memory than the worlds, so they are made when asked for.
-
-    @cached_property
-    def observation_space(self) -> spaces.Space[Any]:  # type: ignore[override]
-        return batch_space(self.single_observation_space, self.num_envs)
-
-    @cached_property
-    def action_space(self) -> spaces.Space[Any]:  # type: ignore[override]
-        return batch_space(self.single_action_space, self.num_envs)
 
     def reset(self, *, seed: int | Sequence[int] | None = None, options: Any = None) -> tuple[Any, dict[str, Any]]:
         """`seed` is one number for the whole run, or a seed for each world's first episode.

@@ -166,7 +166,7 @@ def test_a_model_is_told_of_places_and_need_not_know_their_format():
     assert '"place": "north"' in model.chats[0][1]["content"] and "in_place" in model.chats[0][1]["content"]
     assert output["level_data"]["format_version"] == 2
     assert "cliffs is in the north" in next(c["evidence"] for c in output["checks"] if c["constraint"] == "in_place")
-    assert output_of(SMALL, model=model)["level_data"]["format_version"] == 1
+    assert output_of(SMALL, model=model)["level_data"]["format_version"] == 2
 
 
 def test_a_model_may_not_move_rooms_while_restyling():

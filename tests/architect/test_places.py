@@ -74,7 +74,8 @@ def test_a_place_may_be_spelt_as_people_do(given, place):
 
 def test_a_place_in_format_1_is_kept_and_its_note_names_the_format_that_uses_it():
     level = read_level({"rooms": [{"id": "a", "place": "north"}]})
-    assert (level.places, level.to_json()["rooms"][0]["place"]) == ({}, "north")
+    assert (level.places, level.to_json()["rooms"][0]["format_1_place"]) == ({}, "north")
+    assert read_level(level.to_json()).to_json() == level.to_json()
     assert '"format_version": 2' in level.foreign_keys()[0].outcome
 
 

@@ -6,6 +6,7 @@ import json
 import pytest
 
 from settlement_env.architect import level_scenario
+from settlement_env.architect.level import read_level
 from tests.architect.briefs import generation, output_of
 from tests.helpers import ROOT
 
@@ -17,7 +18,9 @@ def test_a_released_level_gives_the_map_that_it_gave(case):
     level = case["level"]
     if "brief" in case:
         task = generation(theme=case["brief"], difficulty=level["difficulty"])
-        assert output_of(task, {"seed": level["seed"]})["level_data"] == level
+        assert output_of(task, {"seed": level["seed"]})["level_data"] == level | {"format_version": 2}
+    else:
+        level = read_level(level).to_json()  # as the newest format writes it
     drawing = level_scenario(level).drawing
     things = [
         drawing.map,

@@ -3,15 +3,15 @@
 import copy
 import random
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
-from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike
 
 from settlement_env import Action, Agent, Scenario
+from settlement_env.envs.vector import BatchedSpaces
 from settlement_env.runners.match import Match, check_can_play
 from settlement_env.runners.results import Fault
 
@@ -44,7 +44,7 @@ def _part(batch: Any, slots: np.ndarray) -> Any:
     return {key: _part(each, slots) for key, each in batch.items()} if isinstance(batch, dict) else batch.take(slots, 0)
 
 
-class _Partners(ForwardingWrapper):
+class _Partners(BatchedSpaces, ForwardingWrapper):
     """A world that seats an `Agent` is also played, move for move, in a `Match`, which gives agents their states.
 
     The matches take the other seats' actions as they reach the game, so after any wrapper in between has changed them.
@@ -92,14 +92,6 @@ class _Partners(ForwardingWrapper):
     @property
     def num_envs(self) -> int:  # type: ignore[override]
         return len(self._slots)
-
-    @cached_property
-    def observation_space(self) -> spaces.Space[Any]:  # type: ignore[override]
-        return batch_space(self.single_observation_space, self.num_envs)
-
-    @cached_property
-    def action_space(self) -> spaces.Space[Any]:  # type: ignore[override]
-        return batch_space(self.single_action_space, self.num_envs)
 
     def reset(self, *, seed: Any = None, options: Any = None) -> tuple[Any, Infos]:
         beginning = np.ones(self._worlds, bool)

@@ -11,7 +11,9 @@ from pettingzoo.utils import BaseParallelWrapper, BaseWrapper
 from settlement_env.replay import Recorder
 
 
-def record_replays(env: Any, folder: str | os.PathLike[str], *, players: Sequence[str] | None = None) -> Any:
+def record_replays(
+    env: AECEnv | ParallelEnv, folder: str | os.PathLike[str], *, players: Sequence[str] | None = None
+) -> Any:
     """Wrap an AEC or a parallel env, so that each episode is written to `folder` as `episode-N.replay`.
 
     The wrapper lists its files in `replays`. What is put in its `notes[agent]` is recorded with the next turn.

@@ -1,24 +1,25 @@
 """Putting a function of the observation on any of our environments."""
 
 from collections.abc import Mapping
-from functools import cached_property
 from typing import Any
 
 import gymnasium
 import numpy as np
 from gymnasium import spaces
-from gymnasium.vector.utils import batch_space
 from pettingzoo import AECEnv, ParallelEnv
 from pettingzoo.utils import BaseParallelWrapper, BaseWrapper
 
 from settlement_env.envs.encoders import Transform, unbatched
 from settlement_env.envs.parallel import SettlementParallelEnv
+from settlement_env.envs.vector import BatchedSpaces
 from settlement_env.spaces import VIEW_CHANNELS
 
-from .vector import ForwardingWrapper
+from .vector import ForwardingWrapper, Vector
+
+AnyEnv = AECEnv | ParallelEnv | gymnasium.Env[Any, Any] | Vector
 
 
-def space_of(env: Any) -> Any:
+def space_of(env: AnyEnv) -> spaces.Dict:
     """One agent's observation space, which must be the game's own."""
     if isinstance(env, AECEnv | ParallelEnv):
         space = env.observation_space(env.possible_agents[0])
@@ -28,13 +29,14 @@ def space_of(env: Any) -> Any:
         space = env.observation_space
     else:
         raise ValueError(f"expected a PettingZoo or Gymnasium environment, not {env!r:.80}")
-    view: Any = space.get("observation") if isinstance(space, spaces.Dict) else None
-    if view is None or view.shape[2:] != (len(VIEW_CHANNELS),):
-        raise ValueError("this needs Settlement's own observations; wrap the environment once, before other wrappers")
-    return space
+    if isinstance(space, spaces.Dict):
+        view = space.get("observation")
+        if isinstance(view, spaces.Box) and view.shape[2:] == (len(VIEW_CHANNELS),):
+            return space
+    raise ValueError("this needs Settlement's own observations; wrap the environment once, before other wrappers")
 
 
-def transformed(env: Any, transform: Transform, space: spaces.Space[Any]) -> Any:
+def transformed(env: AnyEnv, transform: Transform, space: spaces.Space[Any]) -> Any:
     if isinstance(env, AECEnv):
         return _AEC(env, transform, space)
     if isinstance(env, ParallelEnv):
@@ -72,14 +74,10 @@ class _Parallel(_PettingZoo, BaseParallelWrapper):
         return dict(zip(observations, _each(self._transform, list(observations.values())), strict=True)), *rest
 
 
-class _Vector(ForwardingWrapper):
-    def __init__(self, env: Any, transform: Transform, space: spaces.Space[Any]) -> None:
+class _Vector(BatchedSpaces, ForwardingWrapper):
+    def __init__(self, env: Vector, transform: Transform, space: spaces.Space[Any]) -> None:
         super().__init__(env)
         self._transform, self.single_observation_space = transform, space
-
-    @cached_property
-    def observation_space(self) -> spaces.Space[Any]:  # type: ignore[override]
-        return batch_space(self.single_observation_space, self.num_envs)
 
     def reset(self, *, seed: Any = None, options: Any = None) -> tuple[Any, dict[str, Any]]:
         observations, infos = self.env.reset(seed=seed, options=options)

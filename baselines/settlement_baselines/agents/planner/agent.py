@@ -16,7 +16,7 @@ from . import company, habits, messages, survival, work
 from .acquaintances import CALLS
 from .labels import SUB_ACTIONS, sub_actions_of
 from .mind import MEET, SEARCH, Errand, Mind
-from .prices import Temper
+from .prices import PlannerSettings
 
 Habit = Callable[[Mind], Action | None]
 Pursuit = Callable[[Mind], Iterator[Errand]]
@@ -54,7 +54,7 @@ class PlannerAgent(Agent):
     In a town it hands over to a `TownPlanner`.
     """
 
-    temper: ClassVar[Temper] = Temper()
+    settings: ClassVar[PlannerSettings] = PlannerSettings()
 
     def __init__(
         self,
@@ -72,7 +72,7 @@ class PlannerAgent(Agent):
         self._habits = [habit for habit in HABITS if habit.__name__ not in without]
         self._pursuits = [pursuit for pursuit in PURSUITS if pursuit.__name__ not in without]
         self._allowed = frozenset((*SUB_ACTIONS, *BEHAVIOURS)) - sub_actions_of(forbid) - set(without)
-        self._temper = replace(self.temper, altruism=0.0) if "goodwill" in without else self.temper
+        self._settings = replace(self.settings, altruism=0.0) if "goodwill" in without else self.settings
         self._mind: Mind | None = None
         self._in_town = None if without or forbid else TownPlanner(seat_id, self.rng)
 
@@ -97,7 +97,7 @@ class PlannerAgent(Agent):
         if self._in_town and is_a_town(state.config):
             return self._in_town.act(state, legal_actions)
         if self._mind is None or state.turn == 0:
-            self._mind = Mind(state, self.rng, self._allowed, self._temper)
+            self._mind = Mind(state, self.rng, self._allowed, self._settings)
         mind = self._mind
         mind.look(state)
         mind.last_action = self._by_habit(mind) or _carry_on(mind) or self._by_weighing(mind)
@@ -144,7 +144,7 @@ def _is_at_hand(mind: Mind, errand: Errand) -> bool:
 def _favoured(mind: Mind, errand: Errand) -> Errand:
     """A walk that it has begun counts for more, or it would dither between two goals."""
     same = mind.errand and errand.goal == mind.errand.goal
-    return errand._replace(worth=errand.worth * mind.temper.persistence) if same else errand
+    return errand._replace(worth=errand.worth * mind.settings.persistence) if same else errand
 
 
 def _carry_on(mind: Mind) -> Action | None:
@@ -156,7 +156,7 @@ def _carry_on(mind: Mind) -> Action | None:
     if any(errand.action is MEET or other.said in CALLS for other in state.agents):
         return None
     searching = errand.action is SEARCH and len(state.landmarks) == mind.landmarks_known
-    if state.turn - mind.weighed_on >= (mind.temper.search_resolve if searching else mind.temper.resolve):
+    if state.turn - mind.weighed_on >= (mind.settings.search_resolve if searching else mind.settings.resolve):
         return None
     route = mind.atlas.route(errand.goal, mind.config.day_length) if last.verb in ("move", "gather") else None
     if route and route.steps:
@@ -173,7 +173,7 @@ def _best_step(mind: Mind, errands: list[Errand]) -> tuple[Action, Errand | None
 
     The errands come best first as if no walk were needed, so each is searched only as far as it could still win.
     """
-    best, chosen, best_rate, step_turns = WAIT, None, 0.0, mind.temper.step_turns
+    best, chosen, best_rate, step_turns = WAIT, None, 0.0, mind.settings.step_turns
     for errand in errands:
         worth, turns, action, goal = errand
         if worth <= best_rate * turns:

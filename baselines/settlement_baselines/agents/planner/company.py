@@ -35,7 +35,7 @@ def within(mind: Mind, reach: int) -> list[NearbyAgent]:
 def _handing_over(mind: Mind, theirs: Goods, resource: int, units: int) -> float:
     """The worth to both of passing units to the other, or of taking them if negative."""
     prices = mind.prices
-    return prices.gain(resource, -units) + mind.temper.altruism * prices.gain_to_another(theirs, resource, units)
+    return prices.gain(resource, -units) + mind.settings.altruism * prices.gain_to_another(theirs, resource, units)
 
 
 def trade_prospect(mind: Mind, other: NearbyAgent) -> float:
@@ -98,7 +98,7 @@ def _proposal(mind: Mind, other: NearbyAgent, theirs: Goods) -> Iterator[Errand]
     units = min(even, theirs[back], mind.prices.room[back], mine[out], config.carry_limit - theirs[out])
     if units >= config.trade_lot:
         worth = _handing_over(mind, theirs, out, units) + _handing_over(mind, theirs, back, -units)
-        worth += (1 + mind.temper.altruism) * regard_for(mind, other, trade=config.trade_regard)
+        worth += (1 + mind.settings.altruism) * regard_for(mind, other, trade=config.trade_regard)
         action = Action("trade", partner=other.seat, give=bundle(out, units), take=bundle(back, units))
         yield Errand(worth, 1 + config.trade_consent, action)
 
@@ -106,7 +106,7 @@ def _proposal(mind: Mind, other: NearbyAgent, theirs: Goods) -> Iterator[Errand]
 def bargain(mind: Mind) -> Iterator[Errand]:
     """Without goodwill, and where no consent is needed, take the swap that suits it best at any discount it has."""
     state, config, prices, mine = mind.state, mind.config, mind.prices, mind.state.inventory
-    if mind.temper.altruism or config.trade_consent or "swap" not in mind.allowed:
+    if mind.settings.altruism or config.trade_consent or "swap" not in mind.allowed:
         return
     # The released planner counts neither a market nor a borrowed skill, and must go on playing as it did.
     price = partial(least_offer, config, trader_level=state.level * (state.profession == "trader"))
@@ -135,7 +135,7 @@ def collaborate(mind: Mind) -> Iterator[Errand]:
         return
     for other in within(mind, config.profession_range):
         if other.profession not in (None, state.profession) and mind.my_turn_with(other):
-            worth = (1 + mind.temper.altruism) * regard_for(mind, other, collaboration=config.collaboration_regard)
+            worth = (1 + mind.settings.altruism) * regard_for(mind, other, collaboration=config.collaboration_regard)
             yield Errand(worth + mind.pace * (state.level + other.level), 1, Action("collaborate", partner=other.seat))
 
 
@@ -150,13 +150,13 @@ def lend_a_hand(mind: Mind) -> Iterator[Errand]:
         building, repaired = known[place][0], min(config.repair_amount, mind.atlas.damage_at(place, config))
         owner, _ = mind.acquaintances.last_seen[building.owner or 0]
         if repaired and (worth := regard_for(mind, owner, repair=config.repair_regard)):
-            worth += mind.temper.altruism * mind.prices.durability(BUILDINGS.index(building.kind), repaired)
+            worth += mind.settings.altruism * mind.prices.durability(BUILDINGS.index(building.kind), repaired)
             yield Errand(worth, 1, Action("maintain", position=place))
 
 
 def visit(mind: Mind) -> Iterator[Errand]:
     """Walk over to someone whom it has not done a favour today, or who had the material that it lacks."""
-    state, config, temper = mind.state, mind.config, mind.temper
+    state, config, settings = mind.state, mind.config, mind.settings
     reach = mind.reach(config.trade_range)
     giving = {"give", "gift"} <= mind.allowed and max(state.inventory) >= config.gift_regard_limit
     others = [(other, 0) for other in state.agents[:_NEIGHBOURS] if not other.inventory]
@@ -164,7 +164,7 @@ def visit(mind: Mind) -> Iterator[Errand]:
         worth = giving * regard_for(mind, other, trade=config.trade_regard, gift=config.gift_regard_limit)
         worth += trade_prospect(mind, other)
         if worth and distance(state.position, other.position) > reach:
-            worth *= temper.visit_share if age else 1
+            worth *= settings.visit_share if age else 1
             yield Errand(worth, 1, MEET, near(other.position, reach))
 
 
@@ -173,7 +173,7 @@ def rejoin(mind: Mind) -> Iterator[Errand]:
     state, config = mind.state, mind.config
     if state.turn - mind.acquaintances.alone_since < config.day_length // 2 or config.num_agents == 1:
         return
-    days = mind.temper.loneliness * mind.turns_left / config.day_length
+    days = mind.settings.loneliness * mind.turns_left / config.day_length
     daily = ({"give", "gift"} <= mind.allowed) * (config.trade_regard + config.gift_regard_limit)
     daily += ("social" in mind.allowed) * (config.message_regard + config.social_regard)
     worth, turns = mind.prices.regard(daily * (1 + days)), 2 * (1 + days)
@@ -182,4 +182,4 @@ def rejoin(mind: Mind) -> Iterator[Errand]:
         nearest = min(places, key=lambda place: distance(state.position, place))
         yield Errand(worth, turns, MEET, near(nearest, max(state.sight - 2, 1)))
     else:
-        yield Errand(worth, turns + mind.temper.search_turns, MEET, frontier("plains", 0, _HOMING))
+        yield Errand(worth, turns + mind.settings.search_turns, MEET, frontier("plains", 0, _HOMING))

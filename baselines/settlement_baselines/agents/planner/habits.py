@@ -42,9 +42,9 @@ def _calling(mind: Mind) -> str | None:
     an explorer until there is something to build with, and some for good.
     """
     callings = ["builder", "farmer", "trader", "explorer"]
-    if not harvests_sustain(mind.config) and mind.bent < mind.temper.farmers:
+    if not harvests_sustain(mind.config) and mind.bent < mind.settings.farmers:
         callings.insert(0, "farmer")
-    elif mind.config.density < mind.temper.sparse and (_is_searching(mind) or mind.bent < mind.temper.explorers):
+    elif mind.config.density < mind.settings.sparse and (_is_searching(mind) or mind.bent < mind.settings.explorers):
         callings.reverse()
     return next((name for name in callings if name in mind.allowed), None)
 

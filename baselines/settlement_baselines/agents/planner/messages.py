@@ -17,33 +17,33 @@ _SHAREABLE = 2  # the fewest units that can be split
 
 def _news_for(mind: Mind, other: NearbyAgent) -> float:
     """The worth of its landmarks to the other, who is ever more likely to have found its own."""
-    state, config, temper = mind.state, mind.config, mind.temper
+    state, config, settings = mind.state, mind.config, mind.settings
     kind, _ = mind.acquaintances.calls.get(other.seat, ("", 0))
-    ignorance = 1.0 if kind == "request_help" else 1 - state.turn / (temper.news_days * config.day_length)
+    ignorance = 1.0 if kind == "request_help" else 1 - state.turn / (settings.news_days * config.day_length)
     if ignorance <= 0:
         return 0.0
     told = mind.acquaintances.told[other.seat]
     places = [state.landmarks[name] for name in RESOURCES if name in state.landmarks and name not in told]
     unseen = sum(distance(other.position, place) > state.sight for place in places)
-    return temper.altruism * temper.news * ignorance * unseen
+    return settings.altruism * settings.news * ignorance * unseen
 
 
 def _lately_called(mind: Mind, other: NearbyAgent) -> bool:
     called = mind.acquaintances.called.get(other.seat)
-    return called is not None and mind.state.turn - called < mind.temper.recall
+    return called is not None and mind.state.turn - called < mind.settings.recall
 
 
 def _plea(mind: Mind, other: NearbyAgent) -> float:
     """The worth of asking for the food or water that it has long gone without, which nobody can see."""
-    state, config, temper = mind.state, mind.config, mind.temper
+    state, config, settings = mind.state, mind.config, mind.settings
     pressing = {
-        FOOD: state.hours_without_food >= config.hunger_hours * temper.hungry_plea,
-        WATER: state.hours_without_water >= config.thirst_hours * temper.thirsty_plea,
+        FOOD: state.hours_without_food >= config.hunger_hours * settings.hungry_plea,
+        WATER: state.hours_without_water >= config.thirst_hours * settings.thirsty_plea,
     }
     worth = 0.0
     for need in (FOOD, WATER):
         if pressing[need] and not state.inventory[need]:
-            chance = other.inventory[need] >= _SHAREABLE if other.inventory else temper.hope
+            chance = other.inventory[need] >= _SHAREABLE if other.inventory else settings.hope
             worth += chance * mind.prices.relief(need, config.trade_lot)
     return worth
 
@@ -59,7 +59,7 @@ def talk(mind: Mind) -> Iterator[Errand]:
         }
         if not _lately_called(mind, other):
             purposes["request_help"] = _plea(mind, other)
-            purposes["propose_trade"] = 0 if other.inventory else mind.temper.hope * trade_prospect(mind, other)
+            purposes["propose_trade"] = 0 if other.inventory else mind.settings.hope * trade_prospect(mind, other)
         greeting = regard_for(mind, other, message=config.message_regard)
         for kind, purpose in purposes.items():
             if kind in mind.allowed and (purpose or (greeting and kind not in CALLS)):
@@ -74,7 +74,7 @@ def _rescue(mind: Mind, other: NearbyAgent) -> Iterator[Errand]:
         for need in range(len(RESOURCES))
     ]
     worth = sum(
-        mind.temper.altruism * prices.rescue(need, units) + prices.gain(need, -units)
+        mind.settings.altruism * prices.rescue(need, units) + prices.gain(need, -units)
         for need, units in enumerate(shares)
         if units
     )
@@ -91,5 +91,5 @@ def answer(mind: Mind) -> Iterator[Errand]:
         if callers.get(other.seat) == "request_help" and "gift" in mind.allowed:
             yield from _rescue(mind, other)
         elif callers.get(other.seat) == "propose_trade" and not other.inventory:
-            worth = (1 + mind.temper.altruism) * trade_prospect(mind, other)
+            worth = (1 + mind.settings.altruism) * trade_prospect(mind, other)
             yield Errand(worth, 1, MEET, near(other.position, mind.reach(mind.config.trade_range)))

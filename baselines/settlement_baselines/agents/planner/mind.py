@@ -10,7 +10,7 @@ from settlement_env.spaces import BUILDINGS, DIRECTIONS, RESOURCES, STATUS_FIELD
 from ..navigation import Atlas, Goal
 from .acquaintances import Acquaintances
 from .estate import Estate
-from .prices import Prices, Temper
+from .prices import PlannerSettings, Prices
 
 _SKILLS = slice(STATUS_FIELDS.index("skill_builder"), STATUS_FIELDS.index("skill_explorer") + 1)
 
@@ -28,9 +28,11 @@ class Errand(NamedTuple):
 
 
 class Mind:
-    def __init__(self, state: AgentState, rng: random.Random, allowed: frozenset[str], temper: Temper) -> None:
+    def __init__(
+        self, state: AgentState, rng: random.Random, allowed: frozenset[str], settings: PlannerSettings
+    ) -> None:
         self.config = state.config
-        self.temper = temper
+        self.settings = settings
         self.allowed = allowed  # the sub-actions and behaviours that it may use
         self.atlas = Atlas(state, rng.randrange(len(DIRECTIONS)))
         self.estate = Estate(state.config, "share" in allowed)
@@ -77,7 +79,7 @@ class Mind:
             self.yields = [state.gather_yield(name) for name in RESOURCES]
             self._costs = {kind: state.building_cost(kind) for kind in BUILDINGS if kind in self.allowed}
         self.estate.look(state)
-        self.prices = Prices(state, self.estate, self._costs, self.allowed, self.temper)
+        self.prices = Prices(state, self.estate, self._costs, self.allowed, self.settings)
 
     @property
     def parched(self) -> bool:

@@ -12,7 +12,7 @@ from .estate import Estate
 
 
 @dataclass(frozen=True)
-class Temper:
+class PlannerSettings:
     """The planner's rules of thumb, found by trial."""
 
     # How many of each pillar's scale it expects to add yet, at the start. Prices are set at those levels.
@@ -78,14 +78,14 @@ class Prices(Appraisal):
         estate: Estate,
         costs: dict[str, Goods],
         allowed: frozenset[str],
-        temper: Temper,
+        settings: PlannerSettings,
     ) -> None:
         super().__init__(state)
         config = self.config
-        self._temper = temper
+        self._settings = settings
         to_come = self.turns_left / config.max_cycles
-        more_wealth = temper.wealth_outlook * config.wealth_scale * to_come
-        more_durability = temper.stability_outlook * config.stability_scale * to_come
+        more_wealth = settings.wealth_outlook * config.wealth_scale * to_come
+        more_durability = settings.stability_outlook * config.stability_scale * to_come
         self.wealth = [
             held + kept + more_wealth for held, kept in zip(state.inventory, estate.final_stock, strict=True)
         ]
@@ -94,16 +94,17 @@ class Prices(Appraisal):
         for need, kind in ((FOOD, "farm"), (WATER, "well")):
             made = len(estate.own[kind]) * config.production_amount / config.production_interval
             self._to_forage[need] = max(1 / config.meal_interval - made, 0) * self.turns_left
-            self.daily_output[need] += temper.output_outlook * config.output_scale * to_come * bool(estate.own[kind])
+            if estate.own[kind]:
+                self.daily_output[need] += settings.output_outlook * config.output_scale * to_come
         # The longer its buildings have failed to feed it, the more it expects to go on foraging.
-        self._larder = temper.larder * min(state.turn / (2 * config.day_length), 1)
+        self._larder = settings.larder * min(state.turn / (2 * config.day_length), 1)
         # Regard that is thrown away is not soon won back, so it is priced at nearly today's level.
         self.esteem += config.harmony_scale * to_come
         self.grudge = self.regard(config.bad_trade_regard)
         # Regard can wait; a farm and a well cannot.
         if not all(estate.own[kind] or kind not in costs for kind in ("farm", "well")):
-            self.esteem += temper.unsettled_outlook * config.harmony_scale * to_come
-        self.esteem += temper.harmony_outlook * config.harmony_scale * to_come
+            self.esteem += settings.unsettled_outlook * config.harmony_scale * to_come
+        self.esteem += settings.harmony_outlook * config.harmony_scale * to_come
 
         wood_price, stone_price = self.holdings(WOOD, 1), self.holdings(STONE, 1)
         self.projects = []
@@ -118,7 +119,7 @@ class Prices(Appraisal):
 
     def _building(self, estate: Estate, kind: str, allowed: frozenset[str]) -> float:
         config = self.config
-        worth = self.durability(BUILDINGS.index(kind), config.max_durability - estate.wear * self._temper.patience)
+        worth = self.durability(BUILDINGS.index(kind), config.max_durability - estate.wear * self._settings.patience)
         if product := estate.products.get(kind):
             need, hourly = product
             stock = min(hourly * self.turns_left, estate.capacities[kind])
@@ -127,10 +128,10 @@ class Prices(Appraisal):
                 worth += self.relief(need, int(stock))
         elif kind == "storage" and "store" in allowed and not estate.at_hand(kind):
             load = min(config.storage_capacity, self.turns_left)
-            share = self._temper.storage_share / (1 + len(estate.own[kind]))
+            share = self._settings.storage_share / (1 + len(estate.own[kind]))
             worth += share * (self.holdings(WOOD, load) + self.holdings(STONE, load))
         elif kind == "house" and "house_rest" in allowed and days_are_tiring(config) and not estate.at_hand(kind):
-            worth += self._temper.shelter * self.turns_left / config.max_cycles
+            worth += self._settings.shelter * self.turns_left / config.max_cycles
         return worth
 
     def gain(self, resource: int, units: int) -> float:
@@ -160,4 +161,4 @@ class Prices(Appraisal):
     def as_material(self, inventory: Goods, material: int, units: int) -> float:
         held, other = inventory[material], inventory[WOOD + STONE - material]
         matched = min(held + units, other) - min(held, other)
-        return self._premium * (self._temper.material_share * units + self._temper.balance_share * 2 * matched)
+        return self._premium * (self._settings.material_share * units + self._settings.balance_share * 2 * matched)

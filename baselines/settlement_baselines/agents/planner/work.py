@@ -44,7 +44,7 @@ def gather(mind: Mind) -> Iterator[Errand]:
         if mind.lost_until.get(goal, 0) <= mind.state.turn and name in mind.state.landmarks:
             yield Errand(worth, turns, GATHER[resource], goal)
         elif "explore" in mind.allowed:
-            searching = max(mind.temper.search_turns - mind.state.sight, 0) + mind.temper.doubt * mind.searched
+            searching = max(mind.settings.search_turns - mind.state.sight, 0) + mind.settings.doubt * mind.searched
             yield Errand(worth, turns + searching, SEARCH, land_for(mind.config, resource))
 
 
@@ -74,7 +74,7 @@ def harvest(mind: Mind) -> Iterator[Errand]:
         sources = (
             estate.own[kind]
             + estate.shared[kind][:_SHARED]
-            + estate.own["storage"] * (state.inventory[need] < _KEPT_MEALS // 2)
+            + (estate.own["storage"] if state.inventory[need] < _KEPT_MEALS // 2 else [])
         )
         if need == WATER and not state.inventory[WATER]:
             sources += [well for well, _ in estate.known.values() if well.kind == kind and well.owner != state.seat]
@@ -108,7 +108,9 @@ def stockpile(mind: Mind) -> Iterator[Errand]:
             max(min(held - keep, config.storage_capacity - stored), 0)
             for held, keep, stored in zip(state.inventory, kept, stock, strict=True)
         )
-        worth = mind.temper.store_share * sum(prices.holdings(each, units) for each, units in enumerate(spare) if units)
+        worth = mind.settings.store_share * sum(
+            prices.holdings(each, units) for each, units in enumerate(spare) if units
+        )
         worth += sum(prices.as_material(state.inventory, each, -spare[each]) for each in (WOOD, STONE))
         if worth > 0:
             yield Errand(worth, 1, Action("store", position=storage.position, give=spare), near(storage.position))
