@@ -5,7 +5,6 @@ from collections.abc import Callable
 from typing import Any
 
 from ..scenarios import Scenario
-from ..scenarios.config import Config
 
 _ADVICE = "make a new environment with the setting as a keyword"
 
@@ -39,7 +38,6 @@ def read_only(read: Callable[[Any], Any]) -> Any:
 
 class FixedSettings:
     scenario: Scenario = fixed()
-    config: Config = fixed()
     _warned_of_options = False
 
     def _warn_of_unknown(self, options: Any, *known: str) -> None:

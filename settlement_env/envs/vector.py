@@ -20,10 +20,11 @@ from ..runtime.percept import observation_of
 from ..runtime.seeds import checked_seed
 from ..runtime.world import LiveWorld
 from ..scenarios import Scenario
+from ..scenarios.config import Config
 from .fitting import ScenarioSources, check_fit, loaded
 from .observations import info_columns, map_space, mask_space, observation_space, state_space
 from .on_cpu import OnCpu
-from .settings import FixedSettings, fixed
+from .settings import FixedSettings, fixed, read_only
 from .showing import checked_render_mode, picture_of
 
 _AUTORESET_MODES = {"next_step": AutoresetMode.NEXT_STEP, "same_step": AutoresetMode.SAME_STEP}
@@ -64,6 +65,7 @@ class SettlementVectorEnv(FixedSettings, BatchedSpaces, VectorEnv[Any, Any, Any]
     device: str = fixed()
     # Given a step's actions, it returns by slot those to play instead, on or off the menu. For `with_partners`.
     overrule: Callable[[Array], Mapping[int, Action]] | None = None
+    _config_of: tuple[Scenario, int, int] | None = None
     _simulation: Any = None  # Gymnasium 1.2 closes an env even if making it failed
 
     def __init__(
@@ -79,18 +81,18 @@ class SettlementVectorEnv(FixedSettings, BatchedSpaces, VectorEnv[Any, Any, Any]
     ) -> None:
         scenarios, self._overrides = loaded(scenario, overrides), overrides
         self.scenario = scenarios[0]
-        self.config = self.scenario.config
+        config = self.scenario.config
         self.num_worlds = _count("num_worlds", num_worlds)
         check_fit(self.scenario, scenarios, self.num_worlds)
-        self.num_envs = self.num_worlds * self.config.num_agents
+        self.num_envs = self.num_worlds * config.num_agents
         self.autoreset_mode = _autoreset_mode(autoreset_mode)
         self.metadata = {"autoreset_mode": self.autoreset_mode, "render_modes": ["rgb_array", "ansi"], "render_fps": 8}
         self.render_mode = checked_render_mode(render_mode, self.metadata["render_modes"])
         self.copy = copy
         menu_size = len(self.scenario.spaces.FLAT_ACTIONS)
         self.single_action_space = spaces.Discrete(menu_size)
-        self.single_observation_space = observation_space(self.config, mask_space(menu_size))
-        self.state_space = state_space(self.config)
+        self.single_observation_space = observation_space(config, mask_space(menu_size))
+        self.state_space = state_space(config)
         self.device = device
         self._simulation = self._place_worlds(scenarios, _count("threads", threads))
         self._started = self._seeded = False
@@ -175,6 +177,16 @@ class SettlementVectorEnv(FixedSettings, BatchedSpaces, VectorEnv[Any, Any, Any]
         self._simulation.close()
         self._simulation.deal(chosen)
         self._bind()
+
+    @read_only
+    def config(self) -> Config:
+        """That of the first of the `scenarios`."""
+        simulation = self._simulation
+        (state,) = simulation.on_host(simulation.batch.states[:1])
+        episode = simulation.scenarios[state.scenario], int(state.seed), int(state.episode)
+        if episode != self._config_of:  # writing drawn recipes into a config takes as long as many steps
+            self._config_of, self._config = episode, simulation.episode_scenario(0).config
+        return self._config
 
     @property
     def scenarios(self) -> list[Scenario]:

@@ -309,3 +309,17 @@ def test_a_pattern_that_some_draw_could_not_finish_is_refused(line, cause):
 def test_there_must_be_recipes_to_draw():
     with pytest.raises(ValueError, match=r"line 1: economy\.drawn: .* the table has none"):
         parse_scenario("economy.drawn = true")
+
+
+def test_a_vector_environments_config_is_that_of_its_first_world():
+    envs = vector_env(2, scenario=WILDS, max_cycles=1)
+    for seed in (1, 2):
+        envs.reset(seed=[seed, 9])
+        assert envs.config == draw_scenario(WILDS, seed, max_cycles=1).config and envs.config is envs.config
+    before = envs.config
+    for _ in range(2):
+        envs.step(np.zeros(envs.num_envs, int))
+    assert before != envs.config == envs.scenarios[0].config
+    envs.set_scenarios(draw_scenario(WILDS, 5))
+    envs.reset()
+    assert envs.config.table.recipes == draw_scenario(WILDS, 5).config.table.recipes
