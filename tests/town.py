@@ -2,7 +2,7 @@
 
 from settlement_env import Action, load_scenario
 from settlement_env.runtime.world import LiveWorld
-from settlement_env.scenarios.table import merged
+from settlement_env.scenarios.spellings import merged
 from tests.helpers import agent, building, deposit, drawn_scenario
 
 _REAL = load_scenario("town").config.economy.model_dump()

@@ -27,6 +27,7 @@ _ARROWS = dict(zip(DIRECTIONS, ("up", "down", "right", "left"), strict=True))
 # By the first word of a menu entry. Where entries share one, digits and then letters choose among them.
 _FIRST_KEYS = {
     "wait": "space",
+    "move": "",  # the arrows
     "gather": "g",
     "build": "b",
     "swap": "x",
@@ -58,19 +59,23 @@ _GOODS_SHOWN = 4  # as pictures
 _FAINT = shade(MUTED, 0.5)
 
 
-def _keys_for(name: str, menu: tuple[str, ...]) -> Keys:
+def _keys_for(name: str, menu: tuple[str, ...], first_keys: Mapping[str, str]) -> Keys:
     first, *rest = name.split("_")
     if first == "move":
         return (_ARROWS[rest[0]],)
     if first == "swap":
-        return _FIRST_KEYS[first], *(str(RESOURCES.index(word) + 1) for word in rest if word in RESOURCES)
+        return first_keys[first], *(str(RESOURCES.index(word) + 1) for word in rest if word in RESOURCES)
     family = [other for other in menu if other.split("_")[0] == first]
-    return (_FIRST_KEYS[first], _CHOOSERS[family.index(name)]) if len(family) > 1 else (_FIRST_KEYS[first],)
+    return (first_keys[first], _CHOOSERS[family.index(name)]) if len(family) > 1 else (first_keys[first],)
 
 
 @cache
 def keys_of(menu: tuple[str, ...]) -> dict[str, Keys]:
-    return {name: _keys_for(name, menu) for name in menu}
+    """A verb with no key of its own gets a spare one."""
+    unlisted = (word for word in dict.fromkeys(name.split("_")[0] for name in menu) if word not in _FIRST_KEYS)
+    spare = (key for key in string.ascii_lowercase + string.digits if key not in _FIRST_KEYS.values())
+    first_keys = _FIRST_KEYS | dict(zip(unlisted, spare, strict=False))
+    return {name: _keys_for(name, menu, first_keys) for name in menu}
 
 
 class HumanAgent(Agent):
@@ -167,7 +172,7 @@ def _surroundings(state: AgentState) -> Iterator[str]:
     yield from (town[feature] for feature in ("age", "call") if feature in town)
     yield "Known: " + ", ".join(f"{name} {place(at)}" for name, at in state.landmarks.items())
     for other in state.agents:
-        facts = [f"regard {other.their_regard} for you", *["ally"] * other.ally]
+        facts = [f"regard {other.their_regard} for you", *(["ally"] if other.ally else [])]
         if other.inventory is not None:
             facts.append(f"has {listed(other.inventory)}")
         if other.offer:
@@ -225,5 +230,5 @@ def _label(names: Sequence[str], choices: Sequence[Action], state: AgentState) -
         entry = state.config.table.buildings[kind]
         if entry.age > state.age:
             return f"build a {kind}: from age {entry.age}"
-        return f"build a {kind}" + f": {listed(state.building_cost(kind))}" * any(entry.cost.values())
+        return f"build a {kind}" + (f": {listed(state.building_cost(kind))}" if any(entry.cost.values()) else "")
     return menu_label(state, choices[0]).partition(" at the market")[0] if choices else " ".join(words[0])

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from settlement_env import Config, env, load_scenario, spaces
+from settlement_env import Config, env, load_scenario
 
 TEMPLATES = Path(__file__).parent
 DOCS = TEMPLATES.parent
@@ -30,7 +30,7 @@ def pages():
     facts = {
         "c": Config(),
         "fields": Config.model_fields,
-        "names": spaces,
+        "names": game.scenario.spaces,
         "observation": game.observation_space("agent_0"),
         "action": game.action_space("agent_0"),
         "town": town,

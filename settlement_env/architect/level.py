@@ -41,8 +41,7 @@ START, END = "start", "end"
 GROUNDS = tuple(TERRAIN_SYMBOLS.values())
 # For each terrain, how well each resource suits it.
 SUITS = {
-    ground: dict(zip(RESOURCES, weights, strict=True))
-    for ground, weights in zip(GROUNDS, Config().resource_weights, strict=True)
+    ground: {name: good.found_on.get(ground, 0) for name, good in Config().table.goods.items()} for ground in GROUNDS
 }
 
 

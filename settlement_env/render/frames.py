@@ -10,7 +10,7 @@ from PIL import Image, ImageColor, ImageDraw, ImageOps
 
 from ..engine.data.kinds import TERRAINS
 from ..runtime.goods import Goods
-from ..scenarios.table import FIRST_BUILDINGS, FIRST_GOODS
+from ..scenarios.spellings import FIRST_BUILDINGS, FIRST_GOODS
 from .camera import SCREEN, aim, fits_whole
 from .ground import mark
 from .painter import Pane, paint

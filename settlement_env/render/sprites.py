@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 
 from PIL import Image
 
-from ..scenarios.table import FIRST_BUILDINGS, FIRST_GOODS
+from ..scenarios.spellings import FIRST_BUILDINGS, FIRST_GOODS
 from .monuments import MONUMENTS, beam, site
 from .palette import (
     GOLD,

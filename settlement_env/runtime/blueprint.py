@@ -24,10 +24,10 @@ def blueprint_of(scenarios: Sequence[Scenario], params: Array) -> Blueprint:
     vocabulary = scenarios[0].config.table.vocabulary
     sheets: list[Array] = []
     firsts: dict[tuple[Any, ...], int] = {}  # scenarios with the same noise share its sheets
-    drawn = []
+    rows = []
     for scenario, row in zip(scenarios, params, strict=True):
         if scenario.drawing:
-            drawn.append(_drawn(scenario, scenario.drawing))
+            rows.append(_hand_made(scenario, scenario.drawing))
             row.placed_count = len(scenario.drawing.buildings)
             continue
         config = scenario.config
@@ -38,13 +38,13 @@ def blueprint_of(scenarios: Sequence[Scenario], params: Array) -> Blueprint:
             sheets.append(noise_sheets(*noise))
         row.first_sheet = firsts[noise]
         kinds = (np.uint32, record_type(AgentRecord, vocabulary), record_type(BuildingRecord, vocabulary))
-        drawn.append([np.zeros(0, kind) for kind in kinds])
-    grids, agents, buildings = ([part[None] for part in parts] for parts in zip(*drawn, strict=True))
+        rows.append([np.zeros(0, kind) for kind in kinds])
+    grids, agents, buildings = ([part[None] for part in parts] for parts in zip(*rows, strict=True))
     no_sheets = [np.zeros((0, 0, 0), np.uint16)]
     return Blueprint(joined(sheets or no_sheets), joined(grids, EDGE), joined(agents), joined(buildings))
 
 
-def _drawn(scenario: Scenario, drawing: Drawing) -> list[Array]:
+def _hand_made(scenario: Scenario, drawing: Drawing) -> list[Array]:
     config, vocabulary = scenario.config, scenario.config.table.vocabulary
     grid = np.full(math.prod(padded_shape(scenario)), EDGE, np.uint32)
     cells = unpadded(scenario, grid)

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any, ClassVar
 
 from ..errors import unknown
-from ..scenarios.table import FIRST_GOODS
+from ..scenarios.spellings import FIRST_GOODS
 
 Goods = tuple[int, ...]  # units of each good, in the order of the table; those left off the end are 0
 GivenGoods = Goods | Mapping[str, int]

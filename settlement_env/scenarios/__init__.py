@@ -1,7 +1,8 @@
-"""Scenarios: a config and, optionally, a drawn map. The built-in ones are the TOML files beside this."""
+"""Scenarios: a config and, optionally, a hand-made map. The built-in ones are the TOML files beside this."""
 
 from .drawing import TERRAIN_SYMBOLS, Drawing, PlacedAgent, PlacedBuilding, PlacedDeposit
 from .files import BUILT_IN, ScenarioSource, load_scenario, parse_scenario, to_toml
+from .obstacles import UnplayableWarning
 from .scenario import Scenario
 
 __all__ = [
@@ -13,6 +14,7 @@ __all__ = [
     "PlacedDeposit",
     "Scenario",
     "ScenarioSource",
+    "UnplayableWarning",
     "load_scenario",
     "parse_scenario",
     "to_toml",

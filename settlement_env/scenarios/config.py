@@ -9,15 +9,15 @@ from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, mod
 from ..engine.data.shapes import MAX_AGENTS, MAX_BUILDINGS, MAX_SIGHT, VIEW_RADIUS
 from ..engine.data.verbs import VERBS
 from ..engine.systems.abilities import PERCENT
-from .economy import Economy
+from .economy import GROUNDS, Economy
 from .fields import MAX_SIZE, ROUNDING, Amount, Fraction, Level, Near, Percent, Positive, Scale, Sight, Strict, Turns
 from .spaces import Spaces
 from .table import Table, in_order, table_of
 from .table_checks import check_table
 
 _BUILDINGS_PER_FOUNDER = 64
-# Dumped only when changed, since stored results and checkpoints know a config of version 1 by its dump.
-_SINCE_VERSION_2 = ("economy", "work_energy", "place_drift", "amount_drift")
+# Dumped only when changed, since stored results and checkpoints know a config by its dump.
+_ADDED_LATER = ("economy", "work_energy", "place_drift", "amount_drift")
 
 RulesVersion = Literal[1, 2]
 RULES_VERSIONS = get_args(RulesVersion)
@@ -71,9 +71,14 @@ class Config(Strict):
     new_deposit_range: Positive = _field(8, "How far from an agent a new deposit may appear.")
     spawn_spacing: int = _field(5, "Least Manhattan distance from a spawn to another or a deposit.", ge=2, le=MAX_SIGHT)
     place_drift: int = _field(
-        0, "If set, each seed turns a drawn map, and moves its agents and deposits up to this far.", ge=0, le=MAX_SIGHT
+        0,
+        "If set, each seed turns a hand-made map, and moves its agents and deposits up to this far.",
+        ge=0,
+        le=MAX_SIGHT,
     )
-    amount_drift: Percent = _field(0, "Percent by which each seed may change a drawn map's deposits and inventories.")
+    amount_drift: Percent = _field(
+        0, "Percent by which each seed may change a hand-made map's deposits and inventories."
+    )
 
     max_energy: Positive = _field(100, "Most energy, and what founders start with.")
     carry_limit: Level = _field(30, "Most of each resource that an agent carries.")
@@ -212,15 +217,10 @@ class Config(Strict):
         """By good: the most units in a purchase or a sale from the flat menu."""
         return {name: good.lot or self.trade_lot for name, good in self.table.goods.items()}
 
-    @property
-    def resource_weights(self) -> tuple[Weights, ...]:
-        """For each terrain from low to high."""
-        return self.water_weights, self.fertile_weights, self.plains_weights, self.forest_weights, self.mountain_weights
-
     @model_serializer(mode="wrap")
     def _without_later_defaults(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
         fields = dump(self)
-        for name in _SINCE_VERSION_2:
+        for name in _ADDED_LATER:
             if getattr(self, name) == Config.model_fields[name].get_default(call_default_factory=True):
                 fields.pop(name, None)
         return fields
@@ -234,6 +234,7 @@ class Config(Strict):
     def _fits_together(self) -> Self:
         top_skill = (PERCENT + (self.max_level - 1) * self.level_bonus) / PERCENT
         top_sight = max(self.day_sight, self.night_sight) + math.floor(self.explorer_sight * top_skill)
+        weights = [getattr(self, f"{ground}_weights") for ground in GROUNDS]
         requirements = {
             "rules_version 1 has no economy; leave rules_version out, or make it 2": (
                 self.rules_version > 1 or not self.economy.model_fields_set
@@ -242,9 +243,9 @@ class Config(Strict):
                 self.dawn_hour < self.dusk_hour <= self.day_length
             ),
             "terrain_percent must add up to 100": sum(self.terrain_percent) == PERCENT,
-            "each terrain's weights must add up to at most 1": max(map(sum, self.resource_weights)) <= 1 + ROUNDING,
+            "each terrain's weights must add up to at most 1": max(map(sum, weights)) <= 1 + ROUNDING,
             "water deposits lie on water and nothing else does, so the other weights must be 0": (
-                not any(self.water_weights[:-1]) and not any(w[-1] for w in self.resource_weights[1:])
+                not any(self.water_weights[:-1]) and not any(w[-1] for w in weights[1:])
             ),
             "deposit_min must be at most deposit_max": self.deposit_min <= self.deposit_max,
             "unskilled_gather_amount must be at most gather_amount": (

@@ -1,4 +1,4 @@
-"""A drawn map, and the things placed on it."""
+"""A hand-made map, and the things placed on it."""
 
 import statistics
 from collections.abc import Iterator
@@ -69,13 +69,13 @@ class Drawing(Strict):
 
     @field_validator("map", mode="before")
     @classmethod
-    def _split_lines(cls, drawn: Any) -> Any:
-        return drawn.strip().splitlines() if isinstance(drawn, str) else drawn
+    def _split_lines(cls, given: Any) -> Any:
+        return given.strip().splitlines() if isinstance(given, str) else given
 
     @field_validator("map")
     @classmethod
-    def _is_a_rectangle_of_terrain(cls, drawn: tuple[str, ...]) -> tuple[str, ...]:
-        rows = tuple(row.strip().lower() for row in drawn)
+    def _is_a_rectangle_of_terrain(cls, given: tuple[str, ...]) -> tuple[str, ...]:
+        rows = tuple(row.strip().lower() for row in given)
         if not any(rows):
             raise ValueError("is empty")
         width = statistics.mode(len(row) for row in rows if row)  # so that the odd row is blamed, even the first

@@ -13,6 +13,7 @@ from .config import Config
 from .drawing import Drawing
 from .layers import drawing_over, settings_over
 from .lines import Flaw, line_of, spans
+from .obstacles import warn_of_obstacles
 from .scenario import Scenario
 
 FORMAT_VERSION = 1
@@ -32,17 +33,22 @@ ScenarioSource = str | os.PathLike[str] | Scenario
 
 def load_scenario(scenario: ScenarioSource = "default", **overrides: Any) -> Scenario:
     """A built-in name, a file or a `Scenario`, with the given config fields overridden."""
-    if not isinstance(scenario, Scenario):
-        scenario = _read(os.fspath(scenario), ())
-    if not overrides:
-        return scenario
-    config = _validated(Config, settings_over(scenario.config, overrides))
-    return Scenario(scenario.name, config, scenario.drawing, scenario.description)
+    base = scenario if isinstance(scenario, Scenario) else _read(os.fspath(scenario), ())
+    loaded = base
+    if overrides:
+        config = _validated(Config, settings_over(base.config, overrides))
+        loaded = Scenario(base.name, config, base.drawing, base.description)
+    if not (isinstance(scenario, Scenario) or os.fspath(scenario).lower() in TRIALS):
+        warn_of_obstacles(loaded)
+    elif overrides:  # a `Scenario` was warned of when it was loaded, and a trial is not meant to be finished
+        warn_of_obstacles(loaded, known=base)
+    return loaded
 
 
 def parse_scenario(text: str, name: str = "custom") -> Scenario:
     """The scenario in the text of a TOML file. An error gives the line and the cause."""
-    return _parse(text, name, ())
+    warn_of_obstacles(scenario := _parse(text, name, ()))
+    return scenario
 
 
 def _parse(text: str, name: str, files: tuple[Path, ...]) -> Scenario:
@@ -78,9 +84,9 @@ def to_toml(scenario: Scenario) -> str:
         return tomlkit.dumps(fields)
     fields["num_agents"] = scenario.config.num_agents
     things = scenario.drawing.model_dump(mode="json", exclude_defaults=True)
-    drawn = "\n".join(['map = """', *things.pop("map"), '"""', ""])
+    rows = "\n".join(['map = """', *things.pop("map"), '"""', ""])
     tables = {"economy": fields.pop("economy")} if "economy" in fields else {}  # a table would swallow the map
-    return "\n".join(filter(None, [tomlkit.dumps(fields), drawn, tomlkit.dumps(tables | things)]))
+    return "\n".join(filter(None, [tomlkit.dumps(fields), rows, tomlkit.dumps(tables | things)]))
 
 
 def _read(source: str, files: tuple[Path, ...]) -> Scenario:
@@ -160,8 +166,8 @@ def _check_keys(fields: dict[str, Any]) -> None:
 
 
 def _scenario(name: str, fields: dict[str, Any], description: str, base: Scenario) -> Scenario:
-    drawn = drawing_over(base.drawing, {key: value for key, value in fields.items() if key in Drawing.model_fields})
-    drawing = _validated(Drawing, drawn) if drawn else None
+    things = drawing_over(base.drawing, {key: value for key, value in fields.items() if key in Drawing.model_fields})
+    drawing = _validated(Drawing, things) if things else None
     changes = {key: value for key, value in fields.items() if key in Config.model_fields}
     if drawing and fields.get("agents"):
         changes.setdefault("num_agents", len(drawing.agents))

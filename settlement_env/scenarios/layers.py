@@ -5,14 +5,14 @@ from typing import Any
 from .config import Config
 from .drawing import Drawing
 from .economy import Economy
-from .table import merged, without_entries_set_by
+from .spellings import merged, without_keys_spelt_by
 
 
 def settings_over(base: Config, changes: dict[str, Any]) -> dict[str, Any]:
     """The fields of a config. An economy is merged key by key, and any other field is replaced."""
     settings = base.model_dump(exclude_unset=True)
     if "economy" in settings:
-        settings["economy"] = without_entries_set_by(changes, settings["economy"])
+        settings["economy"] = without_keys_spelt_by(changes, settings["economy"])
     if economy := changes.get("economy"):
         settings.pop("rules_version", None)
         economy = economy.model_dump() if isinstance(economy, Economy) else economy
@@ -24,8 +24,8 @@ def drawing_over(base: Drawing | None, changes: dict[str, Any]) -> dict[str, Any
     """The fields of a drawing. A new map starts bare. On the same map, deposits and buildings are added."""
     if base is None or "map" in changes:
         return changes
-    drawn = dict(base) | changes
+    fields = dict(base) | changes
     for table in ("deposits", "buildings"):
         if isinstance(changes.get(table), list):
-            drawn[table] = [*changes[table], *getattr(base, table)]  # the new first, so errors count as the file does
-    return drawn
+            fields[table] = [*changes[table], *getattr(base, table)]  # the new first, so errors count as the file does
+    return fields

@@ -1,4 +1,7 @@
-"""Where each value stands in the text of a TOML file, which no TOML reader reports."""
+"""Where each value stands in the text of a TOML file, so that an error can give its line.
+
+tomllib does the parsing. Neither it nor tomlkit records the position of a value that parsed, so this scans for them.
+"""
 
 import re
 import tomllib

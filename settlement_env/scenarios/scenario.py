@@ -14,7 +14,7 @@ from .drawing import TERRAIN_SYMBOLS, Drawing, PlacedAgent, PlacedBuilding, Plac
 from .economy import GROUNDS, LANDS
 from .lines import Flaw
 from .spaces import Spaces
-from .table_checks import check_sources
+from .table_checks import check_sources, goods_in
 
 
 @dataclass(frozen=True)
@@ -34,11 +34,11 @@ class Scenario:
         else:
             self._check_size()
         if self.config.economy.model_fields_set:
-            check_sources(self.config.economy, self.config.table, *self._given())
+            check_sources(self.config.economy, self.config.table, self._found() | self.held, self.standing)
 
     @property
     def spaces(self) -> Spaces:
-        """The names of `settlement_env.spaces`, for this scenario's economy."""
+        """The name of every id, field and flat action, in order."""
         return self.config.spaces
 
     @property
@@ -51,7 +51,7 @@ class Scenario:
 
     @cached_property
     def founders(self) -> tuple[PlacedAgent, ...]:
-        """Where each seat starts on a drawn map: as listed or, if none is, around the centre."""
+        """Where each seat starts on a hand-made map: as listed or, if none is, around the centre."""
         drawing, wanted = self.drawing, self.config.num_agents
         if drawing is None:
             return ()
@@ -61,21 +61,30 @@ class Scenario:
             raise Flaw(message, "num_agents" if "num_agents" in self.config.model_fields_set else "map")
         return founders
 
-    def _given(self) -> tuple[set[str], set[str]]:
-        """The goods that can be had without making them, and the buildings that stand from the start."""
-        table, drawing = self.config.table, self.drawing
+    @cached_property
+    def standing(self) -> set[str]:
+        """The kinds of building that stand from the start."""
+        if self.drawing:
+            return {each.type for each in self.drawing.buildings if not self._is_site(each)}
+        return {name for name, building in self.config.table.buildings.items() if building.at_start}
+
+    @cached_property
+    def held(self) -> set[str]:
+        """The goods that founders, buildings and the till begin with."""
+        table = self.config.table
         start = {name: good.start for name, good in table.goods.items()}
-        till = {table.market.money: table.market.till} if table.market.money and table.vocabulary.priced else {}
-        if not drawing:
-            grounds = [name for name, share in zip(GROUNDS, self.config.terrain_percent, strict=True) if share]
-            found = {name for name, good in table.goods.items() if any(map(good.found_on.get, grounds))}
-            stores, standing = [start], {name for name, building in table.buildings.items() if building.at_start}
-        else:
-            found = set(table.vocabulary.found)  # which deposits a drawn map has is its author's business
-            stores = [start | agent.inventory for agent in self.founders]
-            stores += [each.stock for each in drawing.buildings if each.type not in table.great_works]
-            standing = {each.type for each in drawing.buildings if not self._is_site(each)}
-        return found | {good for store in (till, *stores) for good, amount in store.items() if amount}, standing
+        till = {table.market.money: table.market.till} if table.market.money and table.priced else {}
+        if not self.drawing:
+            return goods_in(till, start)
+        stocks = [each.stock for each in self.drawing.buildings if each.type not in table.great_works]
+        return goods_in(till, *stocks, *(start | agent.inventory for agent in self.founders))
+
+    def _found(self) -> set[str]:
+        table = self.config.table
+        if self.drawing:  # which deposits it has is its author's business
+            return set(table.vocabulary.found)
+        grounds = [name for name, share in zip(GROUNDS, self.config.terrain_percent, strict=True) if share]
+        return {name for name, good in table.goods.items() if any(map(good.found_on.get, grounds))}
 
     def _is_site(self, building: PlacedBuilding) -> bool:
         return building.type in self.config.table.great_works and bool(building.stock)
@@ -112,9 +121,9 @@ class Scenario:
 
     def _check_great_works(self, drawing: Drawing) -> None:
         works = list(self.config.table.great_works)
-        drawn = {index: each for index, each in enumerate(drawing.buildings) if each.type in works}
-        standing, seen = {each.type for each in drawn.values() if not self._is_site(each)}, set()
-        for index, building in drawn.items():
+        placed = {index: each for index, each in enumerate(drawing.buildings) if each.type in works}
+        seen = set()
+        for index, building in placed.items():
             for key in ("owner", "durability"):
                 if getattr(building, key) is not None:
                     raise _flaw("buildings", index, key, f"a great work takes no {key}")
@@ -125,14 +134,14 @@ class Scenario:
                 raise _flaw("buildings", index, "type", f"there is only one {building.type}")
             seen.add(building.type)
             for earlier in works[: works.index(building.type)]:
-                if earlier not in standing:
-                    cause = f"the {earlier} comes first, so it must be drawn too, and without a stock"
+                if earlier not in self.standing:
+                    cause = f"the {earlier} comes first, so it must be on the map too, and without a stock"
                     raise _flaw("buildings", index, "type", cause)
 
     def _check_amounts(self, drawing: Drawing) -> None:
         config = self.config
         if "size" in config.model_fields_set:
-            raise Flaw("size cannot be set for a drawn map, which has the size that it is drawn", "size")
+            raise Flaw("size cannot be set beside a map, which has its own", "size")
         if len(drawing.buildings) > config.building_limit:
             message = f"{len(drawing.buildings)} buildings are listed, but max_buildings is {config.building_limit}"
             raise Flaw(message, "buildings", config.building_limit)

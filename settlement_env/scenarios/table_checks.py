@@ -4,7 +4,7 @@ Only what an `economy` names is judged: rules version 1 allows such things as a 
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 
 from ..engine.data.kinds import PILLARS
 from ..engine.data.shapes import AROUND_COUNT, MAX_BUILDING_KINDS, MAX_GOODS
@@ -13,9 +13,11 @@ from .drawn_checks import drawn_faults
 from .economy import EACH, GROUNDS, Building, Economy, Good
 from .fields import ROUNDING
 from .lines import Flaw
-from .table import FIRST_GOODS, Key, Table
-from .town_checks import town_faults
+from .spellings import FIRST_GOODS, Key
+from .table import Table
+from .town_checks import great_work_faults, town_faults
 
+_LONGEST_MENU = 256  # the environments keep a choice in a byte
 # Observations, prompts and replays use these words beside the names of goods and buildings.
 _RESERVED = {
     *("nothing", "agent", "home", "call", EACH, "number", "kind", "owner", "durability"),
@@ -32,7 +34,11 @@ def check_table(economy: Economy, table: Table, max_level: int) -> None:
     _check_names(economy, table)
     for name in economy.buildings:
         _check_goods_named(name, table)
+    for fault in great_work_faults(economy, table):  # first, since any hint below may be no use to a great work
+        raise _flaw(*fault)
     _check_derived_names(economy, table)
+    if (entries := len(table.vocabulary.menu)) > _LONGEST_MENU:
+        raise _flaw(f"the flat menu would have {entries} entries, and the limit is {_LONGEST_MENU}", "goods")
     for name in economy.goods:
         _check_where_found(name, economy, table)
     for name in table.buildings:
@@ -45,7 +51,7 @@ def check_table(economy: Economy, table: Table, max_level: int) -> None:
         if (crew := table.buildings[name].crew) > AROUND_COUNT:
             cause = f"a crew of {crew} cannot fit on the {AROUND_COUNT} cells around a building"
             raise _flaw(cause, "buildings", name, "great_work" if building.great_work else "recipe", "crew")
-    for fault in town_faults(economy, table, max_level):
+    for fault in town_faults(table, max_level):
         raise _flaw(*fault)
     for fault in drawn_faults(table, max_level) if economy.drawn else ():
         raise _flaw(*fault)
@@ -117,13 +123,13 @@ def _check_production(name: str, building: Building) -> None:
     if sum(map(bool, building.produces.values())) > 1:
         raise _flaw("a building produces one good; a recipe can make several", "buildings", name, "produces")
     if building.produces[building.product] and not building.holds.get(building.product):
-        cause = f"it has nowhere to put that; add holds = {{ {building.product} = 30 }}"
+        cause = f"it has nowhere to put that; give it room, as in holds = {{ {building.product} = 30 }}"
         raise _flaw(cause, "buildings", name, "produces", building.product)
 
 
 def check_sources(economy: Economy, table: Table, given: Collection[str], standing: Collection[str]) -> None:
     """That everything needed can be had, starting from the goods and the buildings that the map gives."""
-    goods = _goods_by_age(table, given, standing, len(table.great_works) + 1)
+    goods = goods_by_age(table.buildings, {*FIRST_GOODS, *given}, standing, len(table.great_works) + 1)
     for name, entry in economy.goods.items():
         if entry.found_on and name not in given and name not in FIRST_GOODS:
             raise _flaw("it would never appear: no terrain of the map has a weight above 0", "goods", name, "found_on")
@@ -132,7 +138,7 @@ def check_sources(economy: Economy, table: Table, given: Collection[str], standi
         for name, building in table.buildings.items()
         for key, amounts in _amounts_of(building)
         if key[-1] in ("cost", "takes", "needs")
-        for good in sorted(_some(amounts) - goods)
+        for good in sorted(goods_in(amounts) - goods)
     ]
     lacking += [(good, ("goods", good, "comfort")) for good in table.comforts if good not in goods]
     made = {*table.vocabulary.made, *(building.product for building in table.buildings.values())}
@@ -143,23 +149,24 @@ def check_sources(economy: Economy, table: Table, given: Collection[str], standi
 
     for name, work in table.great_works.items():
         building = table.buildings[name]
-        in_time = _goods_by_age(table, given, standing, building.age)
+        in_time = goods_by_age(table.buildings, {*FIRST_GOODS, *given}, standing, building.age)
         for key, amounts in ((("cost",), building.cost), (("great_work", "needs"), work.needs)):
-            for good in sorted(_some(amounts) - in_time) if name not in standing else ():
+            for good in sorted(goods_in(amounts) - in_time) if name not in standing else ():
                 cause = f"nothing gives {good} by age {building.age}, which lasts until the {name} stands"
                 raise _flaw(cause, "buildings", name, *key, good)
 
 
-def _goods_by_age(table: Table, given: Collection[str], standing: Collection[str], age: int) -> set[str]:
-    goods = {*FIRST_GOODS, *given}
-    for _ in table.goods:  # each round that changes anything adds a good
-        for name, building in table.buildings.items():
-            if name in standing or (building.age <= age and goods >= _some(building.cost)):
-                goods |= _some(building.produces)
-                if building.recipe and goods >= _some(building.recipe.takes):
-                    goods |= _some(building.recipe.makes)
+def goods_by_age(buildings: Mapping[str, Building], given: set[str], standing: Collection[str], age: int) -> set[str]:
+    """All that can be had from the given goods, with the buildings that stand or can be built by that age."""
+    goods = set(given)
+    for _ in buildings:  # each round that changes anything puts another building to use
+        for name, building in buildings.items():
+            if name in standing or (building.age <= age and goods >= goods_in(building.cost)):
+                goods |= goods_in(building.produces)
+                if building.recipe and goods >= goods_in(building.recipe.takes):
+                    goods |= goods_in(building.recipe.makes)
     return goods
 
 
-def _some(amounts: dict[str, int]) -> set[str]:
-    return {good for good, amount in amounts.items() if amount}
+def goods_in(*bundles: Mapping[str, int]) -> set[str]:
+    return {good for amounts in bundles for good, amount in amounts.items() if amount}

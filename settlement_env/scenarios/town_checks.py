@@ -1,4 +1,4 @@
-"""What cannot work in a table's trades, comforts, great works, market, calls and score."""
+"""What cannot work in a table's dealt professions, comforts, great works, market, calls and score."""
 
 from collections.abc import Iterator
 
@@ -11,10 +11,8 @@ from .table import Table
 Faults = Iterator[tuple[str, ...]]  # each is a cause, and then its key
 
 
-def town_faults(economy: Economy, table: Table, max_level: int) -> Faults:
+def town_faults(table: Table, max_level: int) -> Faults:
     yield from _loads(table, max_level)
-    for name in table.great_works:
-        yield from _great_work(name, economy.buildings[name], table.buildings[name])
     for name, building in table.buildings.items():
         if building.age > (last := len(table.great_works) + 1):
             cause = f"age {building.age} never opens: each great work opens one, so the last is age {last}"
@@ -41,13 +39,18 @@ def _loads(table: Table, max_level: int) -> Faults:
                 yield cause, "buildings", name, "recipe", "makes", made
 
 
+def great_work_faults(economy: Economy, table: Table) -> Faults:
+    for name in table.great_works:
+        yield from _great_work(name, economy.buildings[name], table.buildings[name])
+
+
 def _great_work(name: str, given: Building, whole: Building) -> Faults:
     if not any(whole.holds.values()):
         yield "a great work must need something", "buildings", name, "great_work", "needs"
     uses = {"recipe": whole.recipe, "holds": given.holds, "produces": whole.produces, "rest": whole.rest is not None}
-    for key, used in (uses | {"market": whole.market, "at_start": whole.at_start}).items():
+    for key, used in (uses | {key: getattr(whole, key) for key in ("thrives_on", "market", "at_start")}).items():
         if used:
-            yield f"a great work cannot have `{key}` too", "buildings", name, key
+            yield f"a great work cannot have `{key}` too; leave it out", "buildings", name, key
     if "age" in given.model_fields_set and given.age != whole.age:
         yield f"great works follow each other as written, so this is of age {whole.age}", "buildings", name, "age"
     if "open_to" in given.model_fields_set and given.open_to != whole.open_to:

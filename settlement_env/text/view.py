@@ -8,7 +8,7 @@ from ..engine.data.state import Array
 from ..engine.data.vocabulary import Vocabulary
 from ..runtime.action import Position
 from ..scenarios import TERRAIN_SYMBOLS
-from ..scenarios.table import FIRST_BUILDINGS, FIRST_GOODS
+from ..scenarios.spellings import FIRST_BUILDINGS, FIRST_GOODS
 
 _YOU = "@"
 # No letter of the compass, and no digit, is a symbol.

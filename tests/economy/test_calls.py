@@ -2,9 +2,11 @@
 
 import pytest
 
+from settlement_env import Action, AgentState, parallel_env
 from settlement_env.engine.data.reasons import Reason
+from settlement_env.runtime.world import LiveWorld
 from tests.helpers import agent, do, wait
-from tests.town import CALL, SITE, public, town
+from tests.town import CALL, SITE, public, town, town_scenario
 
 BAKER = agent(5, 5, None, "farmer", food=1, wood=1)
 HALL, BAKERY = public(SITE, "hall", stone=1), public(SITE, "bakery")
@@ -62,3 +64,23 @@ def test_a_request_to_one_agent_from_such_a_place_is_a_call_too_and_only_that_ea
     world = town(BAKER, agent(5, 4), agent(9, 9), HALL)
     do(world, CALL._replace(partner=1))
     assert world.percept(2).call.caller == 0 and world.regard[:, 0].tolist() == [0, 2, 0]
+
+
+@pytest.mark.parametrize("mode", ["dict", "flat"])
+@pytest.mark.parametrize(
+    ("action", "cause"),
+    [
+        (CALL, "there is no site or workshop beside you"),
+        (CALL._replace(partner=1), "that agent is in sight but too far away"),
+        (Action("trade", partner=1, give={"food": 1}), "that agent is in sight but too far away"),
+        (CALL._replace(partner=2), "no such agent is in range and in sight"),
+    ],
+)
+def test_a_missing_listener_is_explained_alike_everywhere(mode, action, cause):
+    scenario = town_scenario(BAKER, agent(9, 5), agent(12, 5), talk_range=3)
+    env = parallel_env(scenario=scenario, action_mode=mode)
+    env.reset(seed=0)
+    with pytest.raises(ValueError, match=cause):
+        env.encode("agent_0", action)
+    assert cause in AgentState.from_env(env, "agent_0").why_illegal(action)
+    assert cause in scenario.spaces.REASONS[do(LiveWorld(scenario, 0), action).reason]

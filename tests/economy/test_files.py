@@ -1,10 +1,14 @@
 """`[economy]` and `extends` in scenario files."""
 
+import re
+
 import pytest
 
 from settlement_env import Config, load_scenario, spaces
 from settlement_env.engine.data.shapes import MAX_BUILDING_KINDS, MAX_GOODS
 from settlement_env.scenarios import parse_scenario, to_toml
+from settlement_env.scenarios.spellings import SPELLINGS
+from tests.helpers import ROOT
 from tests.tables import POTTERY_FILE, on_every_table
 
 POTTERY = POTTERY_FILE.read_text()
@@ -153,7 +157,7 @@ def test_a_bad_extends_says_which_file_and_why(tmp_path):
         (
             'open_to = "anyone"',
             "produces = { pots = 1 }",
-            "line 11: economy.buildings.kiln.produces.pots: .* add holds",
+            "line 11: economy.buildings.kiln.produces.pots: .* as in holds",
         ),
         (
             'open_to = "anyone"',
@@ -198,3 +202,14 @@ def test_what_a_drawn_map_hands_out_counts_as_a_source():
     only_drawn = DRAWN + POTTERY.replace("found_on = { fertile = 0.3 }", "")
     scenario = parse_scenario(only_drawn + "[[agents]]\nposition = [2, 0]\ninventory = { clay = 4 }")
     assert "gather_clay" not in scenario.spaces.FLAT_ACTIONS
+
+
+def test_no_source_reads_a_field_that_the_economy_may_have_overruled():
+    fields = "|".join({name for _, name, _ in SPELLINGS} - {"carry_limit"})  # which is also the default of new goods
+    readers = [
+        path.name
+        for package in ("settlement_env", "wrappers")
+        for path in (ROOT / package).rglob("*.py")
+        if re.search(rf"\b(config|c)\.({fields})\b", path.read_text(encoding="utf-8"))
+    ]
+    assert readers == []

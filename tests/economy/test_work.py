@@ -6,7 +6,7 @@ import pytest
 
 from settlement_env import Action, SettlementGame, goods, text
 from settlement_env.engine.data.reasons import Reason
-from settlement_env.scenarios.table import merged
+from settlement_env.scenarios.spellings import merged
 from tests.helpers import agent, building, deposit, do, drawn, drawn_scenario, wait
 from tests.tables import POTTERY
 

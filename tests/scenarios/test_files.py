@@ -126,7 +126,7 @@ BROKEN = [
     ("max_cycles = 48", "max_cycles 48<<<", "expected '='"),
     ("max_cycles = 48", "max_cycles = 48\nMax_Cycles = 9<<<", "given twice"),
     ("max_cycles = 48", "max_cycles = 48\ndusk_hour = 2<<<", "dawn_hour must be before dusk_hour"),
-    ("max_cycles = 48", "size = 64<<<", "size cannot be set for a drawn map"),
+    ("max_cycles = 48", "size = 64<<<", "size cannot be set beside a map"),
     ("max_cycles = 48", "num_agents = 3<<<", "places for 2 agents, but num_agents is 3"),
     ("max_cycles = 48", f"max_cycles = {MAX_TURNS + 1}<<<", str(MAX_TURNS)),
     ("max_cycles = 48", f"num_agents = {MAX_AGENTS + 1}<<<", str(MAX_AGENTS)),

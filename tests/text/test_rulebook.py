@@ -4,7 +4,7 @@ import pytest
 
 from settlement_env import Config, load_scenario
 from settlement_env.scenarios import BUILT_IN
-from settlement_env.scenarios.table import merged
+from settlement_env.scenarios.spellings import merged
 from settlement_env.text import rulebook
 from settlement_env.text.actions import PARAMETERS, SELECTORS, grammar_of
 from tests.tables import POTTERY

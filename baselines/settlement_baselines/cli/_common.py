@@ -13,7 +13,7 @@ from rich.segment import Segment
 
 from settlement_env import Config
 from settlement_env.errors import naming, unknown
-from settlement_env.scenarios.table import merged
+from settlement_env.scenarios.spellings import merged
 
 ScenarioOption = Annotated[str, typer.Option(help="A built-in scenario's name, or a scenario file.")]
 SetOption = Annotated[
