@@ -11,7 +11,7 @@ from enum import Enum
 from functools import cache, cached_property, partial
 from os import PathLike
 from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, FunctionType, MethodType, ModuleType
 
 from settlement_env import Scenario
 
@@ -105,13 +105,16 @@ def value_digest(player: object) -> str:
     return digest(f"{part}\0".encode(errors="replace") for part in _described(player, {}))
 
 
-def _described(value: object, seen: dict[int, object]) -> Iterator[object]:
+def _described(value: object, seen: dict[int, tuple[int, object]]) -> Iterator[object]:
     if value is None or isinstance(value, str | bytes | int | float | complex | range | Enum | PathLike):
         yield repr(value)
     elif isinstance(value, set | frozenset):  # whose order differs from one process to the next
         yield sorted(map(value_digest, value))
-    elif isinstance(value, tuple) or id(value) not in seen:  # equal tuples are shared by chance
-        seen[id(value)] = value  # which keeps its id from being used again
+    elif id(value) in seen:
+        yield f"the same as {seen[id(value)][0]}"
+    else:
+        if not isinstance(value, tuple):  # equal tuples are shared by chance
+            seen[id(value)] = len(seen), value  # which keeps its id from being used again
         yield type(value).__name__
         for part in _parts_of(value):
             yield from _described(part, seen)
@@ -140,6 +143,8 @@ def _parts_of(value: object) -> Iterable[object]:
             return [value.fget]
         case cached_property():
             return [value.func]
+        case MethodType():
+            return value.__func__, value.__self__
         case partial():
             return value.func, value.args, value.keywords
         case _ if hasattr(value, "__wrapped__"):  # a static, class or cached method
