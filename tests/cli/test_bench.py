@@ -5,7 +5,7 @@ import pytest
 from settlement_baselines.cli import bench
 from settlement_baselines.speed import costs, races, recordings, workloads
 from settlement_baselines.speed.races import RACES, Race, Rival, Standing, run_race
-from settlement_baselines.speed.workloads import Stretch
+from settlement_baselines.speed.workloads import Timing
 from settlement_env import env, parallel_env, vector_env
 from settlement_env.engine.data.kinds import ILLEGAL
 from tests.helpers import agent, drawn_scenario
@@ -26,7 +26,7 @@ def test_only_the_steps_of_living_agents_count():
 
 def test_a_ratio_is_the_median_of_paired_rounds_after_a_warm_up():
     def at_rates(*rates):
-        return lambda: (Stretch(rate, 1) for rate in rates)
+        return lambda: (Timing(rate, 1) for rate in rates)
 
     standing = run_race(Race("ours", at_rates(1, 10, 40, 90), Rival("theirs", at_rates(9, 1, 20, 10)), 1), rounds=3)
     assert (standing.rate, standing.rival_rate, standing.ratio, standing.ratio_range) == (40, 10, 9, (2, 10))
@@ -50,7 +50,7 @@ def test_nothing_is_cut_off_in_80_columns(settlement, monkeypatch):
 
 
 @pytest.mark.parametrize(("record", "scenario"), [(recordings.by_ppo, "village"), (recordings.by_the_planner, "town")])
-def test_a_recording_is_legal_play_that_is_the_same_in_every_stretch(record, scenario):
+def test_a_recording_is_legal_play_that_is_the_same_in_every_round(record, scenario):
     envs = vector_env(4, scenario=scenario, max_cycles=72, copy=False)
     recording = record(2, max_cycles=72).repeated(2)
     _, infos = envs.reset(seed=recording.seeds)

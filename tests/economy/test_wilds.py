@@ -227,7 +227,7 @@ def test_flat_observations_and_ppos_features_hold_the_recipes():
     flat, _ = with_flat_observations(vector_env(1, scenario=WILDS), keep_mask=False).reset(seed=[1])
     raw, features = raw_of(NAMES), features_of(NAMES)
     assert (flat[:, -recipes.shape[1] :] == recipes).all()
-    assert (raw(observations)[:, raw.fact_count - recipes.shape[1] : raw.fact_count] == recipes).all()
+    assert (raw(observations)[:, raw.trunk_count - recipes.shape[1] : raw.trunk_count] == recipes).all()
     rows, at = features(observations), features.layout
     assert (rows[:, at.recipes : at.open_to_me] == recipes).all()
     for row, status in zip(rows, observations["status"], strict=True):

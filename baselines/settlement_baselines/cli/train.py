@@ -2,8 +2,9 @@
 
 import importlib.util
 import shlex
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from pydantic import ValidationError
@@ -13,6 +14,9 @@ from settlement_env import load_scenario
 from settlement_env.errors import in_one_line
 
 from ._common import JsonOption, ScenarioOption, SetOption, console, overrides, print_json, progress
+
+if TYPE_CHECKING:
+    from ..ppo.training import Run
 
 _NEEDS = {"fast": ("torch", "tensorboard"), "sb3": ("torch", "tensorboard", "sb3_contrib")}
 _INTERRUPTED = 130
@@ -39,8 +43,10 @@ def command(
 ) -> None:
     """Train a PPO policy that all agents share."""
     from ..ppo.policy import load_policy
-    from ..ppo.settings import SHAPE, Settings
+    from ..ppo.settings import RENAMED, SHAPE, Settings
 
+    for old, new in RENAMED.items():
+        hyper = [each.replace(f"{old}=", f"{new}=") for each in hyper or ()]
     world = load_scenario(scenario, **overrides(settings))
     flags = {"trainer": trainer.lower(), "steps": steps, "seed": seed, "device": device.lower(), "worlds": worlds}
     flags = {name: value for name, value in flags.items() if value is not None}
@@ -60,12 +66,10 @@ def command(
     from ..ppo.training import Run
 
     words = [("scenario", scenario), *((name, getattr(chosen, name)) for name in flags)]
-    words += [("partners", partners)] * bool(partners)
-    words += [("start-from", start_from)] * bool(start)
+    words += [(name, value) for name, value in (("partners", partners), ("start-from", start_from)) if value]
     words += [(name, each) for name, typed in (("hyper", hyper), ("set", settings)) for each in typed or ()]
-    typed = shlex.join(["settlement", "train", *(word for name, value in words for word in (f"--{name}", str(value)))])
     try:
-        results = _train(Run(out, world, chosen, typed, episodes, start))
+        results = _train(Run(out, world, chosen, _command("train", words), episodes, start))
     except RuntimeError as error:  # torch raises no MemoryError
         if not any(words in str(error) for words in ("can't allocate memory", "out of memory")):
             raise
@@ -73,10 +77,17 @@ def command(
     if json:
         print_json(results)
     else:
-        _print_summary(results, out)
+        # The last player that is named fills the remaining seats.
+        players = [f"ppo:{out}"] * (chosen.learners(world.config) if chosen.partners else 1) + [*chosen.partners]
+        watch = [("scenario", scenario), *(("set", each) for each in settings or ()), ("players", ",".join(players))]
+        _print_summary(results, out, _command("play", watch))
 
 
-def _train(run: Any) -> dict[str, Any]:
+def _command(name: str, options: Sequence[tuple[str, object]]) -> str:
+    return shlex.join(["settlement", name, *(word for key, value in options for word in (f"--{key}", str(value)))])
+
+
+def _train(run: "Run") -> dict[str, Any]:
     try:
         with progress() as bar:
             task = bar.add_task("Starting", total=run.updates)
@@ -91,7 +102,7 @@ def _train(run: Any) -> dict[str, Any]:
         raise typer.Exit(_INTERRUPTED) from None
 
 
-def _print_summary(results: dict[str, Any], out: Path) -> None:
+def _print_summary(results: dict[str, Any], out: Path, watch: str) -> None:
     from ..stats import Estimate
 
     first, last = results["curve"][0], results["curve"][-1]
@@ -103,6 +114,6 @@ def _print_summary(results: dict[str, Any], out: Path) -> None:
         f"{results['steps_per_second']:,.0f} steps a second ({results['steps_per_cpu_second']:,.0f} a CPU second), "
         f"with {results['env_share']:.1%} of the time in the environment.\n"
         f"Learning curve: {out / 'curve.png'}\n"
-        f"Watch it: settlement play --players {shlex.quote(f'ppo:{out}')}",
+        f"Watch it: {watch}",
         soft_wrap=True,
     )

@@ -3,11 +3,11 @@
 import os
 import random
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 
 from settlement_env import Action, Agent, AgentState, Config, Scenario
+from settlement_env.scenarios.spaces import Spaces
 
 from .features import Array, features_of
 from .policy import SHIPPED, Policy, load_policy
@@ -27,7 +27,7 @@ class PPOAgent(Agent):
         self._memory = np.zeros((1, self.policy.memory), np.float32)
         features_of(Config().spaces).compile()  # now, so that it takes none of a turn's time
 
-    def policy_for(self, spaces: Any) -> Policy:
+    def policy_for(self, spaces: Spaces) -> Policy:
         """Makes the shipped policy for those spaces its `policy`, unless it was given weights."""
         fingerprint = features_of(spaces).fingerprint
         if self._plays_the_usual and self.policy.about["spaces"] != fingerprint:
@@ -49,5 +49,5 @@ class PPOAgent(Agent):
         if state.turn == 0:
             self._memory[:] = 0
         batch = {key: array[None] for key, array in observation.items()}
-        (chances,) = self.policy.probabilities(spaces, batch, self._memory)
-        return self.rng.choices(state.legal_actions, chances[observation["action_mask"] == 1].tolist())[0]
+        (probabilities,) = self.policy.probabilities(spaces, batch, self._memory)
+        return self.rng.choices(state.legal_actions, probabilities[observation["action_mask"] == 1].tolist())[0]

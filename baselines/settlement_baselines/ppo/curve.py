@@ -7,8 +7,10 @@ from matplotlib.ticker import EngFormatter
 
 from settlement_env.spaces import PILLARS
 
+Curve = list[dict[str, Any]]  # for each evaluation: its `steps`, and each measure's `mean`, `low` and `high`
 
-def draw_curve(curve: list[dict[str, Any]], title: str, file: BinaryIO) -> None:
+
+def draw_curve(curve: Curve, title: str, file: BinaryIO) -> None:
     figure = Figure(figsize=(9, 3.4), dpi=110, layout="constrained")
     figure.suptitle(f"On unseen seeds, with 95% intervals: {title}", parse_math=False)
     steps = [point["steps"] for point in curve]

@@ -4,17 +4,34 @@ import io
 import pickle
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict, cast
 
 import torch
 
 from settlement_env.output import Output, locked, replacing, take_over
+from settlement_env.scenarios import parse_scenario
 
+from .curve import Curve
 from .policy import WEIGHTS_FILE, is_intact
-from .settings import Settings
+from .settings import Settings, with_current_names
 
-FORMAT_VERSION = 1  # of the checkpoint and of results.json
+FORMAT_VERSION = 2  # of the checkpoint, and of results.json, which is only ever made from it
 _ELSEWHERE = "choose another --out"
+
+Identity = dict[str, object]  # all that a resumed run must share: its settings, `scenario`, `episodes` and `start`
+
+
+class Progress(TypedDict):
+    done: int  # updates
+    seconds: dict[str, float]  # `wall`, `cpu` and `env`, in updates alone
+    curve: Curve
+
+
+class Checkpoint(TypedDict):
+    format_version: int
+    identity: Identity
+    progress: Progress
+    states: list[dict[str, Any]]  # torch's own, of the network and then of each optimizer
 
 
 class RunFolder:
@@ -28,15 +45,13 @@ class RunFolder:
     def locked(self) -> AbstractContextManager[None]:
         return locked(self.path, "`settlement train`")
 
-    def claim(self, identity: dict[str, Any]) -> dict[str, Any] | None:
+    def claim(self, identity: Identity) -> Checkpoint | None:
         """Refuse a folder that holds anything but this run, and return its checkpoint if it has one."""
         checkpoint, outputs = None, (self.weights, self.results, self.curve)
         if self._checkpoint.exists():
             checkpoint = self._read_checkpoint()
-            held = (
-                Settings.model_construct().model_dump() | checkpoint["identity"]
-            )  # it may be older than some settings
-            if changed := [name for name, value in identity.items() if held.get(name) != value]:
+            held = _comparable(checkpoint["identity"])
+            if changed := [name for name, value in _comparable(identity).items() if held.get(name) != value]:
                 raise ValueError(
                     f"{self.path} holds a run with another {' and '.join(changed)}; "
                     f"repeat its command to resume it, or {_ELSEWHERE}"
@@ -48,26 +63,35 @@ class RunFolder:
             output.claim()
         return checkpoint
 
-    def save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+    def save_checkpoint(self, checkpoint: Checkpoint) -> None:
         # By way of memory, since torch reports a full disk as an error of its own.
-        torch.save({"format_version": FORMAT_VERSION} | checkpoint, content := io.BytesIO())
+        torch.save(checkpoint, content := io.BytesIO())
         with replacing(self._checkpoint) as file:
             file.write(content.getvalue())
 
-    def _read_checkpoint(self) -> dict[str, Any]:
+    def _read_checkpoint(self) -> Checkpoint:
         checkpoint = None
         if is_intact(self._checkpoint):  # torch stores checksums, and never reads them
             with suppress(RuntimeError, EOFError, ValueError, pickle.UnpicklingError):
                 checkpoint = torch.load(self._checkpoint, map_location="cpu", weights_only=True)
         if not (isinstance(checkpoint, dict) and {"format_version", "identity"} <= checkpoint.keys()):
-            onward = (
-                f", with --start-from {self.weights.path} to go on from its weights"
-                if self.weights.path.exists()
-                else ""
-            )
+            weights = self.weights.path
+            onward = f", with --start-from {weights} to go on from its weights" if weights.exists() else ""
             raise ValueError(f"{self._checkpoint} is damaged or is not a checkpoint; {_ELSEWHERE}{onward}")
-        if (version := checkpoint["format_version"]) != FORMAT_VERSION:
+        if (version := checkpoint["format_version"]) not in range(1, FORMAT_VERSION + 1):
             raise ValueError(
-                f"{self._checkpoint} has format_version {version!r}, and this Settlement reads {FORMAT_VERSION}"
+                f"{self._checkpoint} has format_version {version!r}, and this Settlement reads up to {FORMAT_VERSION}"
             )
-        return checkpoint
+        return _migrated(cast(Checkpoint, checkpoint))
+
+
+def _migrated(checkpoint: Checkpoint) -> Checkpoint:
+    """A setting that did not exist yet had what is now its default."""
+    identity = Settings().model_dump() | with_current_names(checkpoint["identity"])
+    return {**checkpoint, "format_version": FORMAT_VERSION, "identity": identity}
+
+
+def _comparable(identity: Identity) -> Identity:
+    """One scenario can be spelt in many ways."""
+    scenario = parse_scenario(str(identity["scenario"]))
+    return identity | {"scenario": (scenario.config.model_dump_json(), scenario.drawing)}

@@ -12,8 +12,10 @@ from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
+from stable_baselines3.common.type_aliases import Schedule
 from stable_baselines3.common.utils import ConstantSchedule
 from stable_baselines3.common.vec_env import VecEnvWrapper
+from stable_baselines3.common.vec_env.base_vec_env import VecEnvObs, VecEnvStepReturn
 from torch import Tensor, nn
 
 from settlement_env import Scenario
@@ -21,8 +23,8 @@ from settlement_wrappers.sb3 import SettlementVecEnv
 
 from .features import Features
 from .network import Network
-from .rewards import Lesson
-from .settings import MAX_GRADIENT_NORM, Settings, Stage
+from .rewards import RewardShaping
+from .settings import MAX_GRADIENT_NORM, Annealed, Settings
 
 
 class _Features(BaseFeaturesExtractor):
@@ -54,7 +56,9 @@ class _Body(nn.Module):
 
 
 class _Policy(MaskableActorCriticPolicy):
-    def __init__(self, observation_space: Any, action_space: Any, lr_schedule: Any, network: Network) -> None:
+    def __init__(
+        self, observation_space: spaces.Dict, action_space: spaces.Discrete, lr_schedule: Schedule, network: Network
+    ) -> None:
         super().__init__(
             observation_space,
             action_space,
@@ -68,10 +72,10 @@ class _Policy(MaskableActorCriticPolicy):
         self.optimizer = self.optimizer_class(self.parameters(), **self.optimizer_kwargs)
 
 
-class _Taught(VecEnvWrapper):
-    """Gives the learner its rewards, and times the environment and its adapter."""
+class _Shaped(VecEnvWrapper):
+    """Shapes the rewards, and times the environment and its adapter."""
 
-    lesson: Lesson
+    shaping: RewardShaping[np.ndarray]
     seconds = 0.0
 
     @contextmanager
@@ -80,16 +84,16 @@ class _Taught(VecEnvWrapper):
         yield
         self.seconds += time.perf_counter() - began
 
-    def reset(self) -> Any:
+    def reset(self) -> VecEnvObs:
         with self._timed():
             return self.venv.reset()
 
-    def step_wait(self) -> Any:
+    def step_wait(self) -> VecEnvStepReturn:
         with self._timed():
             observations, rewards, dones, infos = self.venv.step_wait()
-        return observations, self.lesson(rewards, dones), dones, infos
+        return observations, self.shaping(rewards, dones), dones, infos
 
-    def env_method(self, *arguments: Any, **options: Any) -> Any:
+    def env_method(self, *arguments: Any, **options: Any) -> list[object]:
         with self._timed():
             return self.venv.env_method(*arguments, **options)
 
@@ -97,7 +101,7 @@ class _Taught(VecEnvWrapper):
 class MaskableTrainer:
     def __init__(self, network: Network, scenario: Scenario, settings: Settings) -> None:
         self._config = config = scenario.config
-        self._envs = _Taught(SettlementVecEnv(settings.world_count(config), scenario=scenario))
+        self._envs = _Shaped(SettlementVecEnv(settings.world_count(config), scenario=scenario))
         self.model = MaskablePPO(
             _Policy,
             self._envs,
@@ -116,11 +120,11 @@ class MaskableTrainer:
         self.model.set_logger(Logger(None, []))
         self.optimizers = [self.model.policy.optimizer]
 
-    def update(self, stage: Stage) -> dict[str, float]:
+    def update(self, annealed: Annealed) -> dict[str, float]:
         model, envs = self.model, self._envs
-        model.set_random_seed(stage.seed)
-        model.lr_schedule, model.ent_coef = ConstantSchedule(stage.learning_rate), stage.entropy_bonus
-        envs.lesson, envs.seconds = Lesson(self._config, stage.worst_loss), 0.0
+        model.set_random_seed(annealed.seed)
+        model.lr_schedule, model.ent_coef = ConstantSchedule(annealed.learning_rate), annealed.entropy_bonus
+        envs.shaping, envs.seconds = RewardShaping(self._config, annealed.reward_clip), 0.0
         model.learn(model.n_steps * model.n_envs)
         logged = model.logger.name_to_value
         return {

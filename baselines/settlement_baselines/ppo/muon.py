@@ -4,7 +4,6 @@
 """
 
 from collections.abc import Iterable
-from typing import Any
 
 import torch
 from torch import Tensor
@@ -19,7 +18,7 @@ class Muon(torch.optim.Optimizer):
         super().__init__(matrices, {"lr": 0.0})
 
     @torch.no_grad()
-    def step(self, closure: Any = None) -> Any:
+    def step(self, closure: None = None) -> None:  # type: ignore[override]
         (group,) = self.param_groups
         for matrix in group["params"]:
             velocity = self.state[matrix].setdefault("velocity", torch.zeros_like(matrix))

@@ -1,20 +1,23 @@
 """The one network that both trainers train. `policy.py` runs the same in NumPy."""
 
 from itertools import pairwise
-from typing import Any
+from typing import cast
 
 import torch
 from torch import Tensor, nn
 
-from .features import Features
+from .features import Array, Features
 from .features.raw import EMBEDDING, Raw
-from .policy import Policy
+from .policy import About, Policy
 
-_ILLEGAL = -1e8  # finite, so that an entropy holds no 0 times infinity
+_MASKED = -1e8  # finite, so that an entropy holds no 0 times infinity
 
 
 class Network(nn.Module):
-    """Reads the facts. Gives a logit for each action, a value, and a weight for each cue, which adds to the moves.
+    """An actor-critic with a shared trunk, which gives a logit for each action and a value.
+
+    A row of features ends in cues: for each goal, which moves lead toward it. They bypass the trunk. The head gives
+    each cue a weight, and their weighted sum is added to the logits of the moves.
 
     `memory` is the width of a GRU, and `state` the size of the world's state for a centralised critic; 0 is none.
     """
@@ -36,27 +39,31 @@ class Network(nn.Module):
         if state:
             self.critic = nn.Sequential(nn.Linear(width + state, hidden[-1]), nn.ReLU(), nn.Linear(hidden[-1], 1))
 
-    def forward(self, rows: Tensor, memory: Any = None, states: Any = None) -> tuple[Tensor, Tensor, Any]:
+    def forward(
+        self, rows: Tensor, memory: Tensor | None = None, states: Tensor | None = None
+    ) -> tuple[Tensor, Tensor, Tensor | None]:
         """Masked logits, values, and the memory afterwards. With memory, the rows are its agents, turn after turn."""
         features = self.features
-        hidden, rest = rows[:, : features.fact_count], rows[:, features.fact_count :]
+        hidden, rest = rows[:, : features.trunk_count], rows[:, features.trunk_count :]
         if self.embedding is not None:
             cells = (self.ids @ self.embedding).T.index_select(1, rest.long().flatten())
             hidden = torch.cat([hidden, *cells.unflatten(1, rest.shape)], dim=1)
         for layer in self.layers:
             hidden = layer(hidden).relu_()
         if self.memory:
-            recalled, (memory,) = self.memory(hidden.unflatten(0, (-1, len(memory))), memory[None])
-            hidden = torch.cat([hidden, recalled.flatten(0, 1)], dim=1)
+            assert memory is not None
+            outputs, (memory,) = self.memory(hidden.unflatten(0, (-1, len(memory))), memory[None])
+            hidden = torch.cat([hidden, outputs.flatten(0, 1)], dim=1)
         logits, cue_weights, values = self.head(hidden).split(features.head, dim=1)
-        logits = torch.add(logits, 1 - rows[:, : features.menu_size], alpha=_ILLEGAL)
+        logits = torch.add(logits, 1 - rows[:, : features.menu_size], alpha=_MASKED)
         if features.cue_count:
             logits[:, features.moves] += (cue_weights[:, None] @ rest.unflatten(1, (features.cue_count, -1)))[:, 0]
         if self.critic:
+            assert states is not None
             values = values + self.critic(torch.cat([hidden, states], dim=1))
         return logits, values[:, 0], memory
 
-    def to_policy(self, about: dict[str, Any]) -> Policy:
+    def to_policy(self, about: About) -> Policy:
         """Without the centralised critic, which playing does not need."""
         layers = [(_array(layer.weight), _array(layer.bias)) for layer in self._linears()]
         extras = {name: _array(parameter) for name, parameter in self._extras().items()}
@@ -68,8 +75,8 @@ class Network(nn.Module):
         for name, parameter in self._extras().items():
             parameter.data.copy_(torch.as_tensor(policy.extras[name]))
 
-    def _linears(self) -> list[Any]:
-        return [*self.layers, self.head]
+    def _linears(self) -> list[nn.Linear]:
+        return cast(list[nn.Linear], [*self.layers, self.head])
 
     def _extras(self) -> dict[str, Tensor]:
         named = self.memory.named_parameters() if self.memory else ()
@@ -77,5 +84,5 @@ class Network(nn.Module):
         return extras | ({} if self.embedding is None else {"embedding": self.embedding})
 
 
-def _array(parameter: Tensor) -> Any:
+def _array(parameter: Tensor) -> Array:
     return parameter.numpy(force=True).copy()

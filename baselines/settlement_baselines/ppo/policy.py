@@ -13,17 +13,20 @@ import numpy as np
 from settlement_env import Config, Scenario, load_scenario
 from settlement_env.scenarios import BUILT_IN
 from settlement_env.scenarios.config import RULES_VERSIONS
+from settlement_env.scenarios.spaces import Spaces
 
 from .features import Array, Features, features_of
 from .features.raw import EMBEDDING, Raw, raw_of
+from .settings import RENAMED, with_current_names
 
-# They cover the features and the shape of the network too. A file has the second only if it has `extras`.
-FORMAT_VERSIONS = (1, 2)
+FORMAT_VERSION = 3  # it covers the features and the shape of the network too
 _HERE = Path(__file__).parent
 SHIPPED = {path.relative_to(_HERE).with_suffix("").as_posix(): path for path in sorted(_HERE.rglob("*.npz"))}
 WEIGHTS_FILE = "weights.npz"
 MAX_WEIGHTS_MB = 256
-READERS: dict[str, Callable[[Any], Features | Raw]] = {"features": features_of, "raw": raw_of}
+READERS: dict[str, Callable[[Spaces], Features | Raw]] = {"features": features_of, "raw": raw_of}
+
+About = dict[str, Any]  # JSON: the rules version, the features' fingerprint as `spaces`, and how it was trained
 
 _GATES = 3
 _EXTRAS = ("embedding", "memory_bias_hh", "memory_bias_ih", "memory_weight_hh", "memory_weight_ih")
@@ -33,7 +36,7 @@ _RETRAIN = "train new ones with `settlement train`, or install the version of Se
 @dataclass(frozen=True)
 class Policy:
     layers: list[tuple[Array, Array]]  # the weight and bias of each, the head last
-    about: dict[str, Any]  # the rules version, the features' fingerprint as `spaces`, and how it was trained
+    about: About
     extras: dict[str, Array] = field(default_factory=dict)  # the embedding of raw observations, and the memory's GRU
 
     @property
@@ -55,10 +58,10 @@ class Policy:
             *(self.extras[name] for name in sorted(self.extras)),
         ]
 
-    def features_for(self, spaces: Any) -> Features | Raw:
+    def features_for(self, spaces: Spaces) -> Features | Raw:
         return READERS[self.observations](spaces)
 
-    def why_unfit_for(self, spaces: Any) -> str | None:
+    def why_unfit_for(self, spaces: Spaces) -> str | None:
         features = self.features_for(spaces)
         if self.about["spaces"] != features.fingerprint:
             return "were trained for other observations or actions"
@@ -70,7 +73,9 @@ class Policy:
         """What `arrays` must have."""
         *earlier, last = self.hidden
         sizes = zip((features.inputs, *earlier, last + self.memory), (*self.hidden, sum(features.head)), strict=True)
-        shapes: list[Any] = [shape for inputs, outputs in sizes for shape in ((outputs, inputs), (outputs,))]
+        shapes: list[tuple[int, ...]] = [
+            shape for inputs, outputs in sizes for shape in ((outputs, inputs), (outputs,))
+        ]
         if isinstance(features, Raw):
             shapes.append((features.ids.shape[1], EMBEDDING))
         if gates := _GATES * self.memory:
@@ -80,25 +85,24 @@ class Policy:
     def trained_elsewhere(self, scenario: Scenario) -> str | None:
         """What it was trained on, if that was not this scenario."""
         name, settings = str(self.about.get("scenario", "another")), self.about.get("config")
-        if settings is None and name in BUILT_IN and "--set" not in str(self.about.get("command")):
-            settings = settings_of(load_scenario(name).config)  # the first release kept only the name
         if name != scenario.name or not isinstance(settings, dict):
             return None if name == scenario.name else name
         ours = settings_of(scenario.config)
         changed = [key for key in settings | ours if settings.get(key) != ours.get(key)]
         return f"{name} with another {' and '.join(changed)}" if changed else None
 
-    def probabilities(self, spaces: Any, observations: Mapping[str, Array], memory: Any = None) -> Array:
+    def probabilities(self, spaces: Spaces, observations: Mapping[str, Array], memory: Array | None = None) -> Array:
         """Of each flat action, for a batch of observations. `memory` has a row for each, and is brought up to date."""
         features = self.features_for(spaces)
         rows = features(observations)
-        hidden, rest = rows[:, : features.fact_count], rows[:, features.fact_count :]
+        hidden, rest = rows[:, : features.trunk_count], rows[:, features.trunk_count :]
         if isinstance(features, Raw):
             hidden = np.hstack([hidden, *(features.ids @ self.extras["embedding"]).T[:, rest.astype(int)]])
         for weight, bias in self.layers[:-1]:
             hidden = np.maximum(hidden @ weight.T + bias, 0)
         if self.memory:
-            memory[:] = self._remembered(hidden, memory)
+            assert memory is not None, "a recurrent policy needs its memory"
+            memory[:] = self._gru_step(hidden, memory)
             hidden = np.hstack([hidden, memory])
         weight, bias = self.layers[-1]
         head = hidden @ weight.T + bias
@@ -106,27 +110,26 @@ class Policy:
         if features.cue_count:
             logits[:, features.moves] += (cue_weights @ rest.reshape(len(rows), features.cue_count, -1))[:, 0]
         logits = np.where(observations["action_mask"], logits, -np.inf)
-        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-        return odds / odds.sum(axis=1, keepdims=True)
+        unnormalised = np.exp(logits - logits.max(axis=1, keepdims=True))
+        return unnormalised / unnormalised.sum(axis=1, keepdims=True)
 
-    def _remembered(self, hidden: Array, memory: Array) -> Array:
-        """A step of torch's GRU."""
-        seen, held = (
+    def _gru_step(self, hidden: Array, memory: Array) -> Array:
+        """As torch's GRU takes it."""
+        inputs, recurrent = (
             np.hsplit(source @ self.extras[f"memory_weight_{side}"].T + self.extras[f"memory_bias_{side}"], _GATES)
             for source, side in ((hidden, "ih"), (memory, "hh"))
         )
-        reset, kept = (0.5 + 0.5 * np.tanh((seen[gate] + held[gate]) / 2) for gate in (0, 1))
-        return kept * memory + (1 - kept) * np.tanh(seen[2] + reset * held[2])
+        reset, update = (0.5 + 0.5 * np.tanh((inputs[gate] + recurrent[gate]) / 2) for gate in (0, 1))
+        return update * memory + (1 - update) * np.tanh(inputs[2] + reset * recurrent[2])
 
     def save(self, file: BinaryIO) -> None:
-        version = FORMAT_VERSIONS[bool(self.extras)]
-        arrays: dict[str, Any] = {"about": json.dumps(self.about | {"format_version": version}), **self.extras}
+        arrays: dict[str, Any] = {"about": json.dumps(self.about | {"format_version": FORMAT_VERSION}), **self.extras}
         for index, (weight, bias) in enumerate(self.layers):
             arrays |= {f"weight_{index}": weight, f"bias_{index}": bias}
         np.savez(file, **arrays)
 
 
-def settings_of(config: Config) -> dict[str, Any]:
+def settings_of(config: Config) -> dict[str, object]:
     """As weights record what they were trained on."""
     return config.model_dump(mode="json", exclude_defaults=True)
 
@@ -174,16 +177,33 @@ def _read(path: Path) -> Policy:
         raise zipfile.BadZipFile
     with np.load(path, allow_pickle=False) as arrays:
         about = json.loads(str(arrays["about"]))
-        for key, ours in (("format_version", FORMAT_VERSIONS), ("rules_version", RULES_VERSIONS)):
+        for key, ours in (("format_version", range(1, FORMAT_VERSION + 1)), ("rules_version", RULES_VERSIONS)):
             if about[key] not in ours:
                 raise _Unusable(f"have {key} {about[key]!r}, and this Settlement has {max(ours)}; {_RETRAIN}")
         count = sum(name.startswith("weight_") for name in arrays)
         layers = [(arrays[f"weight_{index}"], arrays[f"bias_{index}"]) for index in range(count)]
         extras = {name: arrays[name].astype(np.float32) for name in _EXTRAS if name in arrays}
-    policy = Policy([(weight.astype(np.float32), bias.astype(np.float32)) for weight, bias in layers], about, extras)
+    layers = [(weight.astype(np.float32), bias.astype(np.float32)) for weight, bias in layers]
+    policy = Policy(layers, _migrated(about), extras)
     # Those of a later version can be judged only beside a scenario.
     if (cause := policy.why_unfit_for(Config().spaces)) and about["rules_version"] == 1:
         raise _Unusable(f"{cause}; {_RETRAIN}")
     if not all(np.isfinite(array).all() for array in policy.arrays):
         raise _Unusable("hold NaN or infinity; train again with a lower learning_rate")
     return policy
+
+
+def _migrated(about: About) -> About:
+    """The arrays of every version are the same, but that version 1 has no `extras`."""
+    if about["format_version"] == FORMAT_VERSION:
+        return about
+    about = about | {"format_version": FORMAT_VERSION}
+    if "config" not in about and about.get("scenario") in BUILT_IN and "--set" not in about.get("command", ""):
+        about["config"] = settings_of(load_scenario(about["scenario"]).config)  # the first release kept only the name
+    if "settings" in about:
+        about["settings"] = with_current_names(about["settings"])
+    for old, new in RENAMED.items() if "command" in about else ():
+        about["command"] = about["command"].replace(f"--hyper {old}=", f"--hyper {new}=")
+    if "started_from" in about:
+        about["started_from"] = _migrated(about["started_from"])
+    return about

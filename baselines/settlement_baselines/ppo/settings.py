@@ -1,6 +1,7 @@
 """PPO's numbers, and how they change over a run. Both trainers read them from here."""
 
 import math
+from collections.abc import Mapping
 from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
@@ -12,23 +13,24 @@ Count = Annotated[int, Field(ge=1)]
 Weight = Annotated[float, Field(ge=0)]
 
 MAX_GRADIENT_NORM = 0.5
-FAST_ONLY = ("novelty", "lone_hands", "observations", "memory", "critic", "partners")
+FAST_ONLY = ("novelty", "crew_curriculum", "observations", "memory", "critic", "partners")
 SHAPE = ("hidden", "observations", "memory")  # what weights fix
 _STEPS_PER_UPDATE = {"cpu": 60_000, "cuda": 1_000_000}  # what the default number of worlds comes to
 _LEAST_UPDATES = 160  # a short run has fewer worlds, so as to have this many
 _MINIBATCHES = 30
-_FIRST_WORST_LOSS = 2.0
+_FIRST_REWARD_CLIP = 2.0
+RENAMED = {"lone_hands": "crew_curriculum"}  # since a release stored or documented them
 
 
-class Stage(NamedTuple):
-    """What one update is to use."""
+class Annealed(NamedTuple):
+    """What changes from one update to the next."""
 
     seed: int
     learning_rate: float
     entropy_bonus: float
-    worst_loss: float  # the most that one turn's reward may take away
+    reward_clip: float  # the most that one turn's reward may take away
     novelty: float
-    lone_hands: float  # the share of the worlds in which every crew is one
+    share_without_crews: float  # of the worlds
 
 
 class Settings(Strict):
@@ -60,8 +62,8 @@ class Settings(Strict):
     novelty: Weight = Field(
         0, description="First bonus, in points, for a rare achievement; it falls to 0. `fast` only."
     )
-    lone_hands: Fraction = Field(
-        0, description="Share of the run over which worlds where every crew is one fall from all to none. `fast` only."
+    crew_curriculum: Fraction = Field(
+        0, description="Share of the run over which worlds that need no crews are phased out. `fast` only."
     )
 
     def learners(self, config: Config) -> int:
@@ -81,14 +83,18 @@ class Settings(Strict):
     def minibatch_size(self, config: Config) -> int:
         return self.minibatch or max(self.steps_per_update(config) // _MINIBATCHES, 2)
 
-    def stage(self, update: int, updates: int, config: Config) -> Stage:
+    def annealed(self, update: int, updates: int, config: Config) -> Annealed:
         # Death takes back all that an agent has gained, and a new policy always dies, so it would learn to gain
         # nothing. So losses are capped at first, and the cap rises until it is the game's own reward.
         progress = update / updates
         grown = min(progress / self.curriculum, 1) if self.curriculum else 1
-        worst_loss = _FIRST_WORST_LOSS * (config.max_prosperity / _FIRST_WORST_LOSS) ** grown
+        reward_clip = _FIRST_REWARD_CLIP * (config.max_prosperity / _FIRST_REWARD_CLIP) ** grown
         seed = (self.seed * 1_000_003 + update) % 2**32
         left = 1 - progress
-        lone_hands = max(1 - progress / self.lone_hands, 0) if self.lone_hands else 0
+        without_crews = max(1 - progress / self.crew_curriculum, 0) if self.crew_curriculum else 0
         rates = self.learning_rate * left, self.entropy_bonus * left
-        return Stage(seed, *rates, worst_loss, self.novelty * left, lone_hands)
+        return Annealed(seed, *rates, reward_clip, self.novelty * left, without_crews)
+
+
+def with_current_names(settings: Mapping[str, object]) -> dict[str, object]:
+    return {RENAMED.get(name, name): value for name, value in settings.items()}

@@ -15,22 +15,22 @@ from settlement_env.memory import memory_limit
 from settlement_env.scenarios import to_toml
 
 from ..stats import estimate
-from .board import Board
-from .curve import draw_curve
+from .curve import Curve, draw_curve
 from .evaluation import evaluate
-from .folder import FORMAT_VERSION, RunFolder
+from .events import EventWriter
+from .folder import FORMAT_VERSION, Identity, Progress, RunFolder
 from .network import Network
-from .policy import READERS, Policy, settings_of
-from .settings import FAST_ONLY, SHAPE, Settings, Stage
+from .policy import READERS, About, Policy, settings_of
+from .settings import FAST_ONLY, SHAPE, Annealed, Settings
 
 _EVALUATIONS = 20  # in a run, besides the one before it
 _BYTES_PER_FEATURE = {"fast": 4, "sb3": 12}  # SB3 keeps, and copies, whole observations
 
 
 class Trainer(Protocol):
-    optimizers: list[Any]
+    optimizers: list[torch.optim.Optimizer]
 
-    def update(self, stage: Stage) -> dict[str, float]: ...
+    def update(self, annealed: Annealed) -> dict[str, float]: ...
 
 
 class Run:
@@ -51,17 +51,18 @@ class Run:
         self.updates = -(-settings.steps // self.steps_per_update)
         features = READERS[settings.observations](scenario.spaces)
         _refuse_the_impossible(settings, self.steps_per_update, features.count)
-        torch.set_flush_denormal(True)  # the tiny chances of ruled-out actions are otherwise slow
-        torch.manual_seed(settings.stage(0, self.updates, config).seed)
+        torch.set_flush_denormal(True)  # the tiny probabilities of masked actions are otherwise slow
+        torch.manual_seed(settings.annealed(0, self.updates, config).seed)
         state = config.num_agents * len(scenario.spaces.STATE_FIELDS) * (settings.critic == "central")
         self.network = Network(features, settings.hidden, settings.memory, state)
-        self.about: dict[str, Any] = {
+        self.about: About = {
             "rules_version": config.rules_version,
             "scenario": scenario.name,
             "config": settings_of(config),
             "command": command,
         }
-        self._identity = settings.model_dump() | {"scenario": to_toml(scenario), "episodes": episodes, "start": None}
+        self._identity: Identity = settings.model_dump()
+        self._identity |= {"scenario": to_toml(scenario), "episodes": episodes, "start": None}
         if start:
             if cause := start.why_unfit_for(scenario.spaces):
                 raise ValueError(f"the weights to start from {cause}")
@@ -76,7 +77,7 @@ class Run:
         self.trainer = _trainer(settings)(self.network, scenario, settings)
         self.done = 0  # updates
         self.seconds = {"wall": 0.0, "cpu": 0.0, "env": 0.0}  # in updates alone
-        self.curve: list[dict[str, Any]] = []
+        self.curve: Curve = []
 
     @property
     def steps(self) -> int:
@@ -87,14 +88,14 @@ class Run:
         with self.folder.locked():
             self._resume()
             # Drops what a killed run logged after its last checkpoint.
-            board = Board(self.folder.path / "tensorboard", self.steps + bool(self.curve))
+            log = EventWriter(self.folder.path / "tensorboard", self.steps + bool(self.curve))
             if not self.curve:
-                self._evaluate(board)
+                self._evaluate(log)
                 self._save()
             while self.done < self.updates:
-                self._update(board)
+                self._update(log)
                 if self.done * _EVALUATIONS % self.updates < _EVALUATIONS:
-                    self._evaluate(board)
+                    self._evaluate(log)
                 self._save()
                 after_update()
         return self.results()
@@ -107,14 +108,14 @@ class Run:
             results["env_share"] = env / wall
         return results
 
-    def _about(self) -> dict[str, Any]:
+    def _about(self) -> About:
         return self.about | {"steps": self.steps, "settings": self.settings.model_dump(mode="json")}
 
-    def _update(self, board: Board) -> None:
-        stage = self.settings.stage(self.done, self.updates, self.scenario.config)
-        torch.manual_seed(stage.seed)
+    def _update(self, log: EventWriter) -> None:
+        annealed = self.settings.annealed(self.done, self.updates, self.scenario.config)
+        torch.manual_seed(annealed.seed)
         wall, cpu = time.perf_counter(), time.process_time()
-        measures = self.trainer.update(stage)
+        measures = self.trainer.update(annealed)
         if not all(parameter.isfinite().all() for parameter in self.network.parameters()):
             raise ValueError("training diverged; begin again in a new folder with a lower learning_rate")
         self.seconds["wall"] += time.perf_counter() - wall
@@ -122,14 +123,14 @@ class Run:
         self.seconds["env"] += measures.pop("env_seconds")
         self.done += 1
         for name, value in measures.items():
-            board.add_scalar(f"train/{name}", value, self.steps)
+            log.add_scalar(f"train/{name}", value, self.steps)
 
-    def _evaluate(self, board: Board) -> None:
+    def _evaluate(self, log: EventWriter) -> None:
         scores = evaluate(self.network.to_policy({}), self.scenario, self.episodes, partners=self.settings.partners)
         estimates = {name: estimate(values) for name, values in scores.items()}
         self.curve.append({"steps": self.steps} | {name: each._asdict() for name, each in estimates.items()})
         for name, each in estimates.items():
-            board.add_scalar(f"unseen/{name}", each.mean, self.steps)
+            log.add_scalar(f"unseen/{name}", each.mean, self.steps)
 
     def _publish(self) -> None:
         self.network.to_policy(self._about()).save(weights := io.BytesIO())
@@ -139,9 +140,11 @@ class Run:
         self.folder.curve.write(curve.getvalue())
 
     def _save(self) -> None:
-        progress = {"done": self.done, "seconds": self.seconds, "curve": self.curve}
+        progress = Progress(done=self.done, seconds=self.seconds, curve=self.curve)
         states = [part.state_dict() for part in (self.network, *self.trainer.optimizers)]
-        self.folder.save_checkpoint({"identity": self._identity, "progress": progress, "states": states})
+        self.folder.save_checkpoint(
+            {"format_version": FORMAT_VERSION, "identity": self._identity, "progress": progress, "states": states}
+        )
         if self.curve[-1]["steps"] == self.steps:
             self._publish()
 
@@ -149,7 +152,8 @@ class Run:
         checkpoint = self.folder.claim(self._identity)
         if checkpoint is None:
             return
-        self.done, self.seconds, self.curve = (checkpoint["progress"][name] for name in ("done", "seconds", "curve"))
+        progress = checkpoint["progress"]
+        self.done, self.seconds, self.curve = progress["done"], progress["seconds"], progress["curve"]
         for part, state in zip((self.network, *self.trainer.optimizers), checkpoint["states"], strict=True):
             part.load_state_dict(state)
         if self.done == self.updates:

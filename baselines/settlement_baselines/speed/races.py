@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from settlement_env import env, parallel_env, vector_env
+from settlement_env.envs.vector import SettlementVectorEnv
 from settlement_wrappers.one_hot import with_flat_observations
 
 from ..ppo.evaluation import sampler
@@ -52,7 +53,7 @@ def _battle(form: str) -> Any:
     return getattr(importlib.import_module("magent2.environments.battle_v4"), form)(map_size=45)
 
 
-def _villages(workload: Callable[[Any], Workload] = workloads.vector) -> Workload:
+def _villages(workload: Callable[[SettlementVectorEnv], Workload] = workloads.vector) -> Workload:
     return workload(vector_env(_WORLDS, scenario="village", copy=False))
 
 
@@ -149,7 +150,7 @@ RACES = {
 }
 
 
-def _gpu_villages(workload: Callable[[Any], Workload] = workloads.vector) -> Workload:
+def _gpu_villages(workload: Callable[[SettlementVectorEnv], Workload] = workloads.vector) -> Workload:
     return workload(vector_env(32_768, scenario="village", copy=False, device="cuda"))
 
 

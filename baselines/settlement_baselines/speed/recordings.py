@@ -9,6 +9,7 @@ from settlement_env import Agent, AgentState, parallel_env, vector_env
 
 from ..agents import PlannerAgent
 from ..ppo.evaluation import sampler
+from ..ppo.features import Array
 from ..ppo.policy import SHIPPED, load_policy
 
 
@@ -16,7 +17,7 @@ class Recording(NamedTuple):
     """An episode in each of some worlds."""
 
     seeds: list[int]
-    actions: Any  # [turn, slot]
+    actions: Array  # [turn, slot]
 
     def repeated(self, times: int) -> "Recording":
         return Recording(self.seeds * times, np.tile(self.actions, times))

@@ -1,4 +1,4 @@
-"""Workloads. Each is an endless generator that plays a stretch, and yields what it took.
+"""Workloads. Each is an endless generator that plays a round, and yields what it took.
 
 All but `recorded`, `side_by_side` and `beside_partners` play random legal actions.
 """
@@ -9,19 +9,23 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from time import perf_counter
+from types import ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from settlement_env.envs.base import BaseEnv
+from settlement_env.envs.vector import SettlementVectorEnv
 from settlement_wrappers import with_partners
 
+from ..ppo.evaluation import Sampler
+from ..ppo.features import Array
 from .recordings import Recording
 
-_STRETCH = 240  # turns: a whole `village` episode, so that every stretch pays for its resets
+_TIMED_TURNS = 240  # a whole `village` episode, so that every round pays for its resets
 
 
-class Stretch(NamedTuple):
+class Timing(NamedTuple):
     agent_steps: int  # of living agents only
     seconds: float
 
@@ -30,28 +34,28 @@ class Stretch(NamedTuple):
         return self.agent_steps / self.seconds
 
 
-Workload = Iterator[Stretch]
+Workload = Iterator[Timing]
 
 
-def random_legal(masks: Any, rng: np.random.Generator) -> Any:
+def random_legal(masks: Array, rng: np.random.Generator) -> Array:
     return (rng.random(masks.shape, np.float32) + masks).argmax(axis=-1)
 
 
-def _cuda() -> Any:
+def _cuda() -> ModuleType:
     return importlib.import_module("numba.cuda")
 
 
-def on_host(array: Any) -> Any:
+def on_host(array: Any) -> Array:
     return array if isinstance(array, np.ndarray) else array.copy_to_host()
 
 
-def _finish(envs: Any) -> None:
+def _finish(envs: SettlementVectorEnv) -> None:
     """A GPU's calls return before their work is done."""
     if envs.device == "cuda":
         _cuda().synchronize()
 
 
-def vector(envs: Any, turns: int = _STRETCH) -> Workload:
+def vector(envs: SettlementVectorEnv, turns: int = _TIMED_TURNS) -> Workload:
     rng = np.random.default_rng(0)
     observations, infos = envs.reset(seed=0)
     while True:
@@ -64,17 +68,17 @@ def vector(envs: Any, turns: int = _STRETCH) -> Workload:
             _finish(envs)
             seconds += perf_counter() - start
             steps += int(np.count_nonzero(on_host(infos["outcome"])))  # the dead and restarting worlds have none
-        yield Stretch(steps, seconds)
+        yield Timing(steps, seconds)
 
 
-def steps_alone(envs: Any) -> Workload:
+def steps_alone(envs: SettlementVectorEnv) -> Workload:
     """The turns before anyone can die of thirst, with the reset left out."""
     while True:
         yield next(vector(envs, envs.config.thirst_hours - 1))
 
 
-def recorded(envs: Any, recording: Recording, untimed: int = 0) -> Workload:
-    """Each stretch is its episodes, with their resets unless the first turns are `untimed`."""
+def recorded(envs: SettlementVectorEnv, recording: Recording, untimed: int = 0) -> Workload:
+    """Each round is its episodes, with their resets unless the first turns are `untimed`."""
     while True:
         steps, start = 0, perf_counter()
         envs.reset(seed=recording.seeds)
@@ -82,7 +86,7 @@ def recorded(envs: Any, recording: Recording, untimed: int = 0) -> Workload:
             if untimed and turn == untimed:
                 steps, start = 0, perf_counter()
             steps += int(np.count_nonzero(envs.step(actions)[-1]["outcome"]))
-        yield Stretch(steps, perf_counter() - start)
+        yield Timing(steps, perf_counter() - start)
 
 
 def side_by_side(workloads: list[Workload], threads: int) -> Workload:
@@ -90,11 +94,11 @@ def side_by_side(workloads: list[Workload], threads: int) -> Workload:
     with ThreadPoolExecutor(threads) as pool:
         while True:
             start = perf_counter()
-            steps = sum(stretch.agent_steps for stretch in pool.map(next, workloads))
-            yield Stretch(steps, perf_counter() - start)
+            steps = sum(timing.agent_steps for timing in pool.map(next, workloads))
+            yield Timing(steps, perf_counter() - start)
 
 
-def buffer_copies(envs: Any) -> Workload:
+def buffer_copies(envs: SettlementVectorEnv) -> Workload:
     """Only copying a step's output, which no engine that writes it could beat by much."""
     observations, _ = envs.reset(seed=0)
     if envs.device == "cuda":
@@ -103,14 +107,14 @@ def buffer_copies(envs: Any) -> Workload:
         copies = [partial(np.copyto, np.empty_like(each), each) for each in observations.values()]
     while True:
         start = perf_counter()
-        for copy in copies * _STRETCH:
+        for copy in copies * _TIMED_TURNS:
             copy()
         _finish(envs)
-        yield Stretch(envs.num_envs * _STRETCH, perf_counter() - start)
+        yield Timing(envs.num_envs * _TIMED_TURNS, perf_counter() - start)
 
 
-def beside_partners(envs: Any, policy_for: Callable[[int], Any], *, by_hand: bool) -> Workload:
-    """Seat 0 waits, and a policy, which is inside the timer, plays the others. Each stretch is an episode."""
+def beside_partners(envs: SettlementVectorEnv, policy_for: Callable[[int], Sampler], *, by_hand: bool) -> Workload:
+    """Seat 0 waits, and a policy, which is inside the timer, plays the others. Each round is an episode."""
     seats = envs.config.num_agents
     theirs = np.flatnonzero(np.arange(envs.num_envs) % seats)
     policy = policy_for(len(theirs))
@@ -119,11 +123,11 @@ def beside_partners(envs: Any, policy_for: Callable[[int], Any], *, by_hand: boo
     while True:
         start = perf_counter()
         observations, _ = envs.reset(seed=0)
-        for _ in range(_STRETCH):
+        for _ in range(_TIMED_TURNS):
             if by_hand:
                 actions[theirs] = policy({key: batch[theirs] for key, batch in observations.items()})
             observations, *_ = envs.step(actions)
-        yield Stretch(_STRETCH * len(theirs), perf_counter() - start)
+        yield Timing(_TIMED_TURNS * len(theirs), perf_counter() - start)
 
 
 def _choose(env: Any, agent: str, observation: Any, rng: np.random.Generator) -> Any:
@@ -149,7 +153,7 @@ def parallel(env: Any, turns: int = 100) -> Workload:
                 observations, _ = env.reset(seed=next(seeds))
             seconds += perf_counter() - start
             steps += len(actions)
-        yield Stretch(steps, seconds)
+        yield Timing(steps, seconds)
 
 
 def aec(env: Any, agent_steps: int, *, time_sampling: bool = False) -> Workload:
@@ -168,4 +172,4 @@ def aec(env: Any, agent_steps: int, *, time_sampling: bool = False) -> Workload:
                 choosing += perf_counter() - pause
                 steps += 1
             env.step(action)
-        yield Stretch(steps, perf_counter() - start - (0 if time_sampling else choosing))
+        yield Timing(steps, perf_counter() - start - (0 if time_sampling else choosing))

@@ -3,13 +3,15 @@ import pickle
 import subprocess
 import sys
 import zipfile
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from settlement_baselines import GreedyAgent
 from settlement_baselines.arena.suites import suite_named
 from settlement_baselines.ppo import PPOAgent
-from settlement_baselines.ppo.evaluation import evaluate
+from settlement_baselines.ppo.evaluation import FIRST_UNSEEN_SEED, evaluate
 from settlement_baselines.ppo.policy import SHIPPED, load_policy
 from settlement_env import Config, load_scenario, play
 from tests.helpers import ROOT
@@ -31,6 +33,7 @@ def test_the_shipped_weights_are_small_and_the_docs_give_their_command(name):
     assert SHIPPED[name].stat().st_size < 2_000_000
     assert about["rules_version"] == load_scenario(scenario).config.rules_version
     assert name.startswith(scenario) and about["command"].startswith(f"settlement train --scenario {scenario} ")
+    assert load_policy(name).trained_elsewhere(load_scenario(scenario)) is None
     if suite:
         partners = ",".join(suite_named(suite).trials[trial].partners)
         commands += [about["started_from"]["command"]]
@@ -61,6 +64,21 @@ def test_the_shipped_policy_still_thrives_under_todays_rules():
     assert scores["survival"].mean() > 0.9
 
 
+@pytest.mark.parametrize("name", ["village", "town"])
+def test_the_trainers_evaluation_measures_what_a_match_does(tmp_path, name):
+    policy, scenario = load_policy(name), load_scenario(name, num_agents=3, max_cycles=30)
+    decided = replace(policy, layers=[*policy.layers[:-1], tuple(part * 1e5 for part in policy.layers[-1])])
+    with (tmp_path / "weights.npz").open("wb") as file:
+        decided.save(file)  # it leaves nothing to chance
+    scores = evaluate(decided, scenario, 1, partners=["greedy"])
+    agents = [PPOAgent(0, weights=tmp_path), PPOAgent(1, weights=tmp_path), GreedyAgent(2)]
+    own = play(agents, seed=FIRST_UNSEEN_SEED, scenario=scenario).agents[:2]
+    measures = [{"prosperity": each.prosperity, **each.pillars, "survival": each.alive} for each in own]
+    assert {key: values.item() for key, values in scores.items()} == pytest.approx(
+        {key: np.mean([each[key] for each in measures]) for key in measures[0]}, abs=1e-4
+    )
+
+
 def test_it_needs_no_torch():
     code = "import sys; from settlement_baselines.ppo import PPOAgent; PPOAgent(0); sys.exit('torch' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
@@ -75,7 +93,7 @@ def test_a_runs_folder_stands_for_its_weights(tmp_path):
     ("change", "cause"),
     [
         ({"about": {"rules_version": 3}}, "rules_version 3.*settlement train"),
-        ({"about": {"format_version": 3}}, "format_version 3.*settlement train"),
+        ({"about": {"format_version": 4}}, "format_version 4.*settlement train"),
         ({"about": {"spaces": "other"}}, "other observations or actions.*settlement train"),
         ({"weight_0": np.zeros((3, 3))}, "another shape"),
         ({"bias_0": load_policy(VILLAGE).layers[0][1] * np.nan}, "NaN"),

@@ -20,7 +20,7 @@ GOALS = ("fertile_land", *THINGS[1:], "home", "far_from_home")
 
 
 def cues_of(features, rows):
-    return rows[:, features.fact_count :].reshape(len(rows), features.cue_count, len(DIRECTIONS))
+    return rows[:, features.trunk_count :].reshape(len(rows), features.cue_count, len(DIRECTIONS))
 
 
 def ways_to(goal, world):

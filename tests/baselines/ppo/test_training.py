@@ -17,6 +17,7 @@ from settlement_baselines.ppo.policy import SHIPPED, load_policy
 from settlement_baselines.ppo.settings import Settings
 from settlement_env.envs.vector import SettlementVectorEnv
 from settlement_env.scenarios.config import Config
+from tests.arena.entrants import Raises, named
 from tests.helpers import ROOT, agent, drawn_scenario
 
 VILLAGE = SHIPPED["village"]
@@ -55,10 +56,10 @@ def layers(folder):
 
 def test_the_cap_on_losses_lifts_until_the_reward_is_the_games_own():
     config = settlement_env.Config()
-    caps = [Settings(curriculum=0.5).stage(update, 10, config).worst_loss for update in range(10)]
+    caps = [Settings(curriculum=0.5).annealed(update, 10, config).reward_clip for update in range(10)]
     assert caps == sorted(caps)
     assert caps[0] < config.base_prosperity
-    assert caps[5] == pytest.approx(config.max_prosperity) == Settings(curriculum=0).stage(0, 10, config).worst_loss
+    assert caps[5] == pytest.approx(config.max_prosperity) == Settings(curriculum=0).annealed(0, 10, config).reward_clip
 
 
 @pytest.mark.slow
@@ -76,13 +77,13 @@ def test_among_partners_it_learns_to_deal_with_them_and_counts_only_its_own_step
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("scenario", "crews"), [("town", [1, 1, 2, 2]), ("village", [])])
-def test_lone_hands_gives_way_to_the_real_game(train, training, monkeypatch, scenario, crews):
+def test_crew_curriculum_gives_way_to_the_real_game(train, training, monkeypatch, scenario, crews):
     dealt, set_scenarios = [], SettlementVectorEnv.set_scenarios
     monkeypatch.setattr(
         SettlementVectorEnv, "set_scenarios", lambda envs, each: (dealt.append(each), set_scenarios(envs, each))
     )
     words = f"--scenario {scenario} --set max_cycles=24 --worlds 4 --episodes 2 --steps {4 * 4 * 8 * 24}".split()
-    assert train(*words, "--trainer", "fast", "--hyper", "lone_hands=0.5")[0] == 0
+    assert train(*words, "--trainer", "fast", "--hyper", "crew_curriculum=0.5")[0] == 0
     bakeries = [[each.config.table.recipes.get("bakery") for each in worlds] for worlds in dealt]
     assert [recipe.crew for recipe in bakeries[1] if recipe] == crews
     assert all(each == settlement_env.load_scenario(scenario, max_cycles=24) for each in dealt[2] + dealt[3])
@@ -149,6 +150,7 @@ def test_after_ctrl_c_in_mid_write_the_same_command_ends_with_the_same_weights(t
         status, _, error = train(*words, "--out", "cut")
     assert (status, "The same command resumes" in error) == (130, True)
     assert "another seed" in train(*words, "--out", "cut", "--seed", 1)[2]
+    assert "another scenario" in train(*words, "--out", "cut", "--set", "gather_amount=7")[2]
     assert train(*words, "--out", "cut")[0] == 0
     np.testing.assert_equal(layers("cut"), layers("whole"))
 
@@ -167,6 +169,56 @@ def test_a_killed_run_resumes(train, training, tmp_path):
     assert 0 < training.torch.load("runs/ppo/checkpoint.pt")["progress"]["done"] < 12
     assert train(*words)[0] == 0
     assert load_policy("runs/ppo").about["steps"] == 12 * PER_UPDATE
+
+
+@pytest.mark.slow
+def test_a_released_run_resumes_by_its_own_command_and_ends_with_the_weights_that_it_would_have(train, training):
+    sample = ROOT / "tests/samples/run-v1-partners"
+    shutil.copytree(sample, "run")
+    earlier = json.loads((sample / "results.json").read_text())
+    assert "lone_hands" in earlier["command"]
+    status, printed, _ = train(*shlex.split(earlier["command"])[2:], "--out", "run", "--episodes", 2, "--json")
+    results = json.loads(printed)
+    assert (status, results["curve"][:-1], results["settings"]["crew_curriculum"]) == (0, earlier["curve"], 0.5)
+    assert results["format_version"] == training.torch.load("run/checkpoint.pt")["format_version"] == 2
+    ours, theirs = load_policy("run"), load_policy(sample / "weights-when-finished.npz")
+    assert ours.about == theirs.about
+    for array, released in zip(ours.arrays, theirs.arrays, strict=True):
+        np.testing.assert_allclose(array, released, atol=1e-3)
+
+
+@pytest.mark.slow
+def test_a_partner_that_raises_stops_the_run_with_the_cause(train, training, tmp_path):
+    status, printed, error = train("--trainer", "fast", "--partners", f"idle,{named(Raises)}", *SMALL)
+    assert (status, printed, error.count("\n")) == (1, "", 1)
+    assert "Raises in seat 3, on turn 0: act() failed: RuntimeError" in error
+    assert not list(tmp_path.rglob("weights.npz"))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("partners", "players"), [([], ["ppo:a run"] * 3), (["--partners", "idle"], ["ppo:a run"] * 2 + ["idle"])]
+)
+def test_the_command_for_watching_plays_what_was_trained(train, training, settlement, partners, players):
+    words = [
+        "--scenario",
+        "town",
+        "--set",
+        "max_cycles=4",
+        "--set",
+        "num_agents=3",
+        "--trainer",
+        "fast",
+        "--steps",
+        "8",
+        "--episodes",
+        "2",
+    ]
+    _, printed, _ = train(*words, *partners, "--out", "a run")
+    status, out, _ = settlement(*shlex.split(printed.partition("Watch it: ")[2])[1:], "--no-gif", "--json")
+    result = json.loads(out)
+    assert (status, result["scenario"], result["turns"]) == (0, "town", 4)
+    assert [each["player"] for each in result["agents"]] == players
 
 
 @pytest.mark.slow
@@ -244,7 +296,7 @@ def test_a_resumed_log_drops_what_came_after_the_checkpoint(training, tmp_path):
     from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
     for first_step, steps in ((0, (0, 1, 2, 3)), (2, (2,))):
-        board = training.Board(tmp_path, first_step)
+        board = training.EventWriter(tmp_path, first_step)
         for step in steps:
             board.add_scalar("x", first_step, step)
     shown = EventAccumulator(str(tmp_path)).Reload().Scalars("x")
@@ -281,9 +333,9 @@ def test_the_fast_trainer_looks_past_neither_a_death_nor_the_limit(training):
         )
         trainer = FastTrainer(training.Network(features_of(Config().spaces), settings.hidden), scenario, settings)
         trainer.network.head.bias.data[-1] = 50  # a value that would show, were it borrowed
-        trainer._play(settings.stage(0, 1, scenario.config))
-        assert trainer.playing.sum(0).tolist() == lives
-        returns = (trainer._advantages(trainer.rewards) + trainer.values[:-1])[0]
+        trainer.collect_rollout(settings.annealed(0, 1, scenario.config))
+        assert trainer.active.sum(0).tolist() == lives
+        returns = (trainer.estimate_advantages(trainer.rewards) + trainer.values[:-1])[0]
         for slot, life in enumerate(lives):
             assert returns[slot].item() == pytest.approx(trainer.rewards[:life, slot].sum().item(), abs=1e-3)
 
@@ -298,22 +350,22 @@ def test_the_learner_and_the_saved_policy_remember_as_the_player_did(training, t
     scenario = drawn_scenario(agent(0, 0), agent(9, 9, water=30), thirst_hours=19, meal_interval=1, max_cycles=37)
     run = training.Run(tmp_path, scenario, settings, "", 1)
     run.network.head.weight.data.normal_()  # so that memory matters
-    trainer, stage = run.trainer, settings.stage(0, 1, scenario.config)
-    trainer._play(stage)
-    lived, seen = trainer.playing[:-1].flatten(), []
-    for batch, logits, values in trainer._minibatches(lived):
-        chances = logits.softmax(1).gather(1, trainer.actions.flatten(0, 1)[batch])[:, 0]
-        np.testing.assert_allclose(chances.detach(), trainer.chances.flatten()[batch], atol=1e-4)
+    trainer, annealed = run.trainer, settings.annealed(0, 1, scenario.config)
+    trainer.collect_rollout(annealed)
+    active, seen = trainer.active[:-1].flatten(), []
+    for batch, logits, values in trainer.minibatches(active):
+        probabilities = logits.softmax(1).gather(1, trainer.actions.flatten(0, 1)[batch])[:, 0]
+        np.testing.assert_allclose(probabilities.detach(), trainer.action_probabilities.flatten()[batch], atol=1e-4)
         np.testing.assert_allclose(values.detach(), trainer.values.flatten()[batch], atol=1e-4)
         seen += batch.tolist()
-    assert sorted(seen) == lived.nonzero()[:, 0].tolist() and len(seen) == 2 * (19 + 37)
+    assert sorted(seen) == active.nonzero()[:, 0].tolist() and len(seen) == 2 * (19 + 37)
 
     policy, memory = run.network.to_policy({}), np.zeros((4, 8), np.float32)
     envs = settlement_env.vector_env(2, scenario=scenario)
-    shown, _ = envs.reset(seed=stage.seed)
-    for actions, chances in zip(trainer.actions[:37, :, 0].numpy(), trainer.chances, strict=False):
+    shown, _ = envs.reset(seed=annealed.seed)
+    for actions, probabilities in zip(trainer.actions[:37, :, 0].numpy(), trainer.action_probabilities, strict=False):
         np.testing.assert_allclose(
-            policy.probabilities(scenario.spaces, shown, memory)[range(4), actions], chances, atol=1e-4
+            policy.probabilities(scenario.spaces, shown, memory)[range(4), actions], probabilities, atol=1e-4
         )
         shown, *_ = envs.step(actions)
 

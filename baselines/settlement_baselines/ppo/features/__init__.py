@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from settlement_env.scenarios.spaces import Spaces
+
 from .describe import KEYS, describe_all
 from .layout import layout_of
 from .routes import BOARDS
@@ -19,20 +21,16 @@ _AXES = {"observation": 4, "neighbors": 3, "recipes": 3}  # of a batch; the rest
 class Features:
     """For one scenario's `spaces`. Called on a batch of flat-mode observations, it gives a float32 row for each."""
 
-    def __init__(self, spaces: Any) -> None:
+    def __init__(self, spaces: Spaces) -> None:
         self.layout = layout_of(spaces)
-        self.count, self.fact_count, self.menu_size = self.layout.width, self.layout.cues, len(spaces.FLAT_ACTIONS)
-        self.inputs = self.fact_count  # of the first layer
-        self.cue_count = (self.count - self.fact_count) // len(spaces.DIRECTIONS)
-        self.head = (
-            self.menu_size,
-            self.cue_count,
-            1,
-        )  # the last layer's logits, its weights for the cues, and a value
+        self.count, self.trunk_count, self.menu_size = self.layout.width, self.layout.cues, len(spaces.FLAT_ACTIONS)
+        self.inputs = self.trunk_count  # of the first layer
+        self.cue_count = (self.count - self.trunk_count) // len(spaces.DIRECTIONS)
+        self.head = (self.menu_size, self.cue_count, 1)  # the last layer's logits, weights for the cues, and value
         self.moves = slice(spaces.FLAT_ACTIONS.index("move_north"), spaces.FLAT_ACTIONS.index("move_west") + 1)
         names = (spaces.TERRAINS, spaces.THINGS, spaces.OWNERS, spaces.STATUS_FIELDS, spaces.NEIGHBOR_FIELDS)
         self._has_recipes = bool(spaces.RECIPES)
-        recipes = [spaces.RECIPES, spaces.RECIPE_FIELDS] * self._has_recipes
+        recipes = [spaces.RECIPES, spaces.RECIPE_FIELDS] if self._has_recipes else []
         # Weights carry this, to say which observations and actions they are for.
         self.fingerprint = hashlib.sha256(
             repr((names, spaces.VIEW_CHANNELS, spaces.FLAT_ACTIONS, *recipes)).encode()

@@ -1,13 +1,14 @@
 """Where everything lies in an observation and in a row of features, for one economy."""
 
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from settlement_env.engine.data.kinds import DIRECTION_COUNT, FERTILE, NOTHING, OTHER, OWNERS, TERRAIN_COUNT
 from settlement_env.engine.data.shapes import NEIGHBOR_COUNT
 from settlement_env.engine.data.state import Array
+from settlement_env.scenarios.spaces import Spaces
 
 PARTS_OF_A_DAY = 24
 NO_AGES = -1
@@ -49,7 +50,7 @@ class Layout(NamedTuple):
     goal_bits: Array  # int16, by group of goals, terrain, owner and thing
 
 
-def layout_of(spaces: Any) -> Layout:
+def layout_of(spaces: Spaces) -> Layout:
     things, status, neighbor = spaces.THINGS, spaces.STATUS_FIELDS, spaces.NEIGHBOR_FIELDS
     goods, agent = len(spaces.RESOURCES), things.index("agent")
     first_tie, first_word = neighbor.index("my_regard"), neighbor.index(spaces.RESOURCES[-1]) + 1
@@ -58,7 +59,7 @@ def layout_of(spaces: Any) -> Layout:
     recipes, fields = len(spaces.RECIPES), len(spaces.RECIPE_FIELDS)
     widths = (
         *(len(spaces.FLAT_ACTIONS), len(status), PARTS_OF_A_DAY, goods),
-        *(recipes * fields, recipes, fields * bool(recipes)),
+        *(recipes * fields, recipes, fields if recipes else 0),
         *(NEIGHBOR_COUNT * (first_word - first_tie), len(neighbor) - first_word, agent, goods),
         *(goals, goals, places, goals * DIRECTION_COUNT, places * DIRECTION_COUNT),
     )
@@ -72,7 +73,7 @@ def layout_of(spaces: Any) -> Layout:
     return Layout._make([*seen, *accumulate(widths), landmark_goals, _goal_bits(spaces, goals)])
 
 
-def _goal_bits(spaces: Any, goals: int) -> Array:
+def _goal_bits(spaces: Spaces, goals: int) -> Array:
     bits = np.zeros((-(-goals // GOALS_AT_ONCE), TERRAIN_COUNT, len(OWNERS), len(spaces.THINGS)), np.int16)
     for thing, name in enumerate(spaces.THINGS):
         bits[thing // GOALS_AT_ONCE, ..., thing] = 1 << thing % GOALS_AT_ONCE

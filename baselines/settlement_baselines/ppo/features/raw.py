@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from settlement_env.engine.data.shapes import MAX_LEVEL, NEIGHBOR_COUNT, VIEW_CELLS
+from settlement_env.scenarios.spaces import Spaces
 
 from . import Array, features_of
 from .describe import PLENTY
@@ -18,13 +19,13 @@ EMBEDDING = 4  # numbers for a cell
 class Raw:
     """Stands in for `Features`. It takes tensors too, so needs no kernel on a GPU."""
 
-    def __init__(self, spaces: Any) -> None:
+    def __init__(self, spaces: Spaces) -> None:
         usual = features_of(spaces)
         self.fingerprint, self.menu_size, self.moves = usual.fingerprint, usual.menu_size, usual.moves
         vectors = len(spaces.RESOURCES) + len(spaces.STATUS_FIELDS) + NEIGHBOR_COUNT * len(spaces.NEIGHBOR_FIELDS)
         vectors += len(spaces.RECIPES) * len(spaces.RECIPE_FIELDS)
-        self.fact_count, self.cue_count = self.menu_size + vectors + VIEW_CELLS, 0
-        self.count, self.inputs = self.fact_count + VIEW_CELLS, self.fact_count + VIEW_CELLS * EMBEDDING
+        self.trunk_count, self.cue_count = self.menu_size + vectors + VIEW_CELLS, 0
+        self.count, self.inputs = self.trunk_count + VIEW_CELLS, self.trunk_count + VIEW_CELLS * EMBEDDING
         self.head = (self.menu_size, self.cue_count, 1)
         self._counts = {"terrain": len(spaces.TERRAINS), "thing": len(spaces.THINGS), "owner": len(spaces.OWNERS)}
         self._channels = {name: place for place, name in enumerate(spaces.VIEW_CHANNELS)}
