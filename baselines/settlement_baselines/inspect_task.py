@@ -1,5 +1,6 @@
 """One seat as an Inspect AI task. `inspect eval` loads this file by its path, so its imports are absolute."""
 
+from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import Any
 
 from inspect_ai import Task, task
 from inspect_ai.dataset import Sample
-from inspect_ai.model import ChatMessage, ChatMessageSystem, ChatMessageUser, get_model
+from inspect_ai.model import ChatMessage, ChatMessageSystem, ChatMessageUser, ModelOutput, get_model
 from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
@@ -15,8 +16,10 @@ from settlement_baselines.agents.registry import player_named
 from settlement_env import load_scenario
 from settlement_env.text import PROMPT_VERSION
 from settlement_wrappers import TextEnv
+from settlement_wrappers.llm import LLMSettings, TruncationCheck, length_of
 
 _MEASURES = ("prosperity", "settlement_prosperity", "survival", "calls", "invalid_replies")
+_MOST_FILTERED = LLMSettings().max_failed_turns
 
 
 @task
@@ -29,6 +32,7 @@ def settlement(
     reply_format: str = "plain",
     replays: str | None = None,
     config: dict[str, Any] | None = None,
+    allow_cut_prompts: bool = False,
 ) -> Task:
     """A sample is an episode, in a seat that moves on with the seed. `config` overrides fields of the scenario."""
     chosen = load_scenario(scenario, **config or {})
@@ -50,14 +54,14 @@ def settlement(
         for seed in range(first_seed, first_seed + seeds)
     ]
     about = {"rules_version": chosen.config.rules_version, "prompt_version": PROMPT_VERSION}
-    return Task(samples, solver=_play(make, replays), scorer=_result(), metadata=about)
+    return Task(samples, solver=_play(make, replays, allow_cut_prompts), scorer=_result(), metadata=about)
 
 
 @solver(name="play")
-def _play(make: Any, replays: str | None) -> Solver:
+def _play(make: Callable[..., TextEnv], replays: str | None, allow_cut_prompts: bool) -> Solver:
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         replay = Path(replays, f"{state.sample_id}-{state.epoch}-{state.uuid}.replay") if replays else None
-        calls, invalid, over = 0, 0, False
+        calls, invalid, filtered, over, truncation = 0, 0, 0, False, TruncationCheck[None]()
         with closing(make(seat=state.metadata["seat"], replay=replay)) as env:
             prompt, _ = env.reset(seed=state.metadata["seed"])
             while not over:
@@ -65,11 +69,19 @@ def _play(make: Any, replays: str | None) -> Solver:
                     ChatMessageSystem(content=env.system_prompt),
                     ChatMessageUser(content=prompt),
                 ]
+                length = length_of(message.text for message in messages)
                 state.output = await get_model().generate(messages)
+                if state.output.stop_reason == "model_length":  # Inspect gives that error as a reply
+                    raise RuntimeError(f"the model's context is too small: {state.output.completion:.300}")
+                if not allow_cut_prompts and truncation.cut_calls(None, length, _read(state.output)):
+                    raise RuntimeError(f"the model {TruncationCheck.STOP}")
+                filtered = filtered + 1 if state.output.stop_reason == "content_filter" else 0
                 # Even a whole object in a reply that was cut off may be a draft.
-                reply = None if state.output.stop_reason == "max_tokens" else state.output.completion
+                reply = None if filtered or state.output.stop_reason == "max_tokens" else state.output.completion
                 prompt, _, terminated, truncated, info = env.step(reply)
                 calls, invalid, over = calls + 1, invalid + bool(info["reply_error"]), terminated or truncated
+                if filtered >= _MOST_FILTERED or (over and filtered == calls):
+                    raise RuntimeError(f"a filter withheld {filtered} replies in a row, so the episode has no score")
             result = env.result()
         own = result.agents[env.seat]
         figures = own.prosperity, result.prosperity, float(own.alive), calls, invalid
@@ -77,6 +89,12 @@ def _play(make: Any, replays: str | None) -> Solver:
         return state
 
     return solve
+
+
+def _read(output: ModelOutput) -> int:
+    """The prompt's tokens, which Inspect counts apart from those that a cache served or took."""
+    usage = output.usage
+    return sum(filter(None, (usage.input_tokens, usage.input_tokens_cache_read, usage.input_tokens_cache_write))) if usage else 0
 
 
 @scorer(metrics={name: [mean(), stderr()] for name in _MEASURES}, name="result")

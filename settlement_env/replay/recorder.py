@@ -7,7 +7,7 @@ import os
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, Self
+from typing import BinaryIO, Any, Self
 
 import numpy as np
 
@@ -63,14 +63,17 @@ _INCIDENTS: dict[int, str | None] = {
 class Recorder:
     """Begin it on an environment that has just been reset, and call `record` after each turn.
 
-    Each turn is flushed as it is recorded, so a crash loses none that was.
+    Each turn is flushed as it is recorded, so a crash loses none that was. `path` may also be a binary stream.
     """
 
-    def __init__(self, path: str | os.PathLike[str], env: Watched, players: Sequence[str] | None = None) -> None:
-        self.path = Path(path)
+    def __init__(self, path: str | os.PathLike[str] | BinaryIO, env: Watched, players: Sequence[str] | None = None) -> None:
         self._chronicle = Chronicle(world_in(env), players)
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        self._file = gzip.GzipFile(self.path, "wb", compresslevel=5, mtime=0)
+        if isinstance(path, str | os.PathLike):
+            self.path, stream = Path(path), None
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+        else:
+            self.path, stream = Path("episode.replay"), path
+        self._file = gzip.GzipFile(self.path, "wb", compresslevel=5, fileobj=stream, mtime=0)
         self._write(self._chronicle.header.model_dump(exclude_defaults=True))
         self._write(self._chronicle.entry())
 

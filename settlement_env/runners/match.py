@@ -5,7 +5,7 @@ import os
 import random
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import ExitStack
-from typing import Any, Self
+from typing import BinaryIO, Any, Self
 
 from ..engine.data.kinds import ILLEGAL, PILLARS
 from ..errors import StopRun
@@ -39,7 +39,7 @@ class Match:
         seed: int | None,
         timeout: float | None = None,
         *,
-        replay: str | os.PathLike[str] | None = None,
+        replay: str | os.PathLike[str] | BinaryIO | None = None,
         players: Sequence[str] | None = None,
         strict: Collection[int] = (),
     ) -> None:

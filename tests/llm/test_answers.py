@@ -52,6 +52,37 @@ def test_a_refused_parameter_is_dropped_with_one_warning_and_a_resumed_run_says_
     assert ["rejects seed" in message for message in caplog.messages] == [True]
 
 
+@pytest.mark.parametrize(
+    ("refusal", "name"),
+    [(answer("no provider"), "tool_choice"), (error(400, "Unknown parallel_tool_calls."), "parallel_tool_calls")],
+)
+def test_a_parameter_of_tools_that_no_provider_takes_is_dropped(refusal, name, caplog):
+    with LLMServer(then=lambda request: refusal if name in request else HONEST) as server:
+        policy, actions = played(server, turns=2, reply_format="tools")
+    assert (actions, policy.setup["dropped"], len(caplog.messages)) == (["plan"] * 2, [name], 1)
+    assert (server.requests[0]["parallel_tool_calls"], "tools" in server.requests[-1]) == (False, True)
+
+
+@pytest.mark.parametrize("case", ["left in the text", "encoded twice"])
+def test_a_tool_call_in_an_odd_form_is_played(case):
+    with LLMServer(then=answer(case)) as server:
+        policy = LLMPolicy("m", base_url=server.url, reply_format="tools")
+        (match := Match([policy], drawn_scenario(agent(7, 7), max_cycles=1), 0)).run()
+    assert (tuple(match.world.positions[0]), policy.usage.calls) == ((6, 7), 1)
+
+
+def test_a_stated_cost_counts_toward_the_cap():
+    with LLMServer(then=answer("what the call cost")) as server, pytest.raises(StopRun, match="max_cost"):
+        played(server, turns=9, max_cost=0.06, input_price=1, output_price=1)
+    assert len(server.requests) == 2
+
+
+def test_a_prompt_that_was_cut_stops_the_run():
+    with LLMServer(then=answer("only part")) as server, pytest.raises(StopRun, match="context is too small"):
+        played(server, system_prompt="word " * 1200)
+    assert len(server.requests) == 1
+
+
 def test_reasoning_outside_completion_tokens_counts_toward_usage_cost_and_caps():
     prices = {"input_price": 0, "output_price": 10}
     with LLMServer(then=answer("billed outside")) as server:
@@ -128,7 +159,7 @@ def test_the_final_action_is_played(case):
     [
         (answer("as reasoning"), {}, "reasoning and no reply, which loses turns"),
         (completion(None, "length", HONEST.body["usage"], reasoning="Hm"), {}, "raise max_reply_tokens"),
-        (answer("only part"), {"allow_cut_prompts": True}, "context is too small"),
+        (answer("only part"), {"allow_cut_prompts": True, "system_prompt": "word " * 1200}, "context is too small"),
         (completion(PLAN), {}, "counts too few tokens"),
         (answer("was ignored"), {"max_reply_tokens": 100}, "set legacy_max_tokens"),
     ],

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from typing import Any
+from typing import BinaryIO, Any
 
 from settlement_env import Result
 from settlement_env.scenarios import ScenarioSource
@@ -37,7 +37,7 @@ class TextEnv(OneSeat):
         errands: bool = False,
         rulebook: bool = True,
         retries: int = 0,
-        replay: str | os.PathLike[str] | None = None,
+        replay: str | os.PathLike[str] | BinaryIO | None = None,
         render_mode: str | None = None,
         **overrides: Any,
     ) -> None:

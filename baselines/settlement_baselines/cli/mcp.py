@@ -1,9 +1,12 @@
 """`settlement mcp`: one seat, served to an MCP agent."""
 
-from contextlib import closing
+import secrets
+import sys
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, BinaryIO
 
+import platformdirs
 import typer
 
 from settlement_env import load_scenario
@@ -11,34 +14,55 @@ from settlement_wrappers import TextEnv
 
 from ..agents.registry import player_named
 from ._common import ScenarioOption, SetOption, overrides
+from ._episodes import Episodes
+
+_USUAL_FOLDER = Path("runs/mcp")
 
 
 def command(
     others: Annotated[str, typer.Option(help="The player of the other seats.")] = "planner",
     scenario: ScenarioOption = "village",
-    seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same world.")] = 0,
+    seed: Annotated[
+        int | None, typer.Option(min=0, help="The same seed gives the same world.", show_default="a secret one")
+    ] = None,
     seat: Annotated[int, typer.Option(help="The agent's seat.")] = 0,
     settings: SetOption = None,
     errands: Annotated[bool, typer.Option(help="Let one action walk, gather, work or sleep for several turns.")] = True,
-    out: Annotated[Path, typer.Option(help="The folder for the replay and its page.")] = Path("runs/mcp"),
+    out: Annotated[
+        Path | None, typer.Option(help="The folder for the replay and its page.", show_default=str(_USUAL_FOLDER))
+    ] = None,
 ) -> None:
     """Serve a seat over standard input and output, to any agent that speaks the Model Context Protocol."""
-    from settlement_env.replay import load_replay
-    from settlement_env.replay.page import page_bytes
-
-    from ._episodes import Episodes
-
     try:
-        from ..mcp_server import server_for
+        from ..mcp_server import Game, serve
     except ImportError:
         raise ValueError("this needs the MCP library: pip install 'settlement-env[mcp]'") from None
     chosen, player = load_scenario(scenario, **overrides(settings)), player_named(others)
-    TextEnv(player, seat=seat, scenario=chosen)  # so that a mistake leaves no file behind
-    with Episodes(out.expanduser(), numbered=True).new(gif=False) as files:
-        replay = files["replay"].path
-        env = TextEnv(player, seat=seat, scenario=chosen, errands=errands, rulebook=False, retries=1, replay=replay)
-        try:
-            with closing(env):
-                server_for(env, seed).run()
-        finally:
-            files["html"].write(page_bytes(load_replay(replay)))
+    try:
+        episodes = _writable(out or _USUAL_FOLDER)
+    except OSError:
+        if out:
+            raise
+        # A client may start its servers in any folder, such as the root.
+        episodes = _writable(platformdirs.user_data_path("settlement-env") / "mcp")
+
+    def make(replay: BinaryIO) -> TextEnv:
+        return TextEnv(player, seat=seat, scenario=chosen, errands=errands, rulebook=False, retries=1, replay=replay)
+
+    serve(partial(Game, make, secrets.randbits(63) if seed is None else seed, partial(_save, episodes)))
+
+
+def _writable(folder: Path) -> Episodes:
+    """Refuses now what could not be written after the game."""
+    with (episodes := Episodes(folder.expanduser(), numbered=True)).new(gif=False):
+        return episodes
+
+
+def _save(episodes: Episodes, replay: bytes) -> None:
+    from settlement_env.replay import load_replay
+    from settlement_env.replay.page import page_bytes
+
+    with episodes.new(gif=False) as files:
+        files["replay"].write(replay)
+        files["html"].write(page_bytes(load_replay(files["replay"].path)))
+    print(f"Wrote {files['replay'].path.resolve()} and its page.", file=sys.stderr, flush=True)

@@ -7,6 +7,7 @@ from .scope import Scope
 from .session import LLMSession, Run
 from .settings import LLMSettings, Prices
 from .transcript import Transcript
+from .truncation import TruncationCheck, length_of
 from .usage import Meter, Usage
 from .wrapper import TextWrapper
 
@@ -22,5 +23,7 @@ __all__ = [
     "Scope",
     "TextWrapper",
     "Transcript",
+    "TruncationCheck",
     "Usage",
+    "length_of",
 ]

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from settlement_env.text.actions import Json
 from settlement_env.text.words import quoted
 
-from .truncation import SHORTEST_CUT, SMALLEST_CONTEXT
+from .truncation import SHORTEST_CUT, SMALLEST_CONTEXT, length_of
 
 _CHARACTERS_PER_TOKEN = 3  # for servers that report no usage; low, so that a cap errs on the safe side
 _SHORTEST_SECRET = 8  # a shorter key is a placeholder, such as "ollama", and may be an honest word of a reply
@@ -190,8 +190,7 @@ def _tool_calls_in(message: Json, named: bool) -> Iterator[str]:
 
 
 def prompt_length(request: Json) -> int:
-    """In characters, with a run of white space as one, since a tokenizer may pack that without limit."""
-    return sum(len(" ".join(_text_of(message.get("content")).split())) for message in request["messages"])
+    return length_of(_text_of(message.get("content")) for message in request["messages"])
 
 
 def _tokens(usage: object, request: Json, text: str) -> tuple[int, int, bool]:

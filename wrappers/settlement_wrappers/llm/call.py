@@ -14,7 +14,7 @@ from .answers import Completion, Failure, prompt_length, prompt_tokens, warnings
 from .scope import Scope
 from .session import LLMSession
 from .transcript import Record, Transcript, fingerprint
-from .truncation import ADVICE
+from .truncation import TruncationCheck
 from .usage import Meter, Usage, cost_of, usage_of
 
 Judge = Callable[[Completion], Json]  # says, for the transcript, what became of an answer
@@ -80,7 +80,7 @@ class Call:
             this = self.id, self._transcripts
             cut = self._state.truncation.cut_calls(this, prompt_length(self._body), completion.input_tokens)
         if cut and self._settings.allow_cut_prompts:
-            signs, cut = [*signs, ADVICE], []
+            signs, cut = [*signs, TruncationCheck.WARNING], []
         for warning in (f"{self._model} {sign}." for sign in signs):
             budgets = [self._session.budget, *([self._scope.budget] if self._scope else [])]
             if all([each.note(warning) for each in (*self._meters, *budgets)][-len(budgets) :]):
@@ -94,7 +94,7 @@ class Call:
                 transcript.write("retracted", call_id)
         if cut:
             with self._ending_the_episode():
-                raise self._stop(f"it {ADVICE}, or set allow_cut_prompts if it only miscounts tokens")
+                raise self._stop(f"it {TruncationCheck.STOP}")
 
     def _pay(self) -> Completion:
         with self._ending_the_episode():

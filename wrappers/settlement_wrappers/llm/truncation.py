@@ -1,9 +1,9 @@
 """Telling from a server's token counts that it cuts prompts to fit its context."""
 
 import threading
+from collections.abc import Iterable
 from typing import Generic, TypeVar
 
-ADVICE = "has read only part of its prompt, so its context is too small; raise it on the server"
 SMALLEST_CONTEXT = 256  # tokens; a lower count says more about the counting than about the context
 _MOST_CHARACTERS_PER_TOKEN = 7  # no tokenizer packs a prompt tighter than this
 SHORTEST_CUT = 2_000  # characters; any context holds this
@@ -14,8 +14,16 @@ _SPREAD, _SPREAD_AT_A_USUAL_SIZE, _USUAL_STEP = 300, 40, 512
 Call = TypeVar("Call")
 
 
+def length_of(texts: Iterable[str]) -> int:
+    """In characters, with a run of white space as one, since a tokenizer may pack that without limit."""
+    return sum(len(" ".join(text.split())) for text in texts)
+
+
 class TruncationCheck(Generic[Call]):
     """Follows the calls to one model. A cut shows as too few tokens, or as a ceiling that unequal prompts all hit."""
+
+    WARNING = "read only part of its prompt, so its context is too small; raise it on the server"
+    STOP = f"{WARNING}, or set allow_cut_prompts if the server only miscounts tokens"
 
     def __init__(self) -> None:
         self._highest = 0
