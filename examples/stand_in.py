@@ -26,8 +26,10 @@ PLAN = [
     *((kind, 3, 60) for kind in OTHERS),
 ]
 MEETING = 50  # turns left when they gather to greet each other
+THIRST = 72  # turns that it lives without water
 LAST_LOAD = 20  # turns left when goods in hand come to be worth more than another building
 PLACE = r"\[(\d+), ?(\d+)\]"
+WALK = r" \([^)]*\)"
 FAILED_AT = PLACE + r"(?: ended: (?:you know of no|there is no|another|the way)|, )"
 GREETINGS, STORED = 22, 150  # the most in a life, since each costs a call
 LAND_SYMBOLS = ",.t^"
@@ -41,16 +43,21 @@ def find(pattern, text):
     return re.findall(pattern, text, re.S)
 
 
+def goods_in(text):
+    return {good: int(units) for units, good in find(r"(\d+) (\w+)", text)}
+
+
 class Turn:
     """What the prompt says."""
 
     def __init__(self, prompt):
         self.sections = dict(part.split("\n", 1) for part in f"\n\n{prompt}".split("\n\n# ")[1:])
         self.turn, self.left, self.energy = self.numbers(r"Turn (\d+), (\d+) left.*?Energy (\d+)")[0]
-        self.night = ", day" not in self.sections["State"]
+        self.night = "; day" not in self.sections["State"]
         self.position = self.numbers(f"at {PLACE}:")[0]
-        self.without_food, self.without_water = self.numbers(r"without food (\d+), without water (\d+)")[0]
-        self.carried = {good: int(units) for good, units in find(r"(\w+) (\d+)", self.line("Carrying"))}
+        self.carried = goods_in(self.line("You carry"))
+        self.to_live = self.turns_until(r"you die at the end of turn (\d+)") + 1
+        self.is_famished = "hungry." in self.sections["State"] or self.turns_until(r"hungry from turn (\d+)") < 16
         self.note = {"day": 0, "told": [], "stop": None, "greeted": [], "greetings": 0, "avoid": []}
         self.note |= json.loads(json.loads(self.sections.get("Your note", '"{}"')))
         self.note["avoid"] = [entry for entry in self.note["avoid"] if entry[2] > self.turn - 24]
@@ -66,23 +73,27 @@ class Turn:
     def numbers(self, pattern, section="State"):
         return [tuple(map(int, found)) for found in find(pattern, self.sections.get(section, ""))]
 
+    def turns_until(self, deadline):
+        return min((int(turn) - self.turn for turn in find(deadline, self.sections["Deadlines"])), default=math.inf)
+
     def line(self, start, section="State"):
         return "".join(re.findall(rf"^{start}([^.\n]*)", self.sections.get(section, ""), re.M))
 
     def owned(self, kind):
         """The place of each, and the first figure of its stock."""
         return {
-            (int(x), int(y)): int(n or 0) for x, y, n in find(PLACE + r" ?(\d*)", self.line(kind, "Your buildings"))
+            (int(x), int(y)): int(n or 0)
+            for x, y, n in find(PLACE + WALK + r" ?(\d*)", self.line(kind, "Your buildings"))
         }
 
     def cost(self, kind):
-        mine = self.numbers(rf"{kind} (\d+) wood (\d+) stone")
+        mine = self.numbers(rf"{kind} (\d+) wood, (\d+) stone")
         return dict(zip(("wood", "stone"), mine[0] if mine else COSTS[kind], strict=True))
 
     @cached_property
     def cells(self):
-        rows = find(r"\n[W ] (.{21}) [E ] y=(-?\d+)", self.sections["View"])
-        return {(self.position[0] - 5 + i, int(y)): symbol for row, y in rows for i, symbol in enumerate(row[::2])}
+        (_, *xs), *rows = map(str.split, self.sections["View"].splitlines()[:-1])
+        return {(int(x), int(y[2:])): symbol for y, *row in rows for x, symbol in zip(xs, row, strict=True)}
 
     @cached_property
     def steps(self):
@@ -128,14 +139,12 @@ def explore(me, good):
 def sources(me, good):
     """Each place that it knows to have some, and how much."""
     kind = {"food": "farm", "water": "well"}.get(good, "none")
-    others = " ".join(find(rf"{kind} ([^;\n]*)", me.sections.get("Other buildings in sight", "")))
-    held = {(int(x), int(y)): int(units) for x, y, units in find(PLACE + r" (\d+)", others)}
+    held = {(x, y): units for x, y, units in me.numbers(rf"{kind} {PLACE}{WALK} (\d+)", "Other buildings in sight")}
     for place, units in me.owned(kind).items():  # those out of sight have had time to fill
         held[place] = units if math.dist(place, me.position) < 5 else max(units, 12)
-    lying = {place: 20 for place in me.numbers(f"{good} {PLACE}") if me.far(place) > 5}
-    lying |= {
-        (x, y): units - 10 for units, x, y in me.numbers(rf"(\d+) {good} at {PLACE}", "Nearest deposits in sight")
-    }
+    lying = dict.fromkeys(me.numbers(f"{good} {PLACE}", "Landmarks"), 20)
+    in_sight = find(rf"(\d+) at {PLACE} \((?!no way)", me.line(good, "Nearest deposits in sight"))
+    lying |= {(int(x), int(y)): int(units) - 10 for units, x, y in in_sight}
     return held, lying
 
 
@@ -169,7 +178,7 @@ def build(me, kind, rng):
             worth = (kind == "farm" and symbol == ",") + packs_well - walk - 4 * ("?" in around)
             sites.append((worth - (math.dist((x, y), HOME) - math.dist(me.position, HOME)) / 5, (x, y)))
     sites = [site for site in sites if site[0] > -10]
-    if max(sites, default=[-9])[0] < -3 and "?" in cells.values() and "scout" in me.sections["Valid actions"]:
+    if max(sites, default=[-9])[0] < -3 and len(cells) < 50 and "scout" in me.sections["Valid actions"]:
         return act("scout")
     outward = [axis + (4 if axis > middle else -4) for axis, middle in zip(me.position, HOME, strict=True)]
     return act("build", building_type=kind, position=max(sites)[1]) if sites else wander(me, outward, 2, rng)
@@ -180,15 +189,15 @@ def talk(me):
     if note["day"] != day:
         note.update(day=day, greeted=[])
     for other, load in find(r"agent (\d+) at [^\n]*; carries ([^\n]*)", me.sections.get("Agents in sight", "")):
-        theirs = dict(find(r"(\w+) (\d+)", load))
-        spare = [good for good, units in me.carried.items() if units >= 10 and int(theirs.get(good, 0)) <= 25]
+        theirs = goods_in(load)
+        spare = [good for good, units in me.carried.items() if units >= 10 and theirs.get(good, 0) <= 25]
         if spare and note["greeted"].count(int(other)) == 1 and me.energy >= 5 and note["greetings"] < GREETINGS:
             note.update(greeted=[*note["greeted"], int(other)], greetings=note["greetings"] + 1)
             return act("trade", with_id=int(other), offer={spare[-1]: 5}, request={})
-    for other, apart in me.numbers(r"agent (\d+) at \S+ \S+ \((\d+)", "Agents in sight"):
+    for other, apart in me.numbers(r"agent (\d+) at [^\n]*within (\d+)", "Agents in sight"):
         if apart > 5 or me.energy < 2:
             break
-        has_news = me.turn < 48 and re.search("stone|food", me.line("Landmarks"))
+        has_news = me.turn < 48 and (sources(me, "stone")[1] or sources(me, "food")[1])
         if has_news and len(note["told"]) < 3 and other not in note["told"]:
             note["told"].append(other)
             return act("communicate", to_id=other, type="share_info")
@@ -199,16 +208,16 @@ def talk(me):
 
 
 def is_dry(me):
-    return not me.carried.get("water") and me.without_water + me.left >= 70
+    return not me.carried.get("water") and me.to_live < math.inf
 
 
 def drink(me, rng):
     """One sip lasts three days. Deposits of water are often out of reach, so it looks to the wells."""
-    hours, own = me.without_water, me.owned("well")
+    hours, own = THIRST - me.to_live, me.owned("well")
     if not is_dry(me):
         return None
     lacking = [fetch(me, good) for good, units in me.cost("well").items() if me.carried.get(good, 0) < units]
-    wells = {place: 5 for place in me.numbers(f"well {PLACE}") if me.far(place) > 6} | sources(me, "water")[0]
+    wells = dict.fromkeys(me.numbers(f"well {PLACE}", "Landmarks"), 5) | sources(me, "water")[0]
     wells = [place for place, units in wells.items() if units and (not me.avoids(place) or hours > 56)]
     well = min(wells, key=me.far, default=None)
     if not (own or lacking) and 8 <= hours < 66 and not (well and me.far(well) < 3):
@@ -234,7 +243,7 @@ def eat(me):
     """The hungry hardly gain by resting, so food comes first."""
     if me.carried.get("food", 0) > 2 or me.left < 24:
         return None
-    is_urgent = not me.owned("farm") or me.without_food > 8
+    is_urgent = not me.owned("farm") or me.is_famished
     return fetch(me, "food", 99 if is_urgent else 5)
 
 
@@ -259,14 +268,14 @@ def stock_up(me):
 
 def sleep(me):
     """A day without energy is the time to plan, which makes tomorrow cheaper."""
-    if is_dry(me) and me.without_water >= 44:  # a hungry sleep takes all night
+    if is_dry(me) and me.to_live <= 28:  # a hungry sleep takes all night
         return act("rest") if me.night else act("wait_for", turns=3 if "food" in me.carried else 12 - me.turn % 24)
     planned, me.note["planned"] = me.note.get("planned"), me.note["day"]
     return act("plan") if planned != me.note["day"] < 9 and not me.night else act("sleep")
 
 
 def choose(me, rng):
-    if me.without_water >= 44 and (me.energy >= 15 or me.night) and (errand := drink(me, rng)):
+    if me.to_live <= 28 and (me.energy >= 15 or me.night) and (errand := drink(me, rng)):
         return errand
     if words := talk(me):
         return words

@@ -7,6 +7,7 @@ from .runners.agent import Agent, AgentState
 from .runners.game import SettlementGame
 from .runners.match import play
 from .runners.results import Result
+from .runners.seat import TextSeat
 from .runtime.action import Action, Position
 from .runtime.goods import Goods, goods
 from .runtime.percept import NearbyAgent, NearbyBuilding, NearbyDeposit
@@ -28,6 +29,7 @@ __all__ = [
     "Scenario",
     "SettlementGame",
     "StopRun",
+    "TextSeat",
     "draw_scenario",
     "env",
     "goods",

@@ -8,7 +8,7 @@ from .engine.data.kinds import DIRECTION_X, DIRECTION_Y, DIRECTIONS, PILLAR_COUN
 from .engine.paths import UNREACHED, shortest_path, steps_from
 from .engine.systems.abilities import skill_at
 from .engine.systems.prosperity import saturate
-from .runtime.action import Action, Position, nearest_on_menu
+from .runtime.action import Action, distance, nearest_on_menu
 from .scenarios.config import Config
 
 __all__ = [
@@ -26,11 +26,6 @@ __all__ = [
 ]
 
 STEPS = dict(zip(DIRECTIONS, zip(DIRECTION_X, DIRECTION_Y, strict=True), strict=True))
-
-
-def distance(here: Position, there: Position) -> int:
-    """As sight and every range count it: a diagonal neighbour is at 1."""
-    return max(abs(here[0] - there[0]), abs(here[1] - there[1]))
 
 
 def hourly_output(config: Config, building: str, terrain: str = "plains") -> tuple[str, float] | None:

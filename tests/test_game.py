@@ -156,3 +156,14 @@ def test_a_result_still_has_every_field_of_version_1(tmp_path):
         (sample["logs"][0], result["logs"][0]),
     ):
         assert {name: type(new[name]) for name in old} == {name: type(value) for name, value in old.items()}
+
+
+@pytest.mark.parametrize("edited", [False, True])
+def test_a_result_that_it_did_not_write_is_refused_before_anyone_is_asked(edited, tmp_path):
+    game = SettlementGame(tmp_path, 1, scenario=PAIR, image=None)
+    for _ in range(2 * edited):
+        game.run([Player(0)])
+    (tmp_path / "result.json").write_text('{"mine": 1}')
+    with pytest.raises(ValueError, match=r"result\.json is in the way"):
+        game.run([player := Player(0)])
+    assert (player.shown, (tmp_path / "result.json").read_text()) == ([], '{"mine": 1}')

@@ -10,7 +10,7 @@ from settlement_env import Action, AgentState, StopRun
 from settlement_env.replay import load_replay
 from settlement_env.runtime.world import LiveWorld
 from settlement_env.spaces import FLAT_ACTIONS
-from settlement_env.text.lines import legal_menu
+from settlement_env.text.choices import legal_menu
 from tests.helpers import agent, building, deposit, drawn, drawn_scenario
 from tests.town import midgame
 

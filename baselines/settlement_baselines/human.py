@@ -17,8 +17,9 @@ from settlement_env.render.pen import lettering, shade, stamp
 from settlement_env.render.sprites import sprite, sprite_name
 from settlement_env.render.views import VIEW_SIZE
 from settlement_env.spaces import DIRECTIONS, RESOURCES
-from settlement_env.text.lines import legal_menu, menu_label, town_lines
-from settlement_env.text.rulebook import uses
+from settlement_env.text import Turn, turn
+from settlement_env.text.choices import legal_menu, menu_label
+from settlement_env.text.rules import recipe, uses
 from settlement_env.text.words import listed, place
 
 Keys = tuple[str, ...]
@@ -152,14 +153,18 @@ def _add_status(image: Image.Image, state: AgentState) -> int:
     return y + _LINE // 2
 
 
+_OF_THE_TOWN = turn.profession, turn.enjoyment, turn.great_work, turn.prices, turn.call
+
+
 def _economy(state: AgentState) -> Iterator[str]:
     config = state.config
     yield "Any other key goes back"
-    yield from town_lines(state, state.json).values()
+    yield from (line for section in _OF_THE_TOWN for line in section(Turn(state)))
     if config.table.comforts:
         yield f"Each dawn you use up to {listed(config.table.comforts)}."
     for name, building in config.table.buildings.items():
-        yield f"{name.capitalize()}, for {listed(state.building_cost(name))}: {', '.join(uses(building, config))}"
+        clauses = filter(None, [*uses(building, config), recipe(building, config)])
+        yield f"{name.capitalize()}, for {listed(state.building_cost(name))}: {'; '.join(clauses)}"
 
 
 def _surroundings(state: AgentState) -> Iterator[str]:
@@ -168,8 +173,7 @@ def _surroundings(state: AgentState) -> Iterator[str]:
         yield "You: " + ", ".join(traits).replace("_", " ")
     if len(state.inventory) > _GOODS_SHOWN:
         yield f"Carrying {listed(state.inventory)}".replace(" and ", ", ")
-    town = town_lines(state, state.json)
-    yield from (town[feature] for feature in ("age", "call") if feature in town)
+    yield from (line for section in (turn.great_work, turn.call) for line in section(Turn(state)))
     yield "Known: " + ", ".join(f"{name} {place(at)}" for name, at in state.landmarks.items())
     for other in state.agents:
         facts = [f"regard {other.their_regard} for you", *(["ally"] if other.ally else [])]

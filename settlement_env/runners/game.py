@@ -8,21 +8,22 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import StopRun, unknown
+from ..output import Output
 from ..runtime.action import Action, Report
 from ..runtime.world import LiveWorld
 from ..scenarios import Scenario, ScenarioSource, load_scenario
-from ..text import from_json, parse_reply, rulebook, to_json, turn_prompt
+from ..text import Sections, to_json
 from ..text.actions import Json, as_position, by_type
 from ..text.loop import as_action
 from ..text.memories import memories, outcome_for
 from ..text.state import state_json
 from .agent import Agent, AgentState
 from .match import Match
+from .seat import TextSeat
 
 RESULT_VERSION = 1
 RESULT_FILE, REPLAY_FILE = "result.json", "game.replay"
 _IMAGES = ("agent", "world", None)
-_LONGEST_NOTED_REPLY = 20_000
 
 
 class SettlementGame:
@@ -36,6 +37,7 @@ class SettlementGame:
         seed: int | None = None,
         scenario: ScenarioSource = "default",
         image: str | None = "agent",
+        sections: Sections | None = None,
         **overrides: Any,
     ) -> None:
         if image not in _IMAGES:
@@ -46,7 +48,8 @@ class SettlementGame:
         if "end_on_win" not in loaded.config.model_fields_set and not loaded.config.table.score.over_time:
             loaded = load_scenario(loaded, end_on_win=True)
         self.run_dir = Path(run_dir)
-        self.image = image
+        self.image, self._sections = image, sections
+        self._blank_seat = TextSeat(sections=sections)
         self.logs: list[Json] = []
         self._seats_are_fixed = "num_agents" in overrides
         self._world = LiveWorld(loaded, seed)
@@ -64,7 +67,7 @@ class SettlementGame:
         return self._world.over
 
     def get_system_prompt(self) -> dict[str, str]:
-        return {"role": "system", "content": rulebook(self._world.config)}
+        return {"role": "system", "content": self._blank_seat.rulebook(self._world.config)}
 
     def get_state(self, player_id: int) -> Json:
         return state_json(self._world.percept(player_id))
@@ -111,13 +114,18 @@ class SettlementGame:
 
         The result and a replay are written to `run_dir`, even when a `StopRun` ends the episode early.
         """
-        agents = [player if hasattr(player, "act") else _Responder(player, self.image) for player in players]
+        agents = [each if hasattr(each, "act") else _Responder(each, self.image, self._sections) for each in players]
         if len(set(map(id, players))) < len(players):
             raise ValueError("one player object was given for two seats; make one for each")
         scenario = self._scenario_for(len(players))
-        self.run_dir.mkdir(parents=True, exist_ok=True)
+        saved, replay = (
+            Output(self.run_dir / RESULT_FILE, "game's result"),
+            Output(self.run_dir / REPLAY_FILE, "replay"),
+        )
+        saved.claim()
+        replay.claim()
         names = [type(player).__name__ for player in players]
-        match = Match(agents, scenario, self._world.seed, timeout, replay=self.run_dir / REPLAY_FILE, players=names)
+        match = Match(agents, scenario, self._world.seed, timeout, replay=replay.path, players=names)
         ids = [getattr(player, "player_id", seat) for seat, player in enumerate(players)]
         self._world, self.logs = match.world, []
         stopped = None
@@ -129,7 +137,9 @@ class SettlementGame:
             stopped = str(stop) or type(stop).__name__
             raise
         finally:
-            result = self._save(match, ids, stopped)
+            replay.record()
+            result = self._result(match, ids, stopped)
+            saved.write(json.dumps(result, indent=1, default=str).encode())
         return result
 
     def _scenario_for(self, seats: int) -> Scenario:
@@ -161,10 +171,10 @@ class SettlementGame:
             entry = {"action": to_json(report.action), "success": report.success, "message": told}
         self.logs.append({"turn": turn, "player": player, **entry})
 
-    def _save(self, match: Match, ids: list[Any], stopped: str | None) -> Json:
+    def _result(self, match: Match, ids: list[Any], stopped: str | None) -> Json:
         scores = asdict(match.result())
         del scores["turns"], scores["log"]
-        result = {
+        return {
             "version": RESULT_VERSION,
             "turns_played": self.current_turn,
             "game_over": self.game_over,
@@ -176,35 +186,38 @@ class SettlementGame:
             ],
             "logs": self.logs,
         }
-        (self.run_dir / RESULT_FILE).write_text(json.dumps(result, indent=1, default=str), encoding="utf-8")
-        return result
 
 
 class _Responder(Agent):
     """Seats a player that has `get_response(message, image)`."""
 
-    def __init__(self, player: Any, image: str | None) -> None:
+    reads_words = True
+
+    def __init__(self, player: Any, image: str | None, sections: Sections | None) -> None:
         if isinstance(player, type) or not hasattr(player, "get_response"):
             raise ValueError(f"{player!r} is not a player: give an object with get_response(message, image)")
         super().__init__(0)
         self.concurrent = getattr(player, "concurrent", False)
         self.overview: str | None = None
-        self._player, self._image = player, image
-        self._note: Json = {}
+        self._player, self._image, self._seat = player, image, TextSeat(sections=sections)
+
+    def reset(self, seed: int | None = None) -> None:
+        self._seat.reset(self.readers)
 
     def act(self, state: AgentState, legal_actions: Sequence[Action], *, timeout: float | None = None) -> Action:
-        prompt, picture = turn_prompt(state), self.overview
+        self._seat.look(state)
+        picture = self.overview
         if self._image == "agent":
             from .. import render
 
             picture = render.data_uri(render.agent_view(state))
-        self._note = {"prompt": prompt}
         # A player is handed nothing else, so the rules come with every turn.
-        reply = self._player.get_response({"role": "user", "content": f"{rulebook(state.config)}\n\n{prompt}"}, picture)
-        self._note["reply"] = str(reply)[:_LONGEST_NOTED_REPLY]
-        action = parse_reply(reply, state.config)
-        self._note["reasoning"] = action.get("reasoning", "")[:_LONGEST_NOTED_REPLY]
-        return from_json(action, state)
+        reply = self._player.get_response({"role": "user", "content": self._seat.text()}, picture)
+        # The game's log has an illegal action as it was given, and says why there was none for an unusable reply.
+        action, error, _ = self._seat.answer(reply, check=lambda state, action: None)
+        if error or not action:
+            raise ValueError(error)
+        return action
 
     def explain(self) -> Json:
-        return self._note
+        return self._seat.explanation

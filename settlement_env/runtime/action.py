@@ -12,6 +12,11 @@ from .goods import NO_GOODS, Goods, by_name
 Position = tuple[int, int]
 
 
+def distance(here: Position, there: Position) -> int:
+    """As sight and every range count it: a diagonal neighbour is at 1."""
+    return max(abs(here[0] - there[0]), abs(here[1] - there[1]))
+
+
 class Action(NamedTuple):
     """One agent's choice for one turn. Each verb uses only some of the fields; docs/agents.md lists them."""
 

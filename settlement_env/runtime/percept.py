@@ -125,6 +125,11 @@ class Percept:
         return self.config.spaces
 
     @property
+    def recipes_are_drawn(self) -> bool:
+        """Whether those in `config` are this episode's alone."""
+        return bool(self._params.draws_recipes)
+
+    @property
     def alive(self) -> bool:
         return self._own.alive
 

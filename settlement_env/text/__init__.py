@@ -2,12 +2,15 @@
 
 from .actions import from_json, to_json
 from .loop import agent_state, to_action
-from .prompt import PROMPT_VERSION, turn_prompt
+from .prompt import PROMPT_VERSION, SECTIONS, Sections, rulebook, turn_prompt
 from .replies import parse_reply
-from .rulebook import rulebook
+from .turn import Turn
 
 __all__ = [
     "PROMPT_VERSION",
+    "SECTIONS",
+    "Sections",
+    "Turn",
     "agent_state",
     "from_json",
     "parse_reply",

@@ -15,10 +15,10 @@ from ..runtime.history import Happening, Record
 from ..runtime.percept import Call, Percept
 from .actions import CALL, Json
 from .view import ascii_view
-from .words import asked_for, listed, outcome, place, said
+from .words import asked_for, done_to_you, listed, outcome, place, said
 
 OBSERVATION, INTERACTION, EVENT = "observation", "interaction", "event"
-_ROUTINE = ("move", "wait")
+_ROUTINE = ("move", "wait", "rest", "house_rest", "plan", "scout")
 
 Fields = tuple[Any, ...]  # of a `Memory`, from its type on
 
@@ -29,8 +29,11 @@ class Memory:
     record: Record
     type: str
     text: str
-    routine: bool = False  # a step, a wait or a sighting: the present state says all that it did
-    talked_with: int | None = None  # the other party to a message that had words
+    routine: bool = False  # a step, a rest or a sighting: the present state says all that it did
+    talked_with: int | None = None  # the other party to a message that had words; NOBODY for a call
+    actor: int | None = None  # these two are for an action of its own, or one done to it
+    report: Report | None = None
+    called_from: str | None = None  # the kind of building, for a call that it heard
 
     def __str__(self) -> str:
         return f"Turn {self.record.turn}: {self.text}"
@@ -73,13 +76,6 @@ def outcome_for(seat: int, record: Record, report: Report) -> str:
 
 def last_outcome(state: Percept) -> str:
     return outcome_for(state.seat, state._history[-1], state.last) if state.last else "You have not acted yet."
-
-
-def news(state: Percept) -> list[Memory]:
-    """The last turn's memories, but for the agent's own action."""
-    own = last_outcome(state)
-    fresh = takewhile(lambda memory: memory.record is state._history[-1], _newest_first(state))
-    return [memory for memory in fresh if memory.text != own]
 
 
 def since(state: Percept, turn: int) -> list[Memory]:
@@ -142,10 +138,12 @@ def _remembered(seat: int, record: Record) -> Iterator[Fields]:
             report = record.report(seat)
             alone = report.action.partner is None and not report.action.is_a_call
             text, routine = outcome_for(seat, record, report), report.action.verb in _ROUTINE
-            yield EVENT if alone else INTERACTION, text, routine, report.action.partner if _has_words(report) else None
+            listener = NOBODY if report.action.is_a_call else report.action.partner
+            yield EVENT if alone else INTERACTION, text, routine, listener if _has_words(report) else None, seat, report
         else:
             other, report = happening.seat, done_to_me[happening.seat]
-            yield INTERACTION, f"Agent {other} {_what_they_did(report)}", False, other if _has_words(report) else None
+            text = f"Agent {other} {_what_they_did(report)}"
+            yield INTERACTION, text, False, other if _has_words(report) else None, other, report
     names = record.codec.vocabulary
     own = record.happenings(seat) if names.comforts else ()
     if used := {names.goods[each.detail]: each.x for each in own if each.event == Event.ENJOYED}:
@@ -161,7 +159,7 @@ def _what_they_did(report: Report) -> str:
     if action.verb == "communicate":
         return f"sent you a {action.kind} message{said(action)}"
     if action.verb != "trade":
-        return "trained with you." if action.verb == "train" else "collaborated with you."
+        return f"{done_to_you(action)}."
     if not any(action.take):
         return f"gave you {listed(action.give)}."
     return f"{'traded' if any(report.moved) else 'offered'} you {listed(action.give)} for {listed(action.take)}."
@@ -184,7 +182,8 @@ def _notice(seat: int, record: Record, happening: Happening) -> Fields | None:
         case Event.CALLED if other == seat:
             call, cry = _call(record, happening)
             asked = asked_for(call.hands, call.lacks)
-            return INTERACTION, f"Agent {subject} called from the {call.kind} at {where} for {asked}{said(cry)}"
+            text = f"Agent {subject} called from the {call.kind} at {where} for {asked}{said(cry)}"
+            return INTERACTION, text, False, NOBODY if cry.message else None, None, None, call.kind
         case Event.FINISHED:  # all know the age, but not where its great work stands
             work = names.buildings[detail]
             at = f" at {where}" * _sees(seat, record, (x, y))

@@ -1,86 +1,119 @@
-"""One turn in words, in version 1 of the prompt. Stored transcripts are matched by it, so it never changes."""
+"""The prompt: a rulebook and a turn, each made of named sections."""
 
-import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
 
-from ..runtime.action import Action
+from ..errors import unknown
 from ..runtime.percept import Percept
-from .actions import Json, to_json
-from .lines import (
-    MOST_AGENTS,
-    MOST_MESSAGES,
-    agent_line,
-    deposit_lines,
-    first_of,
-    in_sections,
-    legal_menu,
-    menu_lines,
-    message_line,
-    pairs,
-    shortened,
-    status_lines,
-    town_lines,
-    where,
-    without_zeros,
-)
-from .state import state_json
+from ..scenarios.config import Config
+from . import rules, turn
+from .formats import how_to_reply
+from .turn import Turn
 
 PROMPT_VERSION = 3  # stored with results; raise it when a release changes what a model is sent
-_MOST_BUILDINGS = 6
-_PER_GOOD_OR_BUILDING = ("build", "swap", "give", "buy", "sell", "store", "retrieve")  # the menu's long families
+
+Source = TypeVar("Source")
+Section = Callable[[Source], str | Iterable[str] | None] | str | None  # its text or its lines, or what makes them
+
+
+@dataclass(frozen=True)
+class Sections:
+    """By title: those of the rulebook, written from the `Config`, and those of a turn, written from a `Turn`."""
+
+    rules: Mapping[str, Section[Config]] = field(default_factory=dict)
+    turn: Mapping[str, Section[Turn]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for title, section in (*self.rules.items(), *self.turn.items()):
+            if not (callable(section) or isinstance(section, str | None)):
+                raise ValueError(f"the section {title!r} must be text, a function or None, not {section!r:.60}")
+
+    def changed(self, changes: "Sections") -> "Sections":
+        """A known title is replaced in its place, or dropped by None. A new one comes last."""
+        for what, ours, theirs in (("rulebook", self.rules, changes.rules), ("turn", self.turn, changes.turn)):
+            for title in (title for title, section in theirs.items() if section is None and title not in ours):
+                raise ValueError(unknown(f"section of the {what}", title, ours))
+        return Sections({**self.rules, **changes.rules}, {**self.turn, **changes.turn})
+
+    def rulebook(self, config: Config, readers: Sequence[int] | None = None) -> str:
+        # What differs between episodes comes last, so that a server can cache the rest.
+        return _written({**self.rules, "Who reads words": _who_reads(readers, config.num_agents)}, config)
+
+    def turn_prompt(self, now: Turn) -> str:
+        if not now.state.alive:
+            return f"# State\nYou have died of thirst, agent {now.state.seat}."
+        return _written(self.turn, now)
+
+
+SECTIONS = Sections(
+    rules={
+        "Goal": rules.goal,
+        "World": rules.world,
+        "Needs": rules.needs,
+        "Actions": rules.actions,
+        "Buildings": rules.buildings,
+        "Comforts": rules.comforts,
+        "Great works": rules.great_works,
+        "Market": rules.market,
+        "Trading": rules.trading,
+        "Talking": rules.talking,
+        "Professions": rules.professions,
+        "Regard": rules.regard,
+        "Recipes": rules.recipes,
+        "Reading a turn": rules.reading,
+        "Reply": how_to_reply("plain"),
+    },
+    turn={
+        "State": turn.status,
+        "Deadlines": turn.deadlines,
+        "Your work": turn.profession,
+        "Enjoyment": turn.enjoyment,
+        "Great work": turn.great_work,
+        "Prices": turn.prices,
+        "Call": turn.call,
+        "More rules": turn.more_rules,
+        "View": turn.view,
+        "Agents in sight": turn.agents,
+        "Offers to you": turn.offers,
+        "Your buildings": turn.own_buildings,
+        "Other buildings in sight": turn.other_buildings,
+        "Nearest deposits in sight": turn.deposits,
+        "Landmarks": turn.landmarks,
+        "Valid actions": turn.valid_actions,
+        "Memories": turn.memories,
+        "Conversation": turn.conversation,
+        "Last outcome": turn.outcome,
+        "Your note": turn.note,
+    },
+)
+
+
+def rulebook(config: Config, reply: str | None = None, *, readers: Sequence[int] | None = None) -> str:
+    """The system prompt. `reply` replaces the section on how to reply, and `readers` are the seats that read words."""
+    if reply is None:
+        return SECTIONS.rulebook(config, readers)
+    return f"{SECTIONS.changed(Sections({'Reply': None})).rulebook(config, readers)}\n\n{reply}".rstrip()
 
 
 def turn_prompt(state: Percept, *, menu: bool = False) -> str:
-    """State, view, valid actions, memories, messages and the last outcome. With `menu`, actions are listed by name."""
-    known = state_json(state)
-    around, table = known["visible_environment"], state.config.table
-    if not table.of_version_1:  # with many goods, an inventory is mostly zeros
-        without_zeros(known)
-    sections = {
-        "State": [*status_lines(known), *town_lines(state, known).values()],
-        "View": [known["local_view"]],
-        "Agents in sight": first_of(MOST_AGENTS, list(map(agent_line, around["nearby_agents"]))),
-        "Buildings in sight": first_of(
-            _MOST_BUILDINGS, [_building(each, state) for each in around["nearby_buildings"]]
-        ),
-        "Nearest deposits in sight": deposit_lines(around["nearby_resources"]),
-        "Valid actions": menu_lines(state) if menu else _json_lines(state),
-        "Memories": [shortened(memory) for memory in known["recent_memories"]],
-        "Messages received": first_of(MOST_MESSAGES, list(map(message_line, known["messages"]))),
-        "Last outcome": [known["last_action"]["message"]],
-    }
-    return in_sections(sections)
+    """One turn in words. With `menu`, actions are listed by name."""
+    return SECTIONS.turn_prompt(Turn(state, menu=menu))
 
 
-def _building(building: Json, state: Percept) -> str:
-    entry = state.config.table.buildings[building["type"]]
-    if entry.great_work:
-        return f"{building['type']} at {where(building)}, {'a site' if entry.age == state.age else 'finished'}"
-    owner = "public" if building["owner_id"] is None else f"owner {building['owner_id']}"
-    stock = building["stock"]
-    holds = "not yours to use" if stock is None else f"holds {pairs({k: n for k, n in stock.items() if n})}"
-    return f"{building['type']} at {where(building)}, {owner}, durability {building['durability']}, {holds}"
+def _written(sections: Mapping[str, Section[Source]], source: Source) -> str:
+    """A section with nothing to say is left out."""
+    texts = {}
+    for title, section in sections.items():
+        lines = section(source) if callable(section) else section
+        texts[title] = lines if isinstance(lines, str) else "\n".join(lines or ())
+    return "\n\n".join(f"# {title}\n{text}" for title, text in texts.items() if text)
 
 
-def _json_lines(state: Percept) -> list[str]:
-    options: dict[str, list[str]] = {}
-    for action, others in _folded(state):
-        spelt = json.dumps(to_json(action)["parameters"], separators=(",", ":"))
-        options.setdefault(action.action_type, []).append(spelt + f" (or {', '.join(others)})" * bool(others))
-    lines = [f"{action_type}: {' '.join(each)}" for action_type, each in options.items()]
-    return [*lines, "Other targets and amounts that the rules allow are valid too."]
-
-
-def _folded(state: Percept) -> Iterable[tuple[Action, list[str]]]:
-    """Beyond version 1, entries that differ only in a good or a building are shown once, with the others' names."""
-    if state.config.table.of_version_1 or not state.alive:
-        return [(action, []) for action in state.legal_actions]
-    groups: dict[object, tuple[Action, list[str]]] = {}
-    for name, action in legal_menu(state).items():
-        family, _, rest = name.partition("_")
-        key = (family, action.position, action.partner) if family in _PER_GOOD_OR_BUILDING else name
-        if key in groups:
-            groups[key][1].append(rest.replace("_for_", " for "))
-        else:
-            groups[key] = action, []
-    return groups.values()
+def _who_reads(readers: Sequence[int] | None, founders: int) -> str:
+    if not readers or founders == 1:
+        return ""
+    if len(readers) == founders:
+        return "Every founder reads your words."
+    who = f"Only agents {', '.join(map(str, readers))}" if len(readers) > 1 else "Only you"
+    return f"{who} read words. The others are programs."

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
@@ -34,6 +35,16 @@ _OBJECT_TOKEN = re.compile(
 )
 _STRING = re.compile(rf""""(?:[^"\\\n]|\\.|\n(?!</{_THINKING}>))*+"?|'(?:[^'\\\n]|\\.)*+'|“[^“”]*+”""", re.S)
 _PLAIN_VALUE = re.compile(r"\D*|-?\d+(\.\d+)?|[A-Za-z_]+\d+")
+# A tool call that a server failed to lift out of the text: as JSON, as Llama and Qwen tag it, and as Mistral names it.
+_ARGUMENTS = re.compile(r"""["'](?:arguments|parameters)["']\s*:""")
+_TAGGED_CALL = re.compile(r"<function=(\w+)>((?:(?!<function=).)*?)</function>", re.S)
+_TAGGED_ARGUMENT = re.compile(r"<parameter=(\w+)>((?:(?!<parameter=).)*?)</parameter>", re.S)
+_NAMED_CALL = re.compile(r"\[TOOL_CALLS\](\w+)\[ARGS\]((?:(?!\[TOOL_CALLS\]).)*)", re.S)
+FIRST_CALL = "took the first of several tool calls"
+
+
+class _NoObject(ValueError):
+    pass
 
 
 class Reading(NamedTuple):
@@ -59,19 +70,63 @@ def parse_reply(text: str, config: Config | None = None) -> Json:
 
     Raises a `ValueError` whose message the model can act on. `config` is needed for the names that an economy adds.
     """
-    return read_reply(text, check=partial(canonical, config=config)).value
+    return read_action(text, partial(canonical, config=config)).value
 
 
-def read_reply(text: str, key: str = "action_type", check: Callable[[Json], Json] = canonical) -> Reading:
-    """The reply's one object that has `key`, as `check` returns it."""
+def read_action(text: str, check: Callable[[Json], Json], *, tools: bool = False) -> Reading:
+    """The reply's one action, which may be a tool call left in the text. Of several tool calls, the first is meant."""
+    try:
+        return read_reply(text, check=check, first=tools and _is_only_calls(text))
+    except _NoObject as absent:
+        if text.lstrip().startswith('"') and isinstance(decoded := _decoded(text), dict):
+            return read_reply(json.dumps(decoded), check=check)
+        as_json = _TAGGED_CALL.sub(_tagged_call_as_json, _NAMED_CALL.sub(r'{"name": "\1", "arguments": \2}', text))
+        if not _ARGUMENTS.search(as_json):
+            raise
+        try:
+            value, repairs = read_reply(as_json, "name", lambda call: check(_action_of(call)), first=tools)
+        except _NoObject:
+            raise absent from None
+        return Reading(value, (*repairs, "read a tool call from the text"))
+
+
+def _is_only_calls(text: str) -> bool:
+    """As the client writes them. Among other words, the first of two actions may be a draft."""
+    objects, _ = _scan(text, "action_type") if isinstance(text, str) and len(text) <= REPLY_LIMIT else ([], False)
+    return text == "\n".join(text[each.start : each.end] for each in objects)
+
+
+def _action_of(call: Json) -> Json:
+    return {"action_type": call["name"], "parameters": _decoded(call.get("arguments", call.get("parameters", {})))}
+
+
+def _tagged_call_as_json(call: re.Match[str]) -> str:
+    name, body = call[1], call[2].strip()
+    tagged = {key: _decoded(value.strip()) for key, value in _TAGGED_ARGUMENT.findall(body)}
+    return f'{{"name": "{name}", "arguments": {body if body.startswith("{") else json.dumps(tagged)}}}'
+
+
+def _decoded(value: object) -> object:
+    """The object or list that a string holds as JSON, however many times it was encoded; or else the value itself."""
+    inner = value
+    with suppress(ValueError, RecursionError):
+        while isinstance(inner, str):
+            inner = json.loads(inner)
+    return inner if isinstance(inner, dict | list) else value
+
+
+def read_reply(
+    text: str, key: str = "action_type", check: Callable[[Json], Json] = canonical, *, first: bool = False
+) -> Reading:
+    """The reply's one object that has `key`, or with `first` the first of several, as `check` returns it."""
     if not isinstance(text, str):
         raise ValueError(f"a reply is text, not {text!r:.60}")
     if len(text) > REPLY_LIMIT or len(text.encode(errors="replace")) > REPLY_LIMIT:
         raise ValueError(f"the reply is over the limit of {REPLY_LIMIT / 1e6:g} MB")
     objects, reasoned = _scan(text, key)
-    sources = {text[found.start : found.end]: found for found in objects}
+    sources = {text[found.start : found.end]: found for found in (objects[:1] if first else objects)}
     if not sources:
-        raise ValueError(f'the reply has no JSON object with "{key}"')
+        raise _NoObject(f'the reply has no JSON object with "{key}"')
     if len(sources) > _MOST_OBJECTS:
         raise ValueError(f"the reply has {len(sources)} actions; give exactly one")
 
@@ -81,6 +136,7 @@ def read_reply(text: str, key: str = "action_type", check: Callable[[Json], Json
     if any(_without_remarks(value) != _without_remarks(values[0]) for value in values):
         raise ValueError("the reply has several different actions; give exactly one")
     repairs = {
+        FIRST_CALL: first and len(objects) > 1,
         "dropped reasoning": reasoned,
         "dropped surrounding text": text.strip() not in sources,
         "normalised the action": values[-1] != answers[-1].value,
@@ -174,4 +230,6 @@ def _load(source: str, found: _Object, key: str) -> Reading:
     if key not in fields and isinstance(fields.get("action"), dict):
         inner = fields_of("the action", fields.pop("action"))
         fields = {name: fields[name] for name in REMARKS if name in fields} | inner
+    if isinstance(fields.get("parameters"), str):
+        fields["parameters"] = _decoded(fields["parameters"])
     return Reading(fields, repairs)

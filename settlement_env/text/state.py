@@ -1,6 +1,6 @@
 """An agent's state as JSON."""
 
-from ..runtime.action import Position
+from ..runtime.action import Position, distance
 from ..runtime.goods import Goods, by_name
 from ..runtime.percept import NearbyAgent, Offer, Percept
 from .actions import Json, to_json
@@ -131,8 +131,13 @@ def _offer(offer: Offer | None) -> Json | None:
 
 
 def _whereabouts(state: Percept, position: Position) -> Json:
+    far = distance(state.position, position)
+    return {"position": list(position), "distance": far, "direction": direction_to(state, position)}
+
+
+def direction_to(state: Percept, position: Position) -> str:
     dx, dy = position[0] - state.position[0], position[1] - state.position[1]
     # An axis is named unless the other is more than twice as long.
     vertical = ("north" if dy < 0 else "south") if dy and 2 * abs(dy) >= abs(dx) else ""
     horizontal = ("west" if dx < 0 else "east") if dx and 2 * abs(dx) >= abs(dy) else ""
-    return {"position": list(position), "distance": max(abs(dx), abs(dy)), "direction": vertical + horizontal or "here"}
+    return vertical + horizontal or "here"

@@ -44,22 +44,43 @@ def legend(vocabulary: Vocabulary) -> str:
     )
 
 
-def ascii_view(view: Array, position: Position, vocabulary: Vocabulary) -> str:
-    return f"{ascii_map(view, position, vocabulary)}\n{legend(vocabulary)}"
-
-
-def ascii_map(view: Array, position: Position, vocabulary: Vocabulary) -> str:
-    """A `[y, x, channel]` view whose centre is `position`, with a compass and each row's y."""
-    radius, (x, y) = len(view) // 2, position
+def _grid(view: Array, vocabulary: Vocabulary) -> list[list[str]]:
+    """A symbol for each cell of a `[y, x, channel]` view."""
+    radius = len(view) // 2
     of_things, names = _symbols(vocabulary), vocabulary.things
     symbols = [
         [of_things[names[thing]] if thing else _GROUND[TERRAINS[terrain]] for terrain, thing, *_ in row]
         for row in view.tolist()
     ]
     symbols[radius][radius] = _YOU
+    return symbols
+
+
+def numbered_view(view: Array, position: Position, vocabulary: Vocabulary) -> list[str]:
+    """For a prompt: only the cells that are seen, with each column's x, each row's y and what their symbols mean."""
+    radius, hidden = len(view) // 2, (_GROUND["unseen"], _GROUND["edge"])
+    left, top = position[0] - radius, position[1] - radius
+    rows = {y: row for y, row in enumerate(_grid(view, vocabulary), top) if row[radius] not in hidden}
+    columns = [x for x, symbol in enumerate(rows[position[1]], left) if symbol not in hidden]
+    table = {"x=": list(map(str, columns))} | {f"y={y}": [row[x - left] for x in columns] for y, row in rows.items()}
+    margin, width = max(map(len, table)), len(str(columns[-1]))
+    lines = [" ".join([label.ljust(margin), *(cell.rjust(width) for cell in row)]) for label, row in table.items()]
+    names = {"you": _YOU} | _GROUND
+    names |= {
+        f"{name} deposit" if name in vocabulary.found else name: each for name, each in _symbols(vocabulary).items()
+    }
+    shown = {cell for row in table.values() for cell in row}
+    return [*lines, "  ".join(f"{symbol} {name}" for name, symbol in names.items() if symbol in shown)]
+
+
+def ascii_view(view: Array, position: Position, vocabulary: Vocabulary) -> str:
+    """For the JSON state: the whole view, with a compass, each row's y and the legend."""
+    radius, (x, y), symbols = len(view) // 2, position, _grid(view, vocabulary)
     above_centre = " " * (2 + 2 * radius)
     rows = (
         f"{'W' if dy == 0 else ' '} {' '.join(row)} {'E' if dy == 0 else ' '} y={y + dy}"
         for dy, row in enumerate(symbols, -radius)
     )
-    return "\n".join((f"{above_centre}N", *rows, f"{above_centre}S", f"x={x - radius} to {x + radius}"))
+    return "\n".join(
+        (f"{above_centre}N", *rows, f"{above_centre}S", f"x={x - radius} to {x + radius}", legend(vocabulary))
+    )

@@ -1,6 +1,7 @@
 """Actions and their outcomes as sentences."""
 
 import json
+from collections.abc import Sequence
 
 from ..engine.data.kinds import ILLEGAL, OUTCOMES
 from ..engine.data.reasons import Reason
@@ -59,6 +60,12 @@ def because(action: Action, reason: Reason) -> str:
     return reason.sentence
 
 
+def done_to_you(action: Action) -> str:
+    """Such as "trained with you", for the action's partner."""
+    details = _details(action.verb, action, action.kind, "you", "", ())
+    return _PHRASES[action.verb][1] + details.replace(f"agent {action.partner}", "you")
+
+
 def said(action: Action) -> str:
     """The end of a sentence about an action: any words that it sent."""
     return f": {quoted(action.message)}" if action.verb == "communicate" and action.message else "."
@@ -66,13 +73,31 @@ def said(action: Action) -> str:
 
 def asked_for(hands: int, goods: GivenGoods) -> str:
     """What a call asks for, such as "2 hands and 5 wood"."""
-    crew = [f"{hands} hand{'s' * (hands > 1)}"] * bool(hands)
+    crew = [counted(hands, "hand")] if hands else []
     return " and ".join([*crew, *[listed(goods)] * bool(by_name(goods))]) or "help"
 
 
 def listed(units: GivenGoods) -> str:
     """Such as "5 wood and 2 food"."""
     return " and ".join(f"{count} {resource}" for resource, count in by_name(units).items()) or "nothing"
+
+
+def itemised(units: GivenGoods) -> str:
+    """Such as "5 wood, 2 food"."""
+    return listed(units).replace(" and ", ", ")
+
+
+def joined(parts: Sequence[str]) -> str:
+    """Such as "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
+def counted(count: int, thing: str) -> str:
+    return f"{count} {thing}" if count == 1 else f"{count} {thing}s"
+
+
+def every(turns: int) -> str:
+    return "every turn" if turns == 1 else f"every {turns} turns"
 
 
 def place(position: Position) -> str:

@@ -16,7 +16,12 @@ SCENARIOS = ("barter", "commons", "default", "frontier", "metropolis", "village"
 
 
 def recorded(name, version=1):
-    return json.loads((ROOT / "tests" / "samples" / f"{name}-v{version}.json").read_text())
+    """Less the hashes of a prompt's wording, which is no rule and has a version of its own."""
+
+    def of_the_rules(fields):
+        return {key: value for key, value in fields.items() if key not in ("prompts", "rulebook")}
+
+    return json.loads((ROOT / "tests" / "samples" / f"{name}-v{version}.json").read_text(), object_hook=of_the_rules)
 
 
 def rounded(values):

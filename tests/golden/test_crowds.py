@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from settlement_env import Config, load_scenario, text
+from settlement_env import Config, load_scenario
 from tests.golden.crowds import CROWDS, episode
 from tests.golden.records import SCENARIOS, Hashes, recorded
 
@@ -13,11 +13,10 @@ RECORD = recorded("golden-crowds")
 
 
 def changed(crowd, field, value):
-    """One hash for how the crowd plays with the field changed, and one for the rulebook."""
+    """A hash of how the crowd plays with the field changed."""
     value = tuple(value) if isinstance(value, list) else value
     hashes = Hashes()
     hashes.words("play", episode(crowd, ((field, value),) if field else ())[0])
-    hashes.words("rulebook", text.rulebook(load_scenario(CROWDS[crowd][1], **{field: value} if field else {}).config))
     return hashes.digests()
 
 

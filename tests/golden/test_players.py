@@ -6,7 +6,7 @@ from functools import partial
 import pytest
 
 from settlement_baselines import GreedyAgent, IdleAgent, PlannerAgent, PPOAgent, RandomAgent
-from settlement_env import Agent, load_scenario, play, text
+from settlement_env import Agent, load_scenario, play
 from tests.golden.records import Hashes, recorded
 
 PLAYERS = {
@@ -22,7 +22,7 @@ RECORD = recorded("golden-players")
 
 
 class Watched(Agent):
-    """Hashes what a player does and, for one seat, the prompts that a model would have been sent."""
+    """Hashes what a player does."""
 
     def __init__(self, player, hashes):
         super().__init__(player.seat_id)
@@ -31,8 +31,6 @@ class Watched(Agent):
     def act(self, state, legal_actions, *, timeout=None):
         action = self.player.act(state, legal_actions)
         self.hashes.words("actions", action)
-        if state.seat == 0 and state.turn % 7 == 0:
-            self.hashes.words("prompts", text.turn_prompt(state, menu=state.turn % 2 == 0))
         return action
 
 

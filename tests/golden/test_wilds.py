@@ -5,7 +5,7 @@ from dataclasses import asdict
 import pytest
 
 from settlement_baselines import PPOAgent
-from settlement_env import draw_scenario, load_scenario, play, text, vector_env
+from settlement_env import load_scenario, play, vector_env
 from tests.golden.actions import as_in
 from tests.golden.records import Hashes, recorded
 from tests.golden.test_town import Seeing
@@ -18,7 +18,6 @@ GAMES = {"planners": (as_in("wilds: planners"), 240), "ppo": (PPOAgent, 48)}
 def draws():
     hashes, envs = Hashes(), vector_env(50, scenario=WILDS)
     hashes.numbers("observed", envs.reset(seed=range(50))[0]["recipes"])
-    hashes.words("rulebook", text.rulebook(draw_scenario(WILDS, RECORD["seed"]).config))
     return hashes.digests()
 
 

@@ -34,7 +34,7 @@ def test_the_prompt_is_the_fixed_rulebook_and_then_the_turn_in_order():
     assert "# Goal" in systems.pop()
     prompt = prompt_of(server.requests[-1])
     titles = [line for line in prompt.splitlines() if line.startswith("# ")]
-    assert titles == ["# State", "# View", "# Valid actions", "# Last outcome", "# Your note"]
+    assert titles == ["# State", "# Deadlines", "# View", "# Valid actions", "# Last outcome", "# Your note"]
     assert prompt.endswith('"Find water."')
     assert {len(request["messages"]) for request in server.requests} == {2}
 
@@ -72,8 +72,8 @@ def test_a_message_reaches_the_listener_as_one_quoted_line_and_a_note_does_not()
     with LLMServer(then=lambda request: said if "You are agent 0" in prompt_of(request) else WAIT) as server:
         match_of(server, agent(7, 7), agent(8, 7), turns=2).run()
     heard = [prompt_of(request) for request in server.requests if "You are agent 1" in prompt_of(request)][-1]
-    line = heard.split("# Messages received\n")[1].splitlines()[0]
-    assert json.loads(line.removeprefix("agent 0 (social): ")) == attack
+    line = heard.split("# Conversation\n")[1].splitlines()[0]
+    assert json.loads(line.removeprefix("Turn 0: Agent 0 sent you a social message: ")) == attack
     assert heard.splitlines().count("# Last outcome") == 1
     assert "<|" not in heard
     assert "secret" not in heard

@@ -4,10 +4,11 @@ import json
 import pytest
 
 import settlement_env
+from settlement_env import TextSeat
 from settlement_env.spaces import VERBS
-from settlement_env.text import parse_reply
+from settlement_env.text import from_json, parse_reply
 from settlement_wrappers import TextWrapper
-from settlement_wrappers.llm.formats import Format
+from settlement_wrappers.llm.errands import ErrandSeat
 from tests.helpers import agent, drawn, drawn_scenario
 from tests.llm_server import WAIT, act
 
@@ -75,14 +76,15 @@ def instances(schema):
 
 
 def test_the_schema_is_strict_and_all_that_it_allows_can_be_read():
-    state, schema_format = drawn(agent(7, 7)).percept(0), Format("schema", go_to=True)
-    replies = list(map(json.dumps, instances(schema_format.options(state)["response_format"]["json_schema"]["schema"])))
-    decisions = [schema_format.read(reply, state) for reply in replies]
-    verbs = {decision.action.verb if decision.action else "go_to" for decision in decisions}
+    seat = ErrandSeat("schema", only_go_to=True)
+    seat.look(drawn(agent(7, 7)).percept(0))
+    replies = instances(seat.request_options()["response_format"]["json_schema"]["schema"])
+    said = [seat.read(json.dumps(reply)).value for reply in replies]
+    verbs = {"go_to" if each["action_type"] == "go_to" else from_json(each).verb for each in said}
     assert verbs == {*VERBS, "go_to"}
-    assert {decision.note for decision in decisions} == {"text"}
+    assert {each["note"] for each in said} == {"text"}
 
 
 @pytest.mark.parametrize("name", ["plain", "schema"])
 def test_the_example_in_the_rulebook_is_a_good_reply(name):
-    assert parse_reply(Format(name).system_prompt(PAIR.config).split("# Reply")[1])["action_type"] == "move"
+    assert parse_reply(TextSeat(name).rulebook(PAIR.config).split("# Reply")[1])["action_type"] == "move"

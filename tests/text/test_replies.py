@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from settlement_env.text import parse_reply
-from settlement_env.text.replies import REPLY_LIMIT, read_reply
+from settlement_env.text.actions import canonical
+from settlement_env.text.replies import REPLY_LIMIT, read_action, read_reply
 
 CASES = [json.loads(line) for line in Path(__file__).with_name("replies.jsonl").read_text("utf-8").splitlines()]
 NORTH = {"action_type": "move", "parameters": {"direction": "north"}}
@@ -171,3 +172,39 @@ def test_a_mangled_reply_raises_nothing_but_value_error():
         except ValueError:
             continue
     assert parsed > 50
+
+
+_NORTH = {"direction": "north"}
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        'I go.\n<tool_call>\n{"name": "move", "arguments": {"direction": "north"}}\n</tool_call>',
+        '<|python_tag|>{"name": "move", "parameters": {"direction": "north"}}',
+        '[TOOL_CALLS][{"name": "move", "arguments": {"direction": "north"}}]',
+        '[TOOL_CALLS]move[ARGS]{"direction": "north"}',
+        '<function=move>{"direction": "north"}</function>',
+        "<tool_call>\n<function=move>\n<parameter=direction>\nnorth\n</parameter>\n</function>\n</tool_call>",
+        '<think><function=wait>{}</function></think><function=move>{"direction": "north"}</function>',
+        json.dumps({"type": "function", "function": {"name": "move", "arguments": json.dumps(_NORTH)}}),
+        json.dumps({"action_type": "move", "parameters": json.dumps(_NORTH)}),
+        json.dumps({"action_type": "move", "parameters": json.dumps(json.dumps(_NORTH))}),
+        json.dumps(json.dumps({"action_type": "move", "parameters": _NORTH})),
+    ],
+)
+def test_a_tool_call_is_read_when_it_is_left_in_the_text_or_encoded_twice(reply):
+    assert parse_reply(reply) == {"action_type": "move", "parameters": _NORTH}
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [
+        ('{"name": "wait"}', 'no JSON object with "action_type"'),
+        ('<tool_call>{"name": "move", "arguments": {"direction": "north"}', "cut off"),
+        ('Perhaps {"action_type": "wait"}, or {"action_type": "plan"}', "several different actions"),
+    ],
+)
+def test_what_only_looks_like_a_tool_call_is_refused(reply, cause):
+    with pytest.raises(ValueError, match=cause):
+        read_action(reply, canonical, tools=True)

@@ -1,8 +1,10 @@
+import re
 from functools import reduce
 
 import pytest
 
-from settlement_env import Config, load_scenario
+from settlement_baselines.arena.suites import SUITES
+from settlement_env import Config, draw_scenario, load_scenario
 from settlement_env.scenarios import BUILT_IN
 from settlement_env.scenarios.spellings import merged
 from settlement_env.text import rulebook
@@ -28,7 +30,7 @@ def changed(value):
 
 @pytest.mark.parametrize("field", sorted(Config.model_fields.keys() - UNTOLD))
 def test_the_rulebook_follows_every_number_that_a_player_needs(field):
-    configs = Config(), Config(trade_consent=True), Config(economy=POTTERY)
+    configs = Config(), Config(trade_consent=True, end_on_win=True), Config(economy=POTTERY)
     others = (config.model_copy(update={field: changed(getattr(config, field))}) for config in configs)
     assert list(map(rulebook, others)) != list(map(rulebook, configs))
 
@@ -56,10 +58,8 @@ def test_the_rulebook_follows_every_key_of_the_town(key, value):
 
 def test_the_towns_rulebook_says_nothing_that_holds_only_elsewhere():
     rules = rulebook(Config(economy=TOWN, trade_consent=True))
-    assert "wins once the lighthouse stands" in rules and "- hall (0, 0): a great work, needs 4 planks" in rules
-    assert not [
-        words for words in ("final score", "rain ", "train|", "total durability", "no effect") if words in rules
-    ]
+    assert "1/3 for each great work" in rules and "- hall: needs 4 planks, 6 stone, then a crew of 2" in rules
+    assert not [words for words in ("end of the game", "train", "total durability", "force") if words in rules]
 
 
 @pytest.mark.parametrize("config", [Config(), Config(economy=TOWN)], ids=["version 1", "town"])
@@ -74,4 +74,28 @@ def test_the_rulebook_names_every_action_and_parameter(config):
 @pytest.mark.parametrize("scenario", BUILT_IN)
 def test_the_rulebook_is_short(scenario):
     config = load_scenario(scenario).config
-    assert len(rulebook(config)) < (5000 if config.rules_version == 1 else 7500)
+    assert len(rulebook(config)) < (6500 if config.rules_version == 1 else 9500)
+
+
+TRIALS = [f"standard-1/{trial}" for trial in SUITES["standard-1"].trials]
+
+
+@pytest.mark.parametrize("scenario", [*BUILT_IN, *TRIALS])
+def test_no_line_of_a_rulebook_does_nothing(scenario):
+    rules = rulebook(draw_scenario(scenario, 0).config)
+    assert not re.findall(r"\+0\b|(?<![\d.])[01] x (?!\()|\b0%|up to 0|\b1 (?:turns|days|hours)|every 1 |\{c\.", rules)
+
+
+@pytest.mark.parametrize(
+    ("scenario", "told", "untold"),
+    [
+        ("standard-1/thirst", ["drinking"], ["hall", "lighthouse", "great work", "night", "hungry", "mean prosperity"]),
+        ("standard-1/contribution", ["hall: needs 40 planks"], ["lighthouse", "kiln", "drinking", "specialize"]),
+        ("standard-1/bargain", ["mirror trade"], ["# Regard", "harmony", "dawn", "1 food and 1 water", "force"]),
+        ("village", ["Others can force a swap on you", "# Regard"], ["# Recipes", "mirror"]),
+        ("town", ["lighthouse: needs", "night", "drinking"], ["force"]),
+    ],
+)
+def test_the_rulebook_has_only_the_rules_that_can_matter(scenario, told, untold):
+    rules = rulebook(load_scenario(scenario).config)
+    assert [words for words in told + untold if words in rules] == told

@@ -102,7 +102,7 @@ def test_an_offer_is_not_told_as_a_trade():
     report = do(world, Action("trade", partner=1, give=goods(wood=2), take=goods(stone=1)))
     assert outcome(report) == "You offered 2 wood to agent 1 for 1 stone."
     assert "Agent 0 offered you 2 wood for 1 stone." in remembered(world, 1)
-    assert "offers you wood 2 for stone 1" in turn_prompt(world.percept(1))
+    assert "offers you 2 wood for your 1 stone" in turn_prompt(world.percept(1))
 
 
 def test_an_outcome_gives_what_really_moved_or_why_nothing_did():
@@ -156,7 +156,7 @@ def test_nothing_beyond_sight_reaches_any_text(seed):
     shared = [agent(2, 3, water=30), *far, building(10, 2, "house", 0, 9), deposit(8, 2, "stone", 5)]
     # Nobody can build across the river, and the agent's pillars, which it may know, do not feel far events.
     rules = {"map": river, "thirst_hours": 20, "repair_regard": 0, "stability_scale": 1e9, "ally_regard": 2}
-    rules["build_range"] = 1
+    rules |= {"build_range": 1, "team_share": 0}  # so that it is not told the founders' mean prosperity
     still, busy = drawn(*shared, seed=seed, **rules), drawn(*shared, deposit(8, 5, "food"), seed=seed, **rules)
     shout = Action("communicate", "share_info", partner=0, message="Over here")
     aimed_at_me = [shout, Action("trade", partner=0, give=goods(wood=1)), Action("maintain", position=(10, 2))]

@@ -7,7 +7,7 @@ import pytest
 
 from settlement_env import Action, AgentState, SettlementGame, text
 from settlement_env.runtime.world import LiveWorld
-from settlement_env.text.lines import legal_menu, menu_label
+from settlement_env.text.choices import legal_menu, menu_label
 from settlement_env.text.memories import last_outcome, memories
 from settlement_env.text.state import state_json
 from tests.helpers import agent, do, drawn, wait
@@ -79,7 +79,9 @@ def test_a_great_work_is_laid_out_delivered_to_and_finished_in_words():
     world = town(FOUNDER, agent(7, 7), agent(14, 14, None, "farmer"))
     assert told(world, Action("build", "hall", SITE)) == "You laid out the site of the hall at [6, 6]."
     assert told(world, deliver(stone=9, planks=4)) == "You delivered 6 stone and 4 planks to the hall at [6, 6]."
-    assert "Age 1. The site of the hall lacked only its crew" in text.turn_prompt(world.percept(0))
+    assert "The site of the hall is at [6, 6] (adjacent), and lacks only its crew of 2." in text.turn_prompt(
+        world.percept(0)
+    )
     world.step({0: WORK, 1: WORK})
     assert {"You helped finish the hall at [6, 6].", "The hall at [6, 6] was finished, and age 2 began."} <= set(
         remembered(world, 1)
@@ -138,7 +140,7 @@ def test_the_state_has_a_key_for_each_feature_and_version_1s_has_none():
     assert near["agent"].keys() - old["agent"].keys() == {"practice", "may_change_profession_on", "enjoyment"}
     lacks = {"stone": 5, "planks": 4}
     assert near["age"] == {"number": 1, "great_work": "hall", "site_laid_out": True, "site_lacks": lacks}
-    assert "Market as of turn 1, till 380; price (stock): wood 2 (0)," in text.turn_prompt(world.percept(0))
+    assert "Now, with 380 in the till. Price (stock): wood 2 (0)," in text.turn_prompt(world.percept(0))
     assert (near["market"]["prices"]["bread"], near["market"]["stock"]["bread"]) == (7.21, 3)
 
 

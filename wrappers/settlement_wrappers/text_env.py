@@ -4,11 +4,11 @@ import os
 from collections.abc import Mapping
 from typing import BinaryIO, Any
 
-from settlement_env import Result
+from settlement_env import AgentState, Result
 from settlement_env.scenarios import ScenarioSource
+from settlement_env.text import Sections
 
-from .llm.seat import LONGEST_NOTED, Seat, retry_prompt
-from .llm.wrapper import AnyText, text_format
+from .llm.wrapper import AnyText, seat_without_a_schema
 from .one_seat import OneSeat, Others, StandIn
 
 
@@ -36,67 +36,44 @@ class TextEnv(OneSeat):
         reply_format: str = "plain",
         errands: bool = False,
         rulebook: bool = True,
+        sections: Sections | None = None,
         retries: int = 0,
         replay: str | os.PathLike[str] | BinaryIO | None = None,
         render_mode: str | None = None,
         **overrides: Any,
     ) -> None:
-        self._format = text_format(reply_format, errands=errands)
-        if not isinstance(retries, int) or retries < 0:
-            raise ValueError(f"retries is a whole number, 0 or more, not {retries!r:.40}")
+        self._seat = seat_without_a_schema(reply_format, errands=errands, retries=retries, sections=sections)
         self._player = TextPlayer(seat)
         super().__init__(others, self._player, scenario, render_mode, overrides)
         self.observation_space, self.action_space = AnyText(), AnyText()
-        self._retries, self._replay, self._with_rulebook = retries, replay, rulebook
-        self._write_the_rules()
-
-    def _write_the_rules(self) -> None:
-        self.system_prompt = self._format.system_prompt(self.config, self._player.readers)
-        self._preface = f"{self.system_prompt}\n\n" if self._with_rulebook else ""
+        self._replay, self._with_rulebook = replay, rulebook
+        self._seat.reset(self._player.readers)
+        self.system_prompt = self._seat.rulebook(self.config)
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[str, dict[str, Any]]:
         self.close()
         self._begin(seed, options, self._replay)
-        if self.scenario.config.economy.drawn:
-            self._write_the_rules()
-        self._seat = Seat(self._format)
+        self._seat.reset(self._player.readers)
         self._seat.look(self._player.state)
-        self._failed: list[dict[str, str]] = []  # this turn's attempts
-        self._prompt = self._seat.prompt(self._player.state)
-        return self._preface + self._prompt, self._report("")
+        self.system_prompt = self._seat.system_prompt
+        return self._seat.text(rulebook=self._with_rulebook), self._report(None)
 
     def step(self, reply: str | None) -> tuple[str, float, bool, bool, dict[str, Any]]:
         """None is what a server gives for a refusal."""
         self._require_a_turn()
-        if not isinstance(reply, str | None):
-            raise ValueError(f"an action is the text of a reply, not {reply!r:.80}")
-        seat, state, error = self._seat, self._player.state, ""
-        attempt = {"reply": (reply or "")[-LONGEST_NOTED:]}
-        try:
-            decision = self._format.read(reply or "", state)
-            action = seat.carry_out(decision, state)
-            attempt |= {"reasoning": decision.said.get("reasoning", "")[:LONGEST_NOTED], "note": seat.note}
-        except ValueError as problem:
-            error = attempt["error"] = str(problem)
-            if len(self._failed) < self._retries:
-                self._failed.append(attempt)
-                again = f"{self._preface}{self._prompt}\n\n{retry_prompt(error, self._format.name)}"
-                return again, 0.0, False, False, self._report(error)
-            action = seat.forfeit(error)
-        asked = {"prompt": self._prompt} | ({} if state.turn else {"system_prompt": self.system_prompt})
-        self._player.explanation = {**asked, "earlier_attempts": self._failed, **attempt}
-        self._failed, earned = [], 0.0
-        while True:
+        seat = self._seat
+        seat.look(AgentState.of(self._match.world, self.seat))  # after a copy, the last state has lost its world
+        action, error, _ = seat.answer(reply)
+        earned, terminated, truncated = 0.0, False, False
+        while action:
+            self._player.explanation = seat.explanation
             reward, terminated, truncated = self._play(action)
-            earned, state = earned + reward, self._player.state
-            seat.look(state)
-            if terminated or truncated or not (following := seat.carry_on(state)):
-                break
-            action, self._player.explanation = following, {"errand": str(seat.runner.errand)}
-        self._prompt = seat.prompt(state)
+            earned += reward
+            seat.look(self._player.state)
+            action = None if terminated or truncated else seat.carry_on()
         if self._match.world.over:
             self.close()
-        return self._preface + self._prompt, earned, terminated, truncated, self._report(error)
+        return seat.text(rulebook=self._with_rulebook), earned, terminated, truncated, self._report(error)
 
     def result(self) -> Result:
         """The whole episode's. If the seat has died, the others play on to the end first."""
@@ -109,5 +86,5 @@ class TextEnv(OneSeat):
         """Ends the replay."""
         self._match.__exit__(None, None, None)
 
-    def _report(self, error: str) -> dict[str, Any]:
-        return self._info() | {"turn": self._match.world.turn, "reply_error": error}
+    def _report(self, error: str | None) -> dict[str, Any]:
+        return self._info() | {"turn": self._match.world.turn, "reply_error": error or ""}

@@ -8,12 +8,11 @@ from functools import cache
 from statistics import fmean
 from typing import NamedTuple
 
-from settlement_env import AgentState, Scenario, draw_scenario, load_scenario
+from settlement_env import AgentState, Scenario, load_scenario
 from settlement_env.runners.match import Match
 from settlement_wrappers.llm import LLMSettings
 from settlement_wrappers.llm.answers import Completion
-from settlement_wrappers.llm.formats import Format
-from settlement_wrappers.llm.seat import Seat
+from settlement_wrappers.llm.seat import seat_for
 
 from ..agents import PlannerAgent
 from .folder import Folder
@@ -23,6 +22,7 @@ from .plan import Episode, Plan
 _PIECE = re.compile(r" ?[^\W\d_]{1,8}|\d{1,2}| ?[^\w\s]{1,2}|\s+|_")
 _USUAL_REPLY, _USUAL_NOTE, _FRAMING = 80, 30, 10  # tokens
 _SAMPLES, _MOST_FOUNDERS = 24, 8
+_OF_THE_PROMPT = {"reply_format", "go_to", "errands", "persona"}
 _ENOUGH_CALLS = 8  # after which a model's own figures replace the guesses
 
 
@@ -78,25 +78,23 @@ def _counted(transcripts: Iterable[list[Completion]]) -> list[Completion]:
 
 def _guess(llm: LLMSettings, system_prompt: str | None, scenario: Scenario) -> tuple[float, float, float]:
     """A call's tokens: in, out, and those of the first that a server can cache."""
-    reply_format = Format.of(llm)
-    turn, tools = _usual_turn(reply_format, scenario)
-    system = reply_format.system_prompt(draw_scenario(scenario, 0).config) if system_prompt is None else system_prompt
-    fixed = tokens_in(system) + tokens_in(llm.persona or "") + tools
+    fixed, turn = _usual_prompt(LLMSettings(**llm.model_dump(include=_OF_THE_PROMPT)), system_prompt, scenario)
     written = min(_USUAL_REPLY, llm.max_reply_tokens or _USUAL_REPLY)
-    return fixed + turn + _USUAL_NOTE + _FRAMING, written, fixed * (llm.cached_input_price is not None)
+    return fixed + turn + _USUAL_NOTE + _FRAMING, written, 0 if llm.cached_input_price is None else fixed
 
 
 @cache
-def _usual_turn(reply_format: Format, scenario: Scenario) -> tuple[float, int]:
-    """The tokens of a turn's prompt, as a mean over an episode of planners, and those of the tools."""
+def _usual_prompt(llm: LLMSettings, system_prompt: str | None, scenario: Scenario) -> tuple[int, float]:
+    """The tokens of the system prompt and the tools, and those of a turn, as a mean over an episode of planners."""
     founders = min(scenario.config.num_agents, _MOST_FOUNDERS)
     fewer = scenario if scenario.drawing else load_scenario(scenario, num_agents=founders)
-    match, seat = Match([PlannerAgent(each) for each in range(fewer.config.num_agents)], fewer, 0), Seat(reply_format)
-    sizes, every = list[int](), max(fewer.config.max_cycles // _SAMPLES, 1) | 1  # odd, to see every hour of the day
-    while (state := AgentState._of(match.world, 0)).alive and not match.world.over:
+    match = Match([PlannerAgent(each) for each in range(fewer.config.num_agents)], fewer, 0)
+    seat, sizes = seat_for(llm, system_prompt=system_prompt), list[int]()
+    every = max(fewer.config.max_cycles // _SAMPLES, 1) | 1  # odd, to see every hour of the day
+    while (state := AgentState.of(match.world, 0)).alive and not match.world.over:
         seat.look(state)
         if state.turn % every == 0:
-            sizes.append(tokens_in(seat.prompt(state)))
+            sizes.append(tokens_in(seat.turn_prompt))
         match.step()
-    tools = reply_format.options(state).get("tools")
-    return fmean(sizes), tokens_in(json.dumps(tools)) if tools else 0
+    tools = seat.request_options().get("tools")
+    return tokens_in(seat.system_prompt) + (tokens_in(json.dumps(tools)) if tools else 0), fmean(sizes)

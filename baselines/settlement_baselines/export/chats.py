@@ -6,12 +6,10 @@ from contextlib import suppress
 from itertools import zip_longest
 from typing import BinaryIO
 
-from settlement_env import AgentState
+from settlement_env import AgentState, TextSeat
 from settlement_env.replay import Replay, resimulated
 from settlement_env.text import to_json
 from settlement_env.text.actions import Json
-from settlement_wrappers.llm.formats import Format
-from settlement_wrappers.llm.seat import Seat
 
 CHAT_VERSION = 2
 
@@ -30,12 +28,10 @@ class Chats:
 
 def _chats(name: str, replay: Replay, seats: list[int]) -> Iterator[Json]:
     """One for each usable decision. A model's is as it was asked and answered; a script's is put into words."""
-    header, words = replay.header, Format()
-    scripts = {seat: Seat(words) for seat in seats}
+    header = replay.header
+    scripts = {seat: TextSeat() for seat in seats}
     briefings: dict[int, Json] = {}  # by seat, the note that holds a model's system prompt and tools
-    rules = ""
     for world, following in zip_longest(resimulated(replay), replay.turns[1:]):
-        rules = rules or words.system_prompt(world.config)
         for act in (each for each in following.acts if each.seat in scripts) if following else ():
             note = following.notes.get(act.seat, {})
             if isinstance(note.get("system_prompt"), str):
@@ -45,7 +41,7 @@ def _chats(name: str, replay: Replay, seats: list[int]) -> Iterator[Json]:
             if act.outcome == "illegal" or note.keys() & {"error", "fault"}:
                 continue
             if not (briefing := briefings.get(act.seat)):
-                chat = _chat(rules, script.prompt(state), json.dumps(to_json(act.action)), None)
+                chat = _chat(script.system_prompt, script.turn_prompt, json.dumps(to_json(act.action)), None)
             elif note.keys() >= {"prompt", "reply"}:  # else it was on an errand
                 chat = _chat(briefing["system_prompt"], str(note["prompt"]), str(note["reply"]), briefing.get("tools"))
             else:

@@ -1,22 +1,30 @@
 """Errands: several turns of ordinary actions for one reply. Each ends for a reason, which the model is told."""
 
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from settlement_env import Action, AgentState, Config, Position
+from settlement_env import Action, AgentState, Config, Position, TextSeat
 from settlement_env.rules import distance
+from settlement_env.runners.seat import Check
+from settlement_env.text import Sections, from_json
+from settlement_env.text.actions import Json, as_position, as_whole, canonical, fields_of, plain_name, remarks_in
+from settlement_env.text.formats import ReplyFormat
 from settlement_env.text.memories import messages_received
+from settlement_env.text.replies import Reading, read_action
+from settlement_env.text.schemas import Command
+from settlement_env.text.scope import Scope
 from settlement_env.text.words import intention, place
 
 from .walk import Walker
 
 GO_TO, GATHER, WORK, SLEEP, IDLE = "go_to", "gather_until_full", "work_shift", "sleep", "wait_for"
-PARAMETERS = {GO_TO: ("position",), GATHER: ("position",), WORK: ("position", "turns"), SLEEP: (), IDLE: ("turns",)}
-MEANINGS = {
-    GO_TO: "walk to it, or beside it",
-    GATHER: "go to that deposit and gather until you are full; it is never emptied",
-    WORK: "go to that building and work that many turns, whether or not the crew is there yet",
-    SLEEP: "rest until your energy is full, waiting for night unless you are beside a house",
-    IDLE: "wait that many turns",
+_COMMANDS = {
+    GO_TO: Command(("position",), "Walk to it, or beside it."),
+    GATHER: Command(("position",), "Go to that deposit and gather until you are full. It is never emptied."),
+    WORK: Command(("position", "turns"), "Go to that building and work that many turns, with or without its crew."),
+    SLEEP: Command((), "Rest until your energy is full, waiting for night unless you are beside a house."),
+    IDLE: Command(("turns",), "Wait that many turns."),
 }
 MOST_TURNS = 24  # of a shift or a wait
 _FARTHEST = 100
@@ -24,8 +32,80 @@ _SPARE_STEPS = 8  # beyond twice the straight way, before a walk is given up
 _REST, _WAIT = Action("rest"), Action()
 
 
-def offered(config: Config) -> tuple[str, ...]:
-    return tuple(name for name in PARAMETERS if name != WORK or "work" in config.table.vocabulary.verbs)
+class ErrandSeat(TextSeat):
+    """A seat whose replies may be errands. Nothing outside this file knows of them."""
+
+    def __init__(self, reply_format: ReplyFormat, *, only_go_to: bool, **options: Any) -> None:
+        self._only_go_to = only_go_to
+        super().__init__(reply_format, **options)
+
+    def reset(self, readers: Sequence[int] | None = None) -> None:
+        super().reset(readers)
+        self._runner, self._looked_on = Runner(rests=not self._only_go_to), -1
+
+    def look(self, state: AgentState) -> None:
+        super().look(state)
+        if state.turn != self._looked_on:
+            self._runner.walker.look(state)
+        self._looked_on = state.turn
+
+    def default_sections(self) -> Sections:
+        usual = super().default_sections()
+        *rules, reply = usual.rules.items()
+        return Sections(dict([*rules, ("Errands", self._explained), reply]), usual.turn)
+
+    def commands(self, config: Config) -> Mapping[str, Command]:
+        if self._only_go_to:
+            return {GO_TO: _COMMANDS[GO_TO]}
+        return {name: each for name, each in _COMMANDS.items() if name != WORK or "work" in config.spaces.VERBS}
+
+    def read(self, reply: str) -> Reading:
+        return read_action(reply, self._canonical, tools=self.reply_format == "tools")
+
+    def act_on(self, said: Json, check: Check) -> Action:
+        if said["action_type"] in _COMMANDS:
+            given = said["parameters"]
+            position = (given["position"][0], given["position"][1]) if "position" in given else None
+            return self._runner.begin(self.state, Errand(said["action_type"], position, given.get("turns", 1)))
+        action = from_json(said, self.state)
+        if not self._only_go_to and must_prepare(self.state, action):
+            return self._runner.begin(self.state, Errand(action.verb, action.position, action=action))
+        return super().act_on(said, check)
+
+    def carry_on(self) -> Action | None:
+        step = self._runner.carry_on(self.state) if self._runner.errand else None
+        if isinstance(step, str):
+            self.remarks = (step, *self.remarks)
+        elif step:
+            self.explanation = {"errand": str(self._runner.errand)}
+            return step
+        return None
+
+    def _explained(self, config: Config) -> Iterator[str]:
+        yield (
+            "These action_types last several turns. They stop, and say why, if someone speaks to you, makes an offer "
+            "or calls, or if you run out of water or energy."
+        )
+        night = Scope(config).night
+        for name, (parameters, meaning) in self.commands(config).items():
+            if night or name != SLEEP:
+                yield f"- {name} {{{', '.join(parameters)}}}. {meaning}"
+        if not self._only_go_to:
+            rests = " At night an errand rests when it must." if night else ""
+            yield f"turns is at most {MOST_TURNS}. Any action on a place out of reach walks there first.{rests}"
+
+    def _canonical(self, action: Json) -> Json:
+        name, config = plain_name(action.get("action_type")), self.state.config
+        if not (command := self.commands(config).get(name)):
+            return canonical(action, config)
+        given, parameters = action | fields_of("parameters", action.get("parameters", {})), Json()
+        if "position" in command.parameters:
+            parameters["position"] = as_position("position", given.get("position"))
+        if "turns" in command.parameters:
+            parameters["turns"] = as_whole("turns", given.get("turns"))
+            if not 1 <= parameters["turns"] <= MOST_TURNS:
+                raise ValueError(f"turns must be from 1 to {MOST_TURNS}")
+        return {"action_type": name, "parameters": parameters, **remarks_in(given)}
 
 
 def must_prepare(state: AgentState, action: Action) -> bool:

@@ -1,5 +1,6 @@
 """`LLMPolicy`: a language model as a player."""
 
+import itertools
 import logging
 import math
 import os
@@ -11,23 +12,23 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from settlement_env import Action, Agent, AgentState, StopRun
+from settlement_env import Action, Agent, AgentState, StopRun, TextSeat
+from settlement_env.runners.seat import LONGEST_NOTED, Answer, Check, CustomPrompt, require_legal
 from settlement_env.runners.threads import in_background
-from settlement_env.text import PROMPT_VERSION, to_json
+from settlement_env.text import PROMPT_VERSION, Sections, to_json
 from settlement_env.text.actions import Json
 from settlement_env.text.memories import last_outcome
 
 from .answers import Completion
 from .chat import ChatModel
-from .formats import Decision, Format
-from .seat import LONGEST_NOTED, Check, CustomPrompt, Seat, retry_prompt
+from .seat import seat_for
 from .session import LLMSession
 from .settings import LLMSettings
 from .usage import Usage
 
 _SLOW_TURNS = 3  # in a row, after which slowness is an outage
 _SHARE_OF_TIMEOUT = 0.9  # leaves time to say why, before the runner gives up
-_LONGEST_ECHO = 2_000  # characters of a reply that go back to the model
+_CUT_OFF = "it was cut off at the limit on tokens; be briefer"  # even a whole object in it may be a draft
 _log = logging.getLogger(__name__)
 _looking = threading.Lock()  # a world has one buffer in which it makes every agent's state
 
@@ -36,20 +37,19 @@ _looking = threading.Lock()  # a world has one buffer in which it makes every ag
 class _Mind:
     """What one seat carries from turn to turn."""
 
-    seat: Seat
+    seat: TextSeat
     turn: int = -1
     unsettled: str | None = None  # the call whose outcome is not yet in the transcript
     slow_turns: int = 0
     failed: list[str] = field(default_factory=list)  # the calls of the latest turns, if their prompts failed
-    explanation: Json = field(default_factory=dict)
-    briefed: bool = False  # whether the replay has its system prompt
 
 
 class LLMPolicy(Agent):
     """An `Agent`, a `SettlementGame` player, and a policy for a PettingZoo loop: `action = policy(env, agent)`.
 
     Other keywords are fields of `LLMSettings`. Policies that are given one `session` share its settings, its limit on
-    concurrency and its caps. `system_prompt` replaces the rulebook, and `prompt(state, note)` the turn's text.
+    concurrency and its caps. `sections` changes parts of the prompt. `system_prompt` replaces the whole
+    rulebook, and `prompt(state, note)` the whole of the turn's text.
     """
 
     concurrent = reads_words = True
@@ -63,6 +63,7 @@ class LLMPolicy(Agent):
         api_key: str | None = None,
         transcript: str | os.PathLike[str] | None = None,
         player_id: Any = None,
+        sections: Sections | None = None,
         system_prompt: str | None = None,
         prompt: CustomPrompt | None = None,
         **settings: Any,
@@ -72,8 +73,9 @@ class LLMPolicy(Agent):
         super().__init__(seat_id)
         self.session = session or LLMSession(LLMSettings(**settings), api_key=api_key)
         self._chat = ChatModel(model, self.session, transcript=transcript)
-        self._format = Format.of(self.session.settings)
-        self._player_id, self._system_prompt, self._prompt = player_id, system_prompt, prompt
+        self._player_id, self._system_prompt = player_id, system_prompt
+        self._wording = {"sections": sections, "system_prompt": system_prompt, "prompt": prompt}
+        self._new_seat()  # so that a mistake in them is raised here
         self._minds: dict[int, _Mind] = {}
         self._seed: int | None = None
         self._served: set[str] = set()
@@ -106,7 +108,7 @@ class LLMPolicy(Agent):
             "prompt_version": PROMPT_VERSION,
             "persona": bool(settings.persona),
             "served_models": sorted(self._served),
-            "custom_prompt": self._system_prompt is not None or bool(self._prompt),
+            "custom_prompt": any(each is not None for each in self._wording.values()),
             "dropped": self.session.dropped(model),
         }
 
@@ -119,7 +121,7 @@ class LLMPolicy(Agent):
     def act(self, state: AgentState, legal_actions: Sequence[Action], *, timeout: float | None = None) -> Action:
         until = math.inf if timeout is None else time.monotonic() + timeout * _SHARE_OF_TIMEOUT
         try:
-            return self._decide(state, until, lambda action: None)
+            return self._decide(state, until, require_legal)
         except (StopRun, TimeoutError):
             raise
         except Exception as error:  # a runner would score it as the model's choice to wait
@@ -134,7 +136,7 @@ class LLMPolicy(Agent):
             mind.unsettled = None
 
     def explain(self) -> Mapping[str, Any] | None:
-        return self._minds[self.seat_id].explanation if self.seat_id in self._minds else None
+        return self._minds[self.seat_id].seat.explanation if self.seat_id in self._minds else None
 
     # In a PettingZoo loop
 
@@ -152,7 +154,11 @@ class LLMPolicy(Agent):
             with _looking:
                 return game.encode(agent, action)
 
-        return encode(self._decide(state, math.inf, encode))
+        def check(state: AgentState, action: Action) -> None:
+            require_legal(state, action)
+            encode(action)
+
+        return encode(self._decide(state, math.inf, check))
 
     def act_all(self, env: Any, agents: Iterable[str] | None = None) -> dict[str, Any]:
         """Ask for several agents at once; by default, for all that live."""
@@ -166,19 +172,22 @@ class LLMPolicy(Agent):
     def get_response(self, message: Json, image: str | None = None) -> str:
         """The raw reply to a chat message, which follows `system_prompt` if one was given."""
         shown = image if self.session.settings.image else None
-        return self._chat(
-            [*_system(self._system_prompt), message | {"content": _with_picture(message["content"], shown)}]
-        )
+        system = [{"role": "system", "content": self._system_prompt}] if self._system_prompt else []
+        return self._chat([*system, message | {"content": _with_picture(message["content"], shown)}])
+
+    def _new_seat(self) -> TextSeat:
+        seat = seat_for(self.session.settings, **self._wording)
+        seat.reset(self.readers)
+        return seat
 
     def _decide(self, state: AgentState, until: float, check: Check) -> Action:
         self.observe(state.seat, state)
         mind = self._minds.get(state.seat)
         if mind is None or state.turn == 0 or state.turn < mind.turn:
-            mind = self._minds[state.seat] = _Mind(Seat(self._format, self._prompt))
-        mind.turn, mind.unsettled, mind.explanation = state.turn, None, {}
+            mind = self._minds[state.seat] = _Mind(self._new_seat())
+        mind.turn, mind.unsettled = state.turn, None
         mind.seat.look(state)
-        if step := mind.seat.carry_on(state):
-            mind.explanation = {"errand": str(mind.seat.runner.errand)}
+        if step := mind.seat.carry_on():
             return step
         try:
             action = self._consult(state, mind, until, check)
@@ -191,92 +200,65 @@ class LLMPolicy(Agent):
         return action
 
     def _consult(self, state: AgentState, mind: _Mind, until: float, check: Check) -> Action:
-        text, system = mind.seat.prompt(state), self._briefing(state)
-        messages = [
-            *_system(system),
-            {"role": "user", "content": _with_picture(text, _picture(state) if self.session.settings.image else None)},
-        ]
-        mind.explanation = {"prompt": text} | ({} if mind.briefed else {"system_prompt": system})
-        mind.briefed = True
-        chosen: list[Action] = []
-        judge = partial(self._judge, state, mind, check, chosen)
-        chat = self._chat
-        for attempt in range(1, self.session.settings.retries + 2):
-            about = {"turn": state.turn, "seat": state.seat, "attempt": attempt}
-            options = self._format.options(state) | {"seed": self._seed_for(about)}
+        picture = _picture(state) if self.session.settings.image else None
+        seat, chat, attempts = mind.seat, self._chat, itertools.count(1)
+        replies: list[tuple[Completion, Answer | None]] = []
+        judge = partial(self._judge, seat, check, replies)
+        while True:
+            about = {"turn": state.turn, "seat": state.seat, "attempt": next(attempts)}
+            messages, options = seat.messages(), seat.request_options() | {"seed": self._seed_for(about)}
+            asking = next(message for message in messages if message["role"] == "user")
+            asking["content"] = _with_picture(asking["content"], picture)
             about["prompt_version"] = PROMPT_VERSION
             mind.unsettled = chat.complete(messages, judge, about=about, options=options, until=until)
-            if failure := mind.explanation.get("failure"):
+            completion, answer = replies[-1]
+            if answer is None:
                 mind.failed.append(mind.unsettled)
-                return self._lose_turn(state, mind, failure)
+                return self._lose_turn(state, mind, completion)
             mind.failed = []
-            if chosen:
-                return chosen[0]
-            chat.count(Usage(invalid_replies=1), state.seat)
-            reply, error = mind.explanation["reply"], mind.explanation["error"]
-            messages = [
-                *messages,
-                {"role": "assistant", "content": reply[-_LONGEST_ECHO:] or "(nothing)"},
-                {"role": "user", "content": retry_prompt(error, self._format.name)},
-            ]
-        chat.count(Usage(forfeits=1), state.seat)
-        return mind.seat.forfeit(error)
+            if answer.error:
+                chat.count(Usage(invalid_replies=1, forfeits=int(answer.action is not None)), state.seat)
+            if answer.action:
+                return answer.action
 
-    def _briefing(self, state: AgentState) -> str:
-        rules = self._system_prompt
-        if rules is None:
-            rules = self._format.system_prompt(state.config, self.readers)
-        return "\n\n".join(filter(None, (rules, self.session.settings.persona)))
-
-    def _lose_turn(self, state: AgentState, mind: _Mind, failure: str) -> Action:
+    def _lose_turn(self, state: AgentState, mind: _Mind, completion: Completion) -> Action:
         """To a prompt that failed on a working server."""
+        failure = completion.failure
         if len(mind.failed) >= (limit := self.session.settings.max_failed_turns):
             why = f"failed on {limit} prompt(s) in a row: {failure}; mend that, or raise max_failed_turns to go on"
             raise self._chat.give_up(mind.failed, why)
         _log.warning("%s loses turn %d in seat %d: %s", self._chat.model, state.turn, state.seat, failure)
         self._chat.count(Usage(failed_turns=1), state.seat)
-        return mind.seat.forfeit("the server did not deliver it")
+        return mind.seat.forfeit(
+            "the server did not deliver it", **_noted(completion), reply=completion.reply[-LONGEST_NOTED:]
+        )
 
     def _seed_for(self, call: Json) -> int | None:
         """One for each call: given the same seed every turn, a model samples the same words every turn."""
         return None if self._seed is None else random.Random(f"{self._seed} {call}").getrandbits(31)
 
-    def _judge(self, state: AgentState, mind: _Mind, check: Check, chosen: list[Action], answer: Completion) -> Json:
-        """Puts a usable action in `chosen`, and returns what the transcript says of the reply."""
-        mind.explanation = _with_attempt(mind.explanation, answer)
-        self._served.update(filter(None, [answer.served_model]))
-        if answer.failure:
-            mind.explanation |= {"failure": answer.failure, "error": answer.failure}
+    def _judge(
+        self, seat: TextSeat, check: Check, replies: list[tuple[Completion, Answer | None]], completion: Completion
+    ) -> Json:
+        """Adds what became of it to `replies`, and returns what the transcript says of that."""
+        self._served.update(filter(None, [completion.served_model]))
+        if completion.failure:
+            replies.append((completion, None))
             return {}
-        decision: Decision | None = None
-        error = None
-        try:
-            if answer.error:  # the verdict stands, or a better parser would send a resumed run another way
-                raise ValueError(answer.error)
-            if answer.finish_reason == "length":  # even a whole object in it may be a draft
-                raise ValueError("it was cut off at the limit on tokens; be briefer")
-            decision = self._format.read(answer.reply, state)
-            chosen.append(mind.seat.carry_out(decision, state, check))
-        except ValueError as problem:
-            error = mind.explanation["error"] = str(problem)
-        if decision and chosen:
-            reasoning = decision.said.get("reasoning", "")[:LONGEST_NOTED]
-            mind.explanation |= {"reasoning": reasoning, "note": mind.seat.note}
-        return {"repairs": decision.repairs if decision else [], "action": decision and decision.said, "error": error}
+        # A stored verdict stands, or a better parser would send a resumed run another way.
+        error = completion.error or (_CUT_OFF if completion.finish_reason == "length" else None)
+        answer = seat.answer(completion.reply, check=check, error=error, **_noted(completion))
+        replies.append((completion, answer))
+        said, repairs = answer.reading or (None, ())
+        return {"repairs": repairs, "action": said, "error": answer.error}
 
 
-def _with_attempt(explanation: Json, answer: Completion) -> Json:
-    """What was said of the attempt before moves to `earlier_attempts`, so that its error is not shown as this one's."""
-    of_the_turn = {name: explanation[name] for name in ("system_prompt", "prompt") if name in explanation}
-    earlier = {name: value for name, value in explanation.items() if name not in of_the_turn}
-    tokens = {name: count for name, count in answer._asdict().items() if name.endswith("_tokens")}
-    attempt = {"thinking": answer.reasoning[-LONGEST_NOTED:], "served_model": answer.served_model, **tokens}
-    attempt = {name: value for name, value in attempt.items() if value} | {"reply": answer.reply[-LONGEST_NOTED:]}
-    return of_the_turn | ({"earlier_attempts": [earlier]} if earlier else {}) | attempt
-
-
-def _system(prompt: str | None) -> list[Json]:
-    return [{"role": "system", "content": prompt}] if prompt else []
+def _noted(completion: Completion) -> Json:
+    """What a replay keeps of it besides the reply."""
+    tokens = {name: count for name, count in completion._asdict().items() if name.endswith("_tokens")}
+    noted = {"thinking": completion.reasoning[-LONGEST_NOTED:], "served_model": completion.served_model, **tokens}
+    noted |= dict.fromkeys(("failure", "error"), completion.failure)
+    return {name: value for name, value in noted.items() if value}
 
 
 def _picture(state: AgentState) -> str:

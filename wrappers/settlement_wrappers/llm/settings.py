@@ -4,15 +4,15 @@ import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Literal, NamedTuple, Self
+from typing import Annotated, NamedTuple, Self
 from urllib.parse import parse_qs, urlsplit
 
 from pydantic import BeforeValidator, Field, JsonValue, ValidationError, field_validator, model_validator
 
 from settlement_env.errors import in_one_line
 from settlement_env.scenarios.fields import Strict
+from settlement_env.text.formats import ReplyFormat
 
-ReplyFormat = Literal["plain", "schema", "tools", "menu"]
 # The settings that mean nothing outside a game, and all those that change how a model plays one.
 PLAYER_ONLY = ("reply_format", "go_to", "errands", "image", "persona", "retries")
 OF_PLAY = (*PLAYER_ONLY, "temperature", "max_reply_tokens", "extra_body")

@@ -8,21 +8,21 @@ from gymnasium import Space
 from pettingzoo import AECEnv, ParallelEnv
 from pettingzoo.utils import BaseParallelWrapper, BaseWrapper
 
-from settlement_env import AgentState
+from settlement_env import AgentState, TextSeat
 from settlement_env.errors import unknown
+from settlement_env.text import Sections
 
-from .formats import Format
-from .seat import Seat
+from .seat import seat_for
 from .settings import LLMSettings
 
 _FORMATS = ("plain", "menu")
 
 
-def text_format(reply_format: Any, **settings: Any) -> Format:
-    """For a caller that brings its own model, and so sends no schema."""
+def seat_without_a_schema(reply_format: Any, *, errands: bool = False, retries: int = 0, **options: Any) -> TextSeat:
+    """For a caller that brings its own model."""
     if reply_format not in _FORMATS:
         raise ValueError(unknown("reply_format", reply_format, _FORMATS))
-    return Format.of(LLMSettings(reply_format=reply_format, **settings))
+    return seat_for(LLMSettings(reply_format=reply_format, errands=errands), retries=retries, **options)
 
 
 class AnyText(Space[str]):
@@ -54,11 +54,12 @@ class TextWrapper:
             raise ValueError(f"TextWrapper wraps settlement_env.env() or parallel_env(), not {type(env).__name__}")
         return super().__new__(_AECText if isinstance(env, AECEnv) else _ParallelText)
 
-    def __init__(self, env: Any, *, reply_format: Any = "plain", rulebook: bool = True) -> None:
+    def __init__(
+        self, env: Any, *, reply_format: Any = "plain", rulebook: bool = True, sections: Sections | None = None
+    ) -> None:
         super().__init__(env)  # type: ignore[call-arg]
-        self._format = text_format(reply_format)
+        self._seats = {agent: seat_without_a_schema(reply_format, sections=sections) for agent in env.possible_agents}
         self._with_rulebook = rulebook
-        self._write_the_rules()
         self._prompts, self._replies = AnyText(), {agent: AnyText() for agent in env.possible_agents}
         self._forget()
 
@@ -68,44 +69,33 @@ class TextWrapper:
     def action_space(self, agent: str) -> Space[str]:
         return self._replies[agent]
 
-    def _write_the_rules(self) -> None:
-        self.system_prompt = self._format.system_prompt(self.env.unwrapped.config)
-        self._preface = f"{self.system_prompt}\n\n" if self._with_rulebook else ""
-
     def _begin(self, seed: int | None, options: Any) -> Any:
-        self._forget()
         begun = self.env.reset(seed=seed, options=options)
-        if self.env.unwrapped.scenario.config.economy.drawn:
-            self._write_the_rules()
+        self._forget()
         return begun
 
     def _forget(self) -> None:
-        self._seats = {agent: Seat(self._format) for agent in self.env.possible_agents}
+        for seat in self._seats.values():
+            seat.reset()
+        self.system_prompt = seat.rulebook(self.env.unwrapped.config)
         self._errors: dict[str, str] = {}
 
-    def _state(self, agent: str) -> AgentState:
+    def _seat(self, agent: str) -> TextSeat:
         state = AgentState.from_env(self.env, agent)
         self._seats[agent].look(state)
-        return state
+        return self._seats[agent]
 
     def _prompt(self, agent: str) -> str:
-        state = self._state(agent)
-        return self._preface + self._seats[agent].prompt(state)
+        return self._seat(agent).text(rulebook=self._with_rulebook)
 
     def _action(self, agent: str, reply: str | None) -> Any:
-        """None is what a server gives for a refusal."""
+        """None is what a server gives for a refusal. An illegal action goes to the environment, which counts it."""
         if not isinstance(reply, str | None):
             raise ValueError(f"the action of {agent} must be the text of a reply, not {reply!r:.80}")
-        game, state = self.env.unwrapped, self._state(agent)
-        try:
-            decision = self._format.read(reply or "", state)
-            action = game.encode(agent, decision.action)
-        except ValueError as error:
-            self._errors[agent] = str(error)
-            return game.encode(agent, self._seats[agent].forfeit(str(error)))
-        self._errors.pop(agent, None)
-        self._seats[agent].accept(decision)
-        return action
+        game = self.env.unwrapped
+        answer = self._seat(agent).answer(reply, check=lambda _, action: game.encode(agent, action))
+        self._errors[agent] = answer.error or ""
+        return game.encode(agent, answer.action)
 
     def _with_errors(self, infos: Mapping[str, Any]) -> dict[str, Any]:
         return {agent: info | {"reply_error": self._errors.get(agent, "")} for agent, info in infos.items()}

@@ -1,34 +1,50 @@
 """What holds a model to the form of an action: a strict JSON schema, or tools."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
 
-from settlement_env.text.actions import CALL, PARAMETERS, SELECTORS, Grammar, Json
-
-from . import errands
+from ..scenarios.config import Config
+from .actions import CALL, PARAMETERS, SELECTORS, Grammar, Json, grammar_of
+from .rules import verb_rule
 
 _TEXT, _WHOLE = {"type": "string"}, {"type": "integer"}
+
+
+class Command(NamedTuple):
+    """An action type that is not the game's own."""
+
+    parameters: tuple[str, ...]
+    meaning: str
 
 
 def menu_schema(names: Iterable[str]) -> Json:
     return _response_format(choice=_among(*names))
 
 
-def action_schema(grammar: Grammar, aids: Iterable[str]) -> Json:
+def action_schema(config: Config, commands: Mapping[str, Command]) -> Json:
+    grammar = grammar_of(config)
     # A position is an object, since not every server can fix the length of an array.
     position, goods = _object(x=_WHOLE, y=_WHOLE), _object(**dict.fromkeys(grammar.goods, _WHOLE))
     actions = [
         _object(action_type=_among(name), parameters={"anyOf": shapes} if shapes[1:] else shapes[0])
-        for name, shapes in _shapes(grammar, aids, position, goods)
+        for name, shapes in _shapes(grammar, commands, position, goods)
     ]
     return _response_format(action={"anyOf": actions})
 
 
-def tools(grammar: Grammar, aids: Iterable[str]) -> list[Json]:
-    """One for each action type and errand. Strict ones would require every parameter of every verb."""
-    position, goods = {"type": "array", "items": _WHOLE}, {"type": "object", "additionalProperties": _WHOLE}
+def tools(config: Config, commands: Mapping[str, Command]) -> list[Json]:
+    """One for each action type and command. Strict ones would require every parameter of every verb."""
+    grammar = grammar_of(config)
+    position = {"type": "array", "items": _WHOLE, "description": "[x, y]"}
+    goods = {"type": "object", "properties": dict.fromkeys(grammar.goods, _WHOLE)}  # Gemini refuses an object with none
+    meanings = {name: command.meaning for name, command in commands.items()}
+    for action_type, verbs in grammar.verbs_of.items():
+        named = "{name}: {rule}" if action_type in SELECTORS else "{rule}"
+        rules = (named.format(name=name, rule=verb_rule(verb, config)) for name, verb in verbs.items())
+        meanings[action_type] = " ".join(rules)
     return [
-        {"type": "function", "function": {"name": name, "description": "", "parameters": _merged(shapes)}}
-        for name, shapes in _shapes(grammar, aids, position, goods)
+        {"type": "function", "function": {"name": name, "description": meanings[name], "parameters": _merged(shapes)}}
+        for name, shapes in _shapes(grammar, commands, position, goods)
     ]
 
 
@@ -55,11 +71,13 @@ def _among(*names: str) -> Json:
     return {"type": "string", "enum": list(names)}
 
 
-def _shapes(grammar: Grammar, aids: Iterable[str], position: Json, goods: Json) -> Iterator[tuple[str, list[Json]]]:
-    """Each errand and action type, and the sets of parameters that it may have."""
+def _shapes(
+    grammar: Grammar, commands: Mapping[str, Command], position: Json, goods: Json
+) -> Iterator[tuple[str, list[Json]]]:
+    """Each command and action type, and the sets of parameters that it may have."""
     fields = {"position": position, "partner": _WHOLE, "turns": _WHOLE, "give": goods, "take": goods, "message": _TEXT}
-    for name in aids:
-        yield name, [_object(**{key: fields[key] for key in errands.PARAMETERS[name]})]
+    for name, command in commands.items():
+        yield name, [_object(**{key: fields[key] for key in command.parameters})]
     for action_type, verbs in grammar.verbs_of.items():
         shapes = [
             _object(
