@@ -94,7 +94,11 @@ def _play(make: Callable[..., TextEnv], replays: str | None, allow_cut_prompts: 
 def _read(output: ModelOutput) -> int:
     """The prompt's tokens, which Inspect counts apart from those that a cache served or took."""
     usage = output.usage
-    return sum(filter(None, (usage.input_tokens, usage.input_tokens_cache_read, usage.input_tokens_cache_write))) if usage else 0
+    return (
+        sum(filter(None, (usage.input_tokens, usage.input_tokens_cache_read, usage.input_tokens_cache_write)))
+        if usage
+        else 0
+    )
 
 
 @scorer(metrics={name: [mean(), stderr()] for name in _MEASURES}, name="result")

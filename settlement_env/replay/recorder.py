@@ -7,7 +7,7 @@ import os
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import BinaryIO, Any, Self
+from typing import Any, BinaryIO, Self
 
 import numpy as np
 
@@ -66,7 +66,9 @@ class Recorder:
     Each turn is flushed as it is recorded, so a crash loses none that was. `path` may also be a binary stream.
     """
 
-    def __init__(self, path: str | os.PathLike[str] | BinaryIO, env: Watched, players: Sequence[str] | None = None) -> None:
+    def __init__(
+        self, path: str | os.PathLike[str] | BinaryIO, env: Watched, players: Sequence[str] | None = None
+    ) -> None:
         self._chronicle = Chronicle(world_in(env), players)
         if isinstance(path, str | os.PathLike):
             self.path, stream = Path(path), None

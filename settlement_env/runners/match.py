@@ -5,7 +5,7 @@ import os
 import random
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import ExitStack
-from typing import BinaryIO, Any, Self
+from typing import Any, BinaryIO, Self
 
 from ..engine.data.kinds import ILLEGAL, PILLARS
 from ..errors import StopRun

@@ -48,7 +48,9 @@ def test_it_stops_and_the_cut_prompts_are_asked_again_once_that_is_mended(contex
 
 def test_white_space_and_tokens_that_are_counted_apart_as_cached_are_no_sign():
     cached = {"prompt_tokens": 300, "completion_tokens": 1, "cache_read_input_tokens": 2000}
-    with LLMServer(completion("a", usage=cached), completion("b", usage=cached | {"cache_read_input_tokens": 0})) as server:
+    with LLMServer(
+        completion("a", usage=cached), completion("b", usage=cached | {"cache_read_input_tokens": 0})
+    ) as server:
         model = chat(server)
         assert (model("word " * 2000), model("word" + " " * 9000), model.warnings) == ("a", "b", ())
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
-from typing import BinaryIO, Any
+from typing import Any, BinaryIO
 
 import gymnasium
 import numpy as np
@@ -82,7 +82,9 @@ class OneSeat(FixedSettings, gymnasium.Env[Any, Any]):
         if not self._started:
             raise RuntimeError(f"call reset() before {method}()")
 
-    def _begin(self, seed: int | None, options: Options, replay: str | os.PathLike[str] | BinaryIO | None = None) -> None:
+    def _begin(
+        self, seed: int | None, options: Options, replay: str | os.PathLike[str] | BinaryIO | None = None
+    ) -> None:
         super().reset(seed=seed)
         self._warn_of_unknown(options)
         seed = int(self.np_random.integers(2**63)) if seed is None else seed

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from typing import BinaryIO, Any
+from typing import Any, BinaryIO
 
 from settlement_env import AgentState, Result
 from settlement_env.scenarios import ScenarioSource
