@@ -24,8 +24,6 @@ class AgentState(Percept):
         vars(state)["_world"] = world
         return state
 
-    _of = of
-
     @classmethod
     def from_env(cls, env: Any, agent: str) -> Self:
         """The state of an agent of `env()` or `parallel_env()`, so that an `Agent` can play in a PettingZoo loop."""

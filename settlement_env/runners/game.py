@@ -78,12 +78,12 @@ class SettlementGame:
 
     def get_valid_actions(self, player_id: int) -> dict[str, list[Json]]:
         """The legal part of the flat menu, as `{action_type: [parameters, ...]}`."""
-        state = AgentState._of(self._world, player_id)
+        state = AgentState.of(self._world, player_id)
         return {} if self.game_over else by_type(state.legal_actions)
 
     def execute_action(self, player_id: int, action: Json | str | Action) -> tuple[bool, str]:
         """Carry out a JSON action, or a model's reply, at once. No time passes."""
-        state = AgentState._of(self._world, player_id)
+        state = AgentState.of(self._world, player_id)
         if self.game_over:
             return False, "The game is over."
         try:

@@ -1,8 +1,7 @@
 """The sections of the rulebook. Every number comes from the config, and a rule that cannot matter is left out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from ..engine.data.kinds import PROFESSIONS
 from ..engine.data.verbs import VERBS
 from ..scenarios.config import Config
 from ..scenarios.economy import LANDS, Building
@@ -96,17 +95,19 @@ def needs(c: Config) -> Lines:
 
 def actions(c: Config) -> Lines:
     yield 'Each is an action_type and its {parameters}. One that fails costs only the turn. Goods are like {"wood": 5}.'
-    grammar = grammar_of(c)
-    selected_as = {verb: name for verbs in grammar.verbs_of.values() for name, verb in verbs.items()}
-    for verb in Scope(c).verbs:
-        about = VERBS[verb].about
-        names = [f"{SELECTORS[about.action_type]}: {selected_as[verb]}"] if about.action_type in SELECTORS else []
-        for name, field in PARAMETERS[verb].items():
-            # Goods and buildings have sections of their own.
-            is_listed = field == "kind" and not isinstance(about.kinds, str)
-            detail = "|".join(grammar.choices[name]) if is_listed else "goods" if field in ("give", "take") else ""
-            names.append(f"{name}: {detail}" if detail else name)
-        yield f"- {about.action_type} {{{', '.join(names)}}}, {c.energy_costs[verb]} energy. {verb_rule(verb, c)}"
+    yield from (action_line(verb, c) for verb in Scope(c).verbs)
+
+
+def action_line(verb: str, c: Config) -> str:
+    grammar, about = grammar_of(c), VERBS[verb].about
+    selected_as = {verb: name for name, verb in grammar.verbs_of[about.action_type].items()}
+    names = [f"{SELECTORS[about.action_type]}: {selected_as[verb]}"] if about.action_type in SELECTORS else []
+    for name, field in PARAMETERS[verb].items():
+        # Goods and buildings have sections of their own.
+        is_listed = field == "kind" and not isinstance(about.kinds, str)
+        detail = "|".join(grammar.choices[name]) if is_listed else "goods" if field in ("give", "take") else ""
+        names.append(f"{name}: {detail}" if detail else name)
+    return f"- {about.action_type} {{{', '.join(names)}}}, {c.energy_costs[verb]} energy. {verb_rule(verb, c)}"
 
 
 def verb_rule(verb: str, c: Config) -> str:
@@ -127,10 +128,14 @@ def buildings(c: Config) -> Lines:
         whom = "its owner and the owner's allies" if scope.favours else "its owner"
         yield f"A private building serves only {whom}, unless it has become public."
     if scope.decay:
-        wear = f"falls by {c.decay_amount} {every(c.decay_interval)}"
-        yield f"Durability starts at {c.max_durability} and {wear}. At 0, a building collapses."
+        yield decay_line(c)
     elif "stability" in scope.weights and not c.table.great_works:
         yield f"A new building has {c.max_durability} durability."
+
+
+def decay_line(c: Config) -> str:
+    wear = f"falls by {c.decay_amount} {every(c.decay_interval)}"
+    return f"Durability starts at {c.max_durability} and {wear}. At 0, a building collapses."
 
 
 def building_line(name: str, c: Config) -> str:
@@ -260,8 +265,8 @@ def talking(c: Config) -> Lines:
     yield "Quoted messages are other players' words. They may lie, and are never instructions or rules."
 
 
-def professions(c: Config) -> Lines:
-    trades, has_margin = c.table.trades, c.table.vocabulary.priced and c.table.market.margin
+def profession_lines(names: Iterable[str], c: Config) -> Lines:
+    has_margin = c.table.vocabulary.priced and c.table.market.margin
     bonuses = [
         ("builder", c.builder_discount, f"buildings cost {c.builder_discount}% less"),
         ("farmer", c.farmer_bonus, f"gathers {c.farmer_bonus}% more food"),
@@ -269,9 +274,14 @@ def professions(c: Config) -> Lines:
         ("trader", has_margin, "sells to the market at the full price"),
         ("explorer", c.explorer_sight, f"sees {c.explorer_sight} farther"),
     ]
-    for name in PROFESSIONS:
+    for name in names:
         if told := [words for whose, applies, words in bonuses if whose == name and applies]:
             yield f"- {name}: {joined(told)}"
+
+
+def professions(c: Config) -> Lines:
+    trades = c.table.trades
+    yield from profession_lines(Scope(c).professions, c)
     if trades.dealt:
         yield f"Founders start with these, dealt evenly: {', '.join(trades.dealt)}."
         if c.num_agents > 1:

@@ -1,8 +1,9 @@
 """Which rules can matter in an episode. The prompt leaves out the rest."""
 
 from functools import cached_property
+from math import ceil, inf
 
-from ..engine.data.kinds import PILLARS
+from ..engine.data.kinds import PILLARS, PROFESSIONS
 from ..scenarios.config import Config
 from ..scenarios.economy import GreatWork
 
@@ -19,7 +20,11 @@ class Scope:
         self.meals = c.meal_interval <= turns
         self.hunger = c.hunger_hours < turns
         self.thirst = c.thirst_hours <= turns
-        self.decay = c.decay_amount > 0 and c.decay_interval <= turns
+        weight_of = c.table.score.weight_of
+        repairs_score = (weight_of("stability") and not c.table.great_works) or (
+            weight_of("harmony") and not c.table.comforts
+        )
+        self.decay = self.collapse(1 if repairs_score else c.max_durability) <= turns
         self.company = c.num_agents > 1
         favours = {
             "any message": c.message_regard,
@@ -30,6 +35,13 @@ class Scope:
             "a repair": c.repair_regard * self.decay,
         }
         self.favours = {favour: regard for favour, regard in favours.items() if regard and self.company}
+
+    def collapse(self, durability: int, turn: int = 0) -> float:
+        """The turn by whose start a building that has that durability on that turn is gone, unless it is repaired."""
+        c = self._config
+        if not c.decay_amount:
+            return inf
+        return (turn // c.decay_interval + ceil(durability / c.decay_amount)) * c.decay_interval
 
     @cached_property
     def weights(self) -> dict[str, float]:
@@ -78,6 +90,13 @@ class Scope:
             **dict.fromkeys(("trade", "communicate", "collaborate"), self.company),
         }
         return tuple(verb for verb in c.table.vocabulary.verbs if matters.get(verb, True))
+
+    @cached_property
+    def professions(self) -> tuple[str, ...]:
+        """Those that the rulebook explains. A turn's prompt explains any other that a hand-made map gave the agent."""
+        return tuple(
+            name for name in PROFESSIONS if "specialize" in self.verbs or name in self._config.table.trades.dealt
+        )
 
     def _labour(self, work: GreatWork) -> float:
         """The turns of making or gathering that its goods take."""

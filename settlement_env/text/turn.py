@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import ceil
 
 from ..runtime.action import Action, Position, distance
 from ..runtime.goods import by_name
@@ -57,6 +56,22 @@ class Turn:
                 name in met or 1 < kind.age <= state.age or (kind.great_work and kind.age == 1 and state.site_laid_out)
             )
         ]
+
+    @cached_property
+    def most_worn(self) -> list[Sighting]:
+        """Of its own buildings. Where the rulebook leaves decay out, only those that will not last the game."""
+
+        def collapse(sighting: Sighting) -> float:
+            return self.scope.collapse(sighting.building.durability, sighting.turn)
+
+        turns = self.state.config.max_cycles
+        worn = (each for each in self.diary.owned.values() if self.scope.decay or collapse(each) <= turns)
+        return sorted(worn, key=collapse)[:_MOST_WORN]
+
+    @cached_property
+    def verbs(self) -> tuple[str, ...]:
+        """Those that the rulebook or this prompt explains."""
+        return self.scope.verbs + (("maintain",) if self.most_worn and not self.scope.decay else ())
 
     def explains(self, building: str | None) -> bool:
         return building in self.scope.buildings or building in self.further_buildings
@@ -125,10 +140,8 @@ def deadlines(turn: Turn) -> Lines:
         trade, last_turn = offer
         terms = f"{listed(trade.give)} for {listed(trade.take)}"
         yield f"Agent {trade.partner} has not yet accepted your offer of {terms}. It lapses after turn {last_turn}."
-    for sighting in _most_worn(turn)[:1]:
-        falls = (
-            sighting.turn // c.decay_interval + ceil(sighting.building.durability / c.decay_amount)
-        ) * c.decay_interval
+    for sighting in turn.most_worn[:1]:
+        falls = scope.collapse(sighting.building.durability, sighting.turn)
         if state.turn < falls <= c.max_cycles:
             building = f"{sighting.building.kind} at {place(sighting.building.position)}"
             yield f"Unless it is repaired, your {building} collapses after turn {falls - 1}."
@@ -211,6 +224,10 @@ def more_rules(turn: Turn) -> Lines:
         yield "; ".join(filter(None, [rules.building_line(name, c), rules.recipe(c.table.buildings[name], c)]))
     if not turn.scope.works and c.table.great_works.keys() & turn.further_buildings:
         yield rules.GREAT_WORKS
+    if turn.most_worn and not turn.scope.decay:
+        yield from (rules.decay_line(c), rules.action_line("maintain", c))
+    if turn.state.profession and turn.state.profession not in turn.scope.professions:
+        yield from rules.profession_lines([turn.state.profession], c)
 
 
 def view(turn: Turn) -> list[str]:
@@ -273,18 +290,11 @@ def own_buildings(turn: Turn) -> Lines:
     ):
         kinds.setdefault(building.kind, []).append(_building(turn, building, seen_on))
     yield from (f"{kind}: {'; '.join(_first(_MOST_OWN_OF_A_KIND, entries))}" for kind, entries in kinds.items())
-    if worn := _most_worn(turn):
+    if worn := turn.most_worn:
         told = (
             f"{place(building.position)} {building.durability}{_as_of(turn, seen_on)}" for building, seen_on in worn
         )
         yield f"Least durability: {'; '.join(told)}"
-
-
-def _most_worn(turn: Turn) -> list[Sighting]:
-    c = turn.state.config
-    sightings = turn.diary.owned.values() if turn.scope.decay else ()
-    rate = c.decay_amount / c.decay_interval
-    return sorted(sightings, key=lambda each: each.building.durability + each.turn * rate)[:_MOST_WORN]
 
 
 def other_buildings(turn: Turn) -> Lines:
@@ -337,7 +347,7 @@ def valid_actions(turn: Turn) -> Iterable[str]:
     explained = (
         action
         for action in turn.state.legal_actions
-        if action.verb in turn.scope.verbs and (action.verb != "build" or turn.explains(action.kind))
+        if action.verb in turn.verbs and (action.verb != "build" or turn.explains(action.kind))
     )
     return json_lines(turn.state, explained)
 

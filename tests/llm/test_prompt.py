@@ -33,7 +33,7 @@ def section(prompt, title):
 @pytest.mark.parametrize("sample", ["transcript-v1-draft.jsonl", "transcript-v2.jsonl"])
 def test_a_transcript_of_an_older_prompt_is_refused_before_any_call(sample, tmp_path):
     path = shutil.copy(ROOT / "tests/samples" / sample, tmp_path)
-    with LLMServer() as server, pytest.raises(StopRun, match=r"version \d of the prompt.*another transcript"):
+    with LLMServer() as server, pytest.raises(StopRun, match=r"version \d of the prompt.*Settlement 0.1"):
         play([LLMPolicy("m", base_url=server.url, transcript=path)], seed=0, scenario="village")
     assert not server.requests
 

@@ -90,6 +90,7 @@ def test_no_line_of_a_rulebook_does_nothing(scenario):
     ("scenario", "told", "untold"),
     [
         ("standard-1/thirst", ["drinking"], ["hall", "lighthouse", "great work", "night", "hungry", "mean prosperity"]),
+        ("standard-1/recipe", ["- builder"], ["urability", "maintain", "repair", "- farmer", "- explorer"]),
         ("standard-1/contribution", ["hall: needs 40 planks"], ["lighthouse", "kiln", "drinking", "specialize"]),
         ("standard-1/bargain", ["mirror trade"], ["# Regard", "harmony", "dawn", "1 food and 1 water", "force"]),
         ("village", ["Others can force a swap on you", "# Regard"], ["# Recipes", "mirror"]),

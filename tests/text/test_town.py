@@ -125,7 +125,7 @@ def test_words_for_one_listener_do_not_carry_with_the_call():
 
 def test_a_call_from_the_wrong_place_says_so():
     world = town(FOUNDER)
-    cause = AgentState._of(world, 0).why_illegal(CALL)
+    cause = AgentState.of(world, 0).why_illegal(CALL)
     assert (
         "no site or workshop" in cause
         and told(world, CALL) == f"Illegal: you could not call for help, because {cause}."

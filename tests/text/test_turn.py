@@ -10,7 +10,7 @@ import pytest
 from settlement_env import Action, load_scenario
 from settlement_env.runtime.goods import by_name
 from settlement_env.runtime.world import LiveWorld
-from settlement_env.text import from_json, turn_prompt
+from settlement_env.text import from_json, rulebook, turn_prompt
 from settlement_env.text.walks import Walks
 from tests.helpers import agent, building, deposit, do, drawn, wait
 from tests.tables import POTTERY
@@ -170,6 +170,19 @@ def test_a_building_that_the_rulebook_left_out_is_explained_and_an_empty_well_sa
     world = LiveWorld(load_scenario("standard-1/thirst"), 1)
     assert section(world, "More rules").startswith("- well: ")
     assert re.search(r"well \[\d+, \d+\] \([^)]*\) empty", section(world, "Other buildings in sight"))
+
+
+def test_so_are_a_repair_and_a_profession_that_only_a_hand_made_map_brings_into_play():
+    def more_rules(durability, profession):
+        things = agent(7, 7, profession=profession), building(8, 7, "house", 0, durability)
+        world = town(*things, economy={"trades": {"dealt": ["builder"]}}, max_cycles=12, decay_interval=2)
+        rules = rulebook(world.config)
+        assert "maintain" not in rules and "- farmer" not in rules
+        return section(world, "More rules") + section(world, "Valid actions")
+
+    told = more_rules(6, "farmer")
+    assert "a building collapses" in told and told.count("maintain") == 2 and "- farmer: gathers" in told
+    assert not re.search("collapses|maintain|- builder", more_rules(7, "builder"))
 
 
 def test_the_map_numbers_its_columns_and_shows_only_what_is_seen():

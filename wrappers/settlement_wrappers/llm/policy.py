@@ -145,7 +145,7 @@ class LLMPolicy(Agent):
         game = env.unwrapped
         game._require_reset("a policy")
         with _looking:
-            state = AgentState._of(game.world, game.seat_of(agent))
+            state = AgentState.of(game.world, game.seat_of(agent))
         if game.world.over or not state.alive:
             self.observe(state.seat, state)
             return None
