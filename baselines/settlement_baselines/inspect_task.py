@@ -93,12 +93,9 @@ def _play(make: Callable[..., TextEnv], replays: str | None, allow_cut_prompts: 
 
 def _read(output: ModelOutput) -> int:
     """The prompt's tokens, which Inspect counts apart from those that a cache served or took."""
-    usage = output.usage
-    return (
-        sum(filter(None, (usage.input_tokens, usage.input_tokens_cache_read, usage.input_tokens_cache_write)))
-        if usage
-        else 0
-    )
+    if not (usage := output.usage):
+        return 0
+    return usage.input_tokens + (usage.input_tokens_cache_read or 0) + (usage.input_tokens_cache_write or 0)
 
 
 @scorer(metrics={name: [mean(), stderr()] for name in _MEASURES}, name="result")

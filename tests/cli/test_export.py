@@ -12,9 +12,8 @@ from settlement_baselines import IdleAgent, MenuPlanner, PlannerAgent, RandomAge
 from settlement_env import Action, Agent, draw_scenario, load_scenario, parallel_env, play
 from settlement_env.replay import load_replay
 from settlement_env.rules import nearest_on_menu
-from settlement_env.text import to_json
+from settlement_env.text import rulebook, to_json
 from settlement_wrappers import LLMPolicy
-from settlement_wrappers.llm.formats import Format
 from settlement_wrappers.recording import record_replays
 from tests.helpers import ROOT, agent, drawn_scenario, run_doc
 from tests.llm_server import WAIT, LLMServer, act
@@ -158,7 +157,7 @@ def test_a_scripts_play_is_put_into_words_with_the_goods_of_its_table(settlement
     chats, config = chats_of(settlement, "a.replay"), draw_scenario(scenario, 0).config
     assert [json.loads(each["completion"][0]["content"]) for each in chats] == [to_json(each.action) for each in acts]
     assert all(each.give["water"] == each.give[3] for each in acts if any(each.give))
-    assert chats[0]["prompt"][0]["content"] == Format().system_prompt(config)
+    assert chats[0]["prompt"][0]["content"] == rulebook(config)
     assert len({each["prompt"][1]["content"] for each in chats}) == len(chats)
 
 

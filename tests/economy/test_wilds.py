@@ -1,5 +1,6 @@
 """Drawn economies: that each can be finished, and that every face of the game shows the episode's own."""
 
+import io
 import re
 from collections import Counter
 from functools import cache
@@ -239,13 +240,13 @@ def test_flat_observations_and_ppos_features_hold_the_recipes():
 
 def test_every_rulebook_is_the_episodes(tmp_path):
     one_seat, wrapped = TextEnv(IdleAgent, scenario=BRIEF), TextWrapper(parallel_env(scenario=BRIEF))
-    assert "work makes" not in one_seat.system_prompt + wrapped.system_prompt
+    assert all("- arlo: drawn as the game begins" in each.system_prompt for each in (one_seat, wrapped))
     for seed in (1, 2):
-        buildings = re.search(r"# Buildings.*# Work", rulebook(draw_scenario(WILDS, seed).config), re.S)[0]
-        assert all(f"{units} {good}" in buildings for good, units in table_of(seed).recipes["arlo"].takes.items())
+        recipes = re.search(r"# Recipes.*?\n\n", rulebook(draw_scenario(BRIEF, seed).config), re.S)[0]
+        assert all(f"{units} {good}" in recipes for good, units in table_of(seed).recipes["arlo"].takes.items())
         prompts = [one_seat.reset(seed=seed)[0], one_seat.system_prompt, wrapped.reset(seed=seed)[0]["agent_0"]]
         prompts.append(SettlementGame(tmp_path, seed=seed, scenario=BRIEF).get_system_prompt()["content"])
-        assert all(buildings in prompt for prompt in prompts)
+        assert all(recipes in prompt for prompt in prompts)
 
 
 def test_a_partner_is_told_its_worlds_economy():
@@ -272,12 +273,12 @@ def test_a_language_model_is_briefed_anew_for_each_episode():
 
 def test_a_replay_holds_its_economy_and_exports_it(tmp_path):
     play([GreedyAgent(seat) for seat in range(8)], seed=2, scenario=BRIEF, replay=tmp_path / "wilds.replay")
-    replay, steps = load_replay(tmp_path / "wilds.replay"), Steps()
+    replay, steps = load_replay(tmp_path / "wilds.replay"), Steps(file := io.BytesIO())
     verify(replay)
     assert replay.header.town.works == {name: work.needs for name, work in table_of(2).great_works.items()}
     steps.add("wilds", replay, [0])
-    (tmp_path / "steps.npz").write_bytes(steps.to_bytes())
-    assert read(np.load(tmp_path / "steps.npz")["recipes"][1]) == written(table_of(2))
+    steps.finish()
+    assert read(np.load(io.BytesIO(file.getvalue()))["recipes"][1]) == written(table_of(2))
 
 
 def test_misled_planners_all_believe_one_other_economy():

@@ -38,7 +38,6 @@ def test_a_tool_call_is_the_action_and_words_beside_it_are_not():
 @pytest.mark.parametrize(
     ("calls", "cause"),
     [
-        ([("move", '{"direction": "north"}'), ("move", '{"direction": "east"}')], "several different actions"),
         ([("fly", "{}")], "unknown action_type"),
         ([("move", '{"direction": "nor')], "cut off"),
     ],

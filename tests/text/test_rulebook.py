@@ -62,7 +62,7 @@ def test_the_towns_rulebook_says_nothing_that_holds_only_elsewhere():
     assert not [words for words in ("end of the game", "train", "total durability", "force") if words in rules]
 
 
-@pytest.mark.parametrize("config", [Config(), Config(economy=TOWN)], ids=["version 1", "town"])
+@pytest.mark.parametrize("config", [Config(), Config(economy=TOWN, max_cycles=720)], ids=["version 1", "town"])
 def test_the_rulebook_names_every_action_and_parameter(config):
     verbs_of, verbs = grammar_of(config).verbs_of, config.spaces.VERBS
     names = {*verbs_of, *SELECTORS.values()}.union(*verbs_of.values(), *map(PARAMETERS.get, verbs))

@@ -63,7 +63,7 @@ def test_every_listed_action_works_as_it_is_written(scenario):
             verbs.add(action.verb)
         choices = {seat: world.percept(seat).legal_actions for seat in world.living}
         world.step({seat: rng.choice(actions) for seat, actions in choices.items()})
-    assert {"build", "move"} <= verbs
+    assert "build" in verbs and len(verbs) >= 5
 
 
 def test_a_site_whose_surroundings_are_unseen_is_not_listed():
