@@ -31,13 +31,19 @@ def count_known(seat: Seat, kind: int) -> tuple[int, int]:
 @inline_rule
 def is_its_workshop(seat: Seat, kind: int) -> bool:
     world = seat.world
-    return world.recipes.crew[kind] > 0 and not is_great_work(world, kind) and is_qualified(world.recipes, seat.agent, kind)
+    return (
+        world.recipes.crew[kind] > 0
+        and not is_great_work(world, kind)
+        and is_qualified(world.recipes, seat.agent, kind)
+    )
 
 
 @inline_rule
 def _check_age(seat: Seat, kind: int) -> Ending:
     reason = check_age(seat.world, kind)
-    return Ending.NONE if reason == Reason.OK else Ending.LATER_AGE if reason == Reason.LATER_AGE else Ending.BUILT_ALREADY
+    return (
+        Ending.NONE if reason == Reason.OK else Ending.LATER_AGE if reason == Reason.LATER_AGE else Ending.BUILT_ALREADY
+    )
 
 
 @rule
@@ -85,7 +91,11 @@ def do_build(seat: Seat) -> Ending:
             if mind.plot == NOWHERE:
                 return _look_for_land(seat, kind)
             x, y = position_of(params, mind.plot)
-    elif cell_at(seat.world, x, y) != UNSEEN and distance(agent, x, y) < agent.sight and not is_fit_plot(seat, x, y, kind):
+    elif (
+        cell_at(seat.world, x, y) != UNSEEN
+        and distance(agent, x, y) < agent.sight
+        and not is_fit_plot(seat, x, y, kind)
+    ):
         return Ending.NO_PLOT
     ending = walk_to(seat, x, y, max(min(params.build_range, agent.sight - 1), 1))
     if ending != Ending.DONE:
@@ -163,7 +173,9 @@ def weigh_store(seat: Seat, task: Task, row: JobRow) -> Ending:
     best, rate = NONE if task.x == NOWHERE else named_note(seat, task), 0.0
     for note in range(mind.note_count if task.x == NOWHERE else 0):
         if mind.note_owned[note] and not mind.note_output[note]:
-            its_rate = min(_room_in(seat, note, good), units) / (steps_to(seat, mind.note_x[note], mind.note_y[note]) + 3)
+            its_rate = min(_room_in(seat, note, good), units) / (
+                steps_to(seat, mind.note_x[note], mind.note_y[note]) + 3
+            )
             best, rate = (note, its_rate) if its_rate > rate else (best, rate)
     if best == NONE or _room_in(seat, best, good) == 0:
         return Ending.NO_BUILDING

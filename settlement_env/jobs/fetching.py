@@ -27,7 +27,11 @@ def survey(seat: Seat) -> None:
         mind.source_steps[good] = NONE
     search(seat, Goal.SURVEY, 0, 0, 0, False)
     for landmark in range(params.found_count):
-        good, x, y = params.landmark_thing[landmark] - FIRST_DEPOSIT, agent.landmark_x[landmark], agent.landmark_y[landmark]
+        good, x, y = (
+            params.landmark_thing[landmark] - FIRST_DEPOSIT,
+            agent.landmark_x[landmark],
+            agent.landmark_y[landmark],
+        )
         if mind.source_steps[good] == NONE and knows(agent, landmark):
             far = steps_to_deposit(seat, good)
             if (far == NONE or steps_to(seat, x, y) < far) and spares(
@@ -190,7 +194,12 @@ def _top_up_in_passing(seat: Seat, need: int) -> bool:
     for note in range(mind.note_count):
         x, y = mind.note_x[note], mind.note_y[note]
         its_own_product = mind.note_output[note] > 0 and params.product[mind.note_kind[note]] == need
-        if its_own_product and distance(agent, x, y) == 1 and mind.note_stock[note, need] > _A_STOP and stands(seat, note):
+        if (
+            its_own_product
+            and distance(agent, x, y) == 1
+            and mind.note_stock[note, need] > _A_STOP
+            and stands(seat, note)
+        ):
             plan(seat, Verb.RETRIEVE, need, x, y, NOBODY)
             seat.plan.takes[need] = room_for(params, agent, need)
             return True

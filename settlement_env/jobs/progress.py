@@ -69,8 +69,7 @@ def plan_the_turn(seat: Seat) -> Ending:
     """Returns why the job is over, or NONE with an order planned."""
     mind, task = seat.mind, seat.task
     mind.stuck = False
-    announcing, mind.has_news = mind.has_news, False
-    if not (announcing and call_out(seat)) and not (task.text_length and speak(seat)):
+    if not (mind.has_news and call_out(seat)) and not (task.text_length and speak(seat)):
         if mind.done >= task.amount:
             return Ending.DONE
         if mind.blocked >= _BLOCKED_TURNS:
@@ -103,6 +102,11 @@ def _units_done(seat: Seat, order: Order) -> int:
     return verb in (Verb.BUILD, Verb.WORK, Verb.MAINTAIN, Verb.SPECIALIZE, Verb.TRAIN)
 
 
+@inline_rule
+def _is_a_pause(order: Order) -> bool:
+    return order.verb == Verb.REST or order.verb == Verb.WAIT or order.verb == Verb.PLAN
+
+
 @rule
 def take_stock(seat: Seat, order: Order) -> None:
     """After a turn of the job, with how its order went."""
@@ -113,12 +117,13 @@ def take_stock(seat: Seat, order: Order) -> None:
     mind.waited = 0 if gained else mind.waited + (order.verb != Verb.REST and mind.providing == NONE)
     if mind.stuck or not (worked or order.reason == Reason.SHORT_OF_HANDS):
         mind.blocked += 1
-    elif order.verb != Verb.REST and order.verb != Verb.WAIT and order.verb != Verb.PLAN:
+    elif not _is_a_pause(order):
         mind.blocked = 0
     if not mind.arrived and (task.kind == Kind.WORK or task.kind == Kind.FINISH):
         mind.waited = 0
     if order.verb == Verb.BUILD and not worked:
         mind.bad_plot_x, mind.bad_plot_y = order.x, order.y
+    mind.has_news = mind.has_news and _is_a_pause(order)
     if not worked:
         return
     for good in range(len(mind.moved)):
@@ -135,9 +140,8 @@ def take_stock(seat: Seat, order: Order) -> None:
         mind.note_met_on[note_at(seat, index_at(world.params, order.x, order.y))] = world.state.turn
     elif order.verb == Verb.TRADE and task.kind == Kind.SWAP:
         mind.arrived = True
-    mind.has_news = gained > 0 and (
-        task.kind == Kind.DELIVER or (task.kind == Kind.BUILD and is_great_work(world, task.subject))
-    )
+    if gained and (task.kind == Kind.DELIVER or (task.kind == Kind.BUILD and is_great_work(world, task.subject))):
+        mind.has_news = True
 
 
 @inline_rule
@@ -151,7 +155,10 @@ def _offer_was_taken(seat: Seat) -> bool:
 @inline_rule
 def _was_turned_down(seat: Seat) -> bool:
     partner = seat.task.partner
-    return in_sight(seat, partner) and message_type_from(seat.world, seat.agent, seat.world.agents[partner]) == PROPOSE_TRADE
+    return (
+        in_sight(seat, partner)
+        and message_type_from(seat.world, seat.agent, seat.world.agents[partner]) == PROPOSE_TRADE
+    )
 
 
 @inline_rule
@@ -161,7 +168,11 @@ def _hears_a_call(seat: Seat, trial: Task, row: JobRow) -> bool:
     if len(agent.call_lacks) == 0 or agent.called_by == NOBODY or agent.called_on != seat.world.state.turn - 1:
         return False
     about_it = (task.kind == Kind.WORK or task.kind == Kind.FINISH) and task.subject == agent.call_kind
-    if about_it or task.kind == Kind.FINISH or (seat.mind.heard_a_call and not is_great_work(seat.world, agent.call_kind)):
+    if (
+        about_it
+        or task.kind == Kind.FINISH
+        or (seat.mind.heard_a_call and not is_great_work(seat.world, agent.call_kind))
+    ):
         return False
     if seat.mind.heard_a_call > 1:
         return False

@@ -82,6 +82,7 @@ class Progress:
     busy: bool
     acting: bool  # whether this turn's order is the job's
     interrupted: bool
+    possible: bool
     entry: int  # of the menu, or NONE
     ending: int
     began_on: int

@@ -68,7 +68,7 @@ def _take_up_wish(seat: Seat, jobs: JobArrays, slot: int) -> None:
             if jobs.menu[entry, 0] == request.kind and jobs.menu[entry, 1] == request.subject:
                 mind.entry = entry
         ending = take_up(seat, jobs.rows[slot, 0])
-    seat.task.skipped_habits = request.skipped_habits
+    seat.task.skipped_habits, mind.possible = request.skipped_habits, ending == Ending.NONE
     ending = plan_the_turn(seat) if ending == Ending.NONE else ending
     if ending != Ending.NONE:
         if not look_after_itself(seat):
@@ -81,7 +81,7 @@ def _take_up_wish(seat: Seat, jobs: JobArrays, slot: int) -> None:
 def _begin_turn(seat: Seat, jobs: JobArrays, slot: int, choices: Array, takes_wishes: bool) -> None:
     mind = seat.mind
     if takes_wishes and jobs.wishes[slot] == BY_HAND:
-        mind.busy, mind.interrupted = False, mind.interrupted or (mind.busy and mind.ending == Ending.NONE)
+        mind.busy, mind.interrupted = False, mind.interrupted or mind.busy
         return
     if not mind.busy:
         _take_up_wish(seat, jobs, slot)
@@ -129,6 +129,7 @@ def _review(seat: Seat, jobs: JobArrays, slot: int, true_grid: Array) -> None:
     if acted:
         take_stock(seat, seat.world.orders[seat.agent.seat])
     if not seat.agent.alive or state.over:
+        mind.busy = False
         _show_no_menu(jobs, slot)
         return
     trial = jobs.tasks[slot, TRIAL]
@@ -155,11 +156,8 @@ def carry_on(
         if choices[index * seats] == PAUSED:
             continue
         state, waits = batch.states[index], False
-        for number in range(seats):
+        for number in range(0 if phase == BEGIN else seats):
             slot, agent = index * seats + number, batch.agents[index, number]
-            if phase == BEGIN:
-                jobs.turns[slot], jobs.rewards[slot], jobs.endings[slot] = 0, 0.0, Ending.NONE
-                continue
             jobs.turns[slot] += state.turn > 0
             jobs.rewards[slot] += rewards[slot]
             if jobs.minds[slot].active:

@@ -97,7 +97,7 @@ class Codec:
         if not self._call and action.is_a_call:
             raise ValueError("a message needs a partner, since this economy has no calls")
         x, y, partner = targets_of(action, verb)
-        gives, takes = self._units("give", action.give), self._units("take", action.take)
+        gives, takes = self.units("give", action.give), self.units("take", action.take)
         return Chosen(verb, kinds.get(action.kind, 0) if kinds else 0, x, y, partner, len(action.message), gives, takes)  # type: ignore[arg-type]
 
     def action(self, order: Sequence[int], message: str = "") -> Action:
@@ -116,7 +116,7 @@ class Codec:
         outcome, reason, moved = self._result(order)
         return Report(self.action(order, message), OUTCOMES[outcome], _REASONS[reason], self.bundle(moved))
 
-    def _units(self, field: str, given: Any) -> Goods:
+    def units(self, field: str, given: Any) -> Goods:
         names = self.vocabulary.goods
         if given is NO_GOODS or (type(given) is self.bundle and tuple.__eq__(given, self.no_goods)):
             return self.no_goods

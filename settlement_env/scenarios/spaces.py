@@ -18,11 +18,14 @@ from ..engine.data.records import row_names
 from ..engine.data.verbs import ACTION_TYPES
 from ..engine.data.vocabulary import Vocabulary
 from ..engine.perception.layout import VIEW_CHANNELS, Neighbor, RecipeRow, Status
+from ..jobs.menu import Ending, job_menu
+from ..jobs.records import JobRow
 
 
 class Spaces:
     ACTION_TYPES = ACTION_TYPES
     DIRECTIONS = DIRECTIONS
+    JOB_OUTCOMES = tuple(ending.name.lower() for ending in Ending)
     MESSAGE_TYPES = MESSAGE_TYPES
     OUTCOMES = OUTCOMES
     OWNERS = OWNERS
@@ -41,6 +44,8 @@ class Spaces:
         self.VERBS = tuple(vocabulary.verbs)
         self.ACHIEVEMENTS = tuple(vocabulary.achievements)
         self.FLAT_ACTIONS = tuple(vocabulary.menu)
+        self.JOBS = tuple(job_menu(vocabulary))
+        self.JOB_FIELDS = row_names(JobRow, vocabulary)
         self.STATUS_FIELDS = row_names(Status, vocabulary)
         self.NEIGHBOR_FIELDS = row_names(Neighbor, vocabulary)
         self.RECIPES = vocabulary.observed_recipes
