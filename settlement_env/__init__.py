@@ -10,6 +10,7 @@ from .runners.results import Result
 from .runners.seat import TextSeat
 from .runtime.action import Action, Position
 from .runtime.goods import Goods, goods
+from .runtime.job import Job, JobReport, JobRow
 from .runtime.percept import NearbyAgent, NearbyBuilding, NearbyDeposit
 from .runtime.recipes import draw_scenario
 from .scenarios import Scenario, load_scenario
@@ -21,6 +22,9 @@ __all__ = [
     "AgentState",
     "Config",
     "Goods",
+    "Job",
+    "JobReport",
+    "JobRow",
     "NearbyAgent",
     "NearbyBuilding",
     "NearbyDeposit",

@@ -42,6 +42,7 @@ def vector_env(
     num_worlds: int = 1,
     *,
     scenario: ScenarioSources = "default",
+    action_mode: str = "flat",
     threads: int = 1,
     autoreset_mode: str | gymnasium.vector.AutoresetMode = "next_step",
     copy: bool = True,
@@ -49,8 +50,9 @@ def vector_env(
     render_mode: str | None = None,
     **overrides: Any,
 ) -> SettlementVectorEnv:
-    """A Gymnasium `VectorEnv` with flat actions, and one slot for each agent of each world."""
-    return SettlementVectorEnv(scenario, overrides, num_worlds, threads, autoreset_mode, copy, device, render_mode)
+    """A Gymnasium `VectorEnv` with flat actions or jobs, and one slot for each agent of each world."""
+    options = threads, autoreset_mode, copy, device, render_mode
+    return SettlementVectorEnv(scenario, overrides, num_worlds, action_mode, *options)
 
 
 def _vector_env_of_slots(num_envs: int, scenario: ScenarioSources, **options: Any) -> SettlementVectorEnv:

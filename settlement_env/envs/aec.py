@@ -13,12 +13,14 @@ class SettlementAECEnv(BaseEnv, AECEnv):
 
     agent_selection: str
     _cumulative_rewards: dict[str, float]
+    _asked: list[str]  # in this cycle: everyone, or by jobs those who have none in hand
     _chosen: list[Any]  # so far in this cycle
     _leaving: list[str]  # those whose episode has ended, the next one last
     _rewards_showing: bool  # `rewards` holds the turn's only until the next step
 
     def reset(self, seed: int | None = None, options: Any = None) -> None:
         self._warn_of_unknown(options)
+        self._cumulative_rewards = dict.fromkeys(self.possible_agents, 0.0)
         self._open_cycle(self._begin(seed))
 
     def observe(self, agent: str) -> dict[str, Any]:
@@ -26,7 +28,7 @@ class SettlementAECEnv(BaseEnv, AECEnv):
         return self._observation(self.seat_of(agent))
 
     def _observation(self, seat: int) -> dict[str, Any]:
-        if self._shows_recipes:
+        if self._shows_recipes or self._by_jobs:
             return observation_of(*(buffer[seat] for buffer in self._shown))
         view, inventory, status, neighbors, masks = self._shown  # spelt out, which is quicker
         return observation_of(view[seat], inventory[seat], status[seat], neighbors[seat], masks[seat])
@@ -57,10 +59,11 @@ class SettlementAECEnv(BaseEnv, AECEnv):
         else:
             self._chosen.append(self._actions.read(self._seats[agent], action))
             self._cumulative_rewards[agent] = 0.0
-            if len(self._chosen) == len(self.agents):
-                chosen = [self._chosen[seat] for seat in self.world.living] if self._keeps_dead else self._chosen
-                self._open_cycle(self._play(chosen))
-                return
+        if self.agents and not self._leaving and len(self._chosen) == len(self._asked):
+            of_the_dead_too = self._keeps_dead and not self._by_jobs
+            chosen = [self._chosen[seat] for seat in self.world.living] if of_the_dead_too else self._chosen
+            self._open_cycle(self._play(chosen))
+            return
         if self._rewards_showing:
             self.rewards, self._rewards_showing = dict.fromkeys(self.agents, 0.0), False
         if self.agents:
@@ -68,7 +71,13 @@ class SettlementAECEnv(BaseEnv, AECEnv):
 
     def _open_cycle(self, outcome: Outcome) -> None:
         self.rewards, self.terminations, self.truncations, self.infos = outcome
-        self._cumulative_rewards = dict(self.rewards)
+        if self._by_jobs:
+            self._asked = [self.possible_agents[seat] for seat in self.world.deciding]
+            self._cumulative_rewards = {
+                agent: self._cumulative_rewards[agent] + self.rewards[agent] for agent in self.agents
+            }
+        else:
+            self._asked, self._cumulative_rewards = self.agents, dict(self.rewards)
         self._rewards_showing = True
         self._chosen = []
         self._leaving = [agent for agent in self.agents[::-1] if self.terminations[agent] or self.truncations[agent]]
@@ -76,7 +85,7 @@ class SettlementAECEnv(BaseEnv, AECEnv):
 
     def _select(self) -> None:
         """Those whose episode has ended go first, to collect their last reward."""
-        self.agent_selection = self._leaving[-1] if self._leaving else self.agents[len(self._chosen)]
+        self.agent_selection = self._leaving[-1] if self._leaving else self._asked[len(self._chosen)]
 
     def _retire(self, agent: str, action: Any) -> None:
         if action is not None:

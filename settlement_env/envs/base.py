@@ -10,6 +10,7 @@ from gymnasium import spaces
 from ..engine.data.state import Array
 from ..errors import unknown
 from ..runtime.action import Action
+from ..runtime.job import Job
 from ..runtime.overview import state_rows, whole_maps
 from ..runtime.seeds import checked_seed
 from ..runtime.world import LiveWorld
@@ -17,11 +18,12 @@ from ..scenarios import Scenario
 from ..scenarios.config import Config
 from .dict_actions import DictActions
 from .flat_actions import FlatActions
-from .observations import Seats, infos_of, map_space, observation_space, of_seats, state_space
+from .job_actions import JobActions
+from .observations import Seats, infos_of, job_columns, map_space, observation_space, of_seats, state_space
 from .settings import FixedSettings, fixed, read_only
 from .showing import checked_render_mode, picture_of
 
-_ACTION_MODES: dict[str, Any] = {"dict": DictActions, "flat": FlatActions}
+_ACTION_MODES: dict[str, Any] = {"dict": DictActions, "flat": FlatActions, "jobs": JobActions}
 
 # Rewards, terminations, truncations and infos, each by agent.
 Outcome = tuple[dict[str, float], dict[str, bool], dict[str, bool], dict[str, dict[str, Any]]]
@@ -44,7 +46,9 @@ class BaseEnv(FixedSettings):
             raise ValueError(unknown("action_mode", action_mode, _ACTION_MODES))
         self.scenario = scenario
         self._shown: tuple[Array, ...] = ()  # this turn's observations; empty before the first reset
-        self.action_mode = action_mode
+        self.action_mode, self._by_jobs = action_mode, action_mode == "jobs"
+        if self._by_jobs:  # an AEC cycle then leaves out those who are busy
+            self.metadata = self.metadata | {"is_parallelizable": False}
         self.render_mode = checked_render_mode(render_mode, self.metadata["render_modes"])
         self.keep_dead = self._keeps_dead = keep_dead  # the second is quicker to read
         self.world = LiveWorld(scenario)
@@ -57,7 +61,7 @@ class BaseEnv(FixedSettings):
         self._shows_recipes = bool(scenario.spaces.RECIPES)
         self._no_flags = dict.fromkeys(self.possible_agents, False)
         self._actions = _ACTION_MODES[action_mode](self.world)
-        self._observation_space = observation_space(self.config, self._actions.mask_space())
+        self._observation_space = observation_space(self.config, self._actions.mask_space(), self._by_jobs)
         self._action_spaces: dict[str, spaces.Space[Any]] = {}  # one each, so that each has its own seed
         self._seeded = False
         self._window: Any = None
@@ -93,9 +97,14 @@ class BaseEnv(FixedSettings):
     def action_spaces(self) -> dict[str, spaces.Space[Any]]:
         return {agent: self.action_space(agent) for agent in self.possible_agents}
 
-    def encode(self, agent: str, action: Action) -> Any:
-        """The member of the agent's action space that means `action` now. Raises `ValueError` if there is none."""
+    def encode(self, agent: str, action: Action | Job) -> Any:
+        """The member of the agent's action space that means `action` now. Raises `ValueError` if there is none.
+
+        In play by turns, a job is taken up, and what is returned is its action for this turn.
+        """
         self._require_reset("encode")
+        if isinstance(action, Job) and not self._by_jobs:
+            action = self.world.next_action(self.seat_of(agent), action)
         return self._actions.encode(self.seat_of(agent), action)
 
     def state(self) -> Array:
@@ -144,11 +153,15 @@ class BaseEnv(FixedSettings):
         # Until it is given a seed, each reset draws a fresh one, so that clones of an env play different worlds.
         self.world.reset(seed if seed is not None or self._seeded else checked_seed(None))
         self._seeded |= seed is not None
+        if self.world.simulation.jobs:
+            self.world.simulation.jobs.begin_step()
         self.agents = list(self.possible_agents)
         return self._show()
 
     def _play(self, chosen: Sequence[Any]) -> Outcome:
         self._actions.play(chosen)
+        while self._by_jobs and self._keeps_dead and not (self.world.over or self.world.deciding):
+            self.world.play_on()  # a death that ends no agent's episode needs no step of its own
         return self._show()
 
     def _show(self) -> Outcome:
@@ -161,7 +174,10 @@ class BaseEnv(FixedSettings):
             neighbors.copy(),
             masks := self._actions.masks(),
         )
-        if self._shows_recipes:
+        jobs = self.world.simulation.with_jobs().arrays if self._by_jobs else None
+        if jobs:
+            self._shown += (recipes.copy() if self._shows_recipes else [None] * len(masks), jobs.rows.copy())
+        elif self._shows_recipes:
             self._shown += (recipes.copy(),)
         if self.render_mode == "human":
             self.render()
@@ -171,13 +187,17 @@ class BaseEnv(FixedSettings):
         if self._has_more_achievements:
             for info, more in zip(infos, of_seats(results.more_achievements, seats).tolist(), strict=True):
                 info["more_achievements"] = more
+        if jobs:
+            for key, column in job_columns(jobs).items():
+                for info, value in zip(infos, of_seats(column, seats).tolist(), strict=True):
+                    info[key] = value
         terminated = results.terminated
         if self._keeps_dead:
             terminated = ~results.truncated & self.world.over
             for seat, info in enumerate(infos):
                 info["action_mask"] = masks[seat]
         return (
-            dict(zip(names, of_seats(results.reward, seats).tolist(), strict=True)),
+            dict(zip(names, of_seats(jobs.rewards if jobs else results.reward, seats).tolist(), strict=True)),
             self._flags(terminated, seats),
             self._flags(results.truncated, seats),
             dict(zip(names, infos, strict=True)),

@@ -15,7 +15,8 @@ from ..engine.perception.layout import VIEW_CHANNELS
 from ..scenarios.spaces import Spaces
 
 Transform = Callable[[Mapping[str, Any]], Any]  # of one observation, or of a batch
-_VECTORS = ("inventory", "status", "neighbors", "recipes")
+_VECTORS = ("inventory", "status", "neighbors", "recipes", "jobs")
+_JOB_SCALE = 8  # this many turns or units in a job's row read as a half
 
 
 def unbatched(batch: Any) -> Any:
@@ -63,8 +64,9 @@ class OneVector(OneHot):
 
     def _parts(self, observation: Mapping[str, Any]) -> tuple[Array, ...]:
         status = observation["status"]
-        recipes = observation.get("recipes", status[..., :0])
-        return observation["inventory"] / self._carry, status, observation["neighbors"], recipes
+        recipes, rows = observation.get("recipes", status[..., :0]), observation.get("jobs", status[..., :0])
+        jobs = rows / (np.abs(rows) + _JOB_SCALE) if rows.size else rows
+        return observation["inventory"] / self._carry, status, observation["neighbors"], recipes, jobs
 
 
 class Pixels:

@@ -26,9 +26,11 @@ def whole_number(name: str, value: Any, limit: int) -> int:
 
 
 class FlatActions:
-    def __init__(self, world: LiveWorld) -> None:
+    noun = "a flat action"
+
+    def __init__(self, world: LiveWorld, size: int | None = None) -> None:
         self._world = world
-        self._size = len(world.scenario.spaces.FLAT_ACTIONS)
+        self._size = size or len(world.scenario.spaces.FLAT_ACTIONS)
         self._on_the_menu = bytes(range(self._size))
 
     def space(self) -> spaces.Space[Any]:
@@ -51,7 +53,7 @@ class FlatActions:
     def read(self, seat: int, action: Any) -> int:
         if type(action) is int and 0 <= action < self._size:  # the usual case, without a call
             return action
-        return whole_number("a flat action", action, self._size)
+        return whole_number(self.noun, action, self._size)
 
     def play(self, chosen: Sequence[int]) -> None:
         self._world.step_menu(chosen)

@@ -9,6 +9,8 @@ from ..engine.data.kinds import OWNERS, TERRAIN_COUNT
 from ..engine.data.shapes import MAX_LEVEL, NEIGHBOR_COUNT, VIEW_SIDE
 from ..engine.data.state import Array
 from ..engine.step import SCORE_COUNT, Results
+from ..jobs.choosing import MOST_IN_A_ROW
+from ..jobs.records import JobArrays
 from ..runtime.overview import map_shape
 from ..runtime.percept import observation_of
 from ..runtime.simulation import Simulation
@@ -30,8 +32,9 @@ def carry_limits(config: Config) -> tuple[int, ...]:
     return tuple(good.carry for good in config.table.goods.values())
 
 
-def observation_space(config: Config, mask: spaces.Space[Any]) -> spaces.Dict:
+def observation_space(config: Config, mask: spaces.Space[Any], by_jobs: bool = False) -> spaces.Dict:
     names = config.spaces
+    rows = spaces.Box(-MOST_IN_A_ROW, MOST_IN_A_ROW, (len(names.JOBS), len(names.JOB_FIELDS)), np.float32)
     highest = np.array([TERRAIN_COUNT - 1, len(names.THINGS) - 1, MAX_LEVEL, len(OWNERS) - 1], np.uint8)
     return spaces.Dict(
         observation_of(
@@ -41,6 +44,7 @@ def observation_space(config: Config, mask: spaces.Space[Any]) -> spaces.Dict:
             spaces.Box(-1, 1, (NEIGHBOR_COUNT, len(names.NEIGHBOR_FIELDS)), np.float32),
             mask,
             spaces.Box(-1, 1, (len(names.RECIPES), len(names.RECIPE_FIELDS)), np.float32) if names.RECIPES else None,
+            rows if by_jobs else None,
         )
     )
 
@@ -61,6 +65,11 @@ def info_columns(results: Results, names: Spaces) -> dict[str, Array]:
         key: results.scores[row] if row < SCORE_COUNT else getattr(results, key)
         for row, key in enumerate(names.INFO_KEYS)
     }
+
+
+def job_columns(jobs: JobArrays) -> dict[str, Array]:
+    """What the infos gain by jobs."""
+    return {"deciding": jobs.deciding, "turns": jobs.turns, "job_outcome": jobs.endings}
 
 
 def infos_of(results: Results, seats: Seats) -> list[dict[str, Any]]:

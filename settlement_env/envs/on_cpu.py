@@ -5,16 +5,25 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from itertools import pairwise, starmap
 from typing import Any
 
 import numpy as np
 
+from ..engine.data.shapes import VIEW_SIDE
 from ..engine.data.state import Array
+from ..engine.step import PAUSED, RESTART
+from ..jobs.records import REQUEST
+from ..jobs.step import BEGIN, PLAY_ON, REVIEW
+from ..runtime.history import as_channels
+from ..runtime.job import habit_bits
+from ..runtime.percept import observation_of
 from ..runtime.simulation import Simulation
 from ..scenarios import Scenario
 
 Piece = tuple[int, int]  # the first of some worlds, and the one after the last
+Work = Callable[[int, int, Array], object]  # on a piece, with a thread's scratch
 _CUTS = (0, 8, 12, 14, 15, 16)  # sixteenths of a thread's share: ever smaller pieces, so that all finish together
 
 
@@ -52,32 +61,78 @@ class OnCpu(Simulation):
         return super().__getstate__() | {"_scratches": None, "_pools": None}
 
     def choose(self, actions: Any) -> None:
-        actions = np.asarray(actions)
+        self.choices[:] = self._checked(actions, self.menu_size)
+
+    def choose_jobs(self, actions: Any) -> None:
+        jobs = self.with_jobs()
+        jobs.arrays.wishes[:] = self._checked(actions, len(jobs.arrays.menu))
+        jobs.begin_step()
+
+    def _checked(self, given: Any, menu_size: int) -> Array:
+        actions = np.asarray(given)
         check_layout(actions, len(self.choices))
         unsigned = actions.astype(np.uint64)  # negative ones become huge
-        if unsigned[unsigned.argmax()] >= self.menu_size:
-            raise out_of_range(actions, np.flatnonzero(unsigned >= self.menu_size)[-1], self.menu_size)
-        self.choices[:] = actions
+        if unsigned[unsigned.argmax()] >= menu_size:
+            raise out_of_range(actions, np.flatnonzero(unsigned >= menu_size)[-1], menu_size)
+        return actions
+
+    def use_jobs(self, slots: Array) -> None:
+        self.with_jobs().arrays.minds["active"][slots] = True
+
+    def skip_habits(self, slots: Array, names: Sequence[str]) -> None:
+        self.with_jobs().arrays.tasks["skipped_habits"][slots, REQUEST] = habit_bits(names)
+
+    def job_observations(self) -> dict[str, Array]:
+        """The live buffers."""
+        jobs, (views, inventory, status, neighbors, _, *recipes) = self.with_jobs().arrays, self.shown
+        seen = observation_of(as_channels(views, VIEW_SIDE), inventory, status, neighbors, jobs.mask, *recipes)
+        return seen | {"jobs": jobs.rows}
+
+    def pause(self, worlds: Array) -> None:
+        """These sit out the coming calls, and the others do not."""
+        self.choices[:: len(self.choices) // self.worlds] = PAUSED * worlds
+
+    def restart(self) -> None:
+        if self.jobs:
+            self.pause(~self.batch.states["over"])
+        self.advance_all(RESTART)
+        if self.jobs:
+            self.carry_on(REVIEW)
 
     def advance_all(self, phases: int) -> None:
+        self._on_every_thread(partial(self.advance, phases))
+
+    def play_a_turn_with_jobs(self, phases: int) -> None:
+        self._on_every_thread(partial(self._play_jobs, phases, REVIEW))
+
+    def play_until_a_decision(self, phases: int) -> None:
+        self._on_every_thread(partial(self._play_jobs, phases, PLAY_ON))
+
+    def _play_jobs(self, phases: int, after_each_turn: int, first: int, stop: int, scratch: Array) -> None:
+        playing = self.carry_on(BEGIN, first, stop)
+        while playing:
+            self.advance(phases, first, stop, scratch)
+            playing = self.carry_on(after_each_turn, first, stop)
+
+    def _on_every_thread(self, work: Work) -> None:
         threads = len(self._shares)
         if threads == 1:
-            self.advance(phases)
+            work(0, self.worlds, self._scratch)
             return
         if os.getpid() not in self._pools:
             self._pools = {os.getpid(): ThreadPoolExecutor(threads - 1, "settlement")}
         pool, shares = self._pools[os.getpid()], list(map(deque, self._shares))
-        jobs = [pool.submit(self._work, phases, shares, thread) for thread in range(1, threads)]
-        self._work(phases, shares, 0)
-        for job in jobs:
-            if not job.cancel():  # one that has not begun has nothing left to do
-                job.result()
+        futures = [pool.submit(self._work, work, shares, thread) for thread in range(1, threads)]
+        self._work(work, shares, 0)
+        for future in futures:
+            if not future.cancel():  # one that has not begun has nothing left to do
+                future.result()
 
-    def _work(self, phases: int, shares: list[deque[Piece]], thread: int) -> None:
+    def _work(self, work: Work, shares: list[deque[Piece]], thread: int) -> None:
         """Play its own share from the front, then help the others from the back."""
         for owner in range(thread, thread - len(shares), -1):
             for first, stop in _taken(shares[owner].popleft if owner == thread else shares[owner].pop):
-                self.advance(phases, first, stop, self._scratches[thread])
+                work(first, stop, self._scratches[thread])
 
     def copy_of(self, buffer: Array) -> Array:
         return buffer.copy()

@@ -10,6 +10,7 @@ from numba import cuda
 
 from ..engine import gpu
 from ..engine.data.state import UNKNOWN, Array
+from ..engine.step import RESTART
 from ..runtime.simulation import Simulation
 from ..scenarios import Scenario
 from .on_cpu import check_layout, out_of_range
@@ -127,6 +128,9 @@ class OnGpu(Simulation):
         if slot != UNKNOWN:
             self._last_bad_slot[0] = UNKNOWN
             raise out_of_range(actions, slot, self.menu_size)
+
+    def restart(self) -> None:
+        self.advance_all(RESTART)
 
     def advance_all(self, phases: int) -> None:
         _launch(gpu.play_worlds, self.worlds, self.batch, phases, self.choices, self.blueprint, self._scratch)

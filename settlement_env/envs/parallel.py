@@ -17,7 +17,7 @@ class SettlementParallelEnv(BaseEnv, ParallelEnv):
         return self._observations(None), infos
 
     def step(self, actions: Mapping[str, Any]) -> tuple[dict[str, Any], ...]:
-        """Every living agent needs an action. Those given for the dead are ignored."""
+        """Every agent that is alive and has no job in hand needs an action. The others' are ignored."""
         return self.step_through(None, actions)
 
     def step_through(self, transform: Transform | None, actions: Mapping[str, Any]) -> tuple[dict[str, Any], ...]:
@@ -35,6 +35,8 @@ class SettlementParallelEnv(BaseEnv, ParallelEnv):
         if not isinstance(actions, Mapping):
             raise ValueError(f"step() takes a dict of actions by agent, not {actions!r:.80}")
         living = [self.agents[seat] for seat in self.world.living] if self._keeps_dead else self.agents
+        if self._by_jobs:
+            living = [self.possible_agents[seat] for seat in self.world.deciding]
         if len(actions) > len(living):
             for agent in actions:
                 self.seat_of(agent)
@@ -52,7 +54,9 @@ class SettlementParallelEnv(BaseEnv, ParallelEnv):
             raise ValueError(f"{agent}: {error}") from None
 
     def _observations(self, transform: Transform | None) -> dict[str, Any]:
-        batches: Any = [unbatched(transform(observation_of(*self._shown)))] if transform else self._shown
+        batches: Any = self._shown
+        if transform:
+            batches = [unbatched(transform(observation_of(*self._shown)))]
         if (seats := self._listed_seats()) is not None:
             batches = [map(batch.__getitem__, seats.tolist()) for batch in batches]
         return dict(zip(self.agents, batches[0] if transform else map(observation_of, *batches), strict=True))

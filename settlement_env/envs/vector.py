@@ -1,8 +1,8 @@
 """Gymnasium's vector interface: many worlds in one compiled call, with a slot for each agent."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from gymnasium import logger, spaces
@@ -13,7 +13,7 @@ from ..engine.data.shapes import VIEW_SIDE
 from ..engine.data.state import UNKNOWN, Array
 from ..engine.step import CHOOSE, RESTART, TURN
 from ..errors import unknown
-from ..runtime.action import Action
+from ..jobs.records import BY_HAND
 from ..runtime.history import as_channels
 from ..runtime.overview import state_rows, whole_maps
 from ..runtime.percept import observation_of
@@ -22,11 +22,12 @@ from ..runtime.world import LiveWorld
 from ..scenarios import Scenario
 from ..scenarios.config import Config
 from .fitting import ScenarioSources, check_fit, loaded
-from .observations import info_columns, map_space, mask_space, observation_space, state_space
+from .observations import info_columns, job_columns, map_space, mask_space, observation_space, state_space
 from .on_cpu import OnCpu
 from .settings import FixedSettings, fixed, read_only
 from .showing import checked_render_mode, picture_of
 
+_ACTION_MODES = ("flat", "jobs")
 _AUTORESET_MODES = {"next_step": AutoresetMode.NEXT_STEP, "same_step": AutoresetMode.SAME_STEP}
 
 
@@ -35,6 +36,13 @@ def _autoreset_mode(name: str | AutoresetMode) -> AutoresetMode:
         if name in (mode, mode.value, plain_name, plain_name.replace("_", "-")):
             return mode
     raise ValueError(unknown("autoreset_mode", name, _AUTORESET_MODES))
+
+
+def is_by_jobs(action_mode: str) -> bool:
+    """For the environments whose actions are whole numbers."""
+    if action_mode not in _ACTION_MODES:
+        raise ValueError(unknown("action_mode", action_mode, _ACTION_MODES))
+    return action_mode == "jobs"
 
 
 def _count(name: str, value: Any) -> int:
@@ -59,12 +67,21 @@ class BatchedSpaces:
         return batch_space(self.single_action_space, self.num_envs)
 
 
+class Partners(Protocol):
+    """Players of some of the slots. For `with_partners`; not public."""
+
+    learners: Array  # a flag for each of the other slots
+
+    def choose(self, simulation: OnCpu, worlds: Array) -> None:
+        """Overrule their slots' choices, in the worlds that are flagged."""
+
+
 class SettlementVectorEnv(FixedSettings, BatchedSpaces, VectorEnv[Any, Any, Any]):
     num_worlds: int = fixed()
     autoreset_mode: AutoresetMode = fixed()
+    action_mode: str = fixed()
     device: str = fixed()
-    # Given a step's actions, it returns by slot those to play instead, on or off the menu. For `with_partners`.
-    overrule: Callable[[Array], Mapping[int, Action]] | None = None
+    partners: Partners | None = None
     _config_of: tuple[Scenario, int, int] | None = None
     _simulation: Any = None  # Gymnasium 1.2 closes an env even if making it failed
 
@@ -73,6 +90,7 @@ class SettlementVectorEnv(FixedSettings, BatchedSpaces, VectorEnv[Any, Any, Any]
         scenario: ScenarioSources,
         overrides: dict[str, Any],
         num_worlds: int,
+        action_mode: str,
         threads: int,
         autoreset_mode: str | AutoresetMode,
         copy: bool,
@@ -89,12 +107,15 @@ class SettlementVectorEnv(FixedSettings, BatchedSpaces, VectorEnv[Any, Any, Any]
         self.metadata = {"autoreset_mode": self.autoreset_mode, "render_modes": ["rgb_array", "ansi"], "render_fps": 8}
         self.render_mode = checked_render_mode(render_mode, self.metadata["render_modes"])
         self.copy = copy
-        menu_size = len(self.scenario.spaces.FLAT_ACTIONS)
+        self.action_mode, self._by_jobs = action_mode, is_by_jobs(action_mode)
+        menu_size = len(self.scenario.spaces.JOBS if self._by_jobs else self.scenario.spaces.FLAT_ACTIONS)
         self.single_action_space = spaces.Discrete(menu_size)
-        self.single_observation_space = observation_space(config, mask_space(menu_size))
+        self.single_observation_space = observation_space(config, mask_space(menu_size), self._by_jobs)
         self.state_space = state_space(config)
         self.device = device
         self._simulation = self._place_worlds(scenarios, _count("threads", threads))
+        if self._by_jobs:
+            self.use_jobs(np.arange(self.num_envs))
         self._started = self._seeded = False
         self._restarted: Array | None = None  # in same-step mode, the worlds that the latest step began anew
         self._bind()
@@ -104,6 +125,8 @@ class SettlementVectorEnv(FixedSettings, BatchedSpaces, VectorEnv[Any, Any, Any]
             return OnCpu(scenarios, self.num_worlds, threads)
         if self.device != "cuda":
             raise ValueError(unknown("device", self.device, ("cpu", "cuda")))
+        if self._by_jobs:
+            raise ValueError("jobs are played on the CPU, so not with device='cuda'")
         if self.autoreset_mode == AutoresetMode.SAME_STEP:
             raise ValueError("device='cuda' needs autoreset_mode='next_step': final_obs would go through the host")
         from .on_gpu import OnGpu  # loads CUDA
@@ -116,6 +139,10 @@ class SettlementVectorEnv(FixedSettings, BatchedSpaces, VectorEnv[Any, Any, Any]
         self._observations = observation_of(as_channels(views, VIEW_SIDE), *vectors)
         self._signals = (results.reward, results.terminated, results.truncated)
         self._infos = info_columns(results, self.scenario.spaces)
+        if self._by_jobs:
+            jobs = self._simulation.jobs.arrays
+            self._observations, self._signals = self._simulation.job_observations(), (jobs.rewards, *self._signals[1:])
+            self._infos |= job_columns(jobs)
         self._all_present = dict.fromkeys((f"_{key}" for key in self._infos), np.broadcast_to(True, self.num_envs))
 
     def __getstate__(self) -> dict[str, Any]:
@@ -147,17 +174,16 @@ class SettlementVectorEnv(FixedSettings, BatchedSpaces, VectorEnv[Any, Any, Any]
             self._simulation.end_episodes()
         self._started, self._seeded = True, self._seeded or seed is not None
         self._restarted = None
-        self._simulation.advance_all(RESTART)
+        if self._by_jobs:
+            self._simulation.jobs.begin_step()
+        self._simulation.restart()
         return self._handed_out(self._observations), self._handed_out(self._infos) | self._all_present
 
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
         if not self._started:
             self._require_reset("step()")
-        self._simulation.choose(actions)
-        if self.overrule:
-            self._simulation.give_orders(self.overrule(self._simulation.choices))
         same_step = self.autoreset_mode == AutoresetMode.SAME_STEP
-        self._simulation.advance_all(CHOOSE | TURN if same_step else RESTART | CHOOSE | TURN)
+        (self._play_jobs if self._by_jobs else self._play_a_turn)(actions, TURN if same_step else RESTART | TURN)
         # A restart overwrites these, so in same-step mode they are always copies.
         rewards, terminations, truncations = (
             map(self._simulation.copy_of, self._signals) if self.copy or same_step else self._signals
@@ -165,6 +191,36 @@ class SettlementVectorEnv(FixedSettings, BatchedSpaces, VectorEnv[Any, Any, Any]
         finals = self._restart(terminations | truncations) if same_step else {}
         infos = self._handed_out(self._infos) | self._all_present | finals
         return self._handed_out(self._observations), rewards, terminations, truncations, infos
+
+    def _play_a_turn(self, actions: Any, phases: int) -> None:
+        simulation = self._simulation
+        simulation.choose(actions)
+        if simulation.jobs:
+            simulation.jobs.arrays.wishes[:] = BY_HAND
+        if self.partners:
+            self.partners.choose(simulation, np.ones(self.num_worlds, bool))
+        (simulation.play_a_turn_with_jobs if simulation.jobs else simulation.advance_all)(CHOOSE | phases)
+
+    def _play_jobs(self, actions: Any, phases: int) -> None:
+        """Each world is played until a learner has to decide in it or has died, or it is over."""
+        simulation, waiting = self._simulation, np.zeros(self.num_worlds, bool)
+        simulation.choose_jobs(actions)
+        while not waiting.all():
+            simulation.pause(waiting)
+            if not self.partners:
+                return simulation.play_until_a_decision(phases)
+            self.partners.choose(simulation, ~waiting)
+            simulation.play_until_a_decision(phases)
+            held = (simulation.jobs.arrays.deciding | simulation.results.terminated) & self.partners.learners
+            waiting = held.reshape(self.num_worlds, -1).any(axis=1) | simulation.batch.states["over"]
+
+    def use_jobs(self, slots: Array) -> None:
+        """From the next reset, these slots can play by jobs. For `with_partners`; not public."""
+        self._simulation.use_jobs(slots)
+
+    def skip_habits(self, slots: Array, names: Sequence[str]) -> None:
+        """For `with_partners`; not public."""
+        self._simulation.skip_habits(slots, names)
 
     def dealt(self) -> list[Scenario]:
         """Each world's scenario as it was given, which is quicker than `scenarios`. For `with_partners`; not public."""
@@ -248,7 +304,7 @@ class SettlementVectorEnv(FixedSettings, BatchedSpaces, VectorEnv[Any, Any, Any]
         final_info = {key: column.copy() for key, column in self._infos.items()} | dict.fromkeys(
             self._all_present, ended
         )
-        self._simulation.advance_all(RESTART)
+        self._simulation.restart()
         return {"final_obs": final_obs, "_final_obs": ended, "final_info": final_info, "_final_info": ended}
 
     def _handed_out(self, buffers: dict[str, Array]) -> dict[str, Array]:

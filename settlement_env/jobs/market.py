@@ -34,7 +34,7 @@ def _shelf_of(seat: Seat, good: int) -> int:
 
 @rule
 def _deal(seat: Seat, task: Task, most: int) -> tuple[int, int]:
-    """The units and the money, by the stock and the till as it last saw them. Before that it expects a lot on the shelf."""
+    """The units and the money, by the stock and the till as it last saw them. At first it expects a lot in stock."""
     agent, params, good = seat.agent, seat.world.params, task.subject
     shelf, seen = _shelf_of(seat, good), agent.market_seen_on != UNKNOWN
     stock = agent.stock_seen[shelf] if seen else params.market_lot[good]

@@ -101,7 +101,9 @@ def _see_offer(seat: Seat, other: AgentRecord) -> bool:
     if other.offer_to != seat.agent.seat:
         mind.offer_from = NOBODY if mind.offer_from == other.seat else mind.offer_from
         return False
-    if other.offer_until == mind.person_offer_until[place] or mind.offer_from not in (NOBODY, other.seat):
+    if other.offer_until == mind.person_offer_until[place] or (
+        mind.offer_from != NOBODY and mind.offer_from != other.seat
+    ):
         return False
     mind.offer_from, mind.offer_until = other.seat, other.offer_until
     mind.person_offer_until[place] = other.offer_until
@@ -225,7 +227,7 @@ def likely_durability(seat: Seat, note: int) -> int:
 def likely_goods(seat: Seat, place: int, good: int) -> int:
     """What an acquaintance carried when last seen close by, less what it must have used up since."""
     params, hours = seat.world.params, seat.world.state.turn - seat.mind.person_goods_on[place]
-    used = hours // params.meal_interval if good in (params.food, params.water) else 0
+    used = hours // params.meal_interval if (good == params.food or good == params.water) else 0
     for comfort in range(len(params.comforts)):
         used += (params.comforts[comfort] == good) * params.appetite[comfort] * hours // params.day_length
     return max(int(seat.mind.person_goods[place, good]) - used, 0)

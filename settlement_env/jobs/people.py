@@ -154,7 +154,7 @@ def weigh_trade(seat: Seat, task: Task, row: JobRow) -> Ending:
     """Accepting or declining the offer that it holds, or making one of its own."""
     mind = seat.mind
     if task.kind != Kind.SWAP:
-        if mind.offer_from == NOBODY or task.partner not in (NOBODY, mind.offer_from):
+        if mind.offer_from == NOBODY or (task.partner != NOBODY and task.partner != mind.offer_from):
             return Ending.NO_OFFER
         task.partner = mind.offer_from
     elif task.partner == NOBODY or task.partner == seat.agent.seat:

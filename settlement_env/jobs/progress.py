@@ -22,6 +22,7 @@ from .working import call_out
 
 _SLEEP, _PROVIDE = Habit.SLEEP.value, Habit.PROVIDE.value
 _BLOCKED_TURNS = 3
+_DEEDS = tuple(verb.value for verb in (Verb.BUILD, Verb.WORK, Verb.MAINTAIN, Verb.SPECIALIZE, Verb.TRAIN))
 
 
 @rule
@@ -94,12 +95,12 @@ def _units_done(seat: Seat, order: Order) -> int:
     if kind == Kind.DELIVER or kind == Kind.STORE or kind == Kind.GIVE:
         return max(-order.moved[subject], 0)
     if kind == Kind.GREET or kind == Kind.DECLINE:
-        return verb == Verb.COMMUNICATE and seat.task.partner in (NOBODY, order.partner)
+        return verb == Verb.COMMUNICATE and (seat.task.partner == NOBODY or seat.task.partner == order.partner)
     if kind == Kind.ACCEPT or kind == Kind.SWAP:
         return verb == Verb.TRADE and seat.agent.offer_to != order.partner
     if kind == Kind.IDLE or kind == Kind.EXPLORE:
         return 1
-    return verb in (Verb.BUILD, Verb.WORK, Verb.MAINTAIN, Verb.SPECIALIZE, Verb.TRAIN)
+    return verb in _DEEDS
 
 
 @inline_rule

@@ -152,14 +152,16 @@ class JobArrays(NamedTuple):
     tasks: Array  # Task [slot, (running, requested, on trial)]
     plans: Array  # Order
     failures: Array  # int32 [slot, entry, (count, turn)]
-    wishes: Array  # int32: an entry of the menu, REQUESTED or BY_HAND
+    wishes: Array  # int32: an entry of the menu, or one of the wishes below
     rows: Array  # JobRow [slot, entry]
     mask: Array  # int8 [slot, entry]
     deciding: Array  # bool
     endings: Array  # int32: how its job ended, if it did on this step
     turns: Array  # int32: those that this step has played
-    rewards: Array  # float64, over those turns
+    rewards: Array  # float32, over those turns
 
 
 RUNNING, REQUEST, TRIAL = range(3)
-REQUESTED, BY_HAND = -1, -2  # the wish is in `tasks`; the seat takes one ordinary action
+REQUESTED = -1  # the wish is in `tasks`
+BY_HAND = -2  # the seat takes one ordinary action
+UNASKED = -3  # the seat is left as it is

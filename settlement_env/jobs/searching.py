@@ -115,7 +115,7 @@ def _is_apart(seat: Seat, x: int, y: int, least: int) -> bool:
 
 @rule
 def plot_cost(seat: Seat, x: int, y: int, kind: int, most: int) -> int:
-    """How much worse than the best imaginable the plot is, in steps. Any cost from `most` up will do for a worse one."""
+    """How much worse than an ideal one the plot is, in steps. A cost from `most` up need not be exact."""
     world, mind, params = seat.world, seat.mind, seat.world.params
     here, crew = cell_at(world, x, y), int(world.recipes.crew[kind])
     if not (is_walkable(params, here) and has_terrain(here, params.stands_on[kind])):

@@ -15,6 +15,7 @@ from .walking import recover
 BEGIN = 0  # take up the deciding seats' wishes, and write the turn's orders
 REVIEW = 1  # take in what has happened, and show a menu to those who must decide
 PLAY_ON = 2  # the same; then write the next turn's orders in each world where nobody must, and pause the others
+JOIN = 3  # review only the seats that have just become active
 
 
 @accessor
@@ -80,8 +81,9 @@ def _take_up_wish(seat: Seat, jobs: JobArrays, slot: int) -> None:
 @rule
 def _begin_turn(seat: Seat, jobs: JobArrays, slot: int, choices: Array, takes_wishes: bool) -> None:
     mind = seat.mind
-    if takes_wishes and jobs.wishes[slot] == BY_HAND:
-        mind.busy, mind.interrupted = False, mind.interrupted or mind.busy
+    if takes_wishes and jobs.wishes[slot] <= BY_HAND:
+        if jobs.wishes[slot] == BY_HAND and not mind.acting:  # else the action is its job's own, passed through Python
+            mind.busy, mind.interrupted = False, mind.interrupted or mind.busy
         return
     if not mind.busy:
         _take_up_wish(seat, jobs, slot)
@@ -158,8 +160,11 @@ def carry_on(
         state, waits = batch.states[index], False
         for number in range(0 if phase == BEGIN else seats):
             slot, agent = index * seats + number, batch.agents[index, number]
-            jobs.turns[slot] += state.turn > 0
-            jobs.rewards[slot] += rewards[slot]
+            if phase != JOIN:
+                jobs.turns[slot] += state.turn > 0
+                jobs.rewards[slot] += rewards[slot]
+            elif jobs.minds[slot].started:
+                continue
             if jobs.minds[slot].active:
                 _review(_seat_of(batch, jobs, index, number, scratch), jobs, slot, batch.grids[index])
             else:
@@ -167,7 +172,7 @@ def carry_on(
             waits |= jobs.deciding[slot] or state.over or agent.died_on == state.turn
         if phase == PLAY_ON and waits:
             choices[index * seats] = PAUSED
-        elif phase != REVIEW:
+        elif phase == BEGIN or phase == PLAY_ON:
             playing += 1
             for number in range(0 if state.over else seats):
                 slot = index * seats + number

@@ -32,7 +32,7 @@ def _fellows(seat: Seat, kind: int, x: int, y: int, away: int) -> int:
     for place in range(ACQUAINTANCES):
         seen = mind.person[place] != NOBODY and mind.person_seen_on[place] == seat.world.state.turn
         there = max(abs(mind.person_x[place] - x), abs(mind.person_y[place] - y)) == away
-        count += seen and there and trade in (NO_PROFESSION, mind.person_profession[place])
+        count += seen and there and (trade == NO_PROFESSION or trade == mind.person_profession[place])
     return count
 
 

@@ -69,7 +69,8 @@ class Recorder:
     def __init__(
         self, path: str | os.PathLike[str] | BinaryIO, env: Watched, players: Sequence[str] | None = None
     ) -> None:
-        self._chronicle = Chronicle(world_in(env), players)
+        self._world = world_in(env)
+        self._chronicle = Chronicle(self._world, players)
         if isinstance(path, str | os.PathLike):
             self.path, stream = Path(path), None
             self.path.parent.mkdir(parents=True, exist_ok=True)
@@ -88,6 +89,9 @@ class Recorder:
     def record(self, notes: Mapping[int, Mapping[str, Any]] | None = None) -> None:
         """Add the turn just played. `notes` holds, by seat, whatever should be shown beside an agent's action."""
         # Notes are checked first, so that bad ones leave the turn still to be recorded.
+        notes = dict(notes or {})
+        for seat, job in self._world.history[-1].jobs.items():
+            notes[seat] = {**notes.get(seat, {}), "job": job.to_json()}
         checked = {"notes": _checked(notes, len(self._chronicle.header.players))} if notes else {}
         self._write(self._chronicle.entry() | checked)
 

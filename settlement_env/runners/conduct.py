@@ -4,13 +4,15 @@ from collections import Counter
 
 from ..engine.data.kinds import Event
 from ..engine.data.reasons import Reason
-from ..runtime.action import WAIT, Action, Position, Report
+from ..engine.data.verbs import Verb
+from ..runtime.action import Position, Report
 from ..runtime.world import LiveWorld
 
 CONDUCT = (
     *("gave", "got", "delivered", "calls_heard", "calls_answered"),
     *("offers_received", "offers_accepted", "deposits_emptied"),
 )
+_COUNTED = (Verb.TRADE, Verb.STORE, Verb.WORK)
 
 
 class Conduct:
@@ -22,11 +24,12 @@ class Conduct:
         self._calls: dict[tuple[int, Position], tuple[int, bool]] = {}  # by hearer and place: its end, and if answered
         self._offers: dict[int, tuple[int, object]] = {}  # by maker: its end, and its terms
 
-    def count(self, actions: dict[int, Action]) -> None:
-        """After each turn, with what each seat chose."""
+    def count(self) -> None:
+        """After each turn."""
         world, record = self._world, self._world.history[-1]
+        verbs = world.core.orders["verb"].tolist()
         for event, seat, other, x, y, _ in record.events.tolist():
-            if event == Event.ACTED and actions.get(seat, WAIT).verb in ("trade", "store", "work"):
+            if event == Event.ACTED and verbs[seat] in _COUNTED:
                 self._acted(seat, record.report(seat))
             elif event == Event.EXHAUSTED:
                 self.tallies[seat]["deposits_emptied"] += 1

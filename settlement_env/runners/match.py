@@ -8,14 +8,15 @@ from contextlib import ExitStack
 from typing import Any, BinaryIO, Self
 
 from ..engine.data.kinds import ILLEGAL, PILLARS
-from ..errors import StopRun
+from ..errors import StopRun, unknown
 from ..runtime.action import WAIT, Action
+from ..runtime.job import Job
 from ..runtime.world import LiveWorld
 from ..scenarios import Scenario, ScenarioSource, load_scenario
 from ..text.actions import from_json
 from ..text.memories import outcome_for
 from ..text.words import outcome
-from .agent import Agent, AgentState
+from .agent import ACTION_MODES, Agent, AgentState
 from .results import AgentResult, Fault, Result
 from .threads import Timekeeper
 
@@ -49,10 +50,12 @@ class Match:
         self.players = list(players or (type(agent).__name__ for agent in agents))
         self.world = LiveWorld(scenario, seed)
         self.log: list[Fault] = []
-        self.actions: dict[int, Action] = {}  # of the latest turn, by seat
+        self.chosen: dict[int, Action | Job] = {}  # on the latest turn, by the seats that were asked
         self.lost: dict[int, str] = {}  # the seats that gave no action on the latest turn, and why
         self._first_scores = self.world.agents["score"].copy()
-        self._illegal = [0] * len(agents)
+        self._illegal, self._decisions = [0] * len(agents), [0] * len(agents)
+        self._off_the_menu: set[int] = set()
+        self._observers = {seat for seat, agent in enumerate(agents) if _observes(agent)}
         readers = tuple(seat for seat, agent in enumerate(agents) if getattr(agent, "reads_words", False))
         for seat, agent in enumerate(agents):
             agent.seat_id = seat
@@ -61,7 +64,11 @@ class Match:
             if hasattr(agent, "reset"):
                 # Hashed, since the world's own seed would let an agent draw the unseen map.
                 agent.reset(random.Random(f"{self.world.seed} {seat}").getrandbits(32))
-        self._states = {seat: AgentState.of(self.world, seat) for seat in self.world.living}
+        modes = [getattr(agent, "action_mode", Agent.action_mode) for agent in agents]
+        self._by_jobs = {seat for seat, mode in enumerate(modes) if mode == "jobs"}
+        if self._by_jobs:
+            self.world.use_jobs(*self._by_jobs)
+        self._states = {seat: AgentState.of(self.world, seat) for seat in self.world.living}  # of those who decide
         self._open = ExitStack()
         self._recorder = None
         if replay is not None:
@@ -89,26 +96,37 @@ class Match:
         return self.result()
 
     def step(self) -> None:
-        """Ask every living agent, and play the turn. A `StopRun` from `act` passes through with the turn unplayed."""
-        world, turn = self.world, self.world.turn
+        """Ask each agent that has no job in hand, and play a turn. A `StopRun` from `act` leaves the turn unplayed."""
+        world, turn, playing = self.world, self.world.turn, self.world.living
         self.lost = {}
-        self.actions = self._ask_everyone()
-        world.step(self.actions)
+        self.chosen = self._ask_everyone()
+        for seat, state in self._states.items():
+            self._decisions[seat] += 1
+            if seat not in self._off_the_menu and not _is_on_the_menu(self.chosen.get(seat, WAIT), state):
+                self._off_the_menu.add(seat)
+        world.step(self.chosen)
         self.log += (Fault(turn, seat, cause) for seat, cause in self.lost.items())
-        outcomes = world.simulation.results.outcome.tolist()
-        states = {seat: AgentState.of(world, seat) for seat in self._states}
-        self._states = {seat: state for seat, state in states.items() if state.alive}
-        for seat in states:
-            if outcomes[seat] == ILLEGAL:
+        asked, deciding = list(self._states), world.deciding
+        for seat in asked:
+            if cause := self._why_it_was_illegal(seat):
                 self._illegal[seat] += 1
-                self.log.append(Fault(turn, seat, outcome(world.history[-1].report(seat))))
+                self.log.append(Fault(turn, seat, cause))
+        states = {seat: AgentState.of(world, seat) for seat in playing if seat in deciding or seat in self._observers}
+        self._states = {seat: states[seat] for seat in deciding}
         # An agent is never called from two threads at once.
-        free = [seat for seat in states if seat not in self._clock.busy]
+        overrunning = set(self._clock.busy)
         if self._recorder:
-            self._record(turn, free)
-        for seat in free:
-            if hasattr(self.agents[seat], "observe"):
+            self._record(turn, [seat for seat in asked if seat not in overrunning])
+        for seat in states:
+            if seat in self._observers and seat not in overrunning:
                 self._call(turn, seat, "observe", self.agents[seat].observe, seat, states[seat])
+
+    def _why_it_was_illegal(self, seat: int) -> str | None:
+        if isinstance(job := self.chosen.get(seat), Job):
+            cause = self.world.why_impossible(seat)
+            return cause and f"The job {job.name} was impossible: {cause}."
+        illegal = self.world.simulation.results.outcome[seat] == ILLEGAL
+        return outcome(self.world.history[-1].report(seat)) if illegal else None
 
     def result(self) -> Result:
         world, records = self.world, self.world.agents
@@ -123,6 +141,8 @@ class Match:
                 float(record.score - self._first_scores[seat]),
                 self._illegal[seat],
                 world.achievements(seat),
+                self._decisions[seat],
+                seat not in self._off_the_menu,
             )
             for seat, record in enumerate(records)
         )
@@ -140,8 +160,8 @@ class Match:
             tuple(self.log),
         )
 
-    def _ask_everyone(self) -> dict[int, Action]:
-        actions: dict[int, Action] = {}
+    def _ask_everyone(self) -> dict[int, Action | Job]:
+        actions: dict[int, Action | Job] = {}
         together = []
         for seat in self._states:
             if getattr(self.agents[seat], "concurrent", False):
@@ -152,21 +172,25 @@ class Match:
                 actions |= self._ask_on_threads([seat])
         return actions | self._ask_on_threads(together) if together else actions
 
-    def _ask(self, seat: int) -> Action:
+    def _ask(self, seat: int) -> Action | Job:
         state = self._states[seat]
-        action: Any = self.agents[seat].act(state, state.legal_actions, timeout=self._clock.timeout)
-        if not isinstance(action, Action) and isinstance(action, Mapping):
+        legal = state.legal_jobs if seat in self._by_jobs else state.legal_actions
+        action: Any = self.agents[seat].act(state, legal, timeout=self._clock.timeout)
+        if isinstance(action, Job):
+            self.world.job_codec.task(action)
+        elif not isinstance(action, Action) and isinstance(action, Mapping):
             return from_json(action, state)
-        self.world.codec.checked(action)
+        else:
+            self.world.codec.checked(action)
         return action
 
-    def _ask_on_threads(self, seats: list[int]) -> dict[int, Action]:
+    def _ask_on_threads(self, seats: list[int]) -> dict[int, Action | Job]:
         answers = self._clock.ask(seats, self._ask)
         overran = f"act() overran the timeout of {self._clock.timeout} s"
         self.lost |= {seat: overran for seat in seats if seat not in answers}
         return {seat: self._answer(seat, future.result) for seat, future in answers.items()}
 
-    def _answer(self, seat: int, ask: Callable[..., Action], *arguments: Any) -> Action:
+    def _answer(self, seat: int, ask: Callable[..., Action | Job], *arguments: Any) -> Action | Job:
         try:
             return ask(*arguments)
         except _AN_AGENTS_OWN as error:
@@ -204,6 +228,15 @@ class Match:
                 self._recorder.record(notes)
 
 
+def _observes(agent: Agent) -> bool:
+    """States are made for a busy agent only if it looks at them."""
+    return hasattr(agent, "observe") and getattr(agent.observe, "__func__", None) is not Agent.observe
+
+
+def _is_on_the_menu(choice: Action | Job, state: AgentState) -> bool:
+    return choice.is_on_the_menu if isinstance(choice, Job) else choice is WAIT or choice in state.legal_actions
+
+
 def _check_seating(agents: Sequence[Agent], scenario: Scenario, players: Sequence[str] | None) -> None:
     if len(agents) != scenario.config.num_agents:
         raise ValueError(f"num_agents is {scenario.config.num_agents}, but {len(agents)} agents were given")
@@ -214,6 +247,8 @@ def _check_seating(agents: Sequence[Agent], scenario: Scenario, players: Sequenc
     for agent in agents:
         if isinstance(agent, type) or not hasattr(agent, "act"):
             raise ValueError(f"{agent!r} is not an agent: give an object with an act() method")
+        if (mode := getattr(agent, "action_mode", Agent.action_mode)) not in ACTION_MODES:
+            raise ValueError(unknown("action_mode", mode, ACTION_MODES))
         check_can_play(agent, scenario)
 
 

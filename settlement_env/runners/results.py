@@ -22,6 +22,8 @@ class AgentResult:
     total_reward: float
     illegal_actions: int
     achievements: tuple[str, ...]
+    decisions: int  # the times that it was asked
+    kept_to_the_menu: bool  # whether a network could have made each of its choices
 
 
 @dataclass(frozen=True)

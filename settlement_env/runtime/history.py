@@ -8,6 +8,7 @@ from ..engine.data.shapes import VIEW_SIDE
 from ..engine.data.state import Array
 from ..engine.perception.layout import VIEW_CHANNELS
 from .action import Position, Report
+from .job import Job
 from .orders import Codec
 
 
@@ -33,6 +34,7 @@ class Record(NamedTuple):
     views: Array  # what each seat saw afterwards
     positions: Array  # where each seat stood afterwards
     codec: Codec  # for reading the orders
+    jobs: Mapping[int, Job]  # those that were chosen on this turn
 
     def happenings(self, seat: int = NOBODY) -> list[Happening]:
         """Every event, or those that name the seat as either party."""

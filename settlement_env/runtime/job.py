@@ -15,10 +15,11 @@ from ..errors import unknown
 from ..jobs.menu import Ending, Habit, Kind, MenuEntry, job_menu
 from ..jobs.records import NONE, NOWHERE, Task
 from .action import Position
-from .goods import NO_GOODS, GivenGoods, Goods
+from .goods import NO_GOODS, GivenGoods, Goods, by_name
 from .orders import codec_of, whole_numbers
 
 HABITS = {name.lower(): habit for name, habit in Habit.__members__.items()}
+_SWAP = Kind.SWAP.name.lower()
 _HIGHEST_PRICE = 10**6
 _AT_A_PLACE = (Kind.BUILD, Kind.WORK, Kind.BUY, Kind.SELL, Kind.STORE, Kind.REPAIR, Kind.GO_TO)
 _DEALS = (Kind.BUY, Kind.SELL)
@@ -50,11 +51,22 @@ class Job(NamedTuple):
     @property
     def is_on_the_menu(self) -> bool:
         """Whether a network could have chosen it."""
-        return self._replace(without=()) == Job(self.name)
+        return self[1:-1] == _NO_DETAILS and self.name != _SWAP
+
+    def to_json(self) -> dict[str, object]:
+        """Its name, and the details that it was given."""
+        given = {name: value for name, value in self._asdict().items() if value is not self._field_defaults[name]}
+        return {"name": self.name} | {
+            name: by_name(value) if name in ("give", "take") else np.asarray(value).tolist()
+            for name, value in given.items()
+        }
 
     def __repr__(self) -> str:
         given = [f"{name}={value!r}" for name, value in self._asdict().items() if value != self._field_defaults[name]]
         return f"Job({', '.join(given)})"
+
+
+_NO_DETAILS = Job()[1:-1]
 
 
 class JobRow(NamedTuple):
@@ -90,23 +102,30 @@ class JobReport(NamedTuple):
 class JobCodec:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.menu = job_menu(vocabulary)
-        self.entries = self.menu | {"swap": MenuEntry(Kind.SWAP)}
+        self.entries = self.menu | {_SWAP: MenuEntry(Kind.SWAP)}
         self.jobs = tuple(map(Job, self.menu))
         self._orders = codec_of(vocabulary)
+        self._plain_task = cache(lambda name, without: self._task(Job(name, without=without)))
         self._places = places_in_row(record_type(Task, vocabulary))
         self._width = record_type(Task, vocabulary).itemsize // np.dtype(np.int32).itemsize
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return job_codec_of, (self._orders.vocabulary,)
 
     def task(self, job: Job) -> Array:
         """A `Task` as a row. Raises `ValueError` for a malformed job, possible or not."""
         if not isinstance(job.name, str) or job.name not in self.entries:
             raise ValueError(unknown("job", job.name, self.entries))
+        if not isinstance(job.without, tuple | list):
+            raise ValueError(f"without is a tuple of habits, not {job.without!r:.80}")
+        return self._plain_task(job.name, tuple(job.without)) if job.is_on_the_menu else self._task(job)
+
+    def _task(self, job: Job) -> Array:
         kind, subject = self.entries[job.name]
         fields = {"kind": kind, "subject": subject, "x": NOWHERE, "y": NOWHERE, "partner": NOBODY, "listener": NOBODY}
         fields |= {"price_limit": NONE, "skipped_habits": habit_bits(job.without)}
         row = np.zeros(self._width, np.int32)
-        for name, value in (
-            fields if job.is_on_the_menu and kind != Kind.SWAP else fields | self._details(job, kind)
-        ).items():
+        for name, value in (fields | self._details(job, kind)).items():
             row[self._places[name]] = value
         return row
 

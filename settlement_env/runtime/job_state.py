@@ -10,7 +10,7 @@ from ..engine.data.records import record_type, row_names, row_type
 from ..engine.data.state import Array, Batch, Order
 from ..engine.data.vocabulary import Vocabulary
 from ..jobs.menu import job_menu
-from ..jobs.records import TRIAL, JobArrays, JobRow, Mind, Task
+from ..jobs.records import REQUEST, REQUESTED, TRIAL, JobArrays, JobRow, Mind, Task
 from ..jobs.step import carry_on
 from .grids import widened
 
@@ -33,7 +33,7 @@ def job_layouts(vocabulary: Vocabulary, slots: int, cells: int) -> JobArrays:
         deciding=((slots,), np.bool_),
         endings=((slots,), np.int32),
         turns=((slots,), np.int32),
-        rewards=((slots,), np.float64),
+        rewards=((slots,), np.float32),
     )
 
 
@@ -50,6 +50,8 @@ class JobState:
     def _bind(self) -> None:
         rows = self.arrays.rows
         self._records = self.arrays._replace(rows=rows.view(row_type(JobRow, self._vocabulary)).reshape(rows.shape[:2]))
+        self._requests = self.arrays.tasks.view(np.int32).reshape(*self.arrays.tasks.shape, -1)[:, REQUEST]
+        self.busy = self.arrays.minds["busy"]
         self._carry_on: Callable[..., int] | None = None
 
     def __getstate__(self) -> tuple[Vocabulary, JobArrays]:
@@ -62,6 +64,10 @@ class JobState:
     def widen(self, cells: int) -> None:
         self.arrays = self.arrays._replace(maps=widened(self.arrays.maps, (0, cells)))
         self._bind()
+
+    def request(self, slot: int, task: Array) -> None:
+        """Wish for a job with its details, given as a row."""
+        self._requests[slot], self.arrays.wishes[slot] = task, REQUESTED
 
     def begin_step(self) -> None:
         self.arrays.turns[:] = self.arrays.rewards[:] = self.arrays.endings[:] = 0

@@ -4,6 +4,7 @@ from collections import namedtuple
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
+from itertools import compress
 from types import MappingProxyType
 from typing import Any, NamedTuple, get_type_hints
 
@@ -33,6 +34,8 @@ from ..scenarios.spaces import Spaces
 from .action import Action, Position, Report
 from .goods import Goods
 from .history import Record
+from .job import Job, JobReport, JobRow, job_codec_of
+from .job_view import JobView
 from .market import MarketView
 from .orders import Codec, numbers_in, row_reader
 
@@ -118,6 +121,7 @@ class Percept:
     _regard: Array
     _buffers: list[Array]  # its row of each of the engine's `Observations`
     _history: tuple[Record, ...]  # for making this agent's memories; holds other agents' turns too
+    _job_view: JobView | None
 
     @property
     def spaces(self) -> Spaces:
@@ -144,6 +148,41 @@ class Percept:
     def legal_actions(self) -> tuple[Action, ...]:
         """The legal part of the flat menu, in the order of the ones in `observation["action_mask"]`."""
         return tuple(map(self._codec.menu_action, self._menu))
+
+    def _jobs(self) -> JobView:
+        if self._job_view is None:
+            raise RuntimeError("this agent does not play by jobs")
+        return self._job_view
+
+    @property
+    def deciding(self) -> bool:
+        """Whether it is alive and has no job in hand."""
+        return self._job_view.deciding if self._job_view else self.alive
+
+    @cached_property
+    def legal_jobs(self) -> tuple[Job, ...]:
+        """The jobs of the menu that are possible, as far as it knows."""
+        return tuple(compress(job_codec_of(self._codec.vocabulary).jobs, self._jobs().mask.tobytes()))
+
+    @cached_property
+    def jobs(self) -> dict[str, JobRow]:
+        """What each of the `legal_jobs` should take and bring, by name."""
+        view, codec = self._jobs(), job_codec_of(self._codec.vocabulary)
+        rows = view.rows[view.mask.nonzero()].tolist()
+        return {job.name: codec.row(row) for job, row in zip(self.legal_jobs, rows, strict=True)}
+
+    @property
+    def job_observation(self) -> Mapping[str, Array]:
+        """The arrays that the environments give with `action_mode="jobs"`."""
+        _, rows, mask, _ = self._jobs()
+        rows.setflags(write=False)
+        mask.setflags(write=False)
+        return MappingProxyType({**self.observation, "action_mask": mask, "jobs": rows})
+
+    @property
+    def last_job(self) -> JobReport | None:
+        """The agent's latest job and how it has gone, if it has had one."""
+        return self._job_view.report if self._job_view else None
 
     @cached_property
     def last(self) -> Report | None:
@@ -336,8 +375,12 @@ def _or_none(seat: int) -> int | None:
 
 
 def observation_of(
-    view: Array, inventory: Array, status: Array, neighbors: Array, mask: Any, recipes: Array = None
+    view: Array, inventory: Array, status: Array, neighbors: Array, mask: Any, recipes: Array = None, jobs: Array = None
 ) -> dict[str, Any]:
-    """The key `recipes` is left out where the table shows none."""
+    """The key `recipes` is left out where the table shows none, and `jobs` in play by turns."""
     seen = {"observation": view, "inventory": inventory, "status": status, "neighbors": neighbors, "action_mask": mask}
-    return seen if recipes is None else seen | {"recipes": recipes}
+    if recipes is not None:
+        seen["recipes"] = recipes
+    if jobs is not None:
+        seen["jobs"] = jobs
+    return seen

@@ -18,11 +18,13 @@ from ..engine.data.state import AgentRecord, Array, Batch, Bond, BuildingRecord,
 from ..engine.perception.layout import Observations
 from ..engine.step import ORDERED, RESTART, SCORE_COUNT, Results, advance
 from ..engine.worldgen.noise import HEIGHT_LEVELS
+from ..jobs.records import BY_HAND
 from ..memory import memory_limit
 from ..scenarios import Scenario
 from .action import Action
 from .blueprint import blueprint_of
 from .grids import padded_shape, widened
+from .job_state import JobState, job_layouts
 from .orders import codec_of
 from .parameters import fill_parameters
 from .recipes import fill_recipes, with_recipes
@@ -43,6 +45,7 @@ class Simulation:
         observations, results, batch = ([np.zeros(*each) for each in group] for group in self._layouts(scenarios))
         self.observations, self.results, self.batch = Observations(*observations), Results(*results), Batch(*batch)
         self.choices: Array = np.zeros(len(self.results.reward), np.int32)
+        self.jobs: JobState | None = None  # until some seat plays by them
         self.batch.grids[:] = EDGE
         self.batch.states["scenario"] = self.batch.states["next_scenario"] = np.arange(worlds) % len(scenarios)
         _fill_rows(self.batch, 0, scenarios)
@@ -113,6 +116,8 @@ class Simulation:
         batch.states["scenario"] = rows
         batch.states["next_scenario"] = np.resize([new_rows[id(each)] for each in scenarios], self.worlds)
         _fill_rows(batch, len(kept), listed[len(kept) :])
+        if self.jobs:
+            self.jobs.widen(batch.grids.shape[1])
         self.__setstate__(saved | {"batch": batch, "scenarios": listed})
 
     def give_orders(self, actions: Mapping[int, Action]) -> None:
@@ -120,6 +125,20 @@ class Simulation:
         codec, orders = codec_of(self.vocabulary), self.batch.orders.reshape(-1)
         for slot, action in actions.items():
             orders[slot], self.choices[slot] = np.frombuffer(codec.choice(action)[0], codec.dtype)[0], ORDERED
+            if self.jobs:
+                self.jobs.arrays.wishes[slot] = BY_HAND
+
+    def with_jobs(self) -> JobState:
+        if self.jobs is None:
+            layouts = job_layouts(self.vocabulary, len(self.choices), self.batch.grids.shape[1])
+            _refuse_if_too_large(self.worlds, layouts, self._memory_limit())
+            self.jobs = JobState(self.vocabulary, layouts)
+        return self.jobs
+
+    def carry_on(self, phase: int, first: int = 0, stop: int | None = None) -> int:
+        """A phase of the jobs. Returns how many of those worlds have a turn to play."""
+        stop = self.worlds if stop is None else stop
+        return self.with_jobs().carry_on(self.batch, first, stop, phase, self.choices, self.results.reward)
 
     def schedule(self, seeds: Any, run_seeds: Any) -> None:
         """Have the next `RESTART` begin episode 0 of each world. A seed that is UNKNOWN follows from the run's."""

@@ -1,7 +1,7 @@
 """One world, for Python: reset it, play turns in it, and look at it. Not public; the environments and runners are."""
 
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, TypeVar, overload
 
@@ -22,22 +22,30 @@ from ..engine.perception.details import SeenAgent, SeenBuilding, Survey, survey
 from ..engine.perception.layout import VIEW_CHANNELS
 from ..engine.perception.menu import order_from_menu
 from ..engine.step import ACT, CHOOSE, PASS_TIME, RESTART, TURN
+from ..jobs.menu import Ending
+from ..jobs.records import BY_HAND, RUNNING, UNASKED
+from ..jobs.step import BEGIN, JOIN, REVIEW
 from ..scenarios import Scenario
 from ..scenarios.config import Config
 from .action import WAIT, Action, Position, Report
 from .grids import unpadded
 from .history import Record, as_channels
+from .job import Job, JobReport, job_codec_of
+from .job_view import JobView
 from .market import MarketView
-from .orders import Choice, as_rows, codec_of
+from .orders import Choice, as_rows, codec_of, numbers_in
 from .percept import OwnRecord, ParametersRecord, Percept, RecipesRecord
 from .seeds import checked_seed
 from .simulation import Simulation
 
 P = TypeVar("P", bound=Percept)
+_ENDINGS = tuple(Ending)
 
 
 class LiveWorld:
     """Copies and pickles of a world continue independently."""
+
+    after_turn: Callable[[], object] | None = None  # for a recorder, since one call may play many turns
 
     def __init__(self, scenario: Scenario, seed: int | None = None) -> None:
         self.scenario = scenario
@@ -45,13 +53,15 @@ class LiveWorld:
         # Each of an agent's turns leaves it a memory. Where the caller keeps the turns, one takes many records.
         self.history: deque[Record] = deque()
         self._messages: dict[int, str] = {}  # the text of each seat's latest order
+        self._jobs: dict[int, Job] = {}  # each seat's latest, with any words that are still to be spoken
+        self._chosen: dict[int, Job] = {}  # for the coming turn
         self._bind()
         self.reset(checked_seed(seed))
 
     def _bind(self) -> None:
         """Name the parts of the simulation. Views do not survive pickling, so they are made again after it."""
         batch, vocabulary = self.simulation.batch, self.simulation.vocabulary
-        self.codec = codec_of(vocabulary)
+        self.codec, self.job_codec = codec_of(vocabulary), job_codec_of(vocabulary)
         self.core = in_python(state.world_of)(batch, 0)  # what the engine's rules take, when called from Python
         self.agents = batch.agents[0]  # the engine's `AgentRecord`s, by seat
         self._agent_bytes = self.agents[:, None].view(np.uint8)  # NumPy copies records field by field, slowly
@@ -88,7 +98,9 @@ class LiveWorld:
                 delattr(self, name)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: vars(self)[name] for name in ("scenario", "simulation", "history", "_messages")}
+        return {
+            name: vars(self)[name] for name in ("scenario", "simulation", "history", "_messages", "_jobs", "_chosen")
+        }
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
         vars(self).update(saved)
@@ -104,7 +116,7 @@ class LiveWorld:
             seed = checked_seed(seed)
             self.simulation.schedule(seed, seed)
         self.history.clear()
-        self._messages = {}
+        self._messages, self._jobs, self._chosen = {}, {}, {}
         self._advance(RESTART, {})
         self._forget_the_recipes()
 
@@ -120,10 +132,65 @@ class LiveWorld:
         self._advance(0, {})
         self._forget_the_recipes()
 
-    def step(self, actions: Mapping[int, Action]) -> None:
-        """Play a turn. Living seats that are left out wait. A malformed action raises, and changes nothing."""
+    def step(self, actions: Mapping[int, Action | Job]) -> None:
+        """Play a turn. Seats that are left out go on with their jobs, or wait. A malformed choice changes nothing."""
         self._require_play(*actions)
-        self.step_orders([self.codec.choice(actions.get(seat, WAIT)) for seat in self.living])
+        busy, living = self.busy, self.living
+        choices = {seat: actions.get(seat, WAIT) for seat in living if seat in actions or seat not in busy}
+        orders = {seat: self.codec.choice(each) for seat, each in choices.items() if not isinstance(each, Job)}
+        jobs = {seat: each for seat, each in choices.items() if isinstance(each, Job) and seat not in busy}
+        self._request(jobs, 0)
+        self._carry_out(TURN, list(orders), list(orders.values()))
+
+    def play_jobs(self, jobs: Mapping[int, Job]) -> None:
+        """Play until some seat has to decide, or has died."""
+        state, living = self.simulation.with_jobs(), self._state["living"][0]
+        state.begin_step()
+        self.step(jobs)
+        while not self.over and self._state["living"][0] == living and 1 not in state.arrays.deciding.tobytes():
+            self.play_on()
+
+    def play_on(self) -> None:
+        """Play a turn on which every living seat is busy."""
+        self._advance(TURN, {})
+
+    def use_jobs(self, *seats: int) -> None:
+        """From now on these seats remember what they see, and have a menu of jobs whenever they have none in hand."""
+        active = self.simulation.with_jobs().arrays.minds["active"]
+        if not active[list(seats)].all():
+            active[list(seats)] = True
+            self.simulation.carry_on(JOIN)
+
+    def next_action(self, seat: int, job: Job) -> Action:
+        """Take up the job, unless the seat is busy. It goes on if the seat plays the action that this returns."""
+        self._require_play(seat)
+        self.use_jobs(seat)
+        before = self.orders[seat].copy()
+        self._request({} if seat in self.busy else {seat: job}, UNASKED)
+        wishes = self.simulation.with_jobs().arrays.wishes
+        wishes[seat] = 0 if wishes[seat] == UNASKED else wishes[seat]
+        self.simulation.carry_on(BEGIN)
+        action = self.codec.action(numbers_in(self._order_bytes[seat].tobytes()), self._words().get(seat, ""))
+        self.orders[seat] = before
+        return action
+
+    def _request(self, jobs: Mapping[int, Job], for_the_rest: int) -> None:
+        tasks = {seat: self.job_codec.task(job) for seat, job in jobs.items()}
+        if jobs:
+            self.use_jobs(*jobs)
+        if state := self.simulation.jobs:
+            state.arrays.wishes[:] = for_the_rest
+            for seat, job in jobs.items():
+                state.request(seat, tasks[seat])
+                if job.name == Job().name and state.arrays.minds[seat].interrupted:
+                    job = self._jobs[seat]._replace(message=job.message or self._jobs[seat].message)
+                self._jobs[seat] = job
+            self._chosen |= jobs
+
+    def _words(self) -> dict[int, str]:
+        """Those that the jobs are to speak on this turn."""
+        with_words = (seat for seat, job in self._jobs.items() if job.message and seat in self.busy)
+        return {seat: self._jobs[seat].message for seat in with_words if self.core.orders[seat].text_length}
 
     def step_orders(self, chosen: Sequence[Choice]) -> None:
         """Play a turn from a well-formed choice for each living seat in order."""
@@ -135,6 +202,8 @@ class LiveWorld:
         self._require_play()
         self.simulation.choices[self.simulation.results.alive] = np.frombuffer(bytes(choices), np.uint8)
         self._messages = {}
+        if self.simulation.jobs:
+            self.simulation.jobs.arrays.wishes[:] = BY_HAND
         self._advance(CHOOSE | TURN, {})
 
     def act(self, seat: int, action: Action) -> Report:
@@ -174,11 +243,19 @@ class LiveWorld:
         messages = {}
         for seat, (order, message) in zip(seats, chosen, strict=True):
             self._order_bytes[seat][:], messages[seat] = order, message
+        if self.simulation.jobs:
+            self.simulation.jobs.arrays.wishes[seats] = BY_HAND
         self._advance(phases, messages)
 
     def _advance(self, phases: int, messages: Mapping[int, str]) -> None:
         turn = 0 if phases == RESTART else self.turn
+        if self.simulation.jobs and phases & TURN == TURN:
+            self.simulation.carry_on(BEGIN)
+            messages = {**dict.fromkeys(self._jobs, ""), **self._words(), **messages}
         self.simulation.advance(phases)
+        if self.simulation.jobs:
+            self.simulation.carry_on(REVIEW)
+        chosen, self._chosen = self._chosen, {}
         self._messages.update(messages)
         self.history.append(
             Record(
@@ -190,10 +267,13 @@ class LiveWorld:
                 self.simulation.observations.views.copy(),
                 self.positions.copy(),
                 self.codec,
+                chosen,
             )
         )
         while self.history[0].turn <= turn - self.scenario.config.memory_limit:
             self.history.popleft()
+        if self.after_turn and phases & PASS_TIME:
+            self.after_turn()
 
     # Looking, as an agent
 
@@ -244,8 +324,26 @@ class LiveWorld:
             _regard=self._regard[seat].copy(),
             _buffers=[buffer[seat].copy() for buffer in (self.views, *shown[1:])],
             _history=tuple(self.history),
+            _job_view=self.job_view(seat),
         )
         return percept
+
+    def job_view(self, seat: int) -> JobView | None:
+        """None unless the seat plays by jobs."""
+        if not self.simulation.jobs or not (mind := self.simulation.jobs.arrays.minds[seat]).active:
+            return None
+        arrays, report = self.simulation.jobs.arrays, None
+        if seat in self._jobs:
+            ending = _ENDINGS[0 if mind.busy else mind.ending]
+            moved, unspoken = self.codec.bundle(mind.moved.tolist()), arrays.tasks[seat, RUNNING].text_length > 0
+            flags = map(bool, (mind.possible, mind.interrupted, unspoken))
+            report = JobReport(self._jobs[seat], ending, int(mind.began_on), moved, *flags)
+        return JobView(arrays.deciding.item(seat), arrays.rows[seat].copy(), arrays.mask[seat].copy(), report)
+
+    def why_impossible(self, seat: int) -> str | None:
+        """Of the seat's latest job."""
+        mind = self.simulation.with_jobs().arrays.minds[seat]
+        return None if mind.possible else _ENDINGS[mind.ending].sentence
 
     # Looking, as a spectator
 
@@ -312,6 +410,17 @@ class LiveWorld:
     @property
     def living(self) -> list[int]:
         return self.simulation.results.alive.nonzero()[0].tolist()
+
+    @property
+    def busy(self) -> list[int]:
+        """The seats that have a job in hand."""
+        return self.simulation.jobs.busy.nonzero()[0].tolist() if self.simulation.jobs else []
+
+    @property
+    def deciding(self) -> list[int]:
+        """The living seats that have none."""
+        busy = self.busy
+        return [seat for seat in self.living if seat not in busy]
 
     @property
     def buildings(self) -> Array:

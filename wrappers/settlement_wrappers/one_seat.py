@@ -7,7 +7,7 @@ from typing import Any, BinaryIO
 import gymnasium
 import numpy as np
 
-from settlement_env import Action, Agent, AgentState, Config, load_scenario
+from settlement_env import Action, Agent, AgentState, Config, Job, load_scenario
 from settlement_env.envs.observations import info_columns
 from settlement_env.envs.settings import FixedSettings, fixed, read_only
 from settlement_env.envs.showing import checked_render_mode, picture_of
@@ -20,16 +20,17 @@ Others = Callable[[int], Agent] | Sequence[Agent]
 
 
 class StandIn(Agent):
-    """Plays what `step` was given, and keeps what it then sees."""
+    """Plays what `step` was given."""
 
-    action = Action()
-    state: AgentState
+    action: Action | Job = Action()
+    state: AgentState  # after its latest step
 
-    def act(self, state: AgentState, legal_actions: Sequence[Action], *, timeout: float | None = None) -> Action:
+    def __init__(self, seat_id: int, action_mode: str = "turns") -> None:
+        super().__init__(seat_id)
+        self.action_mode = action_mode
+
+    def act(self, state: AgentState, legal_actions: Sequence[Any], *, timeout: float | None = None) -> Action | Job:
         return self.action
-
-    def observe(self, player: int, state: AgentState) -> None:
-        self.state = state
 
 
 class OneSeat(FixedSettings, gymnasium.Env[Any, Any]):
@@ -92,20 +93,29 @@ class OneSeat(FixedSettings, gymnasium.Env[Any, Any]):
         self._match = Match(self._agents, self.scenario, seed, replay=replay, strict=others)
         self.world = self._match.world
         self._learner.state = AgentState.of(self.world, self.seat)
-        self._started = True
+        self._started, self._turns = True, 0
 
     def _require_a_turn(self) -> None:
         self._require_reset("step")
         if self.world.over or not self._learner.state.alive:
             raise RuntimeError("the episode is over; call reset() to begin another")
 
-    def _play(self, action: Action) -> tuple[float, bool, bool]:
-        """The reward, and whether the episode is terminated or truncated."""
-        self._learner.action = action
+    def _play(self, action: Action | Job) -> tuple[float, bool, bool]:
+        """A turn, or a job's turns. Returns the reward, and whether the episode is terminated or truncated."""
+        self._learner.action, results, began_on = action, self.world.simulation.results, self.world.turn
         self._match.step()
-        results = self.world.simulation.results
-        return results.reward.item(self.seat), results.terminated.item(self.seat), results.truncated.item(self.seat)
+        reward = results.reward.item(self.seat)
+        while self.seat in self.world.busy:
+            self._match.step()
+            reward += results.reward.item(self.seat)
+        self._learner.state, self._turns = AgentState.of(self.world, self.seat), self.world.turn - began_on
+        return reward, results.terminated.item(self.seat), results.truncated.item(self.seat)
 
     def _info(self) -> dict[str, Any]:
         columns = info_columns(self.world.simulation.results, self.scenario.spaces)
-        return {key: column.item(self.seat) for key, column in columns.items()}
+        info = {key: column.item(self.seat) for key, column in columns.items()}
+        if self._learner.action_mode == "jobs":
+            state = self._learner.state
+            ending = state.last_job.ending.value if state.last_job else 0
+            info |= {"deciding": state.deciding, "turns": self._turns, "job_outcome": ending}
+        return info

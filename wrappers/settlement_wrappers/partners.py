@@ -10,15 +10,17 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import ArrayLike
 
-from settlement_env import Action, Agent, Scenario
+from settlement_env import Agent, Scenario
+from settlement_env.envs.on_cpu import OnCpu
 from settlement_env.envs.vector import BatchedSpaces
-from settlement_env.runners.match import Match, check_can_play
+from settlement_env.runners.agent import BatchPolicy
+from settlement_env.runners.match import check_can_play
 from settlement_env.runners.results import Fault
 
-from .one_seat import StandIn
+from .mirror import Mirror
 from .vector import ForwardingWrapper, Infos, Vector
 
-Policy = Callable[[Any], ArrayLike]  # from a batch of observations to flat actions
+Policy = Callable[[Any], ArrayLike]  # from a batch of observations to places on the menu
 Partner = Agent | Callable[[int], Agent] | Policy
 Partners = Mapping[int, Partner | Sequence[Partner]]  # by seat
 
@@ -27,7 +29,7 @@ def with_partners(envs: Vector, partners: Partners) -> ForwardingWrapper:
     """Wrap a `vector_env` so that its slots are the seats that `partners` leaves out, world by world.
 
     A partner is an `Agent`, its class, a `partial` of that, or any other callable, which is taken to map a batch of
-    observations to flat actions. A list of them is a population, from which each episode draws one.
+    observations to actions. A list of them is a population, from which each episode draws one.
     """
     return _Partners(envs, partners)
 
@@ -40,27 +42,34 @@ def _seated(player: Any, seat: int) -> Agent:
     return player(seat) if isinstance(player, type | partial) else copy.deepcopy(player)
 
 
+def _batch_policy(agent: Agent, scenario: Scenario) -> BatchPolicy | None:
+    return agent.batch_policy(scenario) if hasattr(agent, "batch_policy") else None
+
+
 def _part(batch: Any, slots: np.ndarray) -> Any:
     return {key: _part(each, slots) for key, each in batch.items()} if isinstance(batch, dict) else batch.take(slots, 0)
 
 
 class _Partners(BatchedSpaces, ForwardingWrapper):
-    """A world that seats an `Agent` is also played, move for move, in a `Match`, which gives agents their states.
-
-    The matches take the other seats' actions as they reach the game, so after any wrapper in between has changed them.
-    """
+    """Partners choose inside the game's step, so after any wrapper in between has changed the learners' actions."""
 
     def __init__(self, envs: Vector, partners: Partners) -> None:
         super().__init__(envs)
         self._worlds, self._seats = self.game.num_worlds, self.game.config.num_agents
+        self._by_jobs = self.game.action_mode == "jobs"
+        self._job_seats = set(range(self._seats) if self._by_jobs else ())
         self._populations = self._checked(partners)
+        for seat in self._job_seats:
+            self.game.use_jobs(np.arange(self._worlds) * self._seats + seat)
         own = [seat for seat in range(self._seats) if seat not in self._populations]
         self.learner_seats = tuple(own)
         self._slots = (np.arange(self._worlds)[:, None] * self._seats + own).ravel()
         self.drawn = np.full((self._worlds, self._seats), -1)  # each partner's place in its population
         self.log: list[Fault] = []  # the turns that an `Agent` lost on the latest step
-        self._batches: list[tuple[Policy, np.ndarray]] = []  # each policy, and its slots
-        self._matches: dict[int, Match] = {}  # by world
+        self.learners = np.isin(np.arange(self.game.num_envs), self._slots)
+        self._batches: list[tuple[Policy, np.ndarray]] = []  # each of the user's policies, and its slots
+        self._batched_agents: dict[BatchPolicy, np.ndarray] = {}  # with a flag for each slot that it plays
+        self._mirrors: dict[int, Mirror] = {}  # by world, for the other agents
         self._agents: dict[tuple[int, int, int], Agent] = {}  # by world, seat and place in the population
         self._observations: Any = None
         self._turns_played = 0  # by the latest step
@@ -73,6 +82,8 @@ class _Partners(BatchedSpaces, ForwardingWrapper):
             raise ValueError("this environment has partners already; name them all in one call")
         if not isinstance(self.single_action_space, spaces.Discrete):
             raise ValueError("partners need flat actions; put the wrapper that changes them around with_partners")
+        if self._by_jobs and self.env is not self.game:
+            raise ValueError("by jobs, partners play many times in a step; put other wrappers around with_partners")
         if not isinstance(partners, Mapping):
             raise ValueError(f"partners is a dict of players by seat, not {partners!r:.80}")
         populations = {}
@@ -82,9 +93,11 @@ class _Partners(BatchedSpaces, ForwardingWrapper):
             populations[int(seat)] = population = list(given) if isinstance(given, list | tuple) else [given]
             if not population or not all(_is_an_agent(player) or callable(player) for player in population):
                 raise ValueError(f"seat {seat} needs an Agent, a policy or a list of them, not {given!r:.80}")
-            for player in filter(_is_an_agent, population):
+            for agent in (_seated(player, seat) for player in population if _is_an_agent(player)):
                 for scenario in {id(each): each for each in self.game.dealt()}.values():
-                    check_can_play(_seated(player, seat), scenario)
+                    check_can_play(agent, scenario)
+                    if _batch_policy(agent, scenario):
+                        self._job_seats.add(int(seat))
         if len(populations) == self._seats:
             raise ValueError("every seat has a partner, and none is left for the learner")
         return populations
@@ -110,20 +123,22 @@ class _Partners(BatchedSpaces, ForwardingWrapper):
             raise RuntimeError("call reset() before step()")
         chosen = np.zeros(self.env.num_envs, np.int64)
         chosen[self._slots] = self._checked_actions(actions, self.num_envs, "step() takes")
-        for policy, slots in self._batches:
-            answer = policy(_part(self._observations, slots))
-            chosen[slots] = self._checked_actions(answer, len(slots), "a partner's policy must return")
+        for policy, slots in () if self._by_jobs else self._batches:
+            chosen[slots] = self._answer(policy, self._observations, slots)
         self._turns_played, self.log = 0, []
-        self.game.overrule = self._play_the_matches if self._matches else None
+        self.game.partners = self if self._by_jobs or self._mirrors or self._batched_agents else None
         try:
             self._observations, rewards, terminations, truncations, infos = self.env.step(chosen)
         finally:
-            self.game.overrule = None
+            self.game.partners = None
         ended = self.game.worlds_ended
         self._begin(ended if self.same_step else self._restarting, infos)
         self._restarting = ended & (not self.same_step)
         parts = (self._observations, rewards, terminations, truncations, infos)
         return tuple(_part(each, self._slots) for each in parts)
+
+    def _answer(self, policy: Policy, observations: Any, slots: np.ndarray) -> np.ndarray:
+        return self._checked_actions(policy(_part(observations, slots)), len(slots), "a partner's policy must return")
 
     def _checked_actions(self, given: Any, count: int, rule: str) -> np.ndarray:
         actions, menu_size = np.asarray(given), self.single_action_space.n  # type: ignore[attr-defined]
@@ -137,23 +152,23 @@ class _Partners(BatchedSpaces, ForwardingWrapper):
             raise ValueError(f"{rule} {count} whole numbers from 0 to {menu_size - 1}, not {given!r:.80}{hint}")
         return actions
 
-    def _play_the_matches(self, chosen: np.ndarray) -> dict[int, Action]:
-        """Returns what the agents did, by slot."""
+    def choose(self, simulation: OnCpu, worlds: np.ndarray) -> None:
         self._turns_played += 1
-        if self._turns_played > 1:  # an episode could end and begin unseen
+        if self._turns_played > 1 and not self._by_jobs:  # an episode could end and begin unseen
             raise ValueError("a wrapper inside with_partners plays several turns a step; put it around with_partners")
-        done: dict[int, Action] = {}
-        for world, match in self._matches.items():
-            if match.world.over:
-                continue
-            first, stand_ins = world * self._seats, [isinstance(agent, StandIn) for agent in match.agents]
-            for seat in (seat for seat in match.world.living if stand_ins[seat]):
-                match.agents[seat].action = match.world.menu_action(seat, chosen.item(first + seat))  # type: ignore[attr-defined]
-            match.step()
-            done |= {first + seat: action for seat, action in match.actions.items() if not stand_ins[seat]}
-            self.log += [fault for fault in match.log if not stand_ins[fault.seat]]
-            match.log.clear()
-        return done
+        if simulation.jobs:
+            seen, wishes = simulation.job_observations(), simulation.jobs.arrays.wishes
+            deciding = simulation.jobs.arrays.deciding & worlds.repeat(self._seats)
+            for policy, slots in self._batches if self._by_jobs else ():
+                if (asked := slots[deciding[slots]]).size:
+                    wishes[asked] = self._answer(policy, seen, asked)
+            for batched, played in self._batched_agents.items():
+                wishes[played] = 0  # continue
+                if (asked := (played & deciding).nonzero()[0]).size:
+                    wishes[asked] = batched.choose(_part(seen, asked), asked % self._seats)
+        for world, mirror in self._mirrors.items():
+            if worlds[world]:
+                self.log += mirror.play_a_turn(simulation, world * self._seats)
 
     def _begin(self, beginning: np.ndarray, infos: Infos) -> None:
         """Draw the partners of these worlds' new episodes, from their seeds."""
@@ -171,16 +186,28 @@ class _Partners(BatchedSpaces, ForwardingWrapper):
             for place, player in enumerate(population):
                 if not _is_an_agent(player) and (worlds := np.flatnonzero(self.drawn[:, seat] == place)).size:
                     slots.setdefault(id(player), (player, []))[1].append(worlds * self._seats + seat)
+        self._batched_agents = {each: played for each, played in self._batched_agents.items() if played.any()}
         self._batches = [(player, np.sort(np.concatenate(parts))) for player, parts in slots.values()]
 
     def _seat_the_agents(self, world: int, scenario: Scenario, seed: int) -> None:
         agents: dict[int, Agent] = {}
+        by_jobs: dict[int, tuple[str, ...]] = dict.fromkeys(range(self._seats) if self._by_jobs else (), ())
+        for played in self._batched_agents.values():
+            played[world * self._seats : (world + 1) * self._seats] = False
         for seat, population in self._populations.items():
-            if _is_an_agent(player := population[place := self.drawn[world, seat]]):
-                if (world, seat, place) not in self._agents:
-                    self._agents[world, seat, place] = _seated(player, seat)
-                agents[seat] = self._agents[world, seat, place]
-        self._matches.pop(world, None)
+            if not _is_an_agent(player := population[place := self.drawn[world, seat]]):
+                continue
+            if (world, seat, place) not in self._agents:
+                self._agents[world, seat, place] = _seated(player, seat)
+            agent = self._agents[world, seat, place]
+            if seat in self._job_seats and (batched := _batch_policy(agent, scenario)):
+                if batched not in self._batched_agents:
+                    self._batched_agents[batched] = np.zeros(self.game.num_envs, bool)
+                self._batched_agents[batched][world * self._seats + seat], by_jobs[seat] = True, batched.without
+            else:
+                agents[seat] = agent
+        for seat, without in by_jobs.items():
+            self.game.skip_habits(world * self._seats + seat, without)
+        self._mirrors.pop(world, None)
         if agents:
-            seated: Sequence[Agent] = [agents.get(seat) or StandIn(seat) for seat in range(self._seats)]
-            self._matches[world] = Match(seated, scenario, seed, strict=set(agents))
+            self._mirrors[world] = Mirror(agents, by_jobs, scenario, seed)

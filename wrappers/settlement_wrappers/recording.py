@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -45,14 +46,20 @@ class _Recorded:
     def step(self, action: Any) -> Any:
         game = self.env.unwrapped
         notes = {game.seat_of(agent): note for agent, note in self.notes.items()}
-        turn = game.world.turn
-        result = self.env.step(action)
-        if self._recorder and game.world.turn != turn:  # in AEC, only a cycle's last step plays a turn
-            self._recorder.record(notes)
-            self.notes.clear()
-            if game.world.over:
-                self._finish()
+        game.world.after_turn = partial(self._record, notes)  # a step may play no turn, or many
+        try:
+            result = self.env.step(action)
+        finally:
+            game.world.after_turn = None
+        if game.world.over:
+            self._finish()
         return result
+
+    def _record(self, notes: dict[int, dict[str, Any]]) -> None:
+        if self._recorder:
+            self._recorder.record(notes)
+        notes.clear()
+        self.notes.clear()
 
     def close(self) -> None:
         self._finish()

@@ -37,12 +37,14 @@ class SettlementVecEnv(VecEnv):
         num_worlds: int = 1,
         *,
         scenario: ScenarioSources = "default",
+        action_mode: str = "flat",
         threads: int = 1,
         render_mode: str | None = None,
         **overrides: Any,
     ) -> None:
         self.render_mode = checked_render_mode(render_mode, ["rgb_array"])
         options = {"threads": threads, "autoreset_mode": "same_step", "render_mode": render_mode}
+        options["action_mode"] = action_mode
         self.envs = vector_env(num_worlds, scenario=scenario, **options, **overrides)  # type: ignore[arg-type]
         self.infos: dict[str, Any] = {}  # the vector env's latest, as arrays over the slots
         self._observations: dict[str, Any] = {}
@@ -65,7 +67,7 @@ class SettlementVecEnv(VecEnv):
         observations, rewards, terminated, truncated, arrays = self.envs.step(self._actions)
         ended, reborn = terminated | truncated, ~self.infos["alive"] & arrays["alive"]
         self._returns += rewards
-        self._lengths += self.infos["alive"]
+        self._lengths += self.infos["alive"] * arrays.get("turns", 1)
         # A full dict for each slot on each turn would cost more than the game does.
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
         for slot in np.flatnonzero(ended).tolist():

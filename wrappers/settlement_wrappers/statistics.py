@@ -34,7 +34,7 @@ class _Statistics(ForwardingWrapper):
         rewards, terminations, truncations = map(self._array, signals)
         alive, ended = self._array(infos["alive"]), terminations | truncations
         self._returns += rewards * self._playing
-        self._lengths += self._playing
+        self._lengths += self._playing * infos.get("turns", 1)
         if ended.any():
             columns = {"r": self._returns, "l": self._lengths, "t": time.perf_counter() - self._began}
             infos |= {"episode": {key: column * ended for key, column in columns.items()}, "_episode": ended}

@@ -104,7 +104,7 @@ def _play(
         while not world.over:
             acted[list(world.living)] += 1
             match.step()
-            conduct.count(match.actions)
+            conduct.count()
             lost[list(match.lost)] += 1
             causes = match.lost | causes
             history.append(world.agents["prosperity"].tolist())
