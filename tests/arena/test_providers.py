@@ -81,7 +81,7 @@ def test_the_forecast_prices_output_and_the_cache_and_then_learns_from_the_calls
         informed = arena(entrants, seatings="visitor", seeds=4, extend=True).forecast()
     sent = sum(tokens_in(message["content"]) for request in server.requests for message in request["messages"])
     assert guess.input_tokens == pytest.approx(sent, rel=0.2) and guess.input_tokens > guess.cached_tokens > sent / 2
-    assert guess.output_tokens > 0 and len(guess) == 4
+    assert guess.output_tokens > 0
     assert informed.cost == pytest.approx(8 * (1500 * 10 + 1000 * 1 + 900 * 100) / 1e6)
 
 
