@@ -37,14 +37,17 @@ def unpack(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
 
     def unpack(name):
-        with tarfile.open(ROOT / f"tests/samples/arena-{name}-v2.tar.xz") as archive:
+        with tarfile.open(ROOT / f"tests/samples/arena-{name}.tar.xz") as archive:
             archive.extractall(filter="data")
 
     yield unpack
     sys.modules.pop("mine", None)
 
 
-@pytest.mark.parametrize(("sample", "folder"), [("several", "several"), ("several", "joined"), ("suite", "suite")])
+@pytest.mark.parametrize(
+    ("sample", "folder"),
+    [("several-v2", "several"), ("several-v2", "joined"), ("suite-v2", "suite"), ("models-v3", "models")],
+)
 def test_a_finished_folder_opens_whole(unpack, sample, folder):
     unpack(sample)
     for file in Path(folder).rglob("results.json"):
@@ -54,7 +57,7 @@ def test_a_finished_folder_opens_whole(unpack, sample, folder):
 
 
 def test_a_folder_without_models_is_carried_on_and_its_edited_report_is_kept(arena, unpack):
-    unpack("several")
+    unpack("several-v2")
     Path("several/winter/summary.csv").write_text("mine")
     kept = {file: file.stat().st_mtime_ns for file in Path("several").glob("*/episodes/*")}
     options = {"scenario": ["village", "winter"], "seatings": "visitor"}
@@ -68,13 +71,13 @@ def test_a_folder_without_models_is_carried_on_and_its_edited_report_is_kept(are
 
 
 def test_a_comparison_can_be_joined_again(arena, unpack):
-    unpack("several")
+    unpack("several-v2")
     arena("greedy", out="new", scenario=["village", "winter"], seatings="visitor", seeds=1).run(workers=0)
     assert {"mine", "idle", "greedy"} < {each.entrant for each in compare(["joined", "new"], "again").standings}
 
 
 def test_a_later_version_of_the_towns_planner_is_never_mixed_with_the_first(unpack, undrawn, monkeypatch):
-    unpack("suite")
+    unpack("suite-v2")
     monkeypatch.setattr(TownPlanner, "version", 9)
     with pytest.raises(ValueError, match=r"planner was version 1, not 9.*finish it with the release that began it"):
         Arena("idle", "suite", suite="standard", seeds=2, extend=True)

@@ -112,6 +112,12 @@ def test_a_version_1_transcript_still_resumes(resave, tmp_path):
     assert session.spent.calls == 2
 
 
+def test_a_version_3_transcript_resumes_with_its_stated_cost(tmp_path):
+    path = shutil.copy(ROOT / "tests/samples/transcript-v3.jsonl", tmp_path)
+    model = ChatModel("m", LLMSession(LLMSettings(base_url="http://127.0.0.1:9/v1", transcript=path, max_calls=0)))
+    assert (model("Name a resource."), model.usage.cost, model.usage.cached_tokens) == ("Wood.", 0.25, 100)
+
+
 def resumed_from(sample, turns, tmp_path):
     path = shutil.copy(ROOT / "tests/samples" / sample, tmp_path)
     prompts = {"system_prompt": "The rules.", "prompt": lambda state, note: f"Turn {state.turn}."}
