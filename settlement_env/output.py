@@ -138,7 +138,7 @@ class Output:
             return self._entry(file)
 
     def _entry(self, file: BinaryIO) -> str:
-        digest = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+        digest = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
         return json.dumps({"file": self._real.name, "kind": self.kind, "sha256": digest, "version": LEDGER_VERSION})
 
 

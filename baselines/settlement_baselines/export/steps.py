@@ -39,7 +39,7 @@ class Steps:
                 "terminated": ends & life.terminated,
                 "truncated": ends & (not life.terminated),
             }
-            by_life = {f"final_{key}": array for key, array in last.items()} | {
+            by_life: dict[str, Any] = {f"final_{key}": array for key, array in last.items()} | {
                 **{"length": length, "replay": name, "scenario": header.scenario, "seed": header.seed},
                 **{"seat": life.seat, "player": header.players[life.seat]},
             }

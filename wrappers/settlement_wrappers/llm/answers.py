@@ -64,7 +64,8 @@ class Reader(NamedTuple):
 
     def answer(self, text: str) -> Completion | Failure:
         """From the body of a 200."""
-        match answer := _parsed(text):
+        answer = parsed if isinstance(parsed := _parsed(text), dict) else {}
+        match answer:
             case {"choices": [{"finish_reason": "error"} as choice, *_]}:
                 billed = self._completion(choice, answer)
                 cause = f"the generation failed: {self.excerpt(choice.get('error', text))}"

@@ -134,7 +134,7 @@ def _saved(sheet: Sheet, suffix: str) -> bytes:
     from matplotlib.transforms import Bbox
 
     left_out = ("Date", "Creator", "Format", "Type") if suffix == "svg" else ("CreationDate",)
-    area = Bbox([(0, -sheet.below), sheet.figure.get_size_inches()]) if sheet.below else None
+    area = Bbox.from_extents(0, -sheet.below, *sheet.figure.get_size_inches()) if sheet.below else None
     sheet.figure.savefig(
         file := io.BytesIO(), format=suffix, facecolor="white", metadata=dict.fromkeys(left_out), bbox_inches=area
     )
