@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import signal
@@ -9,20 +10,31 @@ from settlement_baselines import RandomAgent
 from settlement_baselines.arena import report
 from settlement_baselines.cli import main
 from settlement_env import parallel_env, play
+from tests.tables import POTTERY, TABLES
 
 # A shell's background job ignores Ctrl-C, and so would the commands that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+# By default the collector takes nearly a tenth of the time of compiling.
+gc.set_threshold(100_000)
 
 
 @pytest.fixture(scope="session", autouse=True)
-def compiled_once():
-    """Two workers compile one game each and share the cache. Left alone, each would compile both."""
-    if scenario := {"gw0": "village", "gw1": "town"}.get(os.environ.get("PYTEST_XDIST_WORKER")):
-        play([RandomAgent(seat) for seat in range(8)], seed=0, scenario=scenario, max_cycles=1)
-        for mode in ("flat", "dict"):
-            env = parallel_env(scenario=scenario, action_mode=mode)
-            env.reset(seed=0)
-            env.step({agent: env.action_space(agent).sample() for agent in env.agents})
+def compiled_once(request):
+    """Two workers compile half of the tables each and share the cache. Left alone, each would compile them all."""
+    halves = {"gw0": ("village", POTTERY), "gw1": ("town", TABLES["largest 0"])}
+    if half := halves.get(os.environ.get("PYTEST_XDIST_WORKER")):
+        scenario, economy_of_slow_tests = half
+        compile_table(("flat", "dict", "jobs"), scenario=scenario)
+        if any(test.get_closest_marker("slow") for test in request.session.items):
+            compile_table(("flat", "dict"), scenario="village", economy=economy_of_slow_tests)
+
+
+def compile_table(modes, **options):
+    play([RandomAgent(seat) for seat in range(8)], seed=0, max_cycles=1, **options)
+    for mode in modes:
+        env = parallel_env(action_mode=mode, **options)
+        env.reset(seed=0)
+        env.step({agent: env.action_space(agent).sample() for agent in env.agents})
 
 
 @pytest.fixture(scope="module")

@@ -21,7 +21,7 @@ sawmill = { on = "plains", recipe = { profession = "trader", takes = { wood = 0,
 bakery = { on = "forest", recipe = { profession = "explorer", takes = { food = 0, stone = 2 }, crew = 1 } }
 hall = { apart = 0, great_work = { needs = { planks = 20, stone = 0, bread = 10, clay = 30 }, crew = 3 } }
 """
-RANDOM_TABLES = ["middling 0", "middling 1", "largest 1"]
+RANDOM_TABLES = ["town-sized 0", "town-sized 1", "largest 1"]
 
 
 class OnTheMenu(TownPlanner):
@@ -71,9 +71,11 @@ def test_it_works_at_random_tables_recipes_without_a_fault(table):
     assert match.log == [] and any(name.startswith("make_") for name in achieved(match))
 
 
+FAILS = pytest.mark.xfail(strict=True, reason="on sparse land with no camp, several die or no work is finished")
+
+
 @pytest.mark.slow
-@pytest.mark.xfail(strict=True, reason="on the village's sparse land, with no camp, several die or no work is finished")
-@pytest.mark.parametrize("table", RANDOM_TABLES)
+@pytest.mark.parametrize("table", [RANDOM_TABLES[0], *(pytest.param(name, marks=FAILS) for name in RANDOM_TABLES[1:])])
 def test_it_thrives_on_random_tables(table):
     match = on_a_random_table(table)
     assert match.result().survivors >= 6 and match.world.age > 1

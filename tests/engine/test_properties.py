@@ -97,7 +97,7 @@ def change_by_the_table(world, action, level):
 
 
 @on_every_table
-@pytest.mark.parametrize(("mode", "consent"), product(["dict", "flat"], [False, True]))
+@pytest.mark.parametrize(("mode", "consent"), list(product(["dict", "flat"], [False, True])))
 def test_actions_conserve_goods_except_as_costs_recipes_and_comforts_say(mode, consent, economy):
     inert = {"meal_interval": 999, "thirst_hours": 999, "production_interval": 999, "regrowth_percent": 0}
     inert |= {"agents_per_new_deposit": 0, "decay_interval": 50, "decay_amount": 1, "hunger_hours": 999}
@@ -116,7 +116,7 @@ def test_actions_conserve_goods_except_as_costs_recipes_and_comforts_say(mode, c
             assert (all_goods(world) == expected).all()
         expected, levels = all_goods(world), world.agents["level"].copy()
         assert (world.agents["inventory"] >= 0).all() and (world.agents["inventory"] <= world.params.carry).all()
-    assert set(done) >= set(world.scenario.spaces.VERBS) - {"house_rest", *["train"] * bool(economy)}
+    assert set(done) >= set(world.scenario.spaces.VERBS) - {"house_rest", *(["train"] if economy else [])}
 
 
 @pytest.mark.parametrize("mode", ["dict", "flat"])

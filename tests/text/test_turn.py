@@ -43,7 +43,7 @@ def listed_actions(state):
         lambda: load_scenario("standard-1/build", dusk_hour=9, max_cycles=40),
         lambda: load_scenario("standard-1/contribution"),
         lambda: load_scenario("standard-1/recipe"),
-        lambda: load_scenario("standard-1/build", economy=POTTERY, max_cycles=30),
+        pytest.param(lambda: load_scenario("standard-1/build", economy=POTTERY, max_cycles=30), marks=pytest.mark.slow),
         lambda: midgame(max_cycles=8),
     ],
     ids=["build, by night too", "contribution", "wilds", "pottery", "midgame"],
