@@ -74,7 +74,8 @@ def test_achievements_past_one_word_go_on_in_a_second():
 
 def test_it_is_played_by_hand_in_json(tmp_path):
     game = SettlementGame(tmp_path, scenario=YARD, seed=0)
-    assert "- kiln (0, 12): work makes 1 pots from 2 clay and 1 wood" in game.get_system_prompt()["content"]
+    rules = game.get_system_prompt()["content"].splitlines()
+    assert "- kiln: costs 12 stone" in rules and "- kiln: makes 1 pots from 2 clay, 1 wood" in rules
     assert game.execute_action(0, f"First, {json.dumps(GATHER)}") == (True, "You gathered 10 clay at [4, 4].")
     assert WORK["parameters"] in game.get_valid_actions(0)["interact_building"]
     assert game.execute_action(0, WORK)[0]
@@ -107,7 +108,7 @@ def test_every_thing_has_symbols_and_keys_of_its_own_and_is_drawn(economy):
         assert len(set(symbols)) == len(symbols) and names.BUILDINGS[-1] in entries
     assert len(set(keys_of(names.FLAT_ACTIONS).values())) == len(names.FLAT_ACTIONS)
     assert env.render().std() > 0 and screen(state, ("b",)).tobytes() != screen(state).tobytes()
-    assert all(f"- {name} (" in text.rulebook(env.config) for name in names.BUILDINGS)
+    assert all(f"- {name}: costs" in text.rulebook(env.config) for name in names.BUILDINGS)
 
 
 def test_a_new_thing_has_a_picture_unlike_any_other():
@@ -144,7 +145,7 @@ def test_a_language_model_is_told_the_table_and_may_use_it(reply_format):
         model = LLMPolicy("any", base_url=server.url, reply_format=reply_format)
         result = play([model], seed=0, scenario=YARD, max_cycles=2)
     assert result.agents[0].achievements == ("gather_clay", "make_pots") and model.usage.invalid_replies == 0
-    assert "work makes 1 pots" in server.requests[0]["messages"][0]["content"]
+    assert "kiln: makes 1 pots" in server.requests[0]["messages"][0]["content"]
     assert reply_format == "plain" or '"work"' in json.dumps(server.requests[1]["response_format"])
 
 

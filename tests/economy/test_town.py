@@ -128,7 +128,7 @@ def play_each_feature_alone():
             assert do(world, rng.choice(at_work or [Action()])).outcome != "illegal"
         assert achievement in world.achievements(0), achievement
         rules = text.rulebook(LiveWorld(load_scenario("village", economy=economy, size=24), 0).config)
-        sections = {"enjoy_wood": "# Comforts", "finish_shop": "# Great works", "sell": "# Market", "call": "# Calls"}
+        sections = {"enjoy_wood": "# Comforts", "finish_shop": "# Great works", "sell": "# Market", "call": "is a call"}
         assert all((heading in rules) == (name == achievement) for name, heading in sections.items())
 
 
