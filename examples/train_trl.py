@@ -39,7 +39,7 @@ def worth(reply, seed, call):
     while not (terminated or truncated):
         prompt, reward, terminated, truncated, _ = env.step(scripted(prompt))
         total += reward
-    return total - UNUSABLE * bool(info["reply_error"])
+    return total - UNUSABLE if info["reply_error"] else total
 
 
 def rest_of_life(completions, seed, call, **_):

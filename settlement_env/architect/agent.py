@@ -186,4 +186,4 @@ def _failures(checks: list[Check]) -> list[str]:
 
 
 def _some(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
+    return f"{count} {noun}{'' if count == 1 else 's'}"

@@ -86,6 +86,7 @@ def read_task(details: Any) -> Task:
     if not (kind := TASKS.get(str(name).strip().lower())):
         raise ValueError(unknown("task type", name, TASKS))
     if missing := [key for key, field in kind.model_fields.items() if field.is_required() and key not in given]:
-        raise ValueError(f"{kind.name} is missing the required variable{'s' * (len(missing) > 1)} {', '.join(missing)}")
+        noun = "variables" if len(missing) > 1 else "variable"
+        raise ValueError(f"{kind.name} is missing the required {noun} {', '.join(missing)}")
     strays(given, kind.model_fields, "variable")
     return validated(kind, given)

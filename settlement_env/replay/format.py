@@ -73,6 +73,8 @@ class TownRules(Part):
 
 
 class Header(Part):
+    """The first line of a replay: the scenario, the seed, the players and the map."""
+
     format: str
     version: int
     scenario: str

@@ -33,6 +33,8 @@ MAX_UNPACKED_MB = 1024
 
 @dataclass(frozen=True, repr=False)
 class Replay:
+    """A recorded episode, as `load_replay` returns it."""
+
     header: Header
     turns: list[Turn]  # `turns[0]` is the start, and `turns[n]` the world after n turns
 

@@ -54,6 +54,8 @@ class Offer(NamedTuple):
 
 
 class NearbyAgent(NamedTuple):
+    """Another agent in sight."""
+
     seat: int
     position: Position
     profession: str | None
@@ -67,6 +69,8 @@ class NearbyAgent(NamedTuple):
 
 
 class NearbyBuilding(NamedTuple):
+    """A building in sight."""
+
     kind: str
     position: Position
     owner: int | None  # None if public
@@ -75,6 +79,8 @@ class NearbyBuilding(NamedTuple):
 
 
 class NearbyDeposit(NamedTuple):
+    """A deposit in sight."""
+
     kind: str
     position: Position
     amount: int
@@ -257,7 +263,7 @@ class Percept:
     def effects(self) -> frozenset[str]:
         """The flags below that hold now, and "hungry" if it is."""
         flags = ("planned_today", "planned_tomorrow", "scouting", "near_market", "specialized_today", "trained_today")
-        hungry = ["hungry"] * abilities.is_hungry(self._params, self._own)
+        hungry = ["hungry"] if abilities.is_hungry(self._params, self._own) else []
         return frozenset([flag for flag in flags if getattr(self._own, flag)] + hungry)
 
     @property

@@ -123,7 +123,7 @@ class LiveWorld:
     def copy_from(self, simulation: Simulation, index: int) -> None:
         """Become what a world of a batch is now, with no history. It must be playing this one's scenario."""
         own = self.simulation.batch
-        drawn = ["drawn_recipes"] * self.params.draws_recipes
+        drawn = ["drawn_recipes"] if self.params.draws_recipes else []
         for name in ("states", "grids", "agents", "orders", "buildings", "bonds", "regrowing", *drawn):
             mine, row = getattr(own, name), simulation.on_host(getattr(simulation.batch, name)[index : index + 1])
             mine[:] = row[tuple(map(slice, mine.shape))]

@@ -21,11 +21,15 @@ class Placed(Strict):
 
 
 class PlacedDeposit(Placed):
+    """A deposit on a hand-made map."""
+
     resource: Name
     amount: Level
 
 
 class PlacedBuilding(Placed):
+    """A building that stands on a hand-made map from the start."""
+
     type: Name
     owner: int | None = Field(None, ge=0)  # public if unset
     durability: Level | None = None
@@ -33,12 +37,16 @@ class PlacedBuilding(Placed):
 
 
 class PlacedAgent(Placed):
+    """Where a founder starts on a hand-made map, and with what."""
+
     inventory: dict[Name, Amount] = Field(default_factory=dict)
     energy: Amount | None = None
     profession: Profession | None = None
 
 
 class Drawing(Strict):
+    """A hand-made map, and what stands on it."""
+
     map: tuple[str, ...]  # rows of TERRAIN_SYMBOLS, north first; one string of lines is accepted too
     deposits: tuple[PlacedDeposit, ...] = ()
     buildings: tuple[PlacedBuilding, ...] = ()

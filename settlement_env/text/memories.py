@@ -186,7 +186,7 @@ def _notice(seat: int, record: Record, happening: Happening) -> Fields | None:
             return INTERACTION, text, False, NOBODY if cry.message else None, None, None, call.kind
         case Event.FINISHED:  # all know the age, but not where its great work stands
             work = names.buildings[detail]
-            at = f" at {where}" * _sees(seat, record, (x, y))
+            at = f" at {where}" if _sees(seat, record, (x, y)) else ""
             return OBSERVATION, f"The {work}{at} was finished, and age {names.works.index(work) + 2} began."
         case Event.EXHAUSTED if mine or _sees(seat, record, (x, y)):
             emptied = f"The {names.goods[detail]} deposit at {where} was emptied for good."

@@ -171,7 +171,7 @@ def _scan(text: str, key: str) -> tuple[list[_Object], bool]:
                 unclosed[-1].arithmetic = "".join(bare)
             bare = []
         else:
-            bare.append(" " * (token.lastgroup == "word" and previous.isalnum()) + word)
+            bare.append(f" {word}" if token.lastgroup == "word" and previous.isalnum() else word)
         if string:
             at, word = string.end(), string[0]
         elif word == "{":

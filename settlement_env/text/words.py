@@ -41,7 +41,7 @@ def outcome(report: Report, great_work: str | None = None) -> str:
         action = action._replace(give=moved, take=moved)
     elif action.verb == "market":
         action = action._replace(give=lost, take=gained)
-    made = f", making {listed(gained)}" * bool(moved) + f" from {listed(lost)}" * bool(lost)
+    made = (f", making {listed(gained)}" if moved else "") + (f" from {listed(lost)}" if lost else "")
     price = gained if verb == "sale" else lost
     details = _details(verb, action, listed(moved), f"agent {action.partner}", made, price)
     return f"You {_PHRASES[verb][1]}{details}{said(action)}"
@@ -74,7 +74,7 @@ def said(action: Action) -> str:
 def asked_for(hands: int, goods: GivenGoods) -> str:
     """What a call asks for, such as "2 hands and 5 wood"."""
     crew = [counted(hands, "hand")] if hands else []
-    return " and ".join([*crew, *[listed(goods)] * bool(by_name(goods))]) or "help"
+    return " and ".join([*crew, listed(goods)] if by_name(goods) else crew) or "help"
 
 
 def listed(units: GivenGoods) -> str:
@@ -131,6 +131,6 @@ def _details(verb: str, action: Action, gathered: str | None, mentor: str, made:
         gathered=gathered,
         mentor=mentor,
         made=made,
-        price=f" for {listed(price)}" * bool(price),
+        price=f" for {listed(price)}" if price else "",
     )
     return f" {details}".rstrip()

@@ -120,7 +120,7 @@ class Entrant(Strict):
     def _check_arguments(self) -> Self:
         if self.model and self.arguments:
             raise ValueError("a language model takes no arguments; its settings stand beside `player`")
-        if not self.model and (given := [*self.settings, *["system_prompt"] * (self.system_prompt is not None)]):
+        if not self.model and (given := [*self.settings, *([] if self.system_prompt is None else ["system_prompt"])]):
             raise ValueError(f"{given[0]} is only for a language model, as in player = 'llm:MODEL'")
         return self
 

@@ -25,11 +25,6 @@ def digest(parts: Iterable[bytes]) -> str:
     return hashlib.sha256(b"".join(parts)).hexdigest()[:16]
 
 
-def scenario_digest(scenario: Scenario) -> str:
-    """Of its config and its map. The order of a table's entries counts, since it gives the ids and the ages."""
-    return digest(part.model_dump_json().encode() for part in (scenario.config, scenario.drawing) if part)
-
-
 def drawing_digest(scenario: Scenario) -> str | None:
     return digest([scenario.drawing.model_dump_json().encode()]) if scenario.drawing else None
 

@@ -154,6 +154,8 @@ class _Ranked(Stored):
 
 
 class Results(_Ranked):
+    """What the arena measured on one scenario."""
+
     format: str = FORMAT
     plan: Plan
     problems: list[Problem]

@@ -108,7 +108,7 @@ def _expected(forecast: "Forecast", retried: bool) -> str:
         cost = "" if forecast.cost is None else f", or {forecast.cost:,.2f} in money"
         lines.append(
             f"Expecting {forecast.calls:,} model calls: one a seat a turn, fewer with deaths or errands"
-            f"{', and more with retries' * retried}. That is about {forecast.input_tokens:,} input tokens and "
+            f"{', and more with retries' if retried else ''}. That is about {forecast.input_tokens:,} input tokens and "
             f"{forecast.output_tokens:,} of output{cost}. A model's reasoning counts only once it has played here."
         )
     return "\n".join(lines)

@@ -101,7 +101,9 @@ def _print_scores(result: Result, config: Config) -> None:
     for heading in ("prosperity", *PILLARS):
         table.add_column(heading, justify="right")
     for agent in result.agents[:_MOST_ROWS]:
-        score = f"{agent.prosperity:.1f}" if agent.alive else f"{agent.prosperity:.1f}, " * over_time + "dead"
+        score = f"{agent.prosperity:.1f}"
+        if not agent.alive:
+            score = f"{score}, dead" if over_time else "dead"
         table.add_row(str(agent.seat), agent.player, score, *(f"{value:.2f}" for value in agent.pillars.values()))
     if len(result.agents) > _MOST_ROWS:
         table.add_row("", f"and {len(result.agents) - _MOST_ROWS} more")

@@ -57,7 +57,7 @@ def command(
         mean = "" if last.mean_prosperity is None else f", and {last.mean_prosperity:.1f} as a mean over {turns} turns"
         lines = [
             f"{last.turn} turns{'' if replay.complete else ', cut short'}; prosperity {last.prosperity:.1f}{mean}",
-            *["Verified: re-simulating gives the same episode"] * check,
+            *(["Verified: re-simulating gives the same episode"] if check else []),
             *(f"Wrote {path}" for path in (page, gif) if path),
         ]
         console().print("\n".join(lines), soft_wrap=True)

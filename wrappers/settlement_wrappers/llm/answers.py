@@ -30,6 +30,8 @@ _MAY_BE_THE_PROMPTS = (200, 400, 403, 408, 413, 422, 500, 504)  # statuses; the 
 
 
 class Completion(NamedTuple):
+    """A model's answer to one request, and what it used."""
+
     reply: str
     finish_reason: str | None
     input_tokens: int

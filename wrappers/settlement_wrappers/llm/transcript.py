@@ -36,6 +36,8 @@ class Record(NamedTuple):
 
 
 class Transcript:
+    """The file of calls made to a model, from which a run resumes without paying again."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self.earlier: list[tuple[int | None, Completion]] = []  # all that the file held when opened, each with its seat
