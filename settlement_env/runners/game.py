@@ -215,7 +215,7 @@ class _Responder(Agent):
         reply = self._player.get_response({"role": "user", "content": self._seat.text()}, picture)
         # The game's log has an illegal action as it was given, and says why there was none for an unusable reply.
         action, error, _ = self._seat.answer(reply, check=lambda state, action: None)
-        if error or not action:
+        if error or not isinstance(action, Action):
             raise ValueError(error)
         return action
 

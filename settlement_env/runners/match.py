@@ -13,7 +13,7 @@ from ..runtime.action import WAIT, Action
 from ..runtime.job import Job
 from ..runtime.world import LiveWorld
 from ..scenarios import Scenario, ScenarioSource, load_scenario
-from ..text.actions import from_json
+from ..text.jobs import choice_from_json
 from ..text.memories import outcome_for
 from ..text.words import outcome
 from .agent import ACTION_MODES, Agent, AgentState
@@ -179,7 +179,7 @@ class Match:
         if isinstance(action, Job):
             self.world.job_codec.task(action)
         elif not isinstance(action, Action) and isinstance(action, Mapping):
-            return from_json(action, state)
+            return choice_from_json(action, state)
         else:
             self.world.codec.checked(action)
         return action

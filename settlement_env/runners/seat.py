@@ -6,19 +6,22 @@ from typing import NamedTuple, get_args
 
 from ..errors import unknown
 from ..runtime.action import WAIT, Action
+from ..runtime.job import Job
 from ..scenarios.config import Config
-from ..text import SECTIONS, Sections, Turn, from_json, schemas
+from ..text import JOB_SECTIONS, SECTIONS, Sections, Turn, schemas
 from ..text.actions import Json, canonical
 from ..text.choices import legal_menu
 from ..text.diary import Diary
 from ..text.formats import NOTE_LIMIT, ReplyFormat, how_to_reply, how_to_retry, read_choice
+from ..text.jobs import choice_from_json, read_job
 from ..text.replies import FIRST_CALL, Reading, read_action
 from ..text.words import intention
-from .agent import AgentState
+from .agent import ACTION_MODES, AgentState
 
 LONGEST_NOTED = 20_000  # characters of a reply that go into a replay
 _LONGEST_ECHO = 2_000  # and that go back to the model
 
+Choice = Action | Job
 Check = Callable[[AgentState, Action], object]  # raises a ValueError that says why the action cannot be taken
 CustomPrompt = Callable[[AgentState, str], str]  # of the state and the note
 
@@ -26,7 +29,7 @@ CustomPrompt = Callable[[AgentState, str], str]  # of the state and the note
 class Answer(NamedTuple):
     """What became of a reply."""
 
-    action: Action | None  # None if the model is to be asked again
+    action: Choice | None  # None if the model is to be asked again
     error: str | None  # why it could not be used
     reading: Reading | None = None  # its object in canonical form, if it had one
 
@@ -37,9 +40,8 @@ def require_legal(state: AgentState, action: Action) -> None:
 
 
 class TextSeat:
-    """Call `look` on every turn. Unless `carry_on` then has an action, send `messages` and give `answer` the reply.
+    """Whenever the seat has to decide, call `look`, send `messages`, and give `answer` the reply.
 
-    Another way to play is a subclass, with its own `default_sections`, `commands`, `read`, `act_on` and `carry_on`.
     No attribute is changed in place, so a shallow copy is a snapshot.
     """
 
@@ -49,6 +51,7 @@ class TextSeat:
         self,
         reply_format: ReplyFormat = "plain",
         *,
+        action_mode: str = "turns",
         retries: int = 0,
         sections: Sections | None = None,
         system_prompt: str | None = None,
@@ -57,6 +60,8 @@ class TextSeat:
     ) -> None:
         if reply_format not in get_args(ReplyFormat):
             raise ValueError(unknown("reply_format", reply_format, get_args(ReplyFormat)))
+        if action_mode not in ACTION_MODES:
+            raise ValueError(unknown("action_mode", action_mode, ACTION_MODES))
         if not isinstance(retries, int) or retries < 0:
             raise ValueError(f"retries is a whole number, 0 or more, not {retries!r:.40}")
         if not isinstance(sections, Sections | None):
@@ -64,8 +69,9 @@ class TextSeat:
         changes = sections or Sections()
         if (changes.rules and system_prompt is not None) or (changes.turn and prompt):
             raise ValueError("system_prompt and prompt each replace a whole message, so its sections cannot be changed")
-        self.reply_format, self.retries = reply_format, retries
-        self.sections = self.default_sections().changed(changes)
+        self.reply_format, self.retries, self.by_jobs = reply_format, retries, action_mode == "jobs"
+        reply = Sections({"Reply": how_to_reply(reply_format, by_jobs=self.by_jobs)})
+        self.sections = (JOB_SECTIONS if self.by_jobs else SECTIONS).changed(reply).changed(changes)
         self._own_rules, self._own_turn, self._persona = system_prompt, prompt, persona
         self.reset()
 
@@ -85,6 +91,8 @@ class TextSeat:
         if state.turn != self._diary.turn:
             self._failed, self._turn, self.explanation = (), None, {}
         self.state, self._diary = state, self._diary.after(state)
+        if self.by_jobs:
+            state._jobs()  # which begins its play by jobs, where no runner has
 
     # Asking
 
@@ -108,7 +116,7 @@ class TextSeat:
             self._turn = "\n\n".join(filter(None, [self._own_turn(self.state, self.note), " ".join(self.remarks)]))
         if self._turn is None:
             self._turn = self.sections.turn_prompt(
-                Turn(self.state, self.note, self.remarks, self.reply_format == "menu")
+                Turn(self.state, self.note, self.remarks, self.reply_format == "menu", self.by_jobs)
             )
         return self._turn
 
@@ -127,13 +135,13 @@ class TextSeat:
 
     def request_options(self) -> Json:
         """The parameters of a chat completion that hold a model to the reply format."""
-        config = self.state.config
+        config, by_jobs = self.state.config, self.by_jobs
         if self.reply_format == "tools":
-            tools = schemas.tools(config, self.commands(config))
+            tools = schemas.job_tools(config) if by_jobs else schemas.tools(config)
             return {"tools": tools, "tool_choice": "required", "parallel_tool_calls": False}
         if self.reply_format == "schema":
-            return {"response_format": schemas.action_schema(config, self.commands(config))}
-        return {"response_format": schemas.menu_schema(legal_menu(self.state))} if self.reply_format == "menu" else {}
+            return {"response_format": schemas.job_schema(config) if by_jobs else schemas.action_schema(config)}
+        return {"response_format": schemas.menu_schema(self._menu())} if self.reply_format == "menu" else {}
 
     # Answering
 
@@ -142,7 +150,8 @@ class TextSeat:
     ) -> Answer:
         """With an `error`, such as that it was cut off, the reply is not read. `noted` joins it in the replay.
 
-        After the last retry, an unusable reply's action is to wait.
+        After the last retry, an unusable reply's action is to wait. A job is not checked: the game finds out whether it
+        is possible, at the cost of a turn.
         """
         if not isinstance(reply, str | None):
             raise ValueError(f"an action is the text of a reply, not {reply!r:.80}")
@@ -151,8 +160,9 @@ class TextSeat:
         try:
             if error:
                 raise ValueError(error)
-            reading = self.read(reply or "")
-            action = self.act_on(reading.value, check)
+            reading = self._read(reply or "")
+            if isinstance(action := self._meant(reading.value), Action):
+                check(self.state, action)
         except ValueError as problem:
             self.explanation |= {"error": str(problem)}
             if len(self._failed) >= self.retries:
@@ -188,26 +198,17 @@ class TextSeat:
         earlier = {"earlier_attempts": list(self._failed)} if self._failed else {}
         self.explanation = {"prompt": self.turn_prompt, **once, **earlier, **attempt}
 
-    # What another way to play changes
+    def _menu(self) -> Mapping[str, Choice]:
+        return {job.name: job for job in self.state.legal_jobs} if self.by_jobs else legal_menu(self.state)
 
-    def default_sections(self) -> Sections:
-        return SECTIONS.changed(Sections({"Reply": how_to_reply(self.reply_format)}))
-
-    def commands(self, config: Config) -> Mapping[str, schemas.Command]:
-        """The action types that a schema and the tools allow besides the game's own."""
-        return {}
-
-    def read(self, reply: str) -> Reading:
-        """The reply's object. This and `act_on` raise a `ValueError` that the model can act on."""
+    def _read(self, reply: str) -> Reading:
+        """The reply's object. This and `_meant` raise a `ValueError` that the model can act on."""
+        tools = self.reply_format == "tools"
         if self.reply_format == "menu":
-            return read_choice(reply, legal_menu(self.state))
-        return read_action(reply, partial(canonical, config=self.state.config), tools=self.reply_format == "tools")
+            return read_choice(reply, self._menu())
+        if self.by_jobs:
+            return read_job(reply, self.state, tools=tools)
+        return read_action(reply, partial(canonical, config=self.state.config), tools=tools)
 
-    def act_on(self, said: Json, check: Check) -> Action:
-        action = legal_menu(self.state)[said["choice"]] if self.reply_format == "menu" else from_json(said, self.state)
-        check(self.state, action)
-        return action
-
-    def carry_on(self) -> Action | None:
-        """This turn's action, if an earlier reply has already decided it."""
-        return None
+    def _meant(self, said: Json) -> Choice:
+        return self._menu()[said["choice"]] if self.reply_format == "menu" else choice_from_json(said, self.state)

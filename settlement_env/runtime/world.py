@@ -142,7 +142,7 @@ class LiveWorld:
         self._request(jobs, 0)
         self._carry_out(TURN, list(orders), list(orders.values()))
 
-    def play_jobs(self, jobs: Mapping[int, Job]) -> None:
+    def play_jobs(self, jobs: Mapping[int, Action | Job]) -> None:
         """Play until some seat has to decide, or has died."""
         state, living = self.simulation.with_jobs(), self._state["living"][0]
         state.begin_step()

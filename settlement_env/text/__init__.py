@@ -2,11 +2,12 @@
 
 from .actions import from_json, to_json
 from .loop import agent_state, to_action
-from .prompt import PROMPT_VERSION, SECTIONS, Sections, rulebook, turn_prompt
+from .prompt import JOB_SECTIONS, PROMPT_VERSION, SECTIONS, Sections, rulebook, turn_prompt
 from .replies import parse_reply
 from .turn import Turn
 
 __all__ = [
+    "JOB_SECTIONS",
     "PROMPT_VERSION",
     "SECTIONS",
     "Sections",

@@ -153,7 +153,7 @@ def fields_of(what: str, value: object) -> Json:
 
 
 def remarks_in(fields: Json) -> dict[str, str]:
-    return {name: _text(name, fields[name]) for name in REMARKS if isinstance(fields.get(name), str)}
+    return {name: as_text(name, fields[name]) for name in REMARKS if isinstance(fields.get(name), str)}
 
 
 def one_of(what: str, value: object, *, choices: Iterable[str]) -> str:
@@ -230,8 +230,8 @@ def _value(grammar: Grammar, name: str, field: str, value: Any) -> Any:
     if field == "kind":
         return one_of(name, value, choices=grammar.choices[name])
     if field in ("give", "take"):
-        return _amounts(name, value, grammar.goods)
-    return {"position": as_position, "partner": _seat, "message": _text}[field](name, value)
+        return as_amounts(name, value, grammar.goods)
+    return {"position": as_position, "partner": as_seat, "message": as_text}[field](name, value)
 
 
 def as_whole(what: str, value: Any, *, signed: bool = False) -> int:
@@ -244,11 +244,11 @@ def as_whole(what: str, value: Any, *, signed: bool = False) -> int:
     return int(value)
 
 
-def _seat(what: str, value: object) -> int:
+def as_seat(what: str, value: object) -> int:
     return as_whole(what, re.sub(r"(?i)^\s*agent[ _]?", "", value) if isinstance(value, str) else value)
 
 
-def _amounts(what: str, value: object, goods: Iterable[str]) -> dict[str, int]:
+def as_amounts(what: str, value: object, goods: Iterable[str]) -> dict[str, int]:
     units = {
         one_of("resource", resource, choices=goods): as_whole(f"the amount of {resource} in {what}", amount)
         for resource, amount in fields_of(what, value).items()
@@ -256,7 +256,7 @@ def _amounts(what: str, value: object, goods: Iterable[str]) -> dict[str, int]:
     return {resource: amount for resource, amount in units.items() if amount}
 
 
-def _text(what: str, value: object) -> str:
+def as_text(what: str, value: object) -> str:
     if not isinstance(value, str):
         raise ValueError(f"{what} must be text, not {value!r:.60}")
     # JSON can spell half of a surrogate pair, which no file or server would take.

@@ -41,6 +41,8 @@ class Diary:
     """It holds only what the agent's states showed. `after` makes the next one, and leaves this as it is."""
 
     turn: int = -1
+    previous: int = -1  # the turn on which it looked before this one
+    met: dict[int, str | None] = field(default_factory=dict)  # each one's profession; the latest seen comes last
     owned: dict[Position, Sighting] = field(default_factory=dict)
     said: tuple[Words, ...] = ()
     events: tuple[Event, ...] = ()
@@ -53,7 +55,10 @@ class Diary:
             for spot, sighting in self.owned.items()
             if not state.alive or distance(spot, state.position) > state.sight
         } | {each.position: Sighting(each, state.turn) for each in state.buildings if each.owner == state.seat}
-        diary = replace(self, turn=state.turn, owned=owned, offers=dict(self.offers))
+        seen = {other.seat: other.profession for other in state.agents}
+        met = {seat: profession for seat, profession in self.met.items() if seat not in seen} | seen
+        previous = self.previous if state.turn == self.turn else self.turn
+        diary = replace(self, turn=state.turn, previous=previous, met=met, owned=owned, offers=dict(self.offers))
         for memory in since(state, self.turn):
             diary._drop_lapsed_offers(state.seat, memory.record.turn)
             if memory.talked_with is not None:

@@ -1,9 +1,8 @@
 """The reply formats: what the model is told to write, and reading what it wrote."""
 
-from collections.abc import Mapping
+from collections.abc import Collection
 from typing import Literal
 
-from ..runtime.action import Action
 from .actions import Json, one_of, plain_name, remarks_in
 from .replies import Reading, read_reply
 
@@ -19,6 +18,13 @@ _REPLIES = {
     "menu": f'{_THINK} as "choice" one name from Valid actions, and any "note".',
     "tools": "Call exactly one tool. Each is an action_type, and takes its parameters and a note.",
 }
+_JOB_REPLIES = {
+    "plain": f'{_THINK} the "job", any details, and any "note". The shortest is {{"job": "explore"}}.',
+    "schema": f'{_THINK} as "action" the "job", with null for each detail that you leave to it, and any "note".',
+    "menu": f'{_THINK} as "choice" one name from Jobs, and any "note". You can give no details or message.',
+    "tools": "Call the tool exactly once, with the job, any details, and any note.",
+}
+_DETAILS = 'An amount is a whole number, a partner or a listener is an agent\'s number, and goods are like {"wood": 5}.'
 _EXAMPLES = "Valid actions gives examples that are legal now. Other targets and amounts that the rules allow are too."
 _NOTE = (
     "You are not shown your earlier replies, so keep your plans in the note. It is private, holds up to "
@@ -26,7 +32,9 @@ _NOTE = (
 )
 
 
-def how_to_reply(reply_format: ReplyFormat) -> str:
+def how_to_reply(reply_format: ReplyFormat, *, by_jobs: bool = False) -> str:
+    if by_jobs:
+        return "\n".join([_JOB_REPLIES[reply_format], *([] if reply_format == "menu" else [_DETAILS]), _NOTE])
     return "\n".join([*([] if reply_format == "menu" else [_EXAMPLES]), _REPLIES[reply_format], _NOTE])
 
 
@@ -35,7 +43,7 @@ def how_to_retry(reply_format: ReplyFormat, error: str) -> str:
     return f"That reply cannot be used: {error}. Reply again, with one {form}."
 
 
-def read_choice(reply: str, menu: Mapping[str, Action]) -> Reading:
+def read_choice(reply: str, menu: Collection[str]) -> Reading:
     """Raises a `ValueError` that the model can act on."""
 
     def chosen(fields: Json) -> Json:

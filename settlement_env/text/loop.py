@@ -3,8 +3,10 @@
 from typing import Any
 
 from ..runtime.action import Action
+from ..runtime.job import Job
 from ..runtime.percept import Percept
 from .actions import Json, from_json
+from .jobs import choice_from_json, read_job
 from .replies import parse_reply
 from .state import state_json
 
@@ -18,12 +20,16 @@ def agent_state(env: Any, agent: str) -> Json:
     return state_json(percept_of(env, agent))
 
 
-def to_action(env: Any, agent: str, reply: str | Json | Action) -> Any:
-    """A model's reply, a JSON action or an `Action`, as an action in the agent's space.
+def to_action(env: Any, agent: str, reply: str | Json | Action | Job) -> Any:
+    """A model's reply, JSON, an `Action` or a `Job`, as an action in the agent's space.
 
     Raises a `ValueError` that the model can act on if the reply is unusable, or the space cannot express it.
     """
-    return env.unwrapped.encode(agent, as_action(reply, percept_of(env, agent)))
+    state = percept_of(env, agent)
+    if env.unwrapped.action_mode != "jobs":
+        return env.unwrapped.encode(agent, as_action(reply, state))
+    said = read_job(reply, state).value if isinstance(reply, str) else reply
+    return env.unwrapped.encode(agent, said if isinstance(said, Job | Action) else choice_from_json(said, state))
 
 
 def as_action(reply: object, state: Percept) -> Action:

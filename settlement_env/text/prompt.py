@@ -7,7 +7,7 @@ from typing import TypeVar
 from ..errors import unknown
 from ..runtime.percept import Percept
 from ..scenarios.config import Config
-from . import rules, turn
+from . import job_rules, job_turn, rules, turn
 from .formats import how_to_reply
 from .turn import Turn
 
@@ -43,6 +43,9 @@ class Sections:
     def turn_prompt(self, now: Turn) -> str:
         if not now.state.alive:
             return f"# State\nYou have died of thirst, agent {now.state.seat}."
+        if now.by_jobs and not now.state.deciding:
+            ended = now.state.turn >= now.state.config.max_cycles
+            return f"# State\nTurn {now.state.turn}. {'The game is over' if ended else 'You have nothing to decide'}."
         return _written(self.turn, now)
 
 
@@ -84,6 +87,43 @@ SECTIONS = Sections(
         "Memories": turn.memories,
         "Conversation": turn.conversation,
         "Last outcome": turn.outcome,
+        "Your note": turn.note,
+    },
+)
+
+JOB_SECTIONS = Sections(
+    rules={
+        "Goal": rules.goal,
+        "World": job_rules.world,
+        "Needs": job_rules.needs,
+        "Jobs": job_rules.jobs,
+        "Buildings": rules.buildings,
+        "Comforts": rules.comforts,
+        "Great works": job_rules.great_works,
+        "Market": rules.market,
+        "Trading": job_rules.trading,
+        "Talking": job_rules.talking,
+        "Professions": rules.professions,
+        "Regard": rules.regard,
+        "Recipes": rules.recipes,
+        "Reading a turn": job_rules.reading,
+        "Reply": how_to_reply("plain", by_jobs=True),
+    },
+    turn={
+        "State": job_turn.status,
+        "Deadlines": job_turn.deadlines,
+        "Your work": turn.profession,
+        "Enjoyment": turn.enjoyment,
+        "Great work": turn.great_work,
+        "Prices": turn.prices,
+        "Call": turn.call,
+        "More rules": job_turn.more_rules,
+        "Others": job_turn.others,
+        "Offers to you": job_turn.offers,
+        "Jobs": job_turn.rows,
+        "News": job_turn.news,
+        "Conversation": turn.conversation,
+        "Last outcome": job_turn.outcome,
         "Your note": turn.note,
     },
 )

@@ -40,7 +40,10 @@ _ARGUMENTS = re.compile(r"""["'](?:arguments|parameters)["']\s*:""")
 _TAGGED_CALL = re.compile(r"<function=(\w+)>((?:(?!<function=).)*?)</function>", re.S)
 _TAGGED_ARGUMENT = re.compile(r"<parameter=(\w+)>((?:(?!<parameter=).)*?)</parameter>", re.S)
 _NAMED_CALL = re.compile(r"\[TOOL_CALLS\](\w+)\[ARGS\]((?:(?!\[TOOL_CALLS\]).)*)", re.S)
+_PLACEHOLDER = re.compile(r"<[^>]*>")
 FIRST_CALL = "took the first of several tool calls"
+
+Key = str | tuple[str, ...]  # by which a reply's object is known; of several, any will do
 
 
 class _NoObject(ValueError):
@@ -73,13 +76,13 @@ def parse_reply(text: str, config: Config | None = None) -> Json:
     return read_action(text, partial(canonical, config=config)).value
 
 
-def read_action(text: str, check: Callable[[Json], Json], *, tools: bool = False) -> Reading:
+def read_action(text: str, check: Callable[[Json], Json], *, tools: bool = False, key: Key = "action_type") -> Reading:
     """The reply's one action, which may be a tool call left in the text. Of several tool calls, the first is meant."""
     try:
-        return read_reply(text, check=check, first=tools and _is_only_calls(text))
+        return read_reply(text, key, check, first=tools and _is_only_calls(text))
     except _NoObject as absent:
         if text.lstrip().startswith('"') and isinstance(decoded := _decoded(text), dict):
-            return read_reply(json.dumps(decoded), check=check)
+            return read_reply(json.dumps(decoded), key, check)
         as_json = _TAGGED_CALL.sub(_tagged_call_as_json, _NAMED_CALL.sub(r'{"name": "\1", "arguments": \2}', text))
         if not _ARGUMENTS.search(as_json):
             raise
@@ -92,7 +95,7 @@ def read_action(text: str, check: Callable[[Json], Json], *, tools: bool = False
 
 def _is_only_calls(text: str) -> bool:
     """As the client writes them. Among other words, the first of two actions may be a draft."""
-    objects, _ = _scan(text, "action_type") if isinstance(text, str) and len(text) <= REPLY_LIMIT else ([], False)
+    objects, _ = _scan(text, ("action_type",)) if isinstance(text, str) and len(text) <= REPLY_LIMIT else ([], False)
     return text == "\n".join(text[each.start : each.end] for each in objects)
 
 
@@ -116,22 +119,24 @@ def _decoded(value: object) -> object:
 
 
 def read_reply(
-    text: str, key: str = "action_type", check: Callable[[Json], Json] = canonical, *, first: bool = False
+    text: str, key: Key = "action_type", check: Callable[[Json], Json] = canonical, *, first: bool = False
 ) -> Reading:
     """The reply's one object that has `key`, or with `first` the first of several, as `check` returns it."""
     if not isinstance(text, str):
         raise ValueError(f"a reply is text, not {text!r:.60}")
     if len(text) > REPLY_LIMIT or len(text.encode(errors="replace")) > REPLY_LIMIT:
         raise ValueError(f"the reply is over the limit of {REPLY_LIMIT / 1e6:g} MB")
-    objects, reasoned = _scan(text, key)
+    keys = (key,) if isinstance(key, str) else key
+    objects, reasoned = _scan(text, keys)
     sources = {text[found.start : found.end]: found for found in (objects[:1] if first else objects)}
     if not sources:
-        raise _NoObject(f'the reply has no JSON object with "{key}"')
+        raise _NoObject(f'the reply has no JSON object with "{keys[0]}"')
     if len(sources) > _MOST_OBJECTS:
         raise ValueError(f"the reply has {len(sources)} actions; give exactly one")
 
-    loaded = [_load(source, found, key) for source, found in sources.items()]
-    answers = [reading for reading in loaded if not re.fullmatch(r"<[^>]*>", str(reading.value.get(key)))] or loaded
+    loaded = [_load(source, found, keys) for source, found in sources.items()]
+    answers = [each for each in loaded if not any(_PLACEHOLDER.fullmatch(str(each.value.get(it))) for it in keys)]
+    answers = answers or loaded
     values = [check(reading.value) for reading in answers]
     if any(_without_remarks(value) != _without_remarks(values[0]) for value in values):
         raise ValueError("the reply has several different actions; give exactly one")
@@ -148,8 +153,8 @@ def _without_remarks(value: Json) -> Json:
     return {name: part for name, part in value.items() if name not in REMARKS}
 
 
-def _scan(text: str, key: str) -> tuple[list[_Object], bool]:
-    """In one pass: the outermost whole objects that have `key` after all reasoning, and whether there was any."""
+def _scan(text: str, keys: tuple[str, ...]) -> tuple[list[_Object], bool]:
+    """In one pass: the outermost whole objects with one of `keys` after all reasoning, and whether there was any."""
     found: list[_Object] = []
     unclosed: list[_Object] = []
     thinking = reasoned = False
@@ -179,7 +184,7 @@ def _scan(text: str, key: str) -> tuple[list[_Object], bool]:
             if len(unclosed) > _DEEPEST:
                 raise ValueError(_TOO_DEEP)
         elif word == ":":
-            _note_key(unclosed[-1], plain_name(previous.strip("\"'“”")), key)
+            _note_key(unclosed[-1], plain_name(previous.strip("\"'“”")), keys)
         elif word == "}":
             _close(unclosed, found, at)
         previous = word
@@ -191,12 +196,12 @@ def _scan(text: str, key: str) -> tuple[list[_Object], bool]:
     return found, reasoned
 
 
-def _note_key(current: _Object, name: str, key: str) -> None:
+def _note_key(current: _Object, name: str, keys: tuple[str, ...]) -> None:
     if name in current.keys:
         current.repeated = name
     current.keys.add(name)
     current.last_key = name
-    current.wanted |= name == key
+    current.wanted |= name in keys
 
 
 def _close(unclosed: list[_Object], found: list[_Object], end: int) -> None:
@@ -212,7 +217,7 @@ def _close(unclosed: list[_Object], found: list[_Object], end: int) -> None:
         outer.repeated, outer.arithmetic = outer.repeated or closed.repeated, outer.arithmetic or closed.arithmetic
 
 
-def _load(source: str, found: _Object, key: str) -> Reading:
+def _load(source: str, found: _Object, keys: tuple[str, ...]) -> Reading:
     if found.repeated:
         raise ValueError(f"the key {found.repeated!r:.60} is given twice")
     try:
@@ -227,7 +232,7 @@ def _load(source: str, found: _Object, key: str) -> Reading:
     except RecursionError:
         raise ValueError(_TOO_DEEP) from None
     fields = fields_of("the action", value)
-    if key not in fields and isinstance(fields.get("action"), dict):
+    if fields.keys().isdisjoint(keys) and isinstance(fields.get("action"), dict):
         inner = fields_of("the action", fields.pop("action"))
         fields = {name: fields[name] for name in REMARKS if name in fields} | inner
     if isinstance(fields.get("parameters"), str):

@@ -1,51 +1,84 @@
 """What holds a model to the form of an action: a strict JSON schema, or tools."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
 
+from ..jobs.menu import Kind
+from ..runtime.job import job_codec_of
 from ..scenarios.config import Config
 from .actions import CALL, PARAMETERS, SELECTORS, Grammar, Json, grammar_of
+from .job_rules import details_of, kinds_that_matter
+from .jobs import TOOL
 from .rules import verb_rule
 
 _TEXT, _WHOLE = {"type": "string"}, {"type": "integer"}
-
-
-class Command(NamedTuple):
-    """An action type that is not the game's own."""
-
-    parameters: tuple[str, ...]
-    meaning: str
 
 
 def menu_schema(names: Iterable[str]) -> Json:
     return _response_format(choice=_among(*names))
 
 
-def action_schema(config: Config, commands: Mapping[str, Command]) -> Json:
+def action_schema(config: Config) -> Json:
     grammar = grammar_of(config)
-    # A position is an object, since not every server can fix the length of an array.
-    position, goods = _object(x=_WHOLE, y=_WHOLE), _object(**dict.fromkeys(grammar.goods, _WHOLE))
+    position, goods = _strict_forms(grammar)
     actions = [
         _object(action_type=_among(name), parameters={"anyOf": shapes} if shapes[1:] else shapes[0])
-        for name, shapes in _shapes(grammar, commands, position, goods)
+        for name, shapes in _shapes(grammar, position, goods)
     ]
     return _response_format(action={"anyOf": actions})
 
 
-def tools(config: Config, commands: Mapping[str, Command]) -> list[Json]:
-    """One for each action type and command. Strict ones would require every parameter of every verb."""
+def tools(config: Config) -> list[Json]:
+    """One for each action type. Strict ones would require every parameter of every verb."""
     grammar = grammar_of(config)
-    position = {"type": "array", "items": _WHOLE, "description": "[x, y]"}
-    goods = {"type": "object", "properties": dict.fromkeys(grammar.goods, _WHOLE)}  # Gemini refuses an object with none
-    meanings = {name: command.meaning for name, command in commands.items()}
+    position, goods = _loose_forms(grammar)
+    meanings = {}
     for action_type, verbs in grammar.verbs_of.items():
         named = "{name}: {rule}" if action_type in SELECTORS else "{rule}"
         rules = (named.format(name=name, rule=verb_rule(verb, config)) for name, verb in verbs.items())
         meanings[action_type] = " ".join(rules)
     return [
         {"type": "function", "function": {"name": name, "description": meanings[name], "parameters": _merged(shapes)}}
-        for name, shapes in _shapes(grammar, commands, position, goods)
+        for name, shapes in _shapes(grammar, position, goods)
     ]
+
+
+def job_schema(config: Config) -> Json:
+    """Jobs that take the same details share a shape. A detail that is left to the job is null."""
+    fields, groups = _job_details(*_strict_forms(grammar_of(config))), dict[tuple[str, ...], list[str]]()
+    for name, kind in _jobs(config).items():
+        groups.setdefault((*details_of(kind), "message", "listener"), []).append(name)
+    shapes = [
+        _object(job=_among(*names), **{name: {"anyOf": [{"type": "null"}, fields[name]]} for name in details})
+        for details, names in groups.items()
+    ]
+    return _response_format(action={"anyOf": shapes})
+
+
+def job_tools(config: Config) -> list[Json]:
+    fields = {"job": _among(*_jobs(config)), **_job_details(*_loose_forms(grammar_of(config))), "note": _TEXT}
+    parameters = {"type": "object", "properties": fields, "required": ["job"]}
+    about = "Take up a job. Give only the details that the rules list for it."
+    return [{"type": "function", "function": {"name": TOOL, "description": about, "parameters": parameters}}]
+
+
+def _jobs(config: Config) -> dict[str, Kind]:
+    entries, explained = job_codec_of(config.table.vocabulary).entries, kinds_that_matter(config)
+    return {name: entry.kind for name, entry in entries.items() if entry.kind in explained}
+
+
+def _job_details(position: Json, goods: Json) -> Json:
+    numbers = {"amount": _WHOLE, "position": position, "partner": _WHOLE, "price_limit": {"type": "number"}}
+    return numbers | {"give": goods, "take": goods, "message": _TEXT, "listener": _WHOLE}
+
+
+def _strict_forms(grammar: Grammar) -> tuple[Json, Json]:
+    """Of a position and of goods. The first is an object, since not every server can fix the length of an array."""
+    return _object(x=_WHOLE, y=_WHOLE), _object(**dict.fromkeys(grammar.goods, _WHOLE))
+
+
+def _loose_forms(grammar: Grammar) -> tuple[Json, Json]:
+    goods = {"type": "object", "properties": dict.fromkeys(grammar.goods, _WHOLE)}  # Gemini refuses an object with none
+    return {"type": "array", "items": _WHOLE, "description": "[x, y]"}, goods
 
 
 def _merged(shapes: list[Json]) -> Json:
@@ -71,13 +104,9 @@ def _among(*names: str) -> Json:
     return {"type": "string", "enum": list(names)}
 
 
-def _shapes(
-    grammar: Grammar, commands: Mapping[str, Command], position: Json, goods: Json
-) -> Iterator[tuple[str, list[Json]]]:
-    """Each command and action type, and the sets of parameters that it may have."""
-    fields = {"position": position, "partner": _WHOLE, "turns": _WHOLE, "give": goods, "take": goods, "message": _TEXT}
-    for name, command in commands.items():
-        yield name, [_object(**{key: fields[key] for key in command.parameters})]
+def _shapes(grammar: Grammar, position: Json, goods: Json) -> Iterator[tuple[str, list[Json]]]:
+    """Each action type, and the sets of parameters that it may have."""
+    fields = {"position": position, "partner": _WHOLE, "give": goods, "take": goods, "message": _TEXT}
     for action_type, verbs in grammar.verbs_of.items():
         shapes = [
             _object(

@@ -11,7 +11,7 @@ from . import rules
 from .actions import to_json
 from .choices import json_lines, menu_lines, tight
 from .diary import Diary, Sighting, diary_of
-from .memories import last_outcome
+from .memories import Memory, last_outcome, since
 from .rules import Lines
 from .scope import Scope
 from .view import numbered_view
@@ -30,10 +30,22 @@ class Turn:
     note: str = ""  # the player's own
     remarks: Sequence[str] = ()  # what the engine does not know of the last outcome, such as an unusable reply
     menu: bool = False  # whether actions are listed by name
+    by_jobs: bool = False
 
     @cached_property
     def diary(self) -> Diary:
         return diary_of(self.state)
+
+    @cached_property
+    def news(self) -> list[Memory]:
+        """All that the agent has noticed since its last decision."""
+        return since(self.state, self.diary.previous)
+
+    @cached_property
+    def by_hand(self) -> bool:
+        """Whether its last decision was a single action, and not a job."""
+        played = (each for each in self.state._history if each.turn == self.diary.previous and each.passed_time)
+        return any(self.state.seat not in record.jobs for record in played)
 
     @cached_property
     def scope(self) -> Scope:
@@ -77,7 +89,7 @@ class Turn:
         return building in self.scope.buildings or building in self.further_buildings
 
     def at(self, position: Position) -> str:
-        return f"{place(position)} {self.walks.told(position)}"
+        return place(position) if self.by_jobs else f"{place(position)} {self.walks.told(position)}"
 
 
 def status(turn: Turn) -> Lines:
@@ -86,16 +98,21 @@ def status(turn: Turn) -> Lines:
     width, height = state.map_size
     yield f"Turn {state.turn}, {c.max_cycles - state.turn} left{light}. The map is {width} x {height}."
     borrowed = f", with the {state.borrowed_profession} bonus too" if state.borrowed_profession else ""
-    yield f"You are agent {state.seat} at {place(state.position)}: {_job(state)}{borrowed}. Energy {state.energy}."
+    yield f"You are agent {state.seat} at {place(state.position)}: {calling(state)}{borrowed}. Energy {state.energy}."
     yield f"You carry {itemised(state.inventory)}."
     if "hungry" in state.effects:
         yield "You are hungry."
     if "planned_tomorrow" in state.effects and "plan" in turn.scope.verbs:
         yield "You have planned for tomorrow."
+    yield prosperity(turn)
+    yield from _own_terms(turn)
+
+
+def prosperity(turn: Turn) -> str:
+    state, c = turn.state, turn.state.config
     pillars = ", ".join(f"{name} {round(state.pillars[name], 3):g}" for name in turn.scope.weights)
     shared = f" The founders' mean is {state.settlement_prosperity:.1f}." if c.team_share and turn.scope.company else ""
-    yield f"Your prosperity is {state.prosperity:.1f}: {pillars}.{shared}"
-    yield from _own_terms(turn)
+    return f"Your prosperity is {state.prosperity:.1f}: {pillars}.{shared}"
 
 
 def _own_terms(turn: Turn) -> Lines:
@@ -115,6 +132,17 @@ def _own_terms(turn: Turn) -> Lines:
 def deadlines(turn: Turn) -> Lines:
     state, c, scope = turn.state, turn.state.config, turn.scope
     yield f"The game ends after turn {c.max_cycles - 1}."
+    yield from thirst(turn)
+    if state.turn < (hunger := _runs_out(state, "food", c.hunger_hours, state.hours_without_food)) < c.max_cycles:
+        yield f"Without more food, you are hungry from turn {hunger}."
+    if scope.night and state.turn < (dusk := state.turn - state.turn % c.day_length + scope.daylight) < c.max_cycles:
+        yield f"Night falls after turn {dusk - 1}."
+    yield from next_dawn(turn)
+    yield from lapses(turn)
+
+
+def thirst(turn: Turn) -> Lines:
+    state, c, scope = turn.state, turn.state.config, turn.scope
     if scope.thirst:
         death = _runs_out(state, "water", c.thirst_hours, state.hours_without_water)
         last_meal = death - death % c.meal_interval
@@ -123,11 +151,11 @@ def deadlines(turn: Turn) -> Lines:
         else:
             cure = f" To live, get some by turn {last_meal - 1}." if last_meal > state.turn else ""
             yield f"Without more water, you die at the end of turn {death - 1}.{cure}"
-    if state.turn < (hunger := _runs_out(state, "food", c.hunger_hours, state.hours_without_food)) < c.max_cycles:
-        yield f"Without more food, you are hungry from turn {hunger}."
+
+
+def next_dawn(turn: Turn) -> Lines:
+    state, c, scope = turn.state, turn.state.config, turn.scope
     dawn = state.turn - state.turn % c.day_length + c.day_length
-    if scope.night and state.turn < (dusk := dawn - c.day_length + scope.daylight) < c.max_cycles:
-        yield f"Night falls after turn {dusk - 1}."
     last_dawn = c.max_cycles - c.max_cycles % c.day_length
     if dawn <= last_dawn and (scope.second_day or c.table.comforts):
         last = "It is the last" if dawn == last_dawn else f"The one after turn {last_dawn - 1} is the last"
@@ -136,6 +164,11 @@ def deadlines(turn: Turn) -> Lines:
         )
     elif c.table.comforts:
         yield "No dawn is left, so comforts that you carry will not score."
+
+
+def lapses(turn: Turn) -> Lines:
+    """Of its offer, and of its most worn building."""
+    state, c, scope = turn.state, turn.state.config, turn.scope
     if offer := turn.diary.offers.get(state.seat):
         trade, last_turn = offer
         terms = f"{listed(trade.give)} for {listed(trade.take)}"
@@ -219,13 +252,19 @@ def _finished_works(state: Percept) -> tuple[str, ...]:
 
 
 def more_rules(turn: Turn) -> Lines:
+    return further_rules(turn, rules.GREAT_WORKS)
+
+
+def further_rules(turn: Turn, of_great_works: str) -> Lines:
     c = turn.state.config
     for name in turn.further_buildings:
         yield "; ".join(filter(None, [rules.building_line(name, c), rules.recipe(c.table.buildings[name], c)]))
     if not turn.scope.works and c.table.great_works.keys() & turn.further_buildings:
-        yield rules.GREAT_WORKS
+        yield of_great_works
     if turn.most_worn and not turn.scope.decay:
-        yield from (rules.decay_line(c), rules.action_line("maintain", c))
+        yield rules.decay_line(c)
+        if not turn.by_jobs:
+            yield rules.action_line("maintain", c)
     if turn.state.profession and turn.state.profession not in turn.scope.professions:
         yield from rules.profession_lines([turn.state.profession], c)
 
@@ -241,7 +280,7 @@ def agents(turn: Turn) -> list[str]:
 
 def _agent(turn: Turn, other: NearbyAgent) -> str:
     within = distance(turn.state.position, other.position)
-    parts = [f"agent {other.seat} at {turn.at(other.position)}, within {within}", _job(other)]
+    parts = [f"agent {other.seat} at {turn.at(other.position)}, within {within}", calling(other)]
     if other.ally:
         parts.append("your ally")
     if other.my_regard or other.their_regard:
@@ -371,7 +410,7 @@ def note(turn: Turn) -> list[str]:
     return [quoted(turn.note)] if turn.note else []
 
 
-def _job(agent: Percept | NearbyAgent) -> str:
+def calling(agent: Percept | NearbyAgent) -> str:
     return f"{agent.profession} level {agent.level}" if agent.profession else "no profession"
 
 

@@ -23,8 +23,9 @@ class TextPlayer(StandIn):
 class TextEnv(OneSeat):
     """`others` is as for `SingleAgentEnv`, and other keywords override fields of `Config`.
 
-    A step plays one turn, or all the turns of an errand. An unusable or illegal reply is asked for again `retries`
-    times, and then the agent waits; `info["reply_error"]` says why. `replay` is a file that each episode replaces.
+    A step plays one turn, or with `action_mode="jobs"` all the turns of a job; `errands=True` means the same. An
+    unusable or illegal reply is asked for again `retries` times, and then the agent waits; `info["reply_error"]` says
+    why. `replay` is a file that each episode replaces.
     """
 
     def __init__(
@@ -34,6 +35,7 @@ class TextEnv(OneSeat):
         seat: int = 0,
         scenario: ScenarioSource = "default",
         reply_format: str = "plain",
+        action_mode: str = "turns",
         errands: bool = False,
         rulebook: bool = True,
         sections: Sections | None = None,
@@ -42,8 +44,9 @@ class TextEnv(OneSeat):
         render_mode: str | None = None,
         **overrides: Any,
     ) -> None:
-        self._seat = seat_without_a_schema(reply_format, errands=errands, retries=retries, sections=sections)
-        self._player = TextPlayer(seat)
+        action_mode = "jobs" if errands else action_mode
+        self._seat = seat_without_a_schema(reply_format, action_mode=action_mode, retries=retries, sections=sections)
+        self._player = TextPlayer(seat, action_mode)
         super().__init__(others, self._player, scenario, render_mode, overrides)
         self.observation_space, self.action_space = AnyText(), AnyText()
         self._replay, self._with_rulebook = replay, rulebook
@@ -64,13 +67,11 @@ class TextEnv(OneSeat):
         seat = self._seat
         seat.look(AgentState.of(self._match.world, self.seat))  # after a copy, the last state has lost its world
         action, error, _ = seat.answer(reply)
-        earned, terminated, truncated = 0.0, False, False
-        while action:
+        earned, terminated, truncated, self._turns = 0.0, False, False, 0
+        if action:
             self._player.explanation = seat.explanation
-            reward, terminated, truncated = self._play(action)
-            earned += reward
+            earned, terminated, truncated = self._play(action)
             seat.look(self._player.state)
-            action = None if terminated or truncated else seat.carry_on()
         if self._match.world.over:
             self.close()
         return seat.text(rulebook=self._with_rulebook), earned, terminated, truncated, self._report(error)

@@ -12,7 +12,6 @@ from settlement_env import AgentState, Scenario, load_scenario
 from settlement_env.runners.match import Match
 from settlement_wrappers.llm import LLMSettings
 from settlement_wrappers.llm.answers import Completion
-from settlement_wrappers.llm.seat import seat_for
 
 from ..agents import PlannerAgent
 from .folder import Folder
@@ -89,7 +88,7 @@ def _usual_prompt(llm: LLMSettings, system_prompt: str | None, scenario: Scenari
     founders = min(scenario.config.num_agents, _MOST_FOUNDERS)
     fewer = scenario if scenario.drawing else load_scenario(scenario, num_agents=founders)
     match = Match([PlannerAgent(each) for each in range(fewer.config.num_agents)], fewer, 0)
-    seat, sizes = seat_for(llm, system_prompt=system_prompt), list[int]()
+    seat, sizes = llm.seat(system_prompt=system_prompt), list[int]()
     every = max(fewer.config.max_cycles // _SAMPLES, 1) | 1  # odd, to see every hour of the day
     while (state := AgentState.of(match.world, 0)).alive and not match.world.over:
         seat.look(state)

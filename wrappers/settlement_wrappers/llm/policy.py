@@ -12,16 +12,17 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from settlement_env import Action, Agent, AgentState, StopRun, TextSeat
-from settlement_env.runners.seat import LONGEST_NOTED, Answer, Check, CustomPrompt, require_legal
+from settlement_env import Action, Agent, AgentState, Job, StopRun, TextSeat
+from settlement_env.runners.seat import LONGEST_NOTED, Answer, Check, Choice, CustomPrompt, require_legal
 from settlement_env.runners.threads import in_background
+from settlement_env.runtime.action import nearest_on_menu
 from settlement_env.text import PROMPT_VERSION, Sections, to_json
 from settlement_env.text.actions import Json
+from settlement_env.text.job_turn import job_outcome
 from settlement_env.text.memories import last_outcome
 
 from .answers import Completion
 from .chat import ChatModel
-from .seat import seat_for
 from .session import LLMSession
 from .settings import LLMSettings
 from .usage import Usage
@@ -40,6 +41,7 @@ class _Mind:
     seat: TextSeat
     turn: int = -1
     unsettled: str | None = None  # the call whose outcome is not yet in the transcript
+    on_a_job: bool = False  # whether that call chose one
     slow_turns: int = 0
     failed: list[str] = field(default_factory=list)  # the calls of the latest turns, if their prompts failed
 
@@ -72,10 +74,11 @@ class LLMPolicy(Agent):
             raise ValueError("a session has its own settings and key; give those to the session")
         super().__init__(seat_id)
         self.session = session or LLMSession(LLMSettings(**settings), api_key=api_key)
+        self.action_mode = self.session.settings.plays_by
         self._chat = ChatModel(model, self.session, transcript=transcript)
         self._player_id, self._system_prompt = player_id, system_prompt
         self._wording = {"sections": sections, "system_prompt": system_prompt, "prompt": prompt}
-        self._new_seat()  # so that a mistake in them is raised here
+        self._new_seat(self.action_mode)  # so that a mistake in them is raised here
         self._minds: dict[int, _Mind] = {}
         self._seed: int | None = None
         self._served: set[str] = set()
@@ -104,6 +107,7 @@ class LLMPolicy(Agent):
         settings, model = self.session.settings, self._chat.model
         return {
             "model": model,
+            "action_mode": self.action_mode,
             **settings.model_dump(include={"reply_format", "go_to", "errands", "image"}),
             "prompt_version": PROMPT_VERSION,
             "persona": bool(settings.persona),
@@ -118,10 +122,10 @@ class LLMPolicy(Agent):
         super().reset(seed)
         self._minds, self._seed = {}, seed
 
-    def act(self, state: AgentState, legal_actions: Sequence[Action], *, timeout: float | None = None) -> Action:
+    def act(self, state: AgentState, legal_actions: Sequence[Any], *, timeout: float | None = None) -> Choice:
         until = math.inf if timeout is None else time.monotonic() + timeout * _SHARE_OF_TIMEOUT
         try:
-            return self._decide(state, until, require_legal)
+            return self._decide(state, until, require_legal, self.action_mode)
         except (StopRun, TimeoutError):
             raise
         except Exception as error:  # a runner would score it as the model's choice to wait
@@ -129,10 +133,8 @@ class LLMPolicy(Agent):
 
     def observe(self, player: int, state: AgentState) -> None:
         mind = self._minds.get(state.seat)
-        if mind and mind.unsettled and state.last and state.turn == mind.turn + 1:
-            about = {"turn": mind.turn, "seat": state.seat, "action": to_json(state.last.action)}
-            result = {"outcome": state.last.outcome, "message": last_outcome(state)}
-            self._chat.record_outcome(mind.unsettled, **about, **result)
+        if mind and mind.unsettled and (result := _outcome(state, mind)):
+            self._chat.record_outcome(mind.unsettled, turn=mind.turn, seat=state.seat, **result)
             mind.unsettled = None
 
     def explain(self) -> Mapping[str, Any] | None:
@@ -150,15 +152,16 @@ class LLMPolicy(Agent):
             self.observe(state.seat, state)
             return None
 
-        def encode(action: Action) -> Any:
+        def encode(action: Choice) -> Any:
             with _looking:
-                return game.encode(agent, action)
+                return _in_the_space(game, agent, state, action)
 
         def check(state: AgentState, action: Action) -> None:
             require_legal(state, action)
             encode(action)
 
-        return encode(self._decide(state, math.inf, check))
+        action_mode = "jobs" if game.action_mode == "jobs" else self.action_mode
+        return encode(self._decide(state, math.inf, check, action_mode) if state.deciding else Job())
 
     def act_all(self, env: Any, agents: Iterable[str] | None = None) -> dict[str, Any]:
         """Ask for several agents at once; by default, for all that live."""
@@ -175,20 +178,18 @@ class LLMPolicy(Agent):
         system = [{"role": "system", "content": self._system_prompt}] if self._system_prompt else []
         return self._chat([*system, message | {"content": _with_picture(message["content"], shown)}])
 
-    def _new_seat(self) -> TextSeat:
-        seat = seat_for(self.session.settings, **self._wording)
+    def _new_seat(self, action_mode: str) -> TextSeat:
+        seat = self.session.settings.seat(action_mode=action_mode, **self._wording)
         seat.reset(self.readers)
         return seat
 
-    def _decide(self, state: AgentState, until: float, check: Check) -> Action:
+    def _decide(self, state: AgentState, until: float, check: Check, action_mode: str) -> Choice:
         self.observe(state.seat, state)
         mind = self._minds.get(state.seat)
         if mind is None or state.turn == 0 or state.turn < mind.turn:
-            mind = self._minds[state.seat] = _Mind(self._new_seat())
-        mind.turn, mind.unsettled = state.turn, None
+            mind = self._minds[state.seat] = _Mind(self._new_seat(action_mode))
+        mind.turn, mind.unsettled, mind.on_a_job = state.turn, None, False
         mind.seat.look(state)
-        if step := mind.seat.carry_on():
-            return step
         try:
             action = self._consult(state, mind, until, check)
         except TimeoutError as error:
@@ -196,10 +197,10 @@ class LLMPolicy(Agent):
             if mind.slow_turns >= _SLOW_TURNS:
                 raise StopRun(f"{self._chat.model} was too slow on {_SLOW_TURNS} turns in a row: {error}") from None
             raise
-        mind.slow_turns = 0
+        mind.slow_turns, mind.on_a_job = 0, isinstance(action, Job)
         return action
 
-    def _consult(self, state: AgentState, mind: _Mind, until: float, check: Check) -> Action:
+    def _consult(self, state: AgentState, mind: _Mind, until: float, check: Check) -> Choice:
         picture = _picture(state) if self.session.settings.image else None
         seat, chat, attempts = mind.seat, self._chat, itertools.count(1)
         replies: list[tuple[Completion, Answer | None]] = []
@@ -251,6 +252,26 @@ class LLMPolicy(Agent):
         replies.append((completion, answer))
         said, repairs = answer.reading or (None, ())
         return {"repairs": repairs, "action": said, "error": answer.error}
+
+
+def _outcome(state: AgentState, mind: _Mind) -> Json | None:
+    """Of the seat's latest choice, once that is known."""
+    if not mind.on_a_job:
+        if not state.last or state.turn != mind.turn + 1:
+            return None
+        return {"action": to_json(state.last.action), "outcome": state.last.outcome, "message": last_outcome(state)}
+    is_over = state.deciding or not state.alive or state.turn >= state.config.max_cycles
+    if not (is_over and state.turn > mind.turn and (report := state.last_job)):
+        return None
+    return {"action": report.job.to_json(), "outcome": report.outcome, "message": job_outcome(report, state.turn)}
+
+
+def _in_the_space(game: Any, agent: str, state: AgentState, choice: Choice) -> Any:
+    if game.action_mode == "jobs":  # whose `step` also takes what the menu has no room for
+        return game.encode(agent, choice) if isinstance(choice, Job) and choice.is_on_the_menu else choice
+    if game.action_mode == "flat" and isinstance(choice, Job):
+        choice = nearest_on_menu(game.world.next_action(state.seat, choice), state.legal_actions)
+    return game.encode(agent, choice)
 
 
 def _noted(completion: Completion) -> Json:

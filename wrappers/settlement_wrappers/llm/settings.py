@@ -4,17 +4,18 @@ import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, NamedTuple, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 from urllib.parse import parse_qs, urlsplit
 
 from pydantic import BeforeValidator, Field, JsonValue, ValidationError, field_validator, model_validator
 
+from settlement_env import TextSeat
 from settlement_env.errors import in_one_line
 from settlement_env.scenarios.fields import Strict
 from settlement_env.text.formats import ReplyFormat
 
 # The settings that mean nothing outside a game, and all those that change how a model plays one.
-PLAYER_ONLY = ("reply_format", "go_to", "errands", "image", "persona", "retries")
+PLAYER_ONLY = ("reply_format", "action_mode", "go_to", "errands", "image", "persona", "retries")
 OF_PLAY = (*PLAYER_ONLY, "temperature", "max_reply_tokens", "extra_body")
 CAPS = ("max_calls", "max_tokens", "max_cost")
 VARIABLE = re.compile(r"\$\{(\w+)\}")  # in a header's value
@@ -54,8 +55,11 @@ class LLMSettings(Strict):
     reply_format: ReplyFormat = Field(
         "plain", description="Free text, a strict JSON schema, tool calls, or a choice among the flat actions."
     )
-    go_to: bool = Field(False, description="Let the model walk to a place over several turns with one call.")
-    errands: bool = Field(False, description="Let it also gather, work and sleep over several turns with one call.")
+    action_mode: Literal["turns", "jobs"] = Field(
+        "turns", description="Choose an action on every turn, or a job that lasts many, with one call."
+    )
+    go_to: bool = Field(False, description="Another way to have a model play by jobs.")
+    errands: bool = Field(False, description="Another way to have a model play by jobs.")
     image: bool = Field(False, description="Also send the agent's view as a picture.")
     persona: str | None = Field(None, description="Words on who the model is to be, added to its system prompt.")
     retries: int = Field(1, ge=0, le=1, description="Times that it is asked again in a turn, after an invalid reply.")
@@ -92,6 +96,16 @@ class LLMSettings(Strict):
         except ValidationError as error:
             # Pydantic's own report repeats its input, which may be a key in the wrong place.
             raise ValueError(in_one_line(error)) from None
+
+    @property
+    def plays_by(self) -> str:
+        """The action mode that these settings come to."""
+        return "jobs" if self.errands or self.go_to else self.action_mode
+
+    def seat(self, **options: Any) -> TextSeat:
+        """`options` are further keywords of `TextSeat`."""
+        own = {"action_mode": self.plays_by, "retries": self.retries, "persona": self.persona}
+        return TextSeat(self.reply_format, **own | options)
 
     @property
     def prices(self) -> Prices | None:
@@ -154,8 +168,6 @@ class LLMSettings(Strict):
         for name in ("max_cost", *_PRICES[2:]):
             if getattr(self, name) is not None and self.input_price is None:
                 raise ValueError(f"{name} needs input_price and output_price")
-        if (self.go_to or self.errands) and self.reply_format == "menu":
-            raise ValueError("the menu holds exactly the flat actions, so it cannot be used with go_to or errands")
         return self
 
 

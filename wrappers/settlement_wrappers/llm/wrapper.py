@@ -8,21 +8,18 @@ from gymnasium import Space
 from pettingzoo import AECEnv, ParallelEnv
 from pettingzoo.utils import BaseParallelWrapper, BaseWrapper
 
-from settlement_env import AgentState, TextSeat
+from settlement_env import AgentState, Job, TextSeat
 from settlement_env.errors import unknown
 from settlement_env.text import Sections
-
-from .seat import seat_for
-from .settings import LLMSettings
 
 _FORMATS = ("plain", "menu")
 
 
-def seat_without_a_schema(reply_format: Any, *, errands: bool = False, retries: int = 0, **options: Any) -> TextSeat:
+def seat_without_a_schema(reply_format: Any, **options: Any) -> TextSeat:
     """For a caller that brings its own model."""
     if reply_format not in _FORMATS:
         raise ValueError(unknown("reply_format", reply_format, _FORMATS))
-    return seat_for(LLMSettings(reply_format=reply_format, errands=errands), retries=retries, **options)
+    return TextSeat(reply_format, **options)
 
 
 class AnyText(Space[str]):
@@ -41,6 +38,7 @@ class AnyText(Space[str]):
 class TextWrapper:
     """Wraps `env()` or `parallel_env()`. An observation is a prompt, and an action is whatever the model replied.
 
+    Over an environment with `action_mode="jobs"`, a reply is a job, and that of a busy agent is ignored.
     An agent whose reply is unusable waits. Its next prompt says why, and so does `info["reply_error"]`.
     With `rulebook=False`, a prompt holds only the turn, and the rules are in `system_prompt`.
     """
@@ -58,7 +56,9 @@ class TextWrapper:
         self, env: Any, *, reply_format: Any = "plain", rulebook: bool = True, sections: Sections | None = None
     ) -> None:
         super().__init__(env)  # type: ignore[call-arg]
-        self._seats = {agent: seat_without_a_schema(reply_format, sections=sections) for agent in env.possible_agents}
+        self._by_jobs = env.unwrapped.action_mode == "jobs"
+        options = {"action_mode": "jobs" if self._by_jobs else "turns", "sections": sections}
+        self._seats = {agent: seat_without_a_schema(reply_format, **options) for agent in env.possible_agents}
         self._with_rulebook = rulebook
         self._prompts, self._replies = AnyText(), {agent: AnyText() for agent in env.possible_agents}
         self._forget()
@@ -82,8 +82,10 @@ class TextWrapper:
 
     def _seat(self, agent: str) -> TextSeat:
         state = AgentState.from_env(self.env, agent)
-        self._seats[agent].look(state)
-        return self._seats[agent]
+        # A busy seat's copy looks for it, so that the news waits for its next decision.
+        seat = self._seats[agent] if state.deciding else copy.copy(self._seats[agent])
+        seat.look(state)
+        return seat
 
     def _prompt(self, agent: str) -> str:
         return self._seat(agent).text(rulebook=self._with_rulebook)
@@ -93,9 +95,15 @@ class TextWrapper:
         if not isinstance(reply, str | None):
             raise ValueError(f"the action of {agent} must be the text of a reply, not {reply!r:.80}")
         game = self.env.unwrapped
-        answer = self._seat(agent).answer(reply, check=lambda _, action: game.encode(agent, action))
+        if self._by_jobs and game.seat_of(agent) not in game.world.deciding:
+            return Job()
+
+        def encode(action: Any) -> Any:
+            return action if self._by_jobs else game.encode(agent, action)
+
+        answer = self._seat(agent).answer(reply, check=lambda _, action: encode(action))
         self._errors[agent] = answer.error or ""
-        return game.encode(agent, answer.action)
+        return encode(answer.action)
 
     def _with_errors(self, infos: Mapping[str, Any]) -> dict[str, Any]:
         return {agent: info | {"reply_error": self._errors.get(agent, "")} for agent, info in infos.items()}
