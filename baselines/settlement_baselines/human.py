@@ -1,4 +1,4 @@
-"""A person at the keyboard, with the same sight and the same flat menu as any other player."""
+"""A person at the keyboard, with the same sight and the same menu of actions or of jobs as any other player."""
 
 import itertools
 import random
@@ -6,10 +6,11 @@ import string
 import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
+from typing import Any
 
 from PIL import Image, ImageDraw
 
-from settlement_env import Action, Agent, AgentState, StopRun
+from settlement_env import Action, AgentState, Job, StopRun
 from settlement_env.render import Window, agent_view
 from settlement_env.render.frames import add_bar, most_carried
 from settlement_env.render.palette import GOLD, INK, MUTED, PAPER, PILLAR_COLOURS, RULE, THING_COLOURS, WHITE
@@ -17,10 +18,13 @@ from settlement_env.render.pen import lettering, shade, stamp
 from settlement_env.render.sprites import sprite, sprite_name
 from settlement_env.render.views import VIEW_SIZE
 from settlement_env.spaces import DIRECTIONS, RESOURCES
-from settlement_env.text import Turn, turn
+from settlement_env.text import Turn, job_turn, turn
 from settlement_env.text.choices import legal_menu, menu_label
+from settlement_env.text.diary import Diary
 from settlement_env.text.rules import recipe, uses
 from settlement_env.text.words import listed, place
+
+from .agents.simple import EitherWay
 
 Keys = tuple[str, ...]
 
@@ -49,6 +53,19 @@ _FIRST_KEYS = {
     "plan": "p",
     "scout": "o",
 }
+_FIRST_KEYS_OF_JOBS = _FIRST_KEYS | {
+    "continue": "c",
+    "idle": "space",
+    "fetch": "f",
+    "deliver": "d",
+    "finish": "i",
+    "answer": "h",
+    "decline": "k",
+    "greet": "g",
+    "repair": "r",
+    "explore": "x",
+    "go": "o",
+}
 
 _ECONOMY_KEY = "tab"
 _CHOOSERS = string.digits[1:] + string.ascii_lowercase
@@ -73,31 +90,34 @@ def _keys_for(name: str, menu: tuple[str, ...], first_keys: Mapping[str, str]) -
 @cache
 def keys_of(menu: tuple[str, ...]) -> dict[str, Keys]:
     """A verb with no key of its own gets a spare one."""
-    unlisted = (word for word in dict.fromkeys(name.split("_")[0] for name in menu) if word not in _FIRST_KEYS)
-    spare = (key for key in string.ascii_lowercase + string.digits if key not in _FIRST_KEYS.values())
-    first_keys = _FIRST_KEYS | dict(zip(unlisted, spare, strict=False))
+    known = _FIRST_KEYS_OF_JOBS if Job().name in menu else _FIRST_KEYS
+    unlisted = (word for word in dict.fromkeys(name.split("_")[0] for name in menu) if word not in known)
+    spare = (key for key in string.ascii_lowercase + string.digits if key not in known.values())
+    first_keys = known | dict(zip(unlisted, spare, strict=False))
     return {name: _keys_for(name, menu, first_keys) for name in menu}
 
 
-class HumanAgent(Agent):
+class HumanAgent(EitherWay):
     """Shows the agent's own view in a window, and waits for keys. Closing the window stops the run."""
 
-    def __init__(self, seat_id: int, rng: random.Random | None = None) -> None:
-        super().__init__(seat_id, rng)
-        self.window = Window(fps=0)
+    def __init__(self, seat_id: int, rng: random.Random | None = None, *, action_mode: str = "turns") -> None:
+        super().__init__(seat_id, rng, action_mode=action_mode)
+        self.window, self._diary = Window(fps=0), Diary()
 
     def reset(self, seed: int | None = None) -> None:
+        self._diary = Diary()
         if self.window.closed:
             self.window = Window(fps=0)
 
-    def act(self, state: AgentState, legal_actions: Sequence[Action], *, timeout: float | None = None) -> Action:
+    def act(self, state: AgentState, legal_actions: Sequence[Any], *, timeout: float | None = None) -> Action | Job:
         if timeout is not None:  # a timed player is asked from another thread, where a window cannot be used
             raise StopRun("the player human cannot be given a timeout")
-        keys = keys_of(state.spaces.FLAT_ACTIONS)
-        menu = {keys[name]: action for name, action in legal_menu(state).items()}
+        self._diary, by_jobs = self._diary.after(state), self.action_mode == "jobs"
+        keys, legal = _menus(state, by_jobs)
+        menu = {keys[name]: action for name, action in legal.items()}
         typed: Keys = ()
         while typed not in menu:
-            typed += (self._next_key(screen(state, typed)),)
+            typed += (self._next_key(screen(state, typed, by_jobs)),)
             unfinished = typed == (_ECONOMY_KEY,) or any(each[: len(typed)] == typed != each for each in keys.values())
             if typed not in menu and not unfinished:
                 typed = ()
@@ -118,16 +138,30 @@ class HumanAgent(Agent):
         return key.strip("[]") or key  # the number pad's keys are named like [1]
 
 
-def screen(state: AgentState, typed: Keys = ()) -> Image.Image:
+def _menus(state: AgentState, by_jobs: bool) -> tuple[dict[str, Keys], Mapping[str, Action | Job]]:
+    """The keys of every entry, and the legal entries, each by name."""
+    if by_jobs:
+        return keys_of(state.spaces.JOBS), {job.name: job for job in state.legal_jobs}
+    return keys_of(state.spaces.FLAT_ACTIONS), legal_menu(state)
+
+
+def screen(state: AgentState, typed: Keys = (), by_jobs: bool = False) -> Image.Image:
     """All that the person is shown, after the given keys."""
     image = Image.new("RGB", _SIZE, PAPER)
     if typed == (_ECONOMY_KEY,):
         _add_lines(image, 36, 18, _economy(state), 170)
         return image
     image.paste(agent_view(state))
-    _add_lines(image, _STATUS, _add_status(image, state), _surroundings(state), 46)
-    _add_menu(image, legal_menu(state), state, typed)
-    _add_lines(image, 36, VIEW_SIZE + 8, state.json["recent_memories"][::-1], 76)
+    keys, legal = _menus(state, by_jobs)
+    beside, below = _surroundings(state), state.json["recent_memories"][::-1]
+    if by_jobs:
+        now = Turn(state, by_jobs=True)
+        below = [*job_turn.outcome(now), *job_turn.offers(now), *turn.conversation(now)[::-1], *job_turn.news(now)]
+        if typed:
+            beside = (job_turn.row_in_words(state, name) for name in legal if keys[name][:1] == typed)
+    _add_lines(image, _STATUS, _add_status(image, state), beside, 46)
+    _add_menu(image, keys, legal, state, typed)
+    _add_lines(image, 36, VIEW_SIZE + 8, below, 76)
     return image
 
 
@@ -199,14 +233,17 @@ def _add_lines(image: Image.Image, x: int, y: int, paragraphs: Iterable[str], le
             y += _LINE
 
 
-def _add_menu(image: Image.Image, legal: Mapping[str, Action], state: AgentState, typed: Keys) -> None:
+def _add_menu(
+    image: Image.Image, menu: Mapping[str, Keys], legal: Mapping[str, Action | Job], state: AgentState, typed: Keys
+) -> None:
     """A row for each key that could come next; faint if it leads to nothing legal."""
     rows: dict[str, list[str]] = {}
-    for name, keys in keys_of(state.spaces.FLAT_ACTIONS).items():
+    for name, keys in menu.items():
         if keys[: len(typed)] == typed:
             rows.setdefault(keys[len(typed)], []).append(name)
     rows |= {} if typed else {_ECONOMY_KEY: []}
-    heading = "Any other key goes back" if typed else "Your move, and its energy"
+    asked = "Your job, and its turns" if Job().name in menu else "Your move, and its energy"
+    heading = "Any other key goes back" if typed else asked
     stamp(image, lettering(heading, 16, bold=True), _MENU, 18, 0)
     draw = ImageDraw.Draw(image)
     for number, (key, names) in enumerate(rows.items()):
@@ -219,10 +256,18 @@ def _add_menu(image: Image.Image, legal: Mapping[str, Action], state: AgentState
         stamp(image, lettering(key, 13, colour), _MENU + 23, y)
         stamp(image, lettering(_label(names, choices, state), 13, colour), _MENU + 56, y, 0)
         if choices:
-            stamp(image, lettering(str(state.energy_cost(choices[0].verb) or ""), 13, MUTED), _RIGHT + 8, y, 1)
+            stamp(image, lettering(str(_cost(choices, state) or ""), 13, MUTED), _RIGHT + 8, y, 1)
 
 
-def _label(names: Sequence[str], choices: Sequence[Action], state: AgentState) -> str:
+def _cost(choices: Sequence[Action | Job], state: AgentState) -> int:
+    """The energy of an action, or the turns of a job if there is only one."""
+    first = choices[0]
+    return (
+        state.energy_cost(first.verb) if isinstance(first, Action) else state.jobs[first.name].turns * (not choices[1:])
+    )
+
+
+def _label(names: Sequence[str], choices: Sequence[Action | Job], state: AgentState) -> str:
     if not names:
         return "show the economy"
     words = [name.split("_") for name in names]
@@ -235,4 +280,6 @@ def _label(names: Sequence[str], choices: Sequence[Action], state: AgentState) -
         if entry.age > state.age:
             return f"build a {kind}: from age {entry.age}"
         return f"build a {kind}" + (f": {listed(state.building_cost(kind))}" if any(entry.cost.values()) else "")
-    return menu_label(state, choices[0]).partition(" at the market")[0] if choices else " ".join(words[0])
+    if choices and isinstance(choices[0], Action):
+        return menu_label(state, choices[0]).partition(" at the market")[0]
+    return " ".join(words[0])

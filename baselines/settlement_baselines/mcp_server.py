@@ -29,7 +29,7 @@ class Game:
         self._over = self._unsaved = False
 
     def rules(self) -> str:
-        return f"{self._env.system_prompt}\n\nGive the fields of your reply to the tool `act`."
+        return f"{self._env.system_prompt}\n\nGive your reply to the tool `act`, with any details in its `parameters`."
 
     def look(self) -> str:
         return self._shown
@@ -62,7 +62,7 @@ class Game:
         return f"{ending} Your prosperity is {own.prosperity:.1f}; the settlement's, {result.prosperity:.1f}."
 
 
-def serve(begin: Callable[[], Game]) -> NoReturn:
+def serve(begin: Callable[[], Game], action_mode: str) -> NoReturn:
     """Until the client closes the input or sends SIGTERM. Then it saves the game, and ends the process."""
     # The game has one thread, so calls never overlap, and the handshake need not wait while the engine compiles.
     thread = ThreadPoolExecutor(1)
@@ -79,14 +79,27 @@ def serve(begin: Callable[[], Game]) -> NoReturn:
         """What you know now. It takes no time."""
         return await asyncio.wrap_future(thread.submit(lambda: game.result().look()))
 
-    @server.tool(structured_output=False)
-    async def act(
+    async def play(**given: object) -> CallToolResult:
+        reply = {name: value for name, value in given.items() if value is not None}
+        return await asyncio.wrap_future(thread.submit(lambda: game.result().act(reply)))
+
+    async def take_an_action(
         action_type: str, parameters: Json | None = None, reasoning: str | None = None, note: str | None = None
     ) -> CallToolResult:
         """Take one action, and see what follows."""
-        given = {"reasoning": reasoning, "action_type": action_type, "parameters": parameters, "note": note}
-        reply = {name: value for name, value in given.items() if value is not None}
-        return await asyncio.wrap_future(thread.submit(lambda: game.result().act(reply)))
+        return await play(reasoning=reasoning, action_type=action_type, parameters=parameters, note=note)
+
+    async def do_a_job(
+        job: str | None = None,
+        parameters: Json | None = None,
+        reasoning: str | None = None,
+        note: str | None = None,
+        action_type: str | None = None,
+    ) -> CallToolResult:
+        """Do one job, and see what follows. Any details and message go in `parameters`. Leave `action_type` out."""
+        return await play(reasoning=reasoning, job=job, action_type=action_type, parameters=parameters, note=note)
+
+    server.add_tool(do_a_job if action_mode == "jobs" else take_an_action, name="act", structured_output=False)
 
     def leave(*_: object) -> NoReturn:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)  # a client sends it soon after it closes the input

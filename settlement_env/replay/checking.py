@@ -1,15 +1,17 @@
 """Verifying a replay by playing its actions again."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from pydantic import ValidationError
 
 from ..errors import in_one_line
+from ..runtime.action import Action
+from ..runtime.job import Job
 from ..runtime.world import LiveWorld
 from ..scenarios import Drawing, Scenario
 from ..scenarios.config import Config
-from .format import Header, Turn
+from .format import Act, Header, Turn
 from .reading import Replay, ReplaySource, load_replay
 from .recorder import Chronicle
 
@@ -22,19 +24,32 @@ def verify(source: ReplaySource) -> None:
         pass
 
 
-def resimulated(replay: Replay) -> Iterator[LiveWorld]:
-    """One world, at the start and after each turn."""
+def resimulated(replay: Replay, by_jobs: Collection[int] = ()) -> Iterator[LiveWorld]:
+    """One world, at the start and after each turn. The seats `by_jobs` take up their noted jobs again."""
     world = LiveWorld(_scenario(replay.header), replay.header.seed)
+    if by_jobs:
+        world.use_jobs(*by_jobs)
     chronicle = Chronicle(world, replay.header.players)
     _compare("in its header", replay.header.model_dump(exclude={"config"}), chronicle.header.model_dump())
     for recorded in replay.turns:
         if world.over:
             raise ValueError(f"the replay goes on past the end of its episode, at turn {world.turn}")
         if recorded.turn:
-            world.step({act.seat: act.action for act in recorded.acts})
+            asked = (act for act in recorded.acts if act.seat not in world.busy)
+            world.step({act.seat: choice_in(recorded, act) if act.seat in by_jobs else act.action for act in asked})
         simulated = Turn.model_validate(chronicle.entry())
         _compare(f"at turn {recorded.turn}", *(turn.model_dump(exclude=_WORDING) for turn in (recorded, simulated)))
         yield world
+
+
+def seats_by_jobs(replay: Replay) -> set[int]:
+    return {seat for turn in replay.turns for seat, note in turn.notes.items() if "job" in note}
+
+
+def choice_in(turn: Turn, act: Act) -> Action | Job:
+    """What a seat that was deciding chose: the job that is noted, or else its action."""
+    note = turn.notes.get(act.seat, {})
+    return Job.from_json(note["job"]) if "job" in note else act.action
 
 
 def _scenario(header: Header) -> Scenario:
@@ -49,5 +64,5 @@ def _compare(where: str, recorded: dict[str, object], simulated: dict[str, objec
     if differing := [name for name, value in recorded.items() if value != simulated[name]]:
         raise ValueError(
             f"the replay differs from its re-simulation {where} ({', '.join(differing)}); "
-            "it was changed, or was recorded under other rules"
+            "it was changed, or was recorded under other rules or other jobs"
         )

@@ -214,6 +214,9 @@ class Match:
 
     def _record(self, turn: int, seats: list[int]) -> None:
         notes: dict[int, dict[str, Any]] = {seat: {"fault": cause} for seat, cause in self.lost.items()}
+        for seat in (seat for seat in seats if isinstance(self.chosen.get(seat), Job)):
+            if cause := self._why_it_was_illegal(seat):  # which no action of the turn shows
+                notes[seat] = {"fault": cause}
         record = self.world.history[-1]
         try:
             for seat in seats:

@@ -61,6 +61,13 @@ class Job(NamedTuple):
             for name, value in given.items()
         }
 
+    @classmethod
+    def from_json(cls, fields: object) -> "Job":
+        """The reverse of `to_json`."""
+        if not isinstance(fields, dict) or fields.keys() - cls._fields:
+            raise ValueError(f"{fields!r:.80} is not a job")
+        return cls()._replace(**{name: tuple(it) if isinstance(it, list) else it for name, it in fields.items()})
+
     def __repr__(self) -> str:
         given = [f"{name}={value!r}" for name, value in self._asdict().items() if value != self._field_defaults[name]]
         return f"Job({', '.join(given)})"

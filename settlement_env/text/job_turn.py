@@ -4,7 +4,8 @@ from collections import Counter
 
 from ..jobs.menu import Ending, Kind
 from ..runtime.goods import Goods, by_name
-from ..runtime.job import Job, JobReport, JobRow, job_codec_of
+from ..runtime.job import Job, JobReport, job_codec_of
+from ..runtime.percept import Percept
 from . import job_rules, turn
 from .memories import last_outcome
 from .rules import Lines
@@ -44,9 +45,9 @@ def others(now: Turn) -> Lines:
     for seat, profession in sorted(list(now.diary.met.items())[-_MOST_KNOWN:]):
         callings.setdefault(profession or "no profession", []).append(seat)
     if callings:
-        yield f"You have seen: {'; '.join(f'{name} {_seats(seats)}' for name, seats in callings.items())}."
+        yield f"When last seen: {'; '.join(f'{_seats(seats)}, {name}' for name, seats in callings.items())}."
     if state.agents:
-        yield f"In sight: {_seats([other.seat for other in state.agents[:_MOST_KNOWN]])}."
+        yield f"In sight: {_seats(sorted(other.seat for other in state.agents[:_MOST_KNOWN]))}."
     for other in [other for other in state.agents if other.inventory is not None][:_MOST_LOADS]:
         yield f"Agent {other.seat} carries {itemised(other.inventory or ())}."
 
@@ -63,14 +64,15 @@ def rows(now: Turn) -> Lines:
     """A line for each kind of job."""
     state, lines = now.state, dict[Kind, list[str]]()
     entries, explained = job_codec_of(state.config.table.vocabulary).entries, job_rules.kinds_that_matter(state.config)
-    for name, row in state.jobs.items():
+    for name in state.jobs:
         kind = entries[name].kind
         if kind in explained and (kind != Kind.BUILD or now.explains(name.removeprefix("build_"))):
-            lines.setdefault(kind, []).append(row_in_words(name, kind, row))
+            lines.setdefault(kind, []).append(row_in_words(state, name))
     yield from map("; ".join, lines.values())
 
 
-def row_in_words(name: str, kind: Kind, row: JobRow) -> str:
+def row_in_words(state: Percept, name: str) -> str:
+    row, kind = state.jobs[name], job_codec_of(state.config.table.vocabulary).entries[name].kind
     if kind == Kind.SPECIALIZE:
         return name
     facts = {

@@ -74,8 +74,7 @@ def canonical_choice(choice: object, state: Percept) -> Json:
 
 
 def _job_of(checked: Json) -> Job:
-    details = {name: checked[name] for name in _FIELDS if name in checked}
-    return Job(checked["job"], **{name: tuple(it) if isinstance(it, list) else it for name, it in details.items()})
+    return Job.from_json({"name": checked["job"]} | {name: checked[name] for name in _FIELDS if name in checked})
 
 
 def _detail(name: str, value: Any, state: Percept) -> Any:

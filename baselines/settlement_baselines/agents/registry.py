@@ -26,18 +26,21 @@ NAMED = {
     "human": "human:HumanAgent",
 }
 
+# These play by turns or by jobs, as they are told. Any other has one way of playing, and keeps it.
+EITHER_WAY = ("idle", "random", "ppo", "human")
+
 
 def players_named(names: Sequence[str], llm: LLMSettings) -> dict[str, Player]:
     """Like `player_named`, with `llm:MODEL` too. All the models share one session, and so its limits."""
     models = {name: name.strip().partition(":")[2] for name in names if name.strip().lower().partition(":")[0] == "llm"}
     if "" in models.values():
         raise ValueError("name the model, as in llm:MODEL")
-    others = {name: player_named(name) for name in names if name not in models}
+    others = {name: player_named(name, llm.action_mode) for name in names if name not in models}
     session = LLMSession(llm) if models else None
     return others | {name: partial(LLMPolicy, model, session=session) for name, model in models.items()}
 
 
-def player_named(name: str) -> Player:
+def player_named(name: str, action_mode: str = "turns") -> Player:
     """A built-in name, or `package.module:Class`."""
     kind, _, detail = name.strip().partition(":")
     if kind.lower() == "ppo" and detail:
@@ -46,7 +49,8 @@ def player_named(name: str) -> Player:
         return _imported(kind, detail)
     if kind.lower() not in NAMED:
         raise ValueError(unknown("player", name, NAMED))
-    return player_named(f"settlement_baselines.{NAMED[kind.lower()]}")
+    player = player_named(f"settlement_baselines.{NAMED[kind.lower()]}")
+    return partial(player, action_mode=action_mode) if action_mode != "turns" and kind.lower() in EITHER_WAY else player
 
 
 def _imported(module: str, name: str) -> Player:

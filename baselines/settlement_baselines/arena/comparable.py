@@ -7,7 +7,7 @@ from typing import Any
 
 from settlement_wrappers.llm.settings import OF_PLAY
 
-from .entrants import ANCHORS, Entrant
+from .entrants import ANCHORS, FLOOR, Entrant
 from .plan import MIXED, SEATINGS, Plan, differing, other_versions
 from .results import Played, Results, plain
 
@@ -72,6 +72,9 @@ def _other_games(first: Results, second: Results) -> Iterator[str]:
     one, other = first.plan, second.plan
     if one.suite != other.suite:
         yield f"their suites are {one.suite or 'none'} and {other.suite or 'none'}"
+        return
+    if one.action_mode != other.action_mode and not one.suite:  # whose anchors are always the same
+        yield f"one is played by {one.action_mode} and the other by {other.action_mode}, and so is {FLOOR}, which scores 0"
         return
     rules = [f"{name} is {ours:.60} and {theirs:.60}" for name, ours, theirs in differing(one.rules, other.rules)]
     rules += ["their maps are drawn differently"] if one.drawing != other.drawing else []

@@ -47,6 +47,7 @@ class Contest:
                 config=config.model_dump(mode="json"),
                 drawing=drawing_digest(scenario),
                 background=background,
+                action_mode=llm.action_mode,
                 llm=llm.model_dump(include=set(OF_PLAY)) | {"prompt_version": PROMPT_VERSION} if self.llm else None,
                 **options,
             )
@@ -64,12 +65,12 @@ class Contest:
         ]
         folder.check(plan, extend=extend)
 
-    def needs(self) -> Iterator[Mapping[str, float]]:
+    def needs(self, reasoning_tokens: int) -> Iterator[Mapping[str, float]]:
         """The parts of its forecast."""
         left = self.unfinished()
         yield {"episodes": len(left), "finished": len(self._plan.episodes) - len(left)}
         for player, llm in self.llm.items():
-            yield needs_of(player, llm, self._plan, self._scenario, left, self._folder)
+            yield needs_of(player, llm, self._plan, self._scenario, left, self._folder, reasoning_tokens)
 
     def accounts(self) -> Accounts:
         return Accounts(self._folder, self._plan, self._finished(), self.llm)

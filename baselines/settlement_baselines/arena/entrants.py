@@ -11,6 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, JsonValue, model_validator
 
 from settlement_env import Agent, Config, Scenario
 from settlement_env.errors import unknown
+from settlement_env.runners.agent import ACTION_MODES
 from settlement_env.runners.match import check_can_play
 from settlement_env.scenarios.fields import Strict
 from settlement_env.text import PROMPT_VERSION
@@ -19,7 +20,7 @@ from settlement_wrappers.llm.settings import OF_PLAY
 
 from .. import agents
 from ..agents.planner import SOCIAL
-from ..agents.registry import Player, player_named
+from ..agents.registry import EITHER_WAY, Player, player_named
 from ..agents.town import is_a_town
 from .identity import MAIN, OUR_PACKAGES, contents, digest, source_digest, value_digest
 
@@ -52,11 +53,11 @@ def spelling(name: str) -> str:
     return f"{kind.lower() if kind.lower() in ('llm', 'ppo') else kind}:{detail}"
 
 
-def player_of(name: str) -> Player:
+def player_of(name: str, action_mode: str = "turns") -> Player:
     """Any player but a language model, which needs its session."""
     if name == SELFISH:
         return partial(agents.PlannerAgent, without=(*SOCIAL, "restraint"))
-    return player_named(name)
+    return player_named(name, action_mode)
 
 
 def texts_in(value: JsonValue, name: str = "") -> Iterator[tuple[str, str]]:
@@ -120,9 +121,25 @@ class Entrant(Strict):
     def _check_arguments(self) -> Self:
         if self.model and self.arguments:
             raise ValueError("a language model takes no arguments; its settings stand beside `player`")
-        if not self.model and (given := [*self.settings, *([] if self.system_prompt is None else ["system_prompt"])]):
-            raise ValueError(f"{given[0]} is only for a language model, as in player = 'llm:MODEL'")
+        if self.model:
+            return self
+        if given := [*self.settings.keys() - {"action_mode"}, *["system_prompt"] * (self.system_prompt is not None)]:
+            raise ValueError(f"{min(given)} is only for a language model, as in player = 'llm:MODEL'")
+        if self.settings and self.player not in EITHER_WAY:
+            raise ValueError(f"action_mode is for {', '.join(EITHER_WAY)} and models; {self.player} has its own")
+        if self._action_mode not in ACTION_MODES:
+            raise ValueError(unknown("action_mode", self._action_mode, ACTION_MODES))
         return self
+
+    def playing_by(self, action_mode: str) -> Self:
+        """Unless it has one way of playing, or names its own. A model has the run's among its default settings."""
+        if action_mode == "turns" or self.player not in EITHER_WAY:
+            return self
+        return self.model_copy(update={"settings": {"action_mode": action_mode} | self.settings})
+
+    @property
+    def _action_mode(self) -> str:
+        return str(self.settings.get("action_mode", "turns"))
 
     @property
     def model(self) -> str | None:
@@ -150,7 +167,7 @@ class Entrant(Strict):
         return ":" not in self.player or self._is_ppo or self._module.partition(".")[0] in OUR_PACKAGES
 
     def make(self, seat: int) -> Agent:
-        return player_of(self.player)(seat, **self.model_copy(deep=True).arguments)
+        return player_of(self.player, self._action_mode)(seat, **self.model_copy(deep=True).arguments)
 
     def check(self, scenario: Scenario) -> None:
         """Refuse at once what cannot play. A user's class is not made until its episode."""

@@ -23,7 +23,7 @@ from .plan import Episode
 from .results import Entry, Played, Setup, curve_turns
 
 _LONGEST_CAUSE = 500
-_AIDS = ("go_to", "errands", "image", "custom_prompt", "persona")
+_AIDS = ("jobs", "image", "custom_prompt", "persona")
 _WITH_ITS_OWN_PROMPTS = {"reply_format": "own", "custom_prompt": True, "dropped": (), "prompt_version": PROMPT_VERSION}
 
 
@@ -129,6 +129,9 @@ def _play(
             },
             curve=curves[:, seats].mean(axis=1).round(2).tolist(),
             turns=acted[list(seats)].sum(),
+            action_mode=getattr(agents[seats[0]], "action_mode", Agent.action_mode),
+            decisions=sum(result.agents[seat].decisions for seat in seats),
+            kept_to_the_menu=all(result.agents[seat].kept_to_the_menu for seat in seats),
             illegal_actions=sum(result.agents[seat].illegal_actions for seat in seats),
             lost_turns=lost[list(seats)].sum(),
             first_fault=next((causes[seat][:_LONGEST_CAUSE] for seat in seats if seat in causes), None),
@@ -180,7 +183,7 @@ def _model_use(agents: Sequence[Agent], meters: Sequence[Meter]) -> dict[str, An
     del usage["resumed_calls"]  # it would differ after a resume
     cost, setup = usage.pop("cost"), setups[0] if setups else _WITH_ITS_OWN_PROMPTS
     seen = {
-        "aids": tuple(aid for aid in _AIDS if setup.get(aid)),
+        "aids": tuple(aid for aid in _AIDS if setup.get(aid) or aid == setup.get("action_mode")),
         "warnings": sorted({warning for meter in meters for warning in meter.warnings}),
         "served_models": sorted({name for each in setups for name in each["served_models"]}),
     }

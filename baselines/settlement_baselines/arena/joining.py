@@ -101,6 +101,7 @@ def _joined(sources: Sequence[Source]) -> Results:
             seatings=plans[0].anchored_seatings,
             timeout=plans[0].timeout if len({each.timeout for each in plans}) == 1 else None,
             versions={name: version for each in plans for name, version in each.versions.items()},
+            action_mode=plans[0].action_mode if len({each.action_mode for each in plans}) == 1 else "turns",
             llm=None,  # each model has its own, above
         )
     )

@@ -62,6 +62,7 @@ class Plan(Stored):
     timeout: float | None = Field(gt=0, le=86_400)
     llm: dict[str, Any] | None  # the settings that change how a model plays, and the prompt's version
     suite: str | None = None  # of which it is a trial, with its version
+    action_mode: str = "turns"  # of the players that can play either way
     versions: dict[str, int] = Field(default_factory=dict)  # of each scripted player
 
     @field_validator("llm")
@@ -78,8 +79,9 @@ class Plan(Stored):
         return Config.model_validate(self.config).model_dump(mode="json")
 
     def entrant(self, name: str) -> Entrant:
-        """What a label, an anchor or a stranger stands for."""
-        return self.described.get(name) or Entrant(player=name)
+        """What a label, an anchor or a stranger stands for. A suite's anchors and strangers are always the same."""
+        entrant = self.described.get(name) or Entrant(player=name)
+        return entrant if self.suite and name in (*ANCHORS, *self.background) else entrant.playing_by(self.action_mode)
 
     @cached_property
     def groups(self) -> dict[str, list[str]]:

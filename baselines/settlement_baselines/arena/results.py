@@ -47,7 +47,10 @@ class Entry(Stored):
     measures: dict[str, Number]
     achievements: dict[str, Number]
     curve: list[float]  # prosperity over the episode
-    turns: int  # that its agents were asked to play
+    turns: int  # that its agents lived through
+    action_mode: str = "turns"
+    decisions: int | None = None  # the times that they were asked; earlier releases did not keep these two
+    kept_to_the_menu: bool | None = None  # whether a network could have made each of their choices
     illegal_actions: int
     lost_turns: int  # to an error or the timeout
     first_fault: Text | None

@@ -39,6 +39,7 @@ class Arena:
     With a list of scenarios, each gets a folder within `out`. `extend` lets the folder of a run with fewer seeds be
     carried on. `llm` has the models' default settings, and the caps on them all together.
     `max_cost` is that cap for models that bring their own prices. Other keywords override config fields.
+    `action_mode` is "turns" or "jobs", for the players that can play either way; by default it is that of `llm`.
     A `suite` brings its own scenarios, strangers and seeds, and `seeds` may only cut those short.
     """
 
@@ -53,6 +54,7 @@ class Arena:
         first_seed: int = 0,
         seatings: str | Sequence[str] | None = None,
         background: str | Sequence[str] | None = None,
+        action_mode: str | None = None,
         timeout: float | None = None,
         llm: LLMSettings | None = None,
         extend: bool = False,
@@ -60,6 +62,8 @@ class Arena:
         **overrides: Any,
     ) -> None:
         self._folder, self._llm = Folder(out), llm or LLMSettings()
+        if action_mode is not None:
+            self._llm = LLMSettings(**self._llm.model_dump() | {"action_mode": action_mode})
         if self._llm.transcript:
             raise ValueError("the arena keeps a transcript for each episode in its folder, so leave transcript unset")
         self._who = who = checked_lineup(entrants, background)
@@ -96,8 +100,11 @@ class Arena:
         named = self._contests.items()
         return [f"{name}: {each}" if self._several else each for name, contest in named for each in contest.warnings]
 
-    def forecast(self) -> Forecast:
-        return forecast_of(part for contest in self._contests.values() for part in contest.needs())
+    def forecast(self, reasoning_tokens: int = 0) -> Forecast:
+        """A model is taken to think for `reasoning_tokens` before each reply, until it has played here."""
+        if not isinstance(reasoning_tokens, int) or reasoning_tokens < 0:
+            raise ValueError(f"reasoning_tokens is a whole number, 0 or more, not {reasoning_tokens!r:.40}")
+        return forecast_of(part for contest in self._contests.values() for part in contest.needs(reasoning_tokens))
 
     def run(
         self,

@@ -3,7 +3,7 @@
 import json
 import tomllib
 from collections.abc import Iterator
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 from pydantic import BaseModel
@@ -19,6 +19,7 @@ ScenarioOption = Annotated[str, typer.Option(help="A built-in scenario's name, o
 SetOption = Annotated[
     list[str] | None, typer.Option("--set", metavar="FIELD=VALUE", help="Override a config field. May be repeated.")
 ]
+ActionMode = Literal["turns", "jobs"]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the results as JSON.")]
 
 

@@ -22,7 +22,11 @@ def llm_options(*, without: Collection[str] = ()) -> Callable[[Command], Command
             default=field.default,
             annotation=Annotated[
                 str | None if name in _AS_JSON else field.annotation,
-                typer.Option(f"--{name.replace('_', '-')}", help=field.description, rich_help_panel="Language models"),
+                typer.Option(
+                    f"--{name.replace('_', '-')}",
+                    help=field.description,
+                    rich_help_panel=None if name == "action_mode" else "Language models",  # others heed that one too
+                ),
             ],
         )
         for name, field in LLMSettings.model_fields.items()

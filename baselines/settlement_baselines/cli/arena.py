@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import redirect_stdout
+from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -51,6 +52,9 @@ def command(
         float | None, typer.Option(help="Stop the models at this much money; each needs prices.")
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what is left to play and pay, and stop.")] = False,
+    reasoning_tokens: Annotated[
+        int, typer.Option(min=0, help="For the forecast: how long a model thinks before each reply.")
+    ] = 0,
     as_json: JsonOption = False,
     *,
     llm: LLMSettings,
@@ -77,8 +81,8 @@ def command(
             max_cost=max_cost,
             **overrides(settings),
         )
-        forecast = arena.forecast()
-        notes.print(*arena.warnings, _expected(forecast, retried=not suite), sep="\n", soft_wrap=True)
+        forecast = arena.forecast(reasoning_tokens)
+        notes.print(*arena.warnings, _expected(forecast), sep="\n", soft_wrap=True)
     if dry_run:
         return print_json(forecast._asdict()) if as_json else None
 
@@ -101,14 +105,15 @@ def command(
         raise ValueError(f"{', '.join(first.entrants)} did not finish: {first.cause.rstrip('.')}. {_RESUME}")
 
 
-def _expected(forecast: "Forecast", retried: bool) -> str:
+def _expected(forecast: "Forecast") -> str:
     saved = f", and {forecast.finished:,} already saved" if forecast.finished else ""
     lines = [f"Episodes to play: {forecast.episodes:,}{saved}."]
     if forecast.calls:
         cost = "" if forecast.cost is None else f", or {forecast.cost:,.2f} in money"
         lines.append(
-            f"Expecting {forecast.calls:,} model calls: one a seat a turn, fewer with deaths or errands"
-            f"{', and more with retries' if retried else ''}. That is about {forecast.input_tokens:,} input tokens and "
-            f"{forecast.output_tokens:,} of output{cost}. A model's reasoning counts only once it has played here."
+            f"Expecting {forecast.calls:,} model calls, one for each decision. That is about "
+            f"{forecast.input_tokens:,} input tokens and {forecast.output_tokens:,} of output{cost}, and a wait of "
+            f"{timedelta(seconds=forecast.seconds)}. Until a model has finished an episode here, these are guesses, "
+            "without retries, and with only the reasoning that --reasoning-tokens gives."
         )
     return "\n".join(lines)

@@ -10,7 +10,7 @@ import typer
 from settlement_env.errors import unknown
 
 from ..output import Output
-from ._common import JsonOption, console, print_json, progress
+from ._common import ActionMode, JsonOption, console, print_json, progress
 
 
 def command(
@@ -19,6 +19,9 @@ def command(
     events: Annotated[Path | None, typer.Option(help="A .csv for every action and incident.")] = None,
     chat: Annotated[Path | None, typer.Option(help="A .jsonl of prompts and replies, for fine-tuning.")] = None,
     player: Annotated[list[str] | None, typer.Option(help="Keep only this player's seats. May be repeated.")] = None,
+    action_mode: Annotated[
+        ActionMode, typer.Option(help="A step and a chat for each turn, or for each job of the seats that chose jobs.")
+    ] = "turns",
     as_json: JsonOption = False,
 ) -> None:
     """Turn replays into steps for imitation and offline RL, a table of events, and chats for fine-tuning."""
@@ -40,9 +43,9 @@ def command(
 
     with ExitStack() as writing, progress() as bar:
         opened = {kind: writing.enter_context(Output(path, kind).open()) for kind, path in paths.items()}
-        lives = Steps(opened["steps"]) if steps else None
+        lives = Steps(opened["steps"], action_mode) if steps else None
         rows = Events(opened["events"], map(load_header, files)) if events else None
-        chats = Chats(opened["chat"]) if chat else None
+        chats = Chats(opened["chat"], action_mode) if chat else None
         writers = [each for each in (lives, rows, chats) if each]
         for file in bar.track(files, description="Reading"):
             replay = load_replay(file)
@@ -52,6 +55,8 @@ def command(
                     writer.add(str(file), replay, seats)
             except ValueError as error:
                 raise ValueError(f"{file}: {error}") from None
+        if action_mode == "jobs" and any(writer and not writer.count for writer in (lives, chats)):
+            raise ValueError("no job was chosen in those replays, or not by those players")
         if not any(writer.count for writer in writers):
             raise ValueError("no turn was played in those replays")
         if lives:

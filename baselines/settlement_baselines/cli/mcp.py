@@ -13,7 +13,7 @@ from settlement_env import load_scenario
 from settlement_wrappers import TextEnv
 
 from ..agents.registry import player_named
-from ._common import ScenarioOption, SetOption, overrides
+from ._common import ActionMode, ScenarioOption, SetOption, overrides
 from ._episodes import Episodes
 
 _USUAL_FOLDER = Path("runs/mcp")
@@ -27,7 +27,10 @@ def command(
     ] = None,
     seat: Annotated[int, typer.Option(help="The agent's seat.")] = 0,
     settings: SetOption = None,
-    errands: Annotated[bool, typer.Option(help="Let one action walk, gather, work or sleep for several turns.")] = True,
+    action_mode: Annotated[
+        ActionMode, typer.Option(help="Choose a job that lasts many turns, or one action.")
+    ] = "jobs",
+    errands: Annotated[bool, typer.Option(help="--no-errands is another spelling of --action-mode turns.")] = True,
     out: Annotated[
         Path | None, typer.Option(help="The folder for the replay and its page.", show_default=str(_USUAL_FOLDER))
     ] = None,
@@ -37,7 +40,8 @@ def command(
         from ..mcp_server import Game, serve
     except ImportError:
         raise ValueError("this needs the MCP library: pip install 'settlement-env[mcp]'") from None
-    chosen, player = load_scenario(scenario, **overrides(settings)), player_named(others)
+    mode = action_mode if errands else "turns"
+    chosen, player = load_scenario(scenario, **overrides(settings)), player_named(others, mode)
     try:
         episodes = _writable(out or _USUAL_FOLDER)
     except OSError:
@@ -47,9 +51,9 @@ def command(
         episodes = _writable(platformdirs.user_data_path("settlement-env") / "mcp")
 
     def make(replay: BinaryIO) -> TextEnv:
-        return TextEnv(player, seat=seat, scenario=chosen, errands=errands, rulebook=False, retries=1, replay=replay)
+        return TextEnv(player, seat=seat, scenario=chosen, action_mode=mode, rulebook=False, retries=1, replay=replay)
 
-    serve(partial(Game, make, secrets.randbits(63) if seed is None else seed, partial(_save, episodes)))
+    serve(partial(Game, make, secrets.randbits(63) if seed is None else seed, partial(_save, episodes)), mode)
 
 
 def _writable(folder: Path) -> Episodes:

@@ -9,23 +9,23 @@ from numpy.typing import ArrayLike
 
 from settlement_env.replay import NO_FLAT_FORM, Replay, lives_in
 
-STEPS_FORMAT, STEPS_VERSION = "settlement-steps", 1
-_NAMES = ("FLAT_ACTIONS", "RESOURCES", "STATUS_FIELDS", "NEIGHBOR_FIELDS", "VIEW_CHANNELS", "THINGS")
-_OF_RECIPES = ("RECIPES", "RECIPE_FIELDS")
+STEPS_FORMAT, JOB_STEPS_FORMAT, STEPS_VERSION = "settlement-steps", "settlement-job-steps", 1
+_NAMES = ("RESOURCES", "STATUS_FIELDS", "NEIGHBOR_FIELDS", "VIEW_CHANNELS", "THINGS")
+_OF_RECIPES, _OF_JOBS = ("RECIPES", "RECIPE_FIELDS"), ("JOBS", "JOB_FIELDS")
 
 
 class Steps:
     """The lives of many replays, end to end. An .npz holds whole arrays, so they are kept until `finish`."""
 
-    def __init__(self, file: BinaryIO) -> None:
-        self._file = file
+    def __init__(self, file: BinaryIO, action_mode: str = "turns") -> None:
+        self._file, self._by_jobs = file, action_mode == "jobs"
         self.lives = self.count = self.without_flat_form = 0
         self._columns: defaultdict[str, list[ArrayLike]] = defaultdict(list)
         self._names: dict[str, tuple[str, ...]] = {}
 
     def add(self, name: str, replay: Replay, seats: list[int]) -> None:
-        for life in lives_in(replay, seats):
-            keys = _NAMES + _OF_RECIPES if life.spaces.RECIPES else _NAMES
+        for life in lives_in(replay, seats, by_jobs=self._by_jobs):
+            keys = (_OF_JOBS if self._by_jobs else ("FLAT_ACTIONS",)) + _NAMES + _OF_RECIPES * bool(life.spaces.RECIPES)
             names = {key: getattr(life.spaces, key) for key in keys}
             if names != (self._names or names):
                 raise ValueError("its observations or actions are not those of the replays before it; export it apart")
@@ -39,6 +39,8 @@ class Steps:
                 "terminated": ends & life.terminated,
                 "truncated": ends & (not life.terminated),
             }
+            if self._by_jobs:
+                by_step["turns"] = np.array(life.turns, np.int32)
             by_life: dict[str, Any] = {f"final_{key}": array for key, array in last.items()} | {
                 **{"length": length, "replay": name, "scenario": header.scenario, "seed": header.seed},
                 **{"seat": life.seat, "player": header.players[life.seat]},
@@ -49,6 +51,7 @@ class Steps:
             self.without_flat_form += int((exact == NO_FLAT_FORM).sum())
 
     def finish(self) -> None:
-        about = json.dumps({"format": STEPS_FORMAT, "version": STEPS_VERSION, "names": self._names})
+        kind = JOB_STEPS_FORMAT if self._by_jobs else STEPS_FORMAT
+        about = json.dumps({"format": kind, "version": STEPS_VERSION, "names": self._names})
         arrays: dict[str, Any] = {key: np.concatenate(parts) for key, parts in self._columns.items()}
         np.savez_compressed(self._file, about=about, **arrays)

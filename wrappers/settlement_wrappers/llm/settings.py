@@ -56,7 +56,7 @@ class LLMSettings(Strict):
         "plain", description="Free text, a strict JSON schema, tool calls, or a choice among the flat actions."
     )
     action_mode: Literal["turns", "jobs"] = Field(
-        "turns", description="Choose an action on every turn, or a job that lasts many, with one call."
+        "turns", description="Choose an action on every turn, or a job that lasts many turns."
     )
     go_to: bool = Field(False, description="Another way to have a model play by jobs.")
     errands: bool = Field(False, description="Another way to have a model play by jobs.")

@@ -44,6 +44,7 @@ def _episodes(results: AnyResults) -> Iterator[Row]:
                 "seats": len(entry.seats),
                 **entry.measures,
                 **entry.model_dump(include={"turns", "illegal_actions", "lost_turns", "first_fault"}),
+                **entry.model_dump(include={"action_mode", "decisions", "kept_to_the_menu"}),
                 **(entry.usage or {}),
                 **_labelled(entry.achievements),
             }

@@ -26,6 +26,7 @@ COLUMNS = {
 OUTCOMES = tuple(measure for measure in COLUMNS if measure not in PILLARS)
 _SMALLEST_P = 0.001
 _PAIRS = "Each is the lead of the first, seed by seed. p is not corrected for the number of pairs."
+MENU = "A player kept to the menu if a network could have made each of its choices: it added no details or words."
 _CONDUCT = {measure: (measure.replace("_", " ").capitalize(), ".1f") for measure in CONDUCT}
 
 
@@ -122,6 +123,21 @@ def conduct(results: AnyResults) -> Table:
     ranked = results.ranked(headline(results.plan))
     done = [name for name in CONDUCT if any(name in each.measures and each.measures[name].mean for each in ranked)]
     return _standings(results.plan, ranked if done else [], done)
+
+
+def decisions(results: AnyResults) -> Table:
+    """Empty if everyone played by turns from the menu, since there is then nothing to tell apart."""
+    played = [episode for part in results.scenarios.values() for episode in part.episodes]
+    rows: list[list[Cell]] = []
+    for name in ranking(results):
+        own = (each.entries.get(member) for each in played for member in results.plan.members(name))
+        if entries := [entry for entry in own if entry and entry.decisions is not None]:
+            mean = sum(each.decisions or 0 for each in entries) / sum(len(each.seats) for each in entries)
+            modes = " and ".join(sorted({each.action_mode for each in entries}))
+            kept = "yes" if all(each.kept_to_the_menu for each in entries) else "no"
+            rows.append([named(results.plan, name), modes, Figure(f"{mean:,.0f}"), kept])
+    is_usual = all((row[1], row[3]) == ("turns", "yes") for row in rows)
+    return Table(["Entrant", "Played by", "Decisions", "Kept to the menu"], [] if is_usual else rows)
 
 
 def _standings(plan: Plan, ranked: Sequence[Standing], measures: Sequence[str]) -> Table:
@@ -246,6 +262,7 @@ def exhibits(results: AnyResults) -> dict[str, Exhibit]:
             "conduct": Exhibit("Conduct, for each agent in an episode", mean, conduct(results)),
         }
     found |= {
+        "decisions": Exhibit("Decisions, for each agent in an episode", MENU, decisions(results)),
         "members": Exhibit("The members of each group", mean, members(results)),
         "differences": Exhibit("Paired differences", _PAIRS, differences(results, seating)),
         "models": Exhibit("Language models, in finished episodes", "", models(results)),
