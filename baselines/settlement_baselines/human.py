@@ -261,10 +261,9 @@ def _add_menu(
 
 def _cost(choices: Sequence[Action | Job], state: AgentState) -> int:
     """The energy of an action, or the turns of a job if there is only one."""
-    first = choices[0]
-    return (
-        state.energy_cost(first.verb) if isinstance(first, Action) else state.jobs[first.name].turns * (not choices[1:])
-    )
+    if isinstance(first := choices[0], Action):
+        return state.energy_cost(first.verb)
+    return 0 if choices[1:] else state.jobs[first.name].turns
 
 
 def _label(names: Sequence[str], choices: Sequence[Action | Job], state: AgentState) -> str:

@@ -33,16 +33,16 @@ def settlement(
     replays: str | None = None,
     config: dict[str, Any] | None = None,
     allow_cut_prompts: bool = False,
-    action_mode: str = "jobs",
+    action_mode: str | None = None,
 ) -> Task:
     """A sample is an episode, in a seat that moves on with the seed. `config` overrides fields of the scenario."""
     chosen = load_scenario(scenario, **config or {})
-    action_mode = action_mode if errands else "turns"
+    mode = action_mode or ("jobs" if errands else "turns")
     make = partial(
         TextEnv,
-        player_named(others, action_mode),
+        player_named(others, action_mode or "turns"),
         scenario=chosen,
-        action_mode=action_mode,
+        action_mode=mode,
         reply_format=reply_format,
         rulebook=False,
         retries=1,
@@ -55,7 +55,7 @@ def settlement(
         )
         for seed in range(first_seed, first_seed + seeds)
     ]
-    about = {"rules_version": chosen.config.rules_version, "prompt_version": PROMPT_VERSION, "action_mode": action_mode}
+    about = {"rules_version": chosen.config.rules_version, "prompt_version": PROMPT_VERSION, "action_mode": mode}
     return Task(samples, solver=_play(make, replays, allow_cut_prompts), scorer=_result(), metadata=about)
 
 

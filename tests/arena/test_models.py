@@ -40,7 +40,7 @@ def test_invalid_replies_outages_tokens_cost_and_aids_are_reported(arena):
     assert (model.calls, model.invalid_replies, model.forfeits, model.outages) == (6, 3, 1, 1)
     assert (model.input_tokens, model.output_tokens) == (6 * USAGE["prompt_tokens"], 6 * USAGE["completion_tokens"])
     assert model.cost == pytest.approx((2 * model.input_tokens + 10 * model.output_tokens) / 1e6)
-    assert (model.reply_format, model.aids) == ("plain", ("go_to",))
+    assert (model.reply_format, model.aids) == ("plain", ("jobs",))
 
 
 def test_a_cap_covers_every_model_and_every_sitting_and_no_call_is_paid_twice(arena, out, tmp_path):

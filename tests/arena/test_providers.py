@@ -30,7 +30,7 @@ def test_each_has_its_own_server_key_prompt_and_price_and_no_key_is_stored(arena
         }
         results = arena(entrants, seatings="mixed", seeds=1, num_agents=2).run(workers=0)
     assert [(each.cost, each.aids) for each in results.models] == [
-        (5, ("errands", "persona")),
+        (5, ("jobs", "persona")),
         (50, ("custom_prompt",)),
     ]
     assert first.requests[0]["messages"][0]["content"].endswith("Be bold.") and "effort" not in first.requests[0]

@@ -91,13 +91,13 @@ def test_a_model_is_asked_once_a_turn_and_its_result_names_the_suite_the_prompt_
         results = arena.run(workers=0)
     assert len(server.requests) == 100
     assert (results.suite, list(results.scenarios)) == ("standard-1", list(SUITE.trials))
-    assert [(each.calls, each.prompt_version, each.aids) for each in results.models] == [(100, 3, ("errands",))]
+    assert [(each.calls, each.prompt_version, each.aids) for each in results.models] == [(100, 3, ("jobs",))]
     assert load_results(out) == results
     for trial in results.scenarios.values():
         assert {entry.seats for each in trial.episodes for entry in each.entries.values()} == {(0,)}
         assert trial.standing("own").measures == trial.standing("ppo").measures
     page = report_page(results, Folder(out), {}, {}, [], [], "")
-    assert "standard-1" in page and "errands" in page and "1 of its 20 seeds" in page
+    assert "standard-1" in page and "the aids jobs" in page and "1 of its 20 seeds" in page
 
 
 @pytest.mark.slow

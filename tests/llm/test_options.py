@@ -51,7 +51,7 @@ def test_settings_pickle_and_hold_no_key(monkeypatch):
         ({"api_key": "secret\nsecret"}, "line break"),
         ({"max_cost": 1}, "needs input_price"),
         ({"input_price": 1}, "both"),
-        ({"reply_format": "menu", "go_to": True}, "exactly the flat actions"),
+        ({"action_mode": "job"}, "action_mode"),
         ({"concurrency": 0}, "concurrency"),
         ({"max_call": 1}, "did you mean 'max_calls'"),
     ],

@@ -9,7 +9,7 @@ from settlement_env.runners.game import SettlementGame
 from settlement_env.runners.match import Match
 from settlement_env.spaces import FLAT_ACTIONS
 from settlement_wrappers import LLMPolicy, LLMSession, LLMSettings, Usage
-from tests.helpers import agent, deposit, drawn_scenario
+from tests.helpers import agent, drawn_scenario
 from tests.llm_server import WAIT, LLMServer, act, completion, error, first_valid, prompt_of
 
 NORTH = act("move", direction="north")
@@ -137,52 +137,6 @@ def test_a_server_that_rejects_the_schema_and_the_seed_is_asked_without_them_and
         match.run()
     assert (position(match), len(server.requests)) == ((7, 5), 4)
     assert match.agents[0].setup["dropped"] == ["response_format", "seed"]
-
-
-LAKE = "\n".join(["..........", *["...~......"] * 8, ".........."])
-
-
-def test_go_to_walks_round_a_lake_to_beside_a_deposit_on_one_call():
-    with LLMServer(act("go_to", position=[6, 2])) as server:
-        match = match_of(server, agent(1, 2), deposit(6, 2, "wood"), turns=8, map=LAKE, go_to=True)
-        match.run()
-    assert position(match) == (5, 1)
-    assert len(server.requests) == 2
-    assert "go_to [6, 2] ended: you are there" in prompt_of(server.requests[1])
-
-
-def test_go_to_stops_when_someone_speaks():
-    def answer(request):
-        prompt = prompt_of(request)
-        if "You are agent 0" in prompt:
-            return act("go_to", position=[14, 7]) if "Turn 0," in prompt else WAIT
-        return act("communicate", to_id=0, message="Stop!") if "Turn 1," in prompt else WAIT
-
-    with LLMServer(then=answer) as server:
-        match = match_of(server, agent(7, 7), agent(7, 8), go_to=True)
-        match.run()
-    assert position(match) == (9, 7)
-
-
-@pytest.mark.parametrize(
-    ("goal", "energy", "reason"),
-    [([99, 0], None, "off the map"), ([7, 7], None, "you are there"), ([0, 0], 0, "energy")],
-)
-def test_a_go_to_that_cannot_begin_is_retried(goal, energy, reason):
-    with LLMServer(act("go_to", position=goal)) as server:
-        match_of(server, agent(7, 7, energy), go_to=True).step()
-    assert reason in server.requests[1]["messages"][-1]["content"]
-
-
-def test_go_to_does_not_know_of_a_wall_beyond_sight():
-    paths = []
-    for wall in (".", "~"):
-        rows = ["." * 30, *["." * 20 + wall + "." * 9] * 8]
-        with LLMServer(act("go_to", position=[29, 8])) as server:
-            match = match_of(server, agent(0, 8), turns=8, map="\n".join(rows), go_to=True)
-            match.run()
-        paths.append([record.position(0) for record in match.world.history])
-    assert paths[0] == paths[1] != [(0, 8)] * 9
 
 
 @pytest.mark.parametrize("limit", [8, 2])

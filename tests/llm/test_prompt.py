@@ -1,6 +1,5 @@
 """What a model is sent, by each of the ways to reach it."""
 
-import copy
 import json
 import shutil
 
@@ -136,7 +135,7 @@ def test_a_system_prompt_of_ones_own_keeps_the_recipes_that_were_drawn(own):
 def test_each_tool_is_described_and_only_the_first_of_several_calls_is_played():
     calls = [{"function": {"name": "move", "arguments": f'{{"direction": "{way}"}}'}} for way in ("north", "west")]
     with LLMServer(completion(None, tool_calls=calls)) as server:
-        match = match_of(server, turns=2, reply_format="tools", errands=True)
+        match = match_of(server, turns=2, reply_format="tools")
         match.step()
         assert match.agents[0].explain()["tools"] == server.requests[0]["tools"]
         match.step()
@@ -146,23 +145,15 @@ def test_each_tool_is_described_and_only_the_first_of_several_calls_is_played():
     assert "tools" not in match.agents[0].explain()
 
 
-def test_a_copy_of_a_text_env_goes_on_as_it_does():
-    env = TextEnv(IdleAgent, scenario=drawn_scenario(agent(7, 7)), errands=True)
-    env.reset(seed=0)
-    env.step(act("wait", note="Kept."))
-    walk = act("go_to", position=[9, 9])
-    assert copy.deepcopy(env).step(walk) == env.step(walk)
-
-
 def test_it_gives_real_costs_and_a_far_building_as_it_was_last_seen():
     scenario = drawn_scenario(agent(2, 7, profession="builder"), building(1, 7, "well", water=9))
-    env = TextEnv(IdleAgent, scenario=scenario, errands=True)
+    env = TextEnv(IdleAgent, scenario=scenario)
     assert "Building costs you: house 4 wood, 4 stone; farm 6 wood, 3 stone" in env.reset(seed=0)[0]
-    prompt, *_ = env.step(act("go_to", position=[14, 7]))
+    *_, (prompt, *_) = (env.step(act("move", direction="east")) for _ in range(12))
     assert section(prompt, "Your buildings").startswith("well: [1, 7] (12+ steps west) 11 water on turn 4\n")
     assert env._match.world.buildings[0].stock.sum() > 11
-    env.step(act("plan"))
-    assert "Energy costs today: move 4" in env.step(act("wait_for", turns=12))[0]
+    *_, (prompt, *_) = map(env.step, [act("plan")] + [act("wait")] * 12)
+    assert "Energy costs today: move 4" in prompt
 
 
 def test_a_promise_outlasts_the_memory_limit_and_another_agents_chatter():

@@ -16,7 +16,7 @@ from tests.llm_server import WAIT, LLMServer, Response, act, completion, first_v
 PAIR = agent(7, 7), agent(1, 1, water=30), deposit(9, 7, "wood")
 
 
-def test_its_rewards_add_up_over_errands_and_its_replay_verifies(tmp_path):
+def test_its_rewards_add_up_over_jobs_and_its_replay_verifies(tmp_path):
     env = TextEnv(IdleAgent, scenario=drawn_scenario(*PAIR, max_cycles=6), errands=True, replay=tmp_path / "a.replay")
     prompt, _ = env.reset(seed=0)
     assert prompt.startswith(env.system_prompt) and env.observation_space.contains(prompt)
@@ -25,7 +25,7 @@ def test_its_rewards_add_up_over_errands_and_its_replay_verifies(tmp_path):
     assert sum(step[1] for step in steps) == pytest.approx(env.result().agents[0].total_reward, abs=1e-4)
     assert steps[0][1] > 0 and steps[1][4]["reply_error"] in steps[1][0].splitlines()[-1]
     verify(replay := load_replay(tmp_path / "a.replay"))
-    assert replay.complete and replay.turns[2].notes[0]["errand"] == "gather_until_full [9, 7]"
+    assert replay.complete and replay.turns[1].notes[0]["job"] == {"name": "fetch_wood"}
     with pytest.raises(RuntimeError, match="call reset"):
         env.step(WAIT)
 

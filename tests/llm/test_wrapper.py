@@ -8,7 +8,6 @@ from settlement_env import TextSeat
 from settlement_env.spaces import VERBS
 from settlement_env.text import from_json, parse_reply
 from settlement_wrappers import TextWrapper
-from settlement_wrappers.llm.errands import ErrandSeat
 from tests.helpers import agent, drawn, drawn_scenario
 from tests.llm_server import WAIT, act
 
@@ -68,7 +67,7 @@ def instances(schema):
     if "anyOf" in schema:
         return [value for branch in schema["anyOf"] for value in instances(branch)]
     if schema["type"] != "object":
-        return schema.get("enum") or [{"string": "text", "integer": 1}[schema["type"]]]
+        return schema.get("enum") or [{"string": "text", "integer": 1, "number": 1.5, "null": None}[schema["type"]]]
     assert (schema["required"], schema["additionalProperties"]) == (list(schema["properties"]), False)
     values = {name: instances(part) for name, part in schema["properties"].items()}
     first = {name: options[0] for name, options in values.items()}
@@ -76,12 +75,11 @@ def instances(schema):
 
 
 def test_the_schema_is_strict_and_all_that_it_allows_can_be_read():
-    seat = ErrandSeat("schema", only_go_to=True)
+    seat = TextSeat("schema")
     seat.look(drawn(agent(7, 7)).percept(0))
     replies = instances(seat.request_options()["response_format"]["json_schema"]["schema"])
-    said = [seat.read(json.dumps(reply)).value for reply in replies]
-    verbs = {"go_to" if each["action_type"] == "go_to" else from_json(each).verb for each in said}
-    assert verbs == {*VERBS, "go_to"}
+    said = [parse_reply(json.dumps(reply)) for reply in replies]
+    assert {from_json(each).verb for each in said} == set(VERBS)
     assert {each["note"] for each in said} == {"text"}
 
 

@@ -74,7 +74,7 @@ def _other_games(first: Results, second: Results) -> Iterator[str]:
         yield f"their suites are {one.suite or 'none'} and {other.suite or 'none'}"
         return
     if one.action_mode != other.action_mode and not one.suite:  # whose anchors are always the same
-        yield f"one is played by {one.action_mode} and the other by {other.action_mode}, and so is {FLOOR}, which scores 0"
+        yield f"their action modes are {one.action_mode} and {other.action_mode}, so {FLOOR} sets another zero in each"
         return
     rules = [f"{name} is {ours:.60} and {theirs:.60}" for name, ours, theirs in differing(one.rules, other.rules)]
     rules += ["their maps are drawn differently"] if one.drawing != other.drawing else []

@@ -28,9 +28,10 @@ def command(
     seat: Annotated[int, typer.Option(help="The agent's seat.")] = 0,
     settings: SetOption = None,
     action_mode: Annotated[
-        ActionMode, typer.Option(help="Choose a job that lasts many turns, or one action.")
-    ] = "jobs",
-    errands: Annotated[bool, typer.Option(help="--no-errands is another spelling of --action-mode turns.")] = True,
+        ActionMode | None,
+        typer.Option(help="Choose an action on every turn, or a job that lasts many.", show_default="jobs"),
+    ] = None,
+    errands: Annotated[bool, typer.Option(help="With --no-errands, the seat plays by turns.")] = True,
     out: Annotated[
         Path | None, typer.Option(help="The folder for the replay and its page.", show_default=str(_USUAL_FOLDER))
     ] = None,
@@ -40,8 +41,8 @@ def command(
         from ..mcp_server import Game, serve
     except ImportError:
         raise ValueError("this needs the MCP library: pip install 'settlement-env[mcp]'") from None
-    mode = action_mode if errands else "turns"
-    chosen, player = load_scenario(scenario, **overrides(settings)), player_named(others, mode)
+    mode = action_mode or ("jobs" if errands else "turns")
+    chosen, player = load_scenario(scenario, **overrides(settings)), player_named(others, action_mode or "turns")
     try:
         episodes = _writable(out or _USUAL_FOLDER)
     except OSError:

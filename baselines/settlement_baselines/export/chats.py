@@ -58,9 +58,8 @@ def _chats(name: str, replay: Replay, seats: list[int], action_mode: str) -> Ite
 def _as_a_reply(choice: Action | Job) -> Json:
     if isinstance(choice, Action):
         return to_json(choice)
-    return {"job": choice.name} | {
-        key: value for key, value in choice.to_json().items() if key not in ("name", "without")
-    }
+    details = choice._replace(without=()).to_json()  # a model is not told of habits
+    return {"job": details.pop("name")} | details
 
 
 def _chat(system: str, prompt: str, reply: str, tools: list[Json] | None) -> Json:
