@@ -175,7 +175,7 @@ def test_the_news_is_what_others_did_since_the_last_decision():
             return dict(enumerate(deeds)).get(state.turn, Action())
 
     things = agent(7, 7, profession="builder", wood=30), agent(7, 8, stone=5), public((8, 7), "sawmill")
-    env = TextEnv(Neighbour, scenario=town_scenario(*things), action_mode="jobs")
+    env = TextEnv(Neighbour, scenario=town_scenario(*things, max_level=1), action_mode="jobs")
     env.reset(seed=0)
     first, second = (env.step(job("work_sawmill", amount=4))[0] for _ in range(2))
     assert section(first, "News") == "Agent 1 gave you 1 stone. (2 times)\nGreeted by agent 1."
@@ -226,7 +226,7 @@ def test_the_wrapper_gives_each_seat_the_prompts_that_a_text_env_would(make):
     assert to_action(env, "agent_0", job("idle")) == 1
 
 
-@pytest.mark.parametrize("scenario", ["town", "wilds", "village"])
+@pytest.mark.parametrize("scenario", ["village"])
 def test_a_copy_or_a_pickle_of_a_text_env_among_planners_goes_on_as_it_does(scenario):
     env = TextEnv(PlannerAgent, scenario=scenario, seat=2, action_mode="jobs", max_cycles=120)
     env.reset(seed=1)

@@ -27,10 +27,10 @@ def tool_call(*calls, content=None):
 def test_a_tool_call_is_the_action_and_words_beside_it_are_not():
     call = tool_call(("move", '{"direction": "north", "note": "Onward."}'), content=act("move", direction="south"))
     with LLMServer(call, tool_call(("sleep", ""))) as server:
-        match = match_of(server, turns=2, reply_format="tools", errands=True)
+        match = match_of(server, turns=2, reply_format="tools")
         match.run()
     first, second = server.requests
-    assert {tool["function"]["name"] for tool in first["tools"]} > {*ACTION_TYPES, "sleep"}
+    assert {tool["function"]["name"] for tool in first["tools"]} == set(ACTION_TYPES)
     assert (first["tool_choice"], position(match), match.agents[0].usage.invalid_replies) == ("required", (7, 6), 0)
     assert second["messages"][1]["content"].endswith('"Onward."')
 
