@@ -110,3 +110,16 @@ def test_with_no_screen_or_with_a_timeout_the_run_stops_and_says_why(human, monk
     monkeypatch.delenv("SDL_VIDEODRIVER")
     with pytest.raises(StopRun, match="no screen"):
         settlement_env.play([human], seed=0, scenario=scenario)
+
+
+@pytest.mark.parametrize("scenario", ["village", "town", "wilds"])
+def test_every_job_has_its_own_keys(scenario):
+    keys = keys_of(settlement_env.load_scenario(scenario).spaces.JOBS).values()
+    assert len(set(keys)) == len(keys) and not {each[:1] for each in keys if each[1:]} & set(keys)
+
+
+def test_a_person_plays_by_jobs(human):
+    player = player_named("human", "jobs")(0)
+    press("f", "1", "space")
+    result = settlement_env.play([player], seed=0, scenario=drawn_scenario(BUSY[0], BUSY[2], max_cycles=12))
+    assert (result.agents[0].decisions, result.log) == (2, ()) and "gather_wood" in result.agents[0].achievements

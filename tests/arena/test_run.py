@@ -288,6 +288,7 @@ def test_the_sample_of_version_1_opens():
     for entry in (entry for episode in stored["episodes"] for entry in episode["entries"].values() if entry["usage"]):
         entry["usage"] |= {"failed_turns": 0, "cached_tokens": 0, "reasoning_tokens": 0}
     stored["plan"]["llm"] |= {"prompt_version": 1, "extra_body": None, "persona": None, "errands": False, "retries": 1}
+    stored["plan"]["llm"] |= {"action_mode": "turns"}
     assert results.model_dump(mode="json", exclude_unset=True) == stored
 
 

@@ -16,7 +16,7 @@ from settlement_env.text import rulebook, to_json
 from settlement_wrappers import LLMPolicy
 from settlement_wrappers.recording import record_replays
 from tests.helpers import ROOT, agent, drawn_scenario, run_doc
-from tests.llm_server import WAIT, LLMServer, act
+from tests.llm_server import WAIT, LLMServer, act, job
 
 SAMPLES = ROOT / "tests/samples"
 
@@ -189,3 +189,45 @@ def test_a_replay_is_written_out_before_the_next_is_read(settlement, tmp_path, m
     monkeypatch.setattr("settlement_env.replay.load_replay", loading)
     assert settlement("export", ".", "--events", "e.csv", "--chat", "c.jsonl")[0] == 0
     assert np.shape(sizes) == (3, 2) and (np.diff(sizes, axis=0) > 0).all()
+
+
+def test_steps_by_jobs_are_what_the_env_gave_and_was_given(settlement):
+    scenario = load_scenario("town", num_agents=3, max_cycles=60)
+    env, rng = record_replays(parallel_env(scenario=scenario, action_mode="jobs"), "replays"), np.random.default_rng(0)
+    (observations, infos), lives = env.reset(seed=0), {name: [] for name in env.possible_agents}
+    while env.agents:
+        jobs = {name: rng.choice(np.flatnonzero(observations[name]["action_mask"])) for name in env.agents}
+        jobs["agent_0"] = jobs["agent_0"] if lives["agent_0"] else scenario.spaces.JOBS.index("finish")  # impossible
+        for name in (name for name in env.agents if infos[name]["deciding"]):
+            lives[name].append({**observations[name], "action": jobs[name], "reward": 0, "turns": 0})
+        observations, rewards, *_, infos = env.step(jobs)
+        for name in observations:
+            lives[name][-1]["reward"] += rewards[name]
+            lives[name][-1]["turns"] += infos[name]["turns"]
+
+    facts, steps, _ = exported(settlement, "replays", "--action-mode", "jobs")
+    rows = list(chain(*lives.values()))
+    assert facts["steps"] == len(rows) < 60 and steps["turns"].sum() == 3 * 60 and steps["nearest_action"][0] == 1
+    for key in rows[0]:
+        np.testing.assert_allclose(steps[key], [row[key] for row in rows], atol=1e-5, err_msg=key)
+    assert json.loads(str(steps["about"]))["names"]["JOBS"] == list(scenario.spaces.JOBS)
+
+
+def test_chats_by_jobs_are_each_possible_job_of_a_model_or_a_script(settlement):
+    swap = job("swap", partner=1, give={"food": 1}, take={"coins": 1}, message="Yes?")
+    with LLMServer(job("finish"), "no", "no", swap, then=job("explore")) as server:
+        players = [LLMPolicy("m", base_url=server.url, action_mode="jobs"), RandomAgent(1, action_mode="jobs")]
+        result = play([*players, IdleAgent(2)], seed=0, scenario="town", max_cycles=40, replay="a.replay")
+    assert settlement("export", "a.replay", "--chat", "c.jsonl", "--steps", "s.npz", "--action-mode", "jobs")[0] == 0
+    chats = list(map(json.loads, Path("c.jsonl").read_text().splitlines()))
+    models, scripts, idlers = ([each for each in chats if each["metadata"]["seat"] == seat] for seat in range(3))
+    assert [each["prompt"] for each in models] == [request["messages"] for request in server.requests[3:]]
+    assert models[0]["completion"][0]["content"] == swap and not idlers
+    assert len(scripts) == result.agents[1].decisions
+    for chat in scripts:
+        assert json.loads(chat["completion"][0]["content"])["job"] in chat["prompt"][1]["content"].split("# Jobs")[1]
+    assert np.load("s.npz")["length"].tolist() == [each.decisions for each in result.agents[:2]]
+    status, _, errors = settlement(
+        "export", "a.replay", "--chat", "d.jsonl", "--action-mode=jobs", "--player=IdleAgent"
+    )
+    assert status and "no job was chosen" in errors and not Path("d.jsonl").exists()

@@ -26,7 +26,7 @@ def tool_call(*calls, content=None):
 
 def test_a_tool_call_is_the_action_and_words_beside_it_are_not():
     call = tool_call(("move", '{"direction": "north", "note": "Onward."}'), content=act("move", direction="south"))
-    with LLMServer(call, tool_call(("sleep", ""))) as server:
+    with LLMServer(call, tool_call(("wait", ""))) as server:
         match = match_of(server, turns=2, reply_format="tools")
         match.run()
     first, second = server.requests

@@ -4,7 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from functools import cache
+from functools import cache, partial
 from math import inf
 from statistics import fmean
 from typing import NamedTuple
@@ -14,7 +14,8 @@ from settlement_env.runners.match import Match
 from settlement_wrappers.llm import LLMSettings
 from settlement_wrappers.llm.answers import Completion
 
-from ..agents import PlannerAgent, TownPlanner
+from ..agents import PlannerAgent, RandomAgent, TownPlanner
+from ..agents.registry import Player
 from .folder import Folder
 from .plan import Episode, Plan
 
@@ -121,7 +122,9 @@ def _rehearsal(llm: LLMSettings, system_prompt: str | None, scenario: Scenario) 
     founders, turns = min(scenario.config.num_agents, _MOST_FOUNDERS), scenario.config.max_cycles
     fewer = scenario if scenario.drawing else load_scenario(scenario, num_agents=founders)
     seat, sizes = llm.seat(system_prompt=system_prompt), list[int]()
-    planner = TownPlanner if seat.by_jobs else PlannerAgent
+    planner: Player = PlannerAgent
+    if seat.by_jobs:  # the first game's planner has no jobs
+        planner = partial(RandomAgent, action_mode="jobs") if TownPlanner(0).why_cannot_play(fewer) else TownPlanner
     match = Match([planner(each) for each in range(fewer.config.num_agents)], fewer, 0)
     every = 1 if seat.by_jobs else max(turns // _SAMPLES, 1) | 1  # odd, to see every hour of the day
     while not match.world.over:
