@@ -77,7 +77,7 @@ def jobs(c: Config) -> Lines:
         name = kind.name.lower()
         name += "" if name in names else f"_{_SUBJECTS.get(kind, 'GOOD')}"
         details = f" {{{', '.join(details_of(kind))}}}" if details_of(kind) else ""
-        changes = f" {rules.changing_profession(c)}" * (kind == Kind.SPECIALIZE)
+        changes = f" {rules.changing_profession(c)}" if kind == Kind.SPECIALIZE else ""
         yield f"- {name}{details}: {MEANINGS[kind]}{changes}"
 
 

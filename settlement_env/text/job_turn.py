@@ -101,7 +101,7 @@ def news(now: Turn) -> Lines:
             greeters.add(memory.actor)
         elif not (action and is_own) or (action.verb in _SOCIAL and not now.by_hand):
             events[memory.text] += 1
-    yield from (text + f" ({times} times)" * (times > 1) for text, times in list(events.items())[-_MOST_NEWS:])
+    yield from (text if times == 1 else f"{text} ({times} times)" for text, times in list(events.items())[-_MOST_NEWS:])
     if greeters:
         yield f"Greeted by {_seats(sorted(greeters)[:_MOST_KNOWN])}."
 
@@ -120,7 +120,7 @@ def job_outcome(report: JobReport, turn: int) -> str:
     how = "was interrupted" if report.interrupted else how
     cause = "" if report.ending in (Ending.DONE, Ending.NONE) else f": {why}"
     moved = f" It brought {_changes(report.moved)}." if any(report.moved) else ""
-    unspoken = " Your message found no listener." * report.unspoken
+    unspoken = " Your message found no listener." if report.unspoken else ""
     return f"{name} {how} after {counted(turn - report.began_on, 'turn')}{cause}.{moved}{unspoken}"
 
 
@@ -134,4 +134,4 @@ def _changes(goods: Goods) -> str:
 
 
 def _seats(seats: list[int]) -> str:
-    return f"agent{'s' * (len(seats) > 1)} {joined(list(map(str, seats)))}"
+    return f"{'agents' if seats[1:] else 'agent'} {joined(list(map(str, seats)))}"

@@ -123,7 +123,8 @@ class Entrant(Strict):
             raise ValueError("a language model takes no arguments; its settings stand beside `player`")
         if self.model:
             return self
-        if given := [*self.settings.keys() - {"action_mode"}, *["system_prompt"] * (self.system_prompt is not None)]:
+        given = self.settings.keys() - {"action_mode"} | (set() if self.system_prompt is None else {"system_prompt"})
+        if given:
             raise ValueError(f"{min(given)} is only for a language model, as in player = 'llm:MODEL'")
         if self.settings and self.player not in EITHER_WAY:
             raise ValueError(f"action_mode is for {', '.join(EITHER_WAY)} and models; {self.player} has its own")

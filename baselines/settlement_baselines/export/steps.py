@@ -25,7 +25,8 @@ class Steps:
 
     def add(self, name: str, replay: Replay, seats: list[int]) -> None:
         for life in lives_in(replay, seats, by_jobs=self._by_jobs):
-            keys = (_OF_JOBS if self._by_jobs else ("FLAT_ACTIONS",)) + _NAMES + _OF_RECIPES * bool(life.spaces.RECIPES)
+            keys = (_OF_JOBS if self._by_jobs else ("FLAT_ACTIONS",)) + _NAMES
+            keys += _OF_RECIPES if life.spaces.RECIPES else ()
             names = {key: getattr(life.spaces, key) for key in keys}
             if names != (self._names or names):
                 raise ValueError("its observations or actions are not those of the replays before it; export it apart")
