@@ -10,7 +10,7 @@ from .agents import (
     SurvivorAgent,
     TownPlanner,
 )
-from .ppo import PPOAgent
+from .ppo import PPOAgent, train
 
 __all__ = [
     "FreeRiderAgent",
@@ -22,4 +22,5 @@ __all__ = [
     "RandomAgent",
     "SurvivorAgent",
     "TownPlanner",
+    "train",
 ]

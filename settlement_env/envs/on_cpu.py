@@ -82,11 +82,14 @@ class OnCpu(Simulation):
     def skip_habits(self, slots: Array, names: Sequence[str]) -> None:
         self.with_jobs().arrays.tasks["skipped_habits"][slots, REQUEST] = habit_bits(names)
 
-    def job_observations(self) -> dict[str, Array]:
+    def turn_observations(self) -> dict[str, Array]:
         """The live buffers."""
-        jobs, (views, inventory, status, neighbors, _, *recipes) = self.with_jobs().arrays, self.shown
-        seen = observation_of(as_channels(views, VIEW_SIDE), inventory, status, neighbors, jobs.mask, *recipes)
-        return seen | {"jobs": jobs.rows}
+        views, *vectors = self.shown
+        return observation_of(as_channels(views, VIEW_SIDE), *vectors)
+
+    def job_observations(self) -> dict[str, Array]:
+        jobs = self.with_jobs().arrays
+        return self.turn_observations() | {"action_mask": jobs.mask, "jobs": jobs.rows}
 
     def pause(self, worlds: Array) -> None:
         """These sit out the coming calls, and the others do not."""

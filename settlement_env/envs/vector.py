@@ -210,7 +210,7 @@ class SettlementVectorEnv(FixedSettings, BatchedSpaces, VectorEnv[Any, Any, Any]
             if not self.partners:
                 return simulation.play_until_a_decision(phases)
             self.partners.choose(simulation, ~waiting)
-            simulation.play_until_a_decision(phases)
+            simulation.play_until_a_decision(CHOOSE | phases)  # a partner may play by turns
             held = (simulation.jobs.arrays.deciding | simulation.results.terminated) & self.partners.learners
             waiting = held.reshape(self.num_worlds, -1).any(axis=1) | simulation.batch.states["over"]
 

@@ -63,10 +63,11 @@ class AgentState(Percept):
 
 
 class BatchPolicy(NamedTuple):
-    """Plays by jobs, and remembers nothing."""
+    """Chooses for many seats at once. Agents whose batch policies are equal are asked together."""
 
-    choose: Callable[[Mapping[str, Array], Array], Array]  # places on the menu, from observations and their seats
+    choose: Callable[[Mapping[str, Array], Sequence[Any]], Array]  # places on the menu, from observations and agents
     without: tuple[str, ...] = ()  # the habits that its jobs switch off
+    action_mode: str = "jobs"
 
 
 class Agent:

@@ -58,12 +58,9 @@ class Match:
         self._observers = {seat for seat, agent in enumerate(agents) if _observes(agent)}
         readers = tuple(seat for seat, agent in enumerate(agents) if getattr(agent, "reads_words", False))
         for seat, agent in enumerate(agents):
-            agent.seat_id = seat
             if seat in readers:
                 agent.readers = readers
-            if hasattr(agent, "reset"):
-                # Hashed, since the world's own seed would let an agent draw the unseen map.
-                agent.reset(random.Random(f"{self.world.seed} {seat}").getrandbits(32))
+            seat_for_an_episode(agent, seat, self.world.seed)
         modes = [getattr(agent, "action_mode", Agent.action_mode) for agent in agents]
         self._by_jobs = {seat for seat, mode in enumerate(modes) if mode == "jobs"}
         if self._by_jobs:
@@ -253,6 +250,13 @@ def _check_seating(agents: Sequence[Agent], scenario: Scenario, players: Sequenc
         if (mode := getattr(agent, "action_mode", Agent.action_mode)) not in ACTION_MODES:
             raise ValueError(unknown("action_mode", mode, ACTION_MODES))
         check_can_play(agent, scenario)
+
+
+def seat_for_an_episode(agent: Agent, seat: int, seed: int) -> None:
+    agent.seat_id = seat
+    if hasattr(agent, "reset"):
+        # Hashed, since the world's own seed would let an agent draw the unseen map.
+        agent.reset(random.Random(f"{seed} {seat}").getrandbits(32))
 
 
 def check_can_play(agent: Agent, scenario: Scenario) -> None:

@@ -39,6 +39,7 @@ class Spaces:
         self._made_from = (vocabulary,)
         self.RESOURCES = vocabulary.goods
         self.BUILDINGS = vocabulary.buildings
+        self.COMFORTS = vocabulary.comforts
         self.THINGS = vocabulary.things
         self.LANDMARKS = vocabulary.landmarks
         self.VERBS = tuple(vocabulary.verbs)

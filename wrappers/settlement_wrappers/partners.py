@@ -13,8 +13,9 @@ from numpy.typing import ArrayLike
 from settlement_env import Agent, Scenario
 from settlement_env.envs.on_cpu import OnCpu
 from settlement_env.envs.vector import BatchedSpaces
+from settlement_env.jobs.records import BY_HAND
 from settlement_env.runners.agent import BatchPolicy
-from settlement_env.runners.match import check_can_play
+from settlement_env.runners.match import check_can_play, seat_for_an_episode
 from settlement_env.runners.results import Fault
 
 from .mirror import Mirror
@@ -66,9 +67,11 @@ class _Partners(BatchedSpaces, ForwardingWrapper):
         self._slots = (np.arange(self._worlds)[:, None] * self._seats + own).ravel()
         self.drawn = np.full((self._worlds, self._seats), -1)  # each partner's place in its population
         self.log: list[Fault] = []  # the turns that an `Agent` lost on the latest step
+        self.all_rewards = np.zeros(self.game.num_envs, np.float32)  # on the latest step, the partners' included
         self.learners = np.isin(np.arange(self.game.num_envs), self._slots)
         self._batches: list[tuple[Policy, np.ndarray]] = []  # each of the user's policies, and its slots
         self._batched_agents: dict[BatchPolicy, np.ndarray] = {}  # with a flag for each slot that it plays
+        self._in_slot = np.full(self.game.num_envs, None)  # the agents of those slots
         self._mirrors: dict[int, Mirror] = {}  # by world, for the other agents
         self._agents: dict[tuple[int, int, int], Agent] = {}  # by world, seat and place in the population
         self._observations: Any = None
@@ -96,7 +99,7 @@ class _Partners(BatchedSpaces, ForwardingWrapper):
             for agent in (_seated(player, seat) for player in population if _is_an_agent(player)):
                 for scenario in {id(each): each for each in self.game.dealt()}.values():
                     check_can_play(agent, scenario)
-                    if _batch_policy(agent, scenario):
+                    if (batched := _batch_policy(agent, scenario)) and batched.action_mode == "jobs":
                         self._job_seats.add(int(seat))
         if len(populations) == self._seats:
             raise ValueError("every seat has a partner, and none is left for the learner")
@@ -131,7 +134,7 @@ class _Partners(BatchedSpaces, ForwardingWrapper):
             self._observations, rewards, terminations, truncations, infos = self.env.step(chosen)
         finally:
             self.game.partners = None
-        ended = self.game.worlds_ended
+        self.all_rewards, ended = rewards, self.game.worlds_ended
         self._begin(ended if self.same_step else self._restarting, infos)
         self._restarting = ended & (not self.same_step)
         parts = (self._observations, rewards, terminations, truncations, infos)
@@ -162,13 +165,23 @@ class _Partners(BatchedSpaces, ForwardingWrapper):
             for policy, slots in self._batches if self._by_jobs else ():
                 if (asked := slots[deciding[slots]]).size:
                     wishes[asked] = self._answer(policy, seen, asked)
-            for batched, played in self._batched_agents.items():
-                wishes[played] = 0  # continue
-                if (asked := (played & deciding).nonzero()[0]).size:
-                    wishes[asked] = batched.choose(_part(seen, asked), asked % self._seats)
+        for batched, played in self._batched_agents.items():
+            self._ask(batched, simulation, played & worlds.repeat(self._seats))
         for world, mirror in self._mirrors.items():
             if worlds[world]:
                 self.log += mirror.play_a_turn(simulation, world * self._seats)
+
+    def _ask(self, batched: BatchPolicy, simulation: OnCpu, played: np.ndarray) -> None:
+        if batched.action_mode == "jobs":
+            jobs = simulation.with_jobs().arrays
+            seen, deciding, answers = simulation.job_observations(), jobs.deciding, jobs.wishes
+        else:
+            seen, deciding, answers = simulation.turn_observations(), simulation.results.alive, simulation.choices
+            if simulation.jobs:
+                simulation.jobs.arrays.wishes[played] = BY_HAND
+        answers[played] = 0  # continue, or wait
+        if (asked := (played & deciding).nonzero()[0]).size:
+            answers[asked] = batched.choose(_part(seen, asked), self._in_slot[asked])
 
     def _begin(self, beginning: np.ndarray, infos: Infos) -> None:
         """Draw the partners of these worlds' new episodes, from their seeds."""
@@ -200,12 +213,16 @@ class _Partners(BatchedSpaces, ForwardingWrapper):
             if (world, seat, place) not in self._agents:
                 self._agents[world, seat, place] = _seated(player, seat)
             agent = self._agents[world, seat, place]
-            if seat in self._job_seats and (batched := _batch_policy(agent, scenario)):
-                if batched not in self._batched_agents:
-                    self._batched_agents[batched] = np.zeros(self.game.num_envs, bool)
-                self._batched_agents[batched][world * self._seats + seat], by_jobs[seat] = True, batched.without
-            else:
+            batched, slot = _batch_policy(agent, scenario), world * self._seats + seat
+            if not batched or (batched.action_mode == "jobs" and seat not in self._job_seats):
                 agents[seat] = agent
+                continue
+            seat_for_an_episode(agent, seat, seed)
+            if batched not in self._batched_agents:
+                self._batched_agents[batched] = np.zeros(self.game.num_envs, bool)
+            self._batched_agents[batched][slot], self._in_slot[slot], by_jobs[seat] = True, agent, batched.without
+            if batched.action_mode != "jobs":
+                del by_jobs[seat]
         for seat, without in by_jobs.items():
             self.game.skip_habits(world * self._seats + seat, without)
         self._mirrors.pop(world, None)

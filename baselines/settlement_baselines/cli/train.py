@@ -1,24 +1,20 @@
 """`settlement train`."""
 
-import importlib.util
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from pydantic import ValidationError
 from rich.table import Table
 
 from settlement_env import load_scenario
-from settlement_env.errors import in_one_line
 
 from ._common import JsonOption, ScenarioOption, SetOption, console, overrides, print_json, progress
 
 if TYPE_CHECKING:
     from ..ppo.training import Run
 
-_NEEDS = {"fast": ("torch", "tensorboard"), "sb3": ("torch", "tensorboard", "sb3_contrib")}
 _INTERRUPTED = 130
 
 
@@ -26,6 +22,7 @@ def command(
     out: Annotated[Path, typer.Option(help="The run's folder. The same command resumes it.")] = Path("runs/ppo"),
     trainer: Annotated[str, typer.Option(help="sb3 (MaskablePPO), or fast (our own PPO).")] = "sb3",
     scenario: ScenarioOption = "village",
+    action_mode: Annotated[str | None, typer.Option(help="turns or jobs.", show_default="turns")] = None,
     steps: Annotated[float | None, typer.Option(help="Agent-steps to train for.", show_default="1e7")] = None,
     seed: int = 0,
     device: Annotated[str, typer.Option(help="cpu or cuda.")] = "cpu",
@@ -41,31 +38,27 @@ def command(
     settings: SetOption = None,
     json: JsonOption = False,
 ) -> None:
-    """Train a PPO policy that all agents share."""
+    """Train PPO, by turns or by jobs."""
+    from ..ppo.api import settings_for
     from ..ppo.policy import load_policy
-    from ..ppo.settings import RENAMED, SHAPE, Settings
+    from ..ppo.settings import RENAMED, Settings
 
     for old, new in RENAMED.items():
         hyper = [each.replace(f"{old}=", f"{new}=") for each in hyper or ()]
     world = load_scenario(scenario, **overrides(settings))
     flags = {"trainer": trainer.lower(), "steps": steps, "seed": seed, "device": device.lower(), "worlds": worlds}
+    flags["action_mode"] = action_mode and action_mode.lower()
     flags = {name: value for name, value in flags.items() if value is not None}
     start = load_policy(start_from) if start_from else None
     given = flags | ({"partners": [name.strip() for name in partners.split(",")]} if partners else {})
     try:
-        chosen = Settings.model_validate(
-            ({name: getattr(start, name) for name in SHAPE} if start else {}) | given | overrides(hyper, Settings)
-        )
-    except ValidationError as error:
-        raise ValueError(in_one_line(error)) from None
+        given |= overrides(hyper, Settings)
     except ValueError as error:
         raise ValueError(str(error).replace("--set", "--hyper").replace("max_cycles=48", "gamma=0.99")) from None
-    for package in _NEEDS[chosen.trainer]:
-        if not importlib.util.find_spec(package):
-            raise ValueError(f"training needs {package}; install the rl extra: pip install 'settlement-env[rl]'")
+    chosen = settings_for(given, start)
     from ..ppo.training import Run
 
-    words = [("scenario", scenario), *((name, getattr(chosen, name)) for name in flags)]
+    words = [("scenario", scenario), *((name.replace("_", "-"), getattr(chosen, name)) for name in flags)]
     words += [(name, value) for name, value in (("partners", partners), ("start-from", start_from)) if value]
     words += [(name, each) for name, typed in (("hyper", hyper), ("set", settings)) for each in typed or ()]
     try:
@@ -80,6 +73,7 @@ def command(
         # The last player that is named fills the remaining seats.
         players = [f"ppo:{out}"] * (chosen.learners(world.config) if chosen.partners else 1) + [*chosen.partners]
         watch = [("scenario", scenario), *(("set", each) for each in settings or ()), ("players", ",".join(players))]
+        watch += [("action-mode", "jobs")] * (chosen.action_mode == "jobs")
         _print_summary(results, out, _command("play", watch))
 
 

@@ -1,5 +1,6 @@
-"""The PPO baseline. Playing it needs only NumPy; `training` and its trainers need torch."""
+"""The PPO baseline. Playing it needs only NumPy; `train` needs torch."""
 
 from .agent import PPOAgent
+from .api import train
 
-__all__ = ["PPOAgent"]
+__all__ = ["PPOAgent", "train"]

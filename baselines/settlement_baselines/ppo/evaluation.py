@@ -15,30 +15,41 @@ from settlement_wrappers import with_partners
 
 from ..agents.registry import player_named
 from .features import Array
-from .policy import Policy
+from .policy import Policy, part_of, sample
 
 # Training draws its worlds' seeds from a 63-bit hash, so it never plays these.
 FIRST_UNSEEN_SEED = 1_000_000
 
-Sampler = Callable[[Mapping[str, Array]], Array]  # from a batch of observations to flat actions
+Sampler = Callable[[Mapping[str, Array]], Array]  # from a batch of observations to places on the menu
 
 
-def learners_envs(worlds: int, scenario: Scenario, partners: Sequence[str], device: str = "cpu") -> Any:
+def learners_envs(
+    worlds: int, scenario: Scenario, partners: Sequence[str], action_mode: str = "turns", device: str = "cpu"
+) -> Any:
     """Its slots are the first seats of each world, and the named players have the rest."""
-    envs = vector_env(worlds, scenario=scenario, copy=False, device=device)
+    mode = "jobs" if action_mode == "jobs" else "flat"
+    envs = vector_env(worlds, scenario=scenario, action_mode=mode, copy=False, device=device)
     first = scenario.config.num_agents - len(partners)
-    return with_partners(envs, dict(enumerate(map(player_named, partners), first))) if partners else envs
+    players = {seat: player_named(name, action_mode) for seat, name in enumerate(partners, first)}
+    return with_partners(envs, players) if partners else envs
 
 
-def sampler(policy: Policy, scenario: Scenario, slots: int) -> Sampler:
-    """Chooses the actions of so many agents, through one episode."""
-    memory, rng = np.zeros((slots, policy.memory), np.float32), np.random.default_rng(0)
+def sampler(policy: Policy, scenario: Scenario, slots: int, learners: int | None = None) -> Callable[..., Array]:
+    """Chooses the actions of so many agents through one episode: of all, or of those that are flagged as deciding."""
+    memory, rng = policy.new_memory(slots), np.random.default_rng(0)
+    seats = np.arange(slots) % (learners or scenario.config.num_agents)
 
-    def sample(observations: Mapping[str, Array]) -> Array:
-        cumulative = policy.probabilities(scenario.spaces, observations, memory).cumsum(axis=1)
-        return (cumulative < rng.random((slots, 1)) * cumulative[:, -1:]).sum(axis=1)
+    def choose(observations: Mapping[str, Array], deciding: Array | None = None) -> Array:
+        if deciding is None:
+            return sample(policy.probabilities(scenario.spaces, observations, memory, seats), rng.random(slots))
+        actions, asked = np.zeros(slots, int), deciding.nonzero()[0]
+        if asked.size:
+            carried = memory[asked]
+            probabilities = policy.probabilities(scenario.spaces, part_of(observations, asked), carried, seats[asked])
+            actions[asked], memory[asked] = sample(probabilities, rng.random(asked.size)), carried
+        return actions
 
-    return sample
+    return choose
 
 
 def evaluate(policy: Policy, scenario: Scenario, episodes: int, partners: Sequence[str] = ()) -> dict[str, Array]:
@@ -46,17 +57,18 @@ def evaluate(policy: Policy, scenario: Scenario, episodes: int, partners: Sequen
 
     Prosperity and pillars are as in a `Result`: final, or means over the episode where the table scores that.
     """
-    envs = learners_envs(episodes, scenario, partners)
+    envs = learners_envs(episodes, scenario, partners, policy.action_mode)
     observations, infos = envs.reset(seed=range(FIRST_UNSEEN_SEED, FIRST_UNSEEN_SEED + episodes))
     finals = {key: np.zeros(envs.num_envs) for key in ("prosperity", *PILLARS, "alive")}
     summed = ("prosperity", *PILLARS) if scenario.config.table.score.over_time else ()
-    active, choose = np.ones(envs.num_envs, bool), sampler(policy, scenario, envs.num_envs)
+    active, choose = np.ones(envs.num_envs, bool), sampler(policy, scenario, envs.num_envs, envs.num_envs // episodes)
     while active.any():
-        observations, _, terminated, truncated, infos = envs.step(choose(observations))
+        deciding = infos["deciding"] & active if "deciding" in infos else None
+        observations, _, terminated, truncated, infos = envs.step(choose(observations, deciding))
         dones = active & (terminated | truncated)
         for key, values in finals.items():
             if key in summed:
-                values += active * infos[key] / scenario.config.max_cycles
+                values += active * infos.get("turns", 1) * infos[key] / scenario.config.max_cycles
             else:
                 values[dones] = infos[key][dones]
         active &= ~dones

@@ -1,6 +1,7 @@
 """A training run's folder: its checkpoint, and the files that are made from it."""
 
 import io
+import json
 import pickle
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
@@ -13,9 +14,9 @@ from settlement_env.scenarios import parse_scenario
 
 from .curve import Curve
 from .policy import WEIGHTS_FILE, is_intact
-from .settings import Settings, with_current_names
+from .settings import migrated
 
-FORMAT_VERSION = 2  # of the checkpoint, and of results.json, which is only ever made from it
+FORMAT_VERSION = 3  # of the checkpoint, and of results.json, which is only ever made from it
 _ELSEWHERE = "choose another --out"
 
 Identity = dict[str, object]  # all that a resumed run must share: its settings, `scenario`, `episodes` and `start`
@@ -31,7 +32,7 @@ class Checkpoint(TypedDict):
     format_version: int
     identity: Identity
     progress: Progress
-    states: list[dict[str, Any]]  # torch's own, of the network and then of each optimizer
+    states: list[dict[str, Any]]  # torch's own, of each network and then of each optimizer
 
 
 class RunFolder:
@@ -51,6 +52,11 @@ class RunFolder:
         if self._checkpoint.exists():
             checkpoint = self._read_checkpoint()
             held = _comparable(checkpoint["identity"])
+            if "reward" in held or "reward" in identity:
+                raise ValueError(
+                    f"{self.path} holds a run, and none is resumed with or after a reward of your own, which may have "
+                    f"changed; {_ELSEWHERE}, and start from this one's weights if you want to go on"
+                )
             if changed := [name for name, value in _comparable(identity).items() if held.get(name) != value]:
                 raise ValueError(
                     f"{self.path} holds a run with another {' and '.join(changed)}; "
@@ -86,12 +92,10 @@ class RunFolder:
 
 
 def _migrated(checkpoint: Checkpoint) -> Checkpoint:
-    """A setting that did not exist yet had what is now its default."""
-    identity = Settings().model_dump() | with_current_names(checkpoint["identity"])
-    return {**checkpoint, "format_version": FORMAT_VERSION, "identity": identity}
+    return {**checkpoint, "format_version": FORMAT_VERSION, "identity": migrated(checkpoint["identity"])}
 
 
 def _comparable(identity: Identity) -> Identity:
-    """One scenario can be spelt in many ways."""
+    """One scenario can be spelt in many ways, and a tuple may have been stored as a list."""
     scenario = parse_scenario(str(identity["scenario"]))
-    return identity | {"scenario": (scenario.config.model_dump_json(), scenario.drawing)}
+    return json.loads(json.dumps(identity)) | {"scenario": (scenario.config.model_dump_json(), scenario.drawing)}

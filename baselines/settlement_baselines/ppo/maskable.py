@@ -1,7 +1,7 @@
 """The same network and settings, trained by sb3-contrib's MaskablePPO."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -9,30 +9,34 @@ import numpy as np
 import torch
 from gymnasium import spaces
 from sb3_contrib import MaskablePPO
+from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from stable_baselines3.common.type_aliases import Schedule
 from stable_baselines3.common.utils import ConstantSchedule
-from stable_baselines3.common.vec_env import VecEnvWrapper
+from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvObs, VecEnvStepReturn
 from torch import Tensor, nn
 
-from settlement_env import Scenario
+from settlement_env import Config, Scenario
 from settlement_wrappers.sb3 import SettlementVecEnv
 
-from .features import Features
+from .actor import Reader
 from .network import Network
-from .rewards import RewardShaping
+from .rewards import Reward, RewardShaping, checked_reward, with_team_shares
+from .rollout import Rollout
 from .settings import MAX_GRADIENT_NORM, Annealed, Settings
 
 
 class _Features(BaseFeaturesExtractor):
-    def __init__(self, observation_space: spaces.Dict, features: Features) -> None:
+    def __init__(self, observation_space: spaces.Dict, features: Reader) -> None:
         super().__init__(observation_space, features.count)
         self._features = features
 
-    def forward(self, observations: dict[str, Tensor]) -> Tensor:
+    def forward(self, observations: dict[str, Tensor] | Tensor) -> Tensor:
+        if isinstance(observations, Tensor):  # a `Rollout` has made them already
+            return observations
         rows = self._features({key: batch.numpy(force=True) for key, batch in observations.items()})
         return torch.as_tensor(rows, device=observations["status"].device)
 
@@ -78,6 +82,10 @@ class _Shaped(VecEnvWrapper):
     shaping: RewardShaping[np.ndarray]
     seconds = 0.0
 
+    def __init__(self, envs: SettlementVecEnv, settings: Settings, reward: Reward | None) -> None:
+        super().__init__(envs)
+        self._envs, self._team_shares, self._reward = envs, settings.team_shares, reward
+
     @contextmanager
     def _timed(self) -> Iterator[None]:
         began = time.perf_counter()
@@ -91,29 +99,30 @@ class _Shaped(VecEnvWrapper):
     def step_wait(self) -> VecEnvStepReturn:
         with self._timed():
             observations, rewards, dones, infos = self.venv.step_wait()
-        return observations, self.shaping(rewards, dones), dones, infos
+        rewards, arrays = with_team_shares(rewards, self._team_shares, self._envs), self._envs.infos
+        own = checked_reward(self._reward, rewards, arrays.get("final_info", arrays)) if self._reward else None
+        return observations, self.shaping(rewards, dones, own=own), dones, infos
 
     def env_method(self, *arguments: Any, **options: Any) -> list[object]:
         with self._timed():
             return self.venv.env_method(*arguments, **options)
 
 
-class MaskableTrainer:
-    def __init__(self, network: Network, scenario: Scenario, settings: Settings) -> None:
-        self._config = config = scenario.config
-        self._envs = _Shaped(SettlementVecEnv(settings.world_count(config), scenario=scenario))
+class _Trainer:
+    def __init__(self, network: Network, envs: VecEnv, steps: int, config: Config, settings: Settings) -> None:
+        self.config, self.settings = config, settings
         self.model = MaskablePPO(
             _Policy,
-            self._envs,
-            n_steps=config.max_cycles,
-            batch_size=_even_minibatch(settings.steps_per_update(config), settings.minibatch_size(config)),
+            envs,
+            n_steps=steps,
+            batch_size=_even_minibatch(steps * envs.num_envs, settings.minibatch_size(config)),
             n_epochs=settings.epochs,
             gamma=settings.gamma,
             gae_lambda=settings.gae_lambda,
             clip_range=settings.clip,
             vf_coef=settings.value_weight,
             max_grad_norm=MAX_GRADIENT_NORM,
-            stats_window_size=self._envs.num_envs,
+            stats_window_size=envs.num_envs,
             policy_kwargs={"network": network},
             device=settings.device,
         )
@@ -121,18 +130,64 @@ class MaskableTrainer:
         self.optimizers = [self.model.policy.optimizer]
 
     def update(self, annealed: Annealed) -> dict[str, float]:
-        model, envs = self.model, self._envs
+        model = self.model
         model.set_random_seed(annealed.seed)
         model.lr_schedule, model.ent_coef = ConstantSchedule(annealed.learning_rate), annealed.entropy_bonus
-        envs.shaping, envs.seconds = RewardShaping(self._config, annealed.reward_clip), 0.0
+        measures, logged = self.learn(annealed), model.logger.name_to_value
+        entropy, value_loss = -float(logged["train/entropy_loss"]), float(logged["train/value_loss"])
+        return measures | {"entropy": entropy, "value_loss": value_loss}
+
+    def learn(self, annealed: Annealed) -> dict[str, float]:
+        raise NotImplementedError
+
+
+class MaskableTrainer(_Trainer):
+    def __init__(
+        self, networks: Sequence[Network], scenario: Scenario, settings: Settings, reward: Reward | None = None
+    ) -> None:
+        config = scenario.config
+        self._envs = _Shaped(SettlementVecEnv(settings.world_count(config), scenario=scenario), settings, reward)
+        super().__init__(networks[0], self._envs, config.max_cycles, config, settings)
+
+    def learn(self, annealed: Annealed) -> dict[str, float]:
+        model, envs = self.model, self._envs
+        envs.shaping, envs.seconds = RewardShaping(self.config, annealed.reward_clip, self.settings.gamma), 0.0
         model.learn(model.n_steps * model.n_envs)
-        logged = model.logger.name_to_value
-        return {
-            "return": float(np.mean([episode["r"] for episode in model.ep_info_buffer or ()])),
-            "entropy": -float(logged["train/entropy_loss"]),
-            "value_loss": float(logged["train/value_loss"]),
-            "env_seconds": envs.seconds,
-        }
+        returns = [episode["r"] for episode in model.ep_info_buffer or ()]
+        return {"return": float(np.mean(returns)), "env_seconds": envs.seconds}
+
+
+class MaskableJobTrainer(_Trainer):
+    """SB3 asks every env on every step, and discounts all steps alike. So it is handed the decisions of a `Rollout`."""
+
+    def __init__(
+        self, networks: Sequence[Network], scenario: Scenario, settings: Settings, reward: Reward | None = None
+    ) -> None:
+        self.rollout = Rollout(networks, scenario, settings, reward)
+        only_for_its_spaces = SettlementVecEnv(scenario=scenario, action_mode="jobs")
+        super().__init__(networks[0], only_for_its_spaces, 2, scenario.config, settings)
+        self.model.policy.observation_space = spaces.Box(-np.inf, np.inf, (networks[0].features.count,))
+
+    def learn(self, annealed: Annealed) -> dict[str, float]:
+        model, rollout, features = self.model, self.rollout, self.rollout.networks[0].features
+        measures, decisions = rollout.collect(annealed), rollout.deciding[:-1]
+        advantages, values = rollout.advantages(rollout.shaped_rewards)[decisions], rollout.values[:-1][decisions]
+        rows, space = rollout.features[rollout.rows[decisions]], model.policy.observation_space
+        model.rollout_buffer = buffer = MaskableRolloutBuffer(len(rows), space, model.action_space, model.device)
+        for name, column in {
+            "observations": rows,
+            "action_masks": rows[:, : features.menu_size],
+            "actions": rollout.actions[decisions],
+            "log_probs": rollout.action_probabilities[decisions].log(),
+            "values": values,
+            "advantages": advantages,
+            "returns": advantages + values,
+        }.items():
+            setattr(buffer, name, column.numpy().reshape(getattr(buffer, name).shape))
+        buffer.full = True
+        model.batch_size = _even_minibatch(len(rows), self.settings.minibatch_size(self.config))
+        model.train()
+        return measures
 
 
 def _even_minibatch(steps: int, wanted: int) -> int:

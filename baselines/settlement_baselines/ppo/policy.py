@@ -1,10 +1,12 @@
-"""A trained network in NumPy, and the file of plain arrays that holds it."""
+"""What a run trains: one network or several, and the file of plain arrays that holds them."""
 
+import hashlib
 import json
 import os
 import zipfile
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -15,72 +17,68 @@ from settlement_env.scenarios import BUILT_IN
 from settlement_env.scenarios.config import RULES_VERSIONS
 from settlement_env.scenarios.spaces import Spaces
 
-from .features import Array, Features, features_of
-from .features.raw import EMBEDDING, Raw, raw_of
-from .settings import RENAMED, with_current_names
+from .actor import Actor, Reader, actor_of, reader_of
+from .features import Array
+from .settings import RENAMED, migrated
 
-FORMAT_VERSION = 3  # it covers the features and the shape of the network too
+FORMAT_VERSION = 4  # it covers the features and the shape of the network too
 _HERE = Path(__file__).parent
 SHIPPED = {path.relative_to(_HERE).with_suffix("").as_posix(): path for path in sorted(_HERE.rglob("*.npz"))}
 WEIGHTS_FILE = "weights.npz"
 MAX_WEIGHTS_MB = 256
-READERS: dict[str, Callable[[Spaces], Features | Raw]] = {"features": features_of, "raw": raw_of}
 
 About = dict[str, Any]  # JSON: the rules version, the features' fingerprint as `spaces`, and how it was trained
 
-_GATES = 3
-_EXTRAS = ("embedding", "memory_bias_hh", "memory_bias_ih", "memory_weight_hh", "memory_weight_ih")
 _RETRAIN = "train new ones with `settlement train`, or install the version of Settlement that made them"
 
 
 @dataclass(frozen=True)
 class Policy:
-    layers: list[tuple[Array, Array]]  # the weight and bias of each, the head last
+    actors: list[Actor]  # one for all, or one for each seat or profession
     about: About
-    extras: dict[str, Array] = field(default_factory=dict)  # the embedding of raw observations, and the memory's GRU
+
+    @property
+    def policies(self) -> str:
+        return str(self.about.get("policies", "shared"))
+
+    @property
+    def action_mode(self) -> str:
+        return "jobs" if "job_weight" in self.actors[0].extras else "turns"
 
     @property
     def hidden(self) -> tuple[int, ...]:
-        return tuple(len(bias) for _, bias in self.layers[:-1])
+        return self.actors[0].hidden
 
     @property
     def memory(self) -> int:
-        return len(self.extras.get("memory_bias_hh", ())) // _GATES
+        return self.actors[0].memory
 
     @property
     def observations(self) -> str:
-        return "raw" if "embedding" in self.extras else "features"
+        return "raw" if "embedding" in self.actors[0].extras else "features"
 
     @property
-    def arrays(self) -> list[Array]:
-        return [
-            *(array for layer in self.layers for array in layer),
-            *(self.extras[name] for name in sorted(self.extras)),
-        ]
+    def arrays(self) -> dict[str, Array]:
+        """Under their names in a file."""
+        named = ((_prefix(index), actor.arrays) for index, actor in enumerate(self.actors))
+        return {prefix + name: array for prefix, arrays in named for name, array in arrays.items()}
 
-    def features_for(self, spaces: Spaces) -> Features | Raw:
-        return READERS[self.observations](spaces)
+    @cached_property
+    def digest(self) -> str:
+        """The same for policies that play the same."""
+        parts = (self.policies.encode(), *(array.tobytes() for array in self.arrays.values()))
+        return hashlib.sha256(b"".join(parts)).hexdigest()
+
+    def features_for(self, spaces: Spaces) -> Reader:
+        return reader_of(spaces, self.action_mode, self.observations)
 
     def why_unfit_for(self, spaces: Spaces) -> str | None:
         features = self.features_for(spaces)
         if self.about["spaces"] != features.fingerprint:
             return "were trained for other observations or actions"
-        if not self.hidden or [array.shape for array in self.arrays] != self._shapes(features):
+        if not all(actor.fits(features) and actor.memory == self.memory for actor in self.actors):
             return "are for a network of another shape"
         return None
-
-    def _shapes(self, features: Features | Raw) -> list[tuple[int, ...]]:
-        """What `arrays` must have."""
-        *earlier, last = self.hidden
-        sizes = zip((features.inputs, *earlier, last + self.memory), (*self.hidden, sum(features.head)), strict=True)
-        shapes: list[tuple[int, ...]] = [
-            shape for inputs, outputs in sizes for shape in ((outputs, inputs), (outputs,))
-        ]
-        if isinstance(features, Raw):
-            shapes.append((features.ids.shape[1], EMBEDDING))
-        if gates := _GATES * self.memory:
-            shapes += [(gates,), (gates,), (gates, self.memory), (gates, last)]
-        return shapes
 
     def trained_elsewhere(self, scenario: Scenario) -> str | None:
         """What it was trained on, if that was not this scenario."""
@@ -91,42 +89,60 @@ class Policy:
         changed = [key for key in settings | ours if settings.get(key) != ours.get(key)]
         return f"{name} with another {' and '.join(changed)}" if changed else None
 
-    def probabilities(self, spaces: Spaces, observations: Mapping[str, Array], memory: Array | None = None) -> Array:
-        """Of each flat action, for a batch of observations. `memory` has a row for each, and is brought up to date."""
+    def new_memory(self, agents: int) -> Array:
+        """What so many agents carry through an episode: the GRU's state, and then 1 more than their network's index."""
+        return np.zeros((agents, self.memory + 1), np.float32)
+
+    def probabilities(
+        self, spaces: Spaces, observations: Mapping[str, Array], memory: Array | None = None, seats: Array | None = None
+    ) -> Array:
+        """Of each entry of the menu, for a batch of observations. `memory` is brought up to date.
+
+        It is needed by a recurrent policy and by one for each profession, and `seats` by one for each seat.
+        """
+        if memory is None and (self.memory or self.policies == "profession"):
+            raise ValueError("this policy needs the `memory` that new_memory() made when the episode began")
+        if seats is None and self.policies == "seat":
+            raise ValueError("this policy needs `seats`, since it has a network for each")
         features = self.features_for(spaces)
         rows = features(observations)
-        hidden, rest = rows[:, : features.trunk_count], rows[:, features.trunk_count :]
-        if isinstance(features, Raw):
-            hidden = np.hstack([hidden, *(features.ids @ self.extras["embedding"]).T[:, rest.astype(int)]])
-        for weight, bias in self.layers[:-1]:
-            hidden = np.maximum(hidden @ weight.T + bias, 0)
-        if self.memory:
-            assert memory is not None, "a recurrent policy needs its memory"
-            memory[:] = self._gru_step(hidden, memory)
-            hidden = np.hstack([hidden, memory])
-        weight, bias = self.layers[-1]
-        head = hidden @ weight.T + bias
-        logits, cue_weights = head[:, : features.menu_size], head[:, None, features.menu_size : -1]
-        if features.cue_count:
-            logits[:, features.moves] += (cue_weights @ rest.reshape(len(rows), features.cue_count, -1))[:, 0]
-        logits = np.where(observations["action_mask"], logits, -np.inf)
-        unnormalised = np.exp(logits - logits.max(axis=1, keepdims=True))
-        return unnormalised / unnormalised.sum(axis=1, keepdims=True)
-
-    def _gru_step(self, hidden: Array, memory: Array) -> Array:
-        """As torch's GRU takes it."""
-        inputs, recurrent = (
-            np.hsplit(source @ self.extras[f"memory_weight_{side}"].T + self.extras[f"memory_bias_{side}"], _GATES)
-            for source, side in ((hidden, "ih"), (memory, "hh"))
-        )
-        reset, update = (0.5 + 0.5 * np.tanh((inputs[gate] + recurrent[gate]) / 2) for gate in (0, 1))
-        return update * memory + (1 - update) * np.tanh(inputs[2] + reset * recurrent[2])
+        memory = self.new_memory(len(rows)) if memory is None else memory
+        states, owners = memory[:, : self.memory], memory[:, -1]
+        if len(self.actors) == 1:
+            probabilities, states[:] = self.actors[0].probabilities(features, rows, states)
+            return probabilities
+        chosen = networks_of(self.policies, spaces, observations["status"], seats) % len(self.actors)
+        np.copyto(owners, chosen + 1, where=owners == 0)
+        probabilities = np.zeros((len(rows), features.menu_size), np.float32)
+        for index, actor in enumerate(self.actors):
+            if (own := owners == index + 1).any():
+                probabilities[own], states[own] = actor.probabilities(features, rows[own], states[own])
+        return probabilities
 
     def save(self, file: BinaryIO) -> None:
-        arrays: dict[str, Any] = {"about": json.dumps(self.about | {"format_version": FORMAT_VERSION}), **self.extras}
-        for index, (weight, bias) in enumerate(self.layers):
-            arrays |= {f"weight_{index}": weight, f"bias_{index}": bias}
+        arrays: dict[str, Any] = {"about": json.dumps(self.about | {"format_version": FORMAT_VERSION}), **self.arrays}
         np.savez(file, **arrays)
+
+
+def networks_of(policies: str, spaces: Spaces, status: Array, seats: Any) -> Array:
+    """Which of several networks plays each agent for a whole episode, by its seat or its first status."""
+    if policies == "seat":
+        return np.asarray(seats)
+    return status[:, [spaces.STATUS_FIELDS.index(f"is_{name}") for name in spaces.PROFESSIONS]].argmax(axis=1)
+
+
+def sample(probabilities: Array, uniform: Array) -> Array:
+    """A place in each row, by a number from 0 up to 1 for each."""
+    cumulative = probabilities.cumsum(axis=1)
+    return (cumulative <= uniform[:, None] * cumulative[:, -1:]).sum(axis=1)
+
+
+def part_of(observations: Mapping[str, Array], slots: Array) -> dict[str, Array]:
+    return {key: batch.take(slots, axis=0) for key, batch in observations.items()}
+
+
+def _prefix(index: int) -> str:
+    return f"network_{index}/" if index else ""
 
 
 def settings_of(config: Config) -> dict[str, object]:
@@ -134,8 +150,10 @@ def settings_of(config: Config) -> dict[str, object]:
     return config.model_dump(mode="json", exclude_defaults=True)
 
 
-def load_policy(source: str | os.PathLike[str]) -> Policy:
+def load_policy(source: str | os.PathLike[str] | Policy) -> Policy:
     """From a weights file or the folder of a run or, where there is neither, the shipped weights of that name."""
+    if isinstance(source, Policy):
+        return source
     path = Path(source).expanduser()
     if path.is_dir():
         path /= WEIGHTS_FILE
@@ -180,28 +198,26 @@ def _read(path: Path) -> Policy:
         for key, ours in (("format_version", range(1, FORMAT_VERSION + 1)), ("rules_version", RULES_VERSIONS)):
             if about[key] not in ours:
                 raise _Unusable(f"have {key} {about[key]!r}, and this Settlement has {max(ours)}; {_RETRAIN}")
-        count = sum(name.startswith("weight_") for name in arrays)
-        layers = [(arrays[f"weight_{index}"], arrays[f"bias_{index}"]) for index in range(count)]
-        extras = {name: arrays[name].astype(np.float32) for name in _EXTRAS if name in arrays}
-    layers = [(weight.astype(np.float32), bias.astype(np.float32)) for weight, bias in layers]
-    policy = Policy(layers, _migrated(about), extras)
+        count = sum(name.endswith("weight_0") for name in arrays)
+        numbers = {name: arrays[name] for name in arrays if name != "about"}
+    policy = Policy([actor_of(numbers, _prefix(index)) for index in range(max(count, 1))], _migrated(about))
     # Those of a later version can be judged only beside a scenario.
     if (cause := policy.why_unfit_for(Config().spaces)) and about["rules_version"] == 1:
         raise _Unusable(f"{cause}; {_RETRAIN}")
-    if not all(np.isfinite(array).all() for array in policy.arrays):
+    if not all(np.isfinite(array).all() for array in policy.arrays.values()):
         raise _Unusable("hold NaN or infinity; train again with a lower learning_rate")
     return policy
 
 
 def _migrated(about: About) -> About:
-    """The arrays of every version are the same, but that version 1 has no `extras`."""
+    """Later versions only add arrays: `extras` in 2, and in 4 those for jobs and for further networks."""
     if about["format_version"] == FORMAT_VERSION:
         return about
     about = about | {"format_version": FORMAT_VERSION}
     if "config" not in about and about.get("scenario") in BUILT_IN and "--set" not in about.get("command", ""):
         about["config"] = settings_of(load_scenario(about["scenario"]).config)  # the first release kept only the name
     if "settings" in about:
-        about["settings"] = with_current_names(about["settings"])
+        about["settings"] = migrated(about["settings"])
     for old, new in RENAMED.items() if "command" in about else ():
         about["command"] = about["command"].replace(f"--hyper {old}=", f"--hyper {new}=")
     if "started_from" in about:

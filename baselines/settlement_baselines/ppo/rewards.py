@@ -1,6 +1,7 @@
 """The reward that PPO learns from."""
 
-from typing import TYPE_CHECKING, Generic, TypeVar
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,23 +12,52 @@ if TYPE_CHECKING:
     from torch import Tensor
 
 Batch = TypeVar("Batch", np.ndarray, "Tensor")  # one number for each slot
+Reward = Callable[[Any, Mapping[str, Any]], Any]  # from a step's rewards and infos, each over the slots, to rewards
 _SCALE = 0.1
 
 
-class RewardShaping(Generic[Batch]):
-    """Called with each turn's rewards, in order. It clips them from below, and scales them."""
+def with_team_shares(rewards: Any, team_shares: Sequence[float], envs: Any) -> Any:
+    """Each seat's mix of its own reward and its settlement's, from a game whose own `team_share` is 0."""
+    if not team_shares:
+        return rewards
+    shares, own = np.array(team_shares, np.float32), rewards.reshape(-1, len(team_shares))
+    team = getattr(envs, "all_rewards", rewards).reshape(len(own), -1).mean(axis=1, keepdims=True)
+    return ((1 - shares) * own + shares * team).ravel()
 
-    def __init__(self, config: Config, reward_clip: float) -> None:
+
+def checked_reward(reward: Reward, rewards: NDArray[np.float32], infos: Mapping[str, Any]) -> NDArray[np.float32]:
+    given = reward(rewards.copy(), infos)
+    result = np.asarray(given)
+    if result.shape != rewards.shape or result.dtype.kind not in "biuf" or not np.isfinite(result).all():
+        raise ValueError(f"reward must return {len(rewards)} finite numbers, one for each slot, not {given!r:.80}")
+    return result.astype(np.float32)
+
+
+class RewardShaping(Generic[Batch]):
+    """Called with each step's rewards, in order. It clips them from below, and scales them.
+
+    Where the score is over time, it adds the change in a potential (Ng and others, 1999): the agent's income, for all
+    the turns left. So a change of income is paid at once, and credit comes sooner.
+    """
+
+    def __init__(self, config: Config, reward_clip: float, gamma: float = 1) -> None:
         self._over_time, self._turns, self._reward_clip = config.table.score.over_time, config.max_cycles, reward_clip
-        self._previous: Batch | float = 0.0  # the last turn's rewards
+        self._gamma = gamma
+        self._potential: Batch | float = 0.0
         self._turn: Batch | int = 0
 
-    def __call__(self, rewards: Batch, dones: Batch) -> Batch:
+    def __call__(self, rewards: Batch, dones: Batch, turns: Batch | int = 1, own: Batch | None = None) -> Batch:
+        """`own` is a user's reward, to learn from in place of the game's."""
+        shaped = rewards if own is None else own
         if self._over_time:
-            # A change of income is paid at once for all the turns left. The sum is the same, and credit comes sooner.
-            rewards, self._previous = (rewards - self._previous) * (self._turns - self._turn), rewards * ~dones
-            self._turn = (self._turn + 1) * ~dones
-        return rewards.clip(min=-self._reward_clip) * _SCALE
+            self._turn = (self._turn + turns) * ~dones
+            left = self._turns - self._turn
+            # Undiscounted, the potential pulls toward the game's own score. It must not pull a user's reward anywhere.
+            gamma = 1 if own is None else self._gamma
+            potential = rewards / (turns + (turns == 0)) * ~dones
+            potential *= left if gamma == 1 else (1 - gamma**left) / (1 - gamma)
+            shaped, self._potential = shaped + gamma**turns * potential - self._potential, potential
+        return shaped.clip(min=-self._reward_clip) * _SCALE
 
 
 class NoveltyBonus:

@@ -13,9 +13,11 @@ Count = Annotated[int, Field(ge=1)]
 Weight = Annotated[float, Field(ge=0)]
 
 MAX_GRADIENT_NORM = 0.5
-FAST_ONLY = ("novelty", "crew_curriculum", "observations", "memory", "critic", "partners")
-SHAPE = ("hidden", "observations", "memory")  # what weights fix
+FAST_ONLY = ("novelty", "crew_curriculum", "observations", "memory", "critic", "partners", "policies")
+CPU_ONLY = ("action_mode", "team_shares")
+SHAPE = ("action_mode", "hidden", "observations", "memory")  # what weights fix
 _STEPS_PER_UPDATE = {"cpu": 60_000, "cuda": 1_000_000}  # what the default number of worlds comes to
+_TURNS_PER_JOB = 8  # about
 _LEAST_UPDATES = 160  # a short run has fewer worlds, so as to have this many
 _MINIBATCHES = 30
 _FIRST_REWARD_CLIP = 2.0
@@ -36,10 +38,17 @@ class Annealed(NamedTuple):
 class Settings(Strict):
     trainer: Literal["sb3", "fast"] = Field("sb3", description="MaskablePPO, or our own PPO.")
     device: Literal["cpu", "cuda"] = Field("cpu", description="Where the network is trained.")
+    action_mode: Literal["turns", "jobs"] = Field("turns", description="What the policy chooses.")
     steps: Count = Field(10_000_000, description="Agent-steps to train for.")
     seed: int = Field(0, ge=0, description="Seed of the first weights, the worlds and the sampling.")
     worlds: Count | None = Field(None, description="Worlds that each play one episode for an update.")
     partners: tuple[str, ...] = Field((), description="Players for the last seats, which do not learn. `fast` only.")
+    policies: Literal["shared", "seat", "profession"] = Field(
+        "shared", description="One network for all, or one for each seat or dealt profession. `fast` only."
+    )
+    team_shares: tuple[Fraction, ...] = Field(
+        (), description="A `team_share` for each seat that learns, in place of the scenario's."
+    )
     hidden: tuple[Annotated[int, Field(ge=1, le=2048)], ...] = Field(
         (128, 128), min_length=1, max_length=8, description="Width of each hidden layer."
     )
@@ -51,11 +60,11 @@ class Settings(Strict):
     learning_rate: float = Field(3e-3, gt=0, le=1, description="Adam's first learning rate; it falls to 0.")
     entropy_bonus: Weight = Field(0.02, description="First weight of the entropy; it falls to 0.")
     value_weight: Weight = Field(0.25, description="Weight of the value loss.")
-    gamma: Fraction = Field(0.99, description="Discount.")
-    gae_lambda: Fraction = Field(0.93, description="Lambda of the advantage estimate.")
+    gamma: Fraction = Field(0.99, description="Discount for each turn.")
+    gae_lambda: Fraction = Field(0.93, description="Lambda of the advantage estimate, for each decision.")
     clip: float = Field(0.2, gt=0, description="How far from 1 the probability ratio may go.")
     minibatch: int | None = Field(
-        None, ge=2, description=f"Agent-steps in each gradient step; unset, 1/{_MINIBATCHES} of an update."
+        None, ge=2, description=f"Decisions in each gradient step; unset, 1/{_MINIBATCHES} of an update."
     )
     epochs: Count = Field(1, description="Passes over each update's episodes.")
     curriculum: Fraction = Field(0.5, description="Share of the run during which death costs less than it should.")
@@ -72,6 +81,9 @@ class Settings(Strict):
             raise ValueError(f"{len(self.partners)} partners leave none of the {config.num_agents} seats to learn in")
         return config.num_agents - len(self.partners)
 
+    def network_count(self, config: Config) -> int:
+        return {"shared": 1, "seat": self.learners(config), "profession": len(config.spaces.PROFESSIONS)}[self.policies]
+
     def world_count(self, config: Config) -> int:
         """`worlds`, or as many as suit the device."""
         steps = min(_STEPS_PER_UPDATE[self.device], self.steps / _LEAST_UPDATES)
@@ -80,8 +92,12 @@ class Settings(Strict):
     def steps_per_update(self, config: Config) -> int:
         return self.world_count(config) * self.learners(config) * config.max_cycles
 
+    def decisions_per_update(self, config: Config) -> int:
+        """At most, by turns, and roughly, by jobs."""
+        return -(-self.steps_per_update(config) // (_TURNS_PER_JOB if self.action_mode == "jobs" else 1))
+
     def minibatch_size(self, config: Config) -> int:
-        return self.minibatch or max(self.steps_per_update(config) // _MINIBATCHES, 2)
+        return self.minibatch or max(self.decisions_per_update(config) // _MINIBATCHES, 2)
 
     def annealed(self, update: int, updates: int, config: Config) -> Annealed:
         # Death takes back all that an agent has gained, and a new policy always dies, so it would learn to gain
@@ -96,5 +112,7 @@ class Settings(Strict):
         return Annealed(seed, *rates, reward_clip, self.novelty * left, without_crews)
 
 
-def with_current_names(settings: Mapping[str, object]) -> dict[str, object]:
-    return {RENAMED.get(name, name): value for name, value in settings.items()}
+def migrated(stored: Mapping[str, object]) -> dict[str, object]:
+    """A setting that did not exist yet had what is now its default."""
+    defaults = Settings().model_dump(mode="json")
+    return defaults | {RENAMED.get(name, name): value for name, value in stored.items()}

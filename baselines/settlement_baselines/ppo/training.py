@@ -4,24 +4,27 @@ import hashlib
 import io
 import json
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import cycle
 from pathlib import Path
 from typing import Any, Protocol
 
 import torch
 
-from settlement_env import Scenario
+from settlement_env import Config, Scenario, load_scenario
 from settlement_env.memory import memory_limit
 from settlement_env.scenarios import to_toml
 
 from ..stats import estimate
+from .actor import reader_of
 from .curve import Curve, draw_curve
 from .evaluation import evaluate
 from .events import EventWriter
 from .folder import FORMAT_VERSION, Identity, Progress, RunFolder
 from .network import Network
-from .policy import READERS, About, Policy, settings_of
-from .settings import FAST_ONLY, SHAPE, Annealed, Settings
+from .policy import About, Policy, settings_of
+from .rewards import Reward
+from .settings import CPU_ONLY, FAST_ONLY, SHAPE, Annealed, Settings
 
 _EVALUATIONS = 20  # in a run, besides the one before it
 _BYTES_PER_FEATURE = {"fast": 4, "sb3": 12}  # SB3 keeps, and copies, whole observations
@@ -44,23 +47,27 @@ class Run:
         command: str,
         episodes: int,
         start: Policy | None = None,
+        reward: Reward | None = None,
     ) -> None:
         self.folder, self.scenario, self.settings, self.episodes = RunFolder(folder), scenario, settings, episodes
         config = scenario.config
         self.steps_per_update = settings.steps_per_update(config)
         self.updates = -(-settings.steps // self.steps_per_update)
-        features = READERS[settings.observations](scenario.spaces)
-        _refuse_the_impossible(settings, self.steps_per_update, features.count)
+        features = reader_of(scenario.spaces, settings.action_mode, settings.observations)
+        _refuse_the_impossible(settings, config, features.count, reward)
         torch.set_flush_denormal(True)  # the tiny probabilities of masked actions are otherwise slow
         torch.manual_seed(settings.annealed(0, self.updates, config).seed)
         state = config.num_agents * len(scenario.spaces.STATE_FIELDS) * (settings.critic == "central")
-        self.network = Network(features, settings.hidden, settings.memory, state)
+        count = settings.network_count(config)
+        self.networks = [Network(features, settings.hidden, settings.memory, state) for _ in range(count)]
         self.about: About = {
             "rules_version": config.rules_version,
             "scenario": scenario.name,
             "config": settings_of(config),
             "command": command,
         }
+        if settings.policies != "shared":
+            self.about["policies"] = settings.policies
         self._identity: Identity = settings.model_dump()
         self._identity |= {"scenario": to_toml(scenario), "episodes": episodes, "start": None}
         if start:
@@ -69,12 +76,17 @@ class Run:
             for name in SHAPE:
                 if (needed := getattr(start, name)) != getattr(settings, name):
                     raise ValueError(f"the weights to start from need --hyper {name}={json.dumps(needed)}")
-            self.network.load_policy(start)
+            if start.policies not in ("shared", settings.policies):
+                raise ValueError(f"the weights to start from need --hyper policies={start.policies}")
+            for network, actor in zip(self.networks, cycle(start.actors)):
+                network.load_actor(actor)
             self.about["started_from"] = start.about
-            self._identity["start"] = hashlib.sha256(
-                b"".join(weight.tobytes() for weight, _ in start.layers)
-            ).hexdigest()
-        self.trainer = _trainer(settings)(self.network, scenario, settings)
+            matrices = (weight.tobytes() for actor in start.actors for weight, _ in actor.layers)
+            self._identity["start"] = hashlib.sha256(b"".join(matrices)).hexdigest()
+        if reward:
+            self._identity["reward"] = self.about["reward"] = getattr(reward, "__qualname__", type(reward).__name__)
+        played = load_scenario(scenario, team_share=0) if settings.team_shares else scenario
+        self.trainer = _trainer(settings)(self.networks, played, settings, reward)
         self.done = 0  # updates
         self.seconds = {"wall": 0.0, "cpu": 0.0, "env": 0.0}  # in updates alone
         self.curve: Curve = []
@@ -108,6 +120,10 @@ class Run:
             results["env_share"] = env / wall
         return results
 
+    def policy(self) -> Policy:
+        about = self._about() | {"spaces": self.networks[0].features.fingerprint}
+        return Policy([network.to_actor() for network in self.networks], about)
+
     def _about(self) -> About:
         return self.about | {"steps": self.steps, "settings": self.settings.model_dump(mode="json")}
 
@@ -116,7 +132,7 @@ class Run:
         torch.manual_seed(annealed.seed)
         wall, cpu = time.perf_counter(), time.process_time()
         measures = self.trainer.update(annealed)
-        if not all(parameter.isfinite().all() for parameter in self.network.parameters()):
+        if not all(parameter.isfinite().all() for network in self.networks for parameter in network.parameters()):
             raise ValueError("training diverged; begin again in a new folder with a lower learning_rate")
         self.seconds["wall"] += time.perf_counter() - wall
         self.seconds["cpu"] += time.process_time() - cpu
@@ -126,14 +142,14 @@ class Run:
             log.add_scalar(f"train/{name}", value, self.steps)
 
     def _evaluate(self, log: EventWriter) -> None:
-        scores = evaluate(self.network.to_policy({}), self.scenario, self.episodes, partners=self.settings.partners)
+        scores = evaluate(self.policy(), self.scenario, self.episodes, partners=self.settings.partners)
         estimates = {name: estimate(values) for name, values in scores.items()}
         self.curve.append({"steps": self.steps} | {name: each._asdict() for name, each in estimates.items()})
         for name, each in estimates.items():
             log.add_scalar(f"unseen/{name}", each.mean, self.steps)
 
     def _publish(self) -> None:
-        self.network.to_policy(self._about()).save(weights := io.BytesIO())
+        self.policy().save(weights := io.BytesIO())
         draw_curve(self.curve, f"{self.scenario.name}, --trainer {self.settings.trainer}", curve := io.BytesIO())
         self.folder.weights.write(weights.getvalue())
         self.folder.results.write(json.dumps(self.results(), indent=2).encode())
@@ -141,7 +157,7 @@ class Run:
 
     def _save(self) -> None:
         progress = Progress(done=self.done, seconds=self.seconds, curve=self.curve)
-        states = [part.state_dict() for part in (self.network, *self.trainer.optimizers)]
+        states = [part.state_dict() for part in (*self.networks, *self.trainer.optimizers)]
         self.folder.save_checkpoint(
             {"format_version": FORMAT_VERSION, "identity": self._identity, "progress": progress, "states": states}
         )
@@ -154,33 +170,43 @@ class Run:
             return
         progress = checkpoint["progress"]
         self.done, self.seconds, self.curve = progress["done"], progress["seconds"], progress["curve"]
-        for part, state in zip((self.network, *self.trainer.optimizers), checkpoint["states"], strict=True):
+        for part, state in zip((*self.networks, *self.trainer.optimizers), checkpoint["states"], strict=True):
             part.load_state_dict(state)
         if self.done == self.updates:
             self._publish()  # in case it was killed before it could
 
 
-def _trainer(settings: Settings) -> Callable[[Network, Scenario, Settings], Trainer]:
+def _trainer(settings: Settings) -> Callable[[Sequence[Network], Scenario, Settings, Reward | None], Trainer]:
     if settings.trainer == "fast":
         from .fast import FastTrainer
 
         return FastTrainer
-    from .maskable import MaskableTrainer
+    from .maskable import MaskableJobTrainer, MaskableTrainer
 
-    return MaskableTrainer
+    return MaskableJobTrainer if settings.action_mode == "jobs" else MaskableTrainer
 
 
-def _refuse_the_impossible(settings: Settings, steps_per_update: int, features: int) -> None:
+def _refuse_the_impossible(settings: Settings, config: Config, features: int, reward: Reward | None) -> None:
     if settings.device == "cuda" and not torch.cuda.is_available():
         raise ValueError("--device cuda needs an NVIDIA GPU and a CUDA build of torch, and torch finds no GPU")
+    changed = settings.model_dump(exclude_defaults=True)
     for name in FAST_ONLY:
-        if settings.trainer != "fast" and getattr(settings, name) != Settings.model_fields[name].default:
+        if settings.trainer != "fast" and name in changed:
             raise ValueError(f"{name} needs --trainer fast")
-    if steps_per_update < 2:
+    for name in (*CPU_ONLY, "reward"):
+        if settings.device != "cpu" and (name in changed or (name == "reward" and reward)):
+            raise ValueError(f"this {name} needs --device cpu")
+    if settings.action_mode == "jobs" and settings.observations == "raw":
+        raise ValueError("raw observations are for play by turns; by jobs, the network reads the jobs' rows")
+    if settings.policies == "profession" and not config.table.vocabulary.dealt:
+        raise ValueError("this scenario deals no professions; use policies=seat")
+    if len(settings.team_shares) not in (0, learners := settings.learners(config)):
+        raise ValueError(f"team_shares needs a number for each of the {learners} seats that learn")
+    if settings.steps_per_update(config) < 2:
         raise ValueError("an update needs at least two agent-steps; use more --worlds")
     on_gpu = settings.device == "cuda" and settings.trainer == "fast"
     limit = torch.cuda.mem_get_info()[1] if on_gpu else memory_limit()
-    needed = steps_per_update * features * _BYTES_PER_FEATURE[settings.trainer]
+    needed = settings.decisions_per_update(config) * features * _BYTES_PER_FEATURE[settings.trainer]
     if needed > limit:
         raise ValueError(
             f"an update's episodes need {needed / 1e9:,.1f} GB, past the {limit / 1e9:,.1f} GB of memory; "

@@ -67,7 +67,9 @@ def test_the_shipped_policy_still_thrives_under_todays_rules():
 @pytest.mark.parametrize("name", ["village", "town"])
 def test_the_trainers_evaluation_measures_what_a_match_does(tmp_path, name):
     policy, scenario = load_policy(name), load_scenario(name, num_agents=3, max_cycles=30)
-    decided = replace(policy, layers=[*policy.layers[:-1], tuple(part * 1e5 for part in policy.layers[-1])])
+    (actor,) = policy.actors
+    layers = [*actor.layers[:-1], tuple(part * 1e5 for part in actor.layers[-1])]
+    decided = replace(policy, actors=[replace(actor, layers=layers)])
     with (tmp_path / "weights.npz").open("wb") as file:
         decided.save(file)  # it leaves nothing to chance
     scores = evaluate(decided, scenario, 1, partners=["greedy"])
@@ -93,10 +95,10 @@ def test_a_runs_folder_stands_for_its_weights(tmp_path):
     ("change", "cause"),
     [
         ({"about": {"rules_version": 3}}, "rules_version 3.*settlement train"),
-        ({"about": {"format_version": 4}}, "format_version 4.*settlement train"),
+        ({"about": {"format_version": 5}}, "format_version 5.*settlement train"),
         ({"about": {"spaces": "other"}}, "other observations or actions.*settlement train"),
         ({"weight_0": np.zeros((3, 3))}, "another shape"),
-        ({"bias_0": load_policy(VILLAGE).layers[0][1] * np.nan}, "NaN"),
+        ({"bias_0": load_policy(VILLAGE).arrays["bias_0"] * np.nan}, "NaN"),
         ({"bias_0": np.array([print], object)}, "damaged"),
     ],
 )
@@ -123,7 +125,7 @@ def test_damage_anywhere_is_refused_or_changes_nothing(tmp_path):
     for at in range(0, len(whole), 7):
         path.write_bytes(whole[:at] + bytes([whole[at] ^ 0x55]) + whole[at + 1 :])
         try:
-            np.testing.assert_equal(load_policy(path).layers, load_policy(sample).layers)
+            np.testing.assert_equal(load_policy(path).arrays, load_policy(sample).arrays)
         except ValueError as error:
             assert str(path) in str(error)
             refused += 1
@@ -139,7 +141,7 @@ def test_version_1_weights_still_give_the_probabilities_that_they_gave():
 def test_version_2_weights_still_give_the_probabilities_that_they_gave():
     recorded = np.load(ROOT / "tests/samples/run-v2/probabilities.npz")
     policy = load_policy(ROOT / "tests/samples/run-v2")
-    memory = np.zeros((len(recorded["status"]), policy.memory), np.float32)
+    memory = policy.new_memory(len(recorded["status"]))
     for wanted in recorded["probabilities"]:  # the same observations, again and again
         np.testing.assert_allclose(policy.probabilities(Config().spaces, recorded, memory), wanted, atol=1e-5)
 

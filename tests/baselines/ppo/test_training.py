@@ -51,7 +51,7 @@ def training(monkeypatch):
 
 
 def layers(folder):
-    return load_policy(folder).layers
+    return load_policy(folder).arrays
 
 
 def test_the_cap_on_losses_lifts_until_the_reward_is_the_games_own():
@@ -180,10 +180,10 @@ def test_a_released_run_resumes_by_its_own_command_and_ends_with_the_weights_tha
     status, printed, _ = train(*shlex.split(earlier["command"])[2:], "--out", "run", "--episodes", 2, "--json")
     results = json.loads(printed)
     assert (status, results["curve"][:-1], results["settings"]["crew_curriculum"]) == (0, earlier["curve"], 0.5)
-    assert results["format_version"] == training.torch.load("run/checkpoint.pt")["format_version"] == 2
+    assert results["format_version"] == training.torch.load("run/checkpoint.pt")["format_version"] == 3
     ours, theirs = load_policy("run"), load_policy(sample / "weights-when-finished.npz")
     assert ours.about == theirs.about
-    for array, released in zip(ours.arrays, theirs.arrays, strict=True):
+    for array, released in zip(ours.arrays.values(), theirs.arrays.values(), strict=True):
         np.testing.assert_allclose(array, released, atol=1e-3)
 
 
@@ -309,8 +309,8 @@ def test_ppo_agent_agrees_with_the_sb3_policy(training):
 
     shipped = load_policy(VILLAGE)
     network = training.Network(features_of(Config().spaces), shipped.hidden)
-    network.load_policy(shipped)
-    model = MaskableTrainer(network, settlement_env.load_scenario("village"), Settings(worlds=1)).model
+    network.load_actor(shipped.actors[0])
+    model = MaskableTrainer([network], settlement_env.load_scenario("village"), Settings(worlds=1)).model
     envs, ours = model.get_env().venv, PPOAgent(0).policy
     envs.seed(0)
     observations = envs.reset()
@@ -324,20 +324,21 @@ def test_ppo_agent_agrees_with_the_sb3_policy(training):
 
 @pytest.mark.slow
 def test_the_fast_trainer_looks_past_neither_a_death_nor_the_limit(training):
-    from settlement_baselines.ppo.fast import FastTrainer
+    from settlement_baselines.ppo.rollout import Rollout
 
     settings = Settings(worlds=1, gamma=1, gae_lambda=1)
     for water, lives in ((9, [3, 8]), (0, [3, 3])):  # when all die, the world begins again within the rollout
         scenario = drawn_scenario(
             agent(0, 0), agent(14, 14, water=water), thirst_hours=3, meal_interval=1, max_cycles=8
         )
-        trainer = FastTrainer(training.Network(features_of(Config().spaces), settings.hidden), scenario, settings)
-        trainer.network.head.bias.data[-1] = 50  # a value that would show, were it borrowed
-        trainer.collect_rollout(settings.annealed(0, 1, scenario.config))
-        assert trainer.active.sum(0).tolist() == lives
-        returns = (trainer.estimate_advantages(trainer.rewards) + trainer.values[:-1])[0]
+        network = training.Network(features_of(Config().spaces), settings.hidden)
+        network.head.bias.data[-1] = 50  # a value that would show, were it borrowed
+        rollout = Rollout([network], scenario, settings)
+        rollout.collect(settings.annealed(0, 1, scenario.config))
+        assert rollout.active.sum(0).tolist() == lives
+        returns = (rollout.advantages(rollout.rewards) + rollout.values[:-1])[0]
         for slot, life in enumerate(lives):
-            assert returns[slot].item() == pytest.approx(trainer.rewards[:life, slot].sum().item(), abs=1e-3)
+            assert returns[slot].item() == pytest.approx(rollout.rewards[:life, slot].sum().item(), abs=1e-3)
 
 
 MAPPO = Settings(trainer="fast", worlds=2, observations="raw", memory=8, critic="central", hidden=(16,), minibatch=40)
@@ -349,21 +350,20 @@ def test_the_learner_and_the_saved_policy_remember_as_the_player_did(training, t
     settings = MAPPO.model_copy(update={"observations": observations})
     scenario = drawn_scenario(agent(0, 0), agent(9, 9, water=30), thirst_hours=19, meal_interval=1, max_cycles=37)
     run = training.Run(tmp_path, scenario, settings, "", 1)
-    run.network.head.weight.data.normal_()  # so that memory matters
-    trainer, annealed = run.trainer, settings.annealed(0, 1, scenario.config)
-    trainer.collect_rollout(annealed)
-    active, seen = trainer.active[:-1].flatten(), []
-    for batch, logits, values in trainer.minibatches(active):
-        probabilities = logits.softmax(1).gather(1, trainer.actions.flatten(0, 1)[batch])[:, 0]
-        np.testing.assert_allclose(probabilities.detach(), trainer.action_probabilities.flatten()[batch], atol=1e-4)
-        np.testing.assert_allclose(values.detach(), trainer.values.flatten()[batch], atol=1e-4)
+    (network,), rollout, annealed = run.networks, run.trainer.rollout, settings.annealed(0, 1, scenario.config)
+    network.head.weight.data.normal_()  # so that memory matters
+    rollout.collect(annealed)
+    active, seen = rollout.active[:-1], []
+    for batch, logits, values in run.trainer.minibatches(network, active):
+        probabilities = logits.softmax(1).gather(1, rollout.actions.view(-1, 1)[batch])[:, 0]
+        np.testing.assert_allclose(probabilities.detach(), rollout.action_probabilities.flatten()[batch], atol=1e-4)
+        np.testing.assert_allclose(values.detach(), rollout.values.flatten()[batch], atol=1e-4)
         seen += batch.tolist()
-    assert sorted(seen) == active.nonzero()[:, 0].tolist() and len(seen) == 2 * (19 + 37)
+    assert sorted(seen) == active.flatten().nonzero()[:, 0].tolist() and len(seen) == 2 * (19 + 37)
 
-    policy, memory = run.network.to_policy({}), np.zeros((4, 8), np.float32)
-    envs = settlement_env.vector_env(2, scenario=scenario)
-    shown, _ = envs.reset(seed=annealed.seed)
-    for actions, probabilities in zip(trainer.actions[:37, :, 0].numpy(), trainer.action_probabilities, strict=False):
+    policy, envs = run.policy(), settlement_env.vector_env(2, scenario=scenario)
+    (shown, _), memory = envs.reset(seed=annealed.seed), policy.new_memory(4)
+    for actions, probabilities in zip(rollout.actions.numpy(), rollout.action_probabilities, strict=True):
         np.testing.assert_allclose(
             policy.probabilities(scenario.spaces, shown, memory)[range(4), actions], probabilities, atol=1e-4
         )
@@ -372,7 +372,7 @@ def test_the_learner_and_the_saved_policy_remember_as_the_player_did(training, t
 
 @pytest.mark.slow
 def test_the_state_changes_a_central_critics_values_and_not_the_policy(training, tmp_path):
-    network = training.Run(tmp_path, settlement_env.load_scenario("village"), MAPPO, "", 1).network
+    network = training.Run(tmp_path, settlement_env.load_scenario("village"), MAPPO, "", 1).networks[0]
     envs, torch = settlement_env.vector_env(2, scenario="village"), training.torch
     rows = torch.as_tensor(network.features(envs.reset(seed=0)[0]))[:1]
     one, other = (network(rows, torch.zeros(1, 8), torch.as_tensor(state[None])) for state in envs.state())
