@@ -44,7 +44,7 @@ def _meanings(name: str, vocabulary: Vocabulary) -> Iterator[Meaning]:
     aim, radius = VERBS[name].about.target
     kinds = () if name in KIND_KEYS or aim == Aim.DEPOSIT else vocabulary.kinds[VERBS[name]]
     for kind in kinds or [None]:
-        yield from (Meaning(name, kind, offset) for offset in _offsets(radius) or [None])
+        yield from [Meaning(name, kind, offset) for offset in _offsets(radius)] or [Meaning(name, kind, None)]
 
 
 def _offsets(radius: int) -> list[Position]:

@@ -76,7 +76,7 @@ class Partners(Protocol):
         """Overrule their slots' choices, in the worlds that are flagged."""
 
 
-class SettlementVectorEnv(FixedSettings, BatchedSpaces, VectorEnv[Any, Any, Any]):
+class SettlementVectorEnv(FixedSettings, BatchedSpaces, VectorEnv[Any, Any, Any]):  # type: ignore[override]
     num_worlds: int = fixed()
     autoreset_mode: AutoresetMode = fixed()
     action_mode: str = fixed()

@@ -1,7 +1,7 @@
 """What a picture shows, as plain values. A live world, one agent's percept and a replay can each supply them."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from gymnasium import Env
@@ -17,7 +17,8 @@ from ..scenarios.config import Config
 from .signs import sign_of
 
 Amounts = Mapping[str, int]  # by good
-Watched = AECEnv | ParallelEnv | Env | LiveWorld  # an environment of one world, under any wrappers, or that world
+# An environment of one world, under any wrappers, or that world.
+Watched: TypeAlias = AECEnv | ParallelEnv | Env | LiveWorld
 
 
 class Figure(NamedTuple):

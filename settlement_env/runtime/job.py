@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -66,7 +66,8 @@ class Job(NamedTuple):
         """The reverse of `to_json`."""
         if not isinstance(fields, dict) or fields.keys() - cls._fields:
             raise ValueError(f"{fields!r:.80} is not a job")
-        return cls()._replace(**{name: tuple(it) if isinstance(it, list) else it for name, it in fields.items()})
+        values: dict[str, Any] = {name: tuple(it) if isinstance(it, list) else it for name, it in fields.items()}
+        return cls()._replace(**values)
 
     def __repr__(self) -> str:
         given = [f"{name}={value!r}" for name, value in self._asdict().items() if value != self._field_defaults[name]]

@@ -37,7 +37,7 @@ def with_pixel_view(env: AnyEnv, *, cell_size: int = 8) -> Any:
     """Wrap any of our envs so that its view is uint8 RGB, `[y, x, colour]`, with so many pixels to a cell's side."""
     if not isinstance(cell_size, int) or cell_size not in _CELL_SIZES:
         raise ValueError(f"cell_size is from {_CELL_SIZES[0]} to {_CELL_SIZES[-1]} pixels, not {cell_size!r}")
-    pixels = Pixels(space_of(env), env.unwrapped.scenario.spaces, cell_size)
+    pixels = Pixels(space_of(env), env.unwrapped.scenario.spaces, cell_size)  # type: ignore[union-attr]
     return _with_view(env, pixels, spaces.Box(0, 255, pixels.shape, np.uint8))
 
 

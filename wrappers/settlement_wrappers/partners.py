@@ -51,7 +51,7 @@ def _part(batch: Any, slots: np.ndarray) -> Any:
     return {key: _part(each, slots) for key, each in batch.items()} if isinstance(batch, dict) else batch.take(slots, 0)
 
 
-class _Partners(BatchedSpaces, ForwardingWrapper):
+class _Partners(BatchedSpaces, ForwardingWrapper):  # type: ignore[override]
     """Partners choose inside the game's step, so after any wrapper in between has changed the learners' actions."""
 
     def __init__(self, envs: Vector, partners: Partners) -> None:
@@ -93,7 +93,8 @@ class _Partners(BatchedSpaces, ForwardingWrapper):
         for seat, given in partners.items():
             if not isinstance(seat, int | np.integer) or seat not in range(self._seats):
                 raise ValueError(f"there is no seat {seat!r}; seats run from 0 to {self._seats - 1}")
-            populations[int(seat)] = population = list(given) if isinstance(given, list | tuple) else [given]
+            population: list[Any] = list(given) if isinstance(given, list | tuple) else [given]
+            populations[int(seat)] = population
             if not population or not all(_is_an_agent(player) or callable(player) for player in population):
                 raise ValueError(f"seat {seat} needs an Agent, a policy or a list of them, not {given!r:.80}")
             for agent in (_seated(player, seat) for player in population if _is_an_agent(player)):

@@ -1,7 +1,7 @@
 """Putting a function of the observation on any of our environments."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypeAlias
 
 import gymnasium
 import numpy as np
@@ -16,7 +16,7 @@ from settlement_env.spaces import VIEW_CHANNELS
 
 from .vector import ForwardingWrapper, Vector
 
-AnyEnv = AECEnv | ParallelEnv | gymnasium.Env[Any, Any] | Vector
+AnyEnv: TypeAlias = AECEnv | ParallelEnv | gymnasium.Env[Any, Any] | Vector
 
 
 def space_of(env: AnyEnv) -> spaces.Dict:
@@ -74,7 +74,7 @@ class _Parallel(_PettingZoo, BaseParallelWrapper):
         return dict(zip(observations, _each(self._transform, list(observations.values())), strict=True)), *rest
 
 
-class _Vector(BatchedSpaces, ForwardingWrapper):
+class _Vector(BatchedSpaces, ForwardingWrapper):  # type: ignore[override]
     def __init__(self, env: Vector, transform: Transform, space: spaces.Space[Any]) -> None:
         super().__init__(env)
         self._transform, self.single_observation_space = transform, space

@@ -5,6 +5,7 @@ from functools import partial
 from itertools import pairwise
 
 import numpy as np
+from pydantic import JsonValue
 
 from settlement_env.spaces import PILLARS, PROFESSIONS
 
@@ -50,7 +51,7 @@ def other_rungs(runs: Runs) -> Iterator[Finding]:
 def people_need_each_other(runs: Runs) -> Iterator[Finding]:
     wealth = _planners(runs).pillars[:, _WEALTH]
     for trade in PROFESSIONS:
-        alone = {"num_agents": 1, "economy": {"trades": {"dealt": [trade]}}}
+        alone: dict[str, JsonValue] = {"num_agents": 1, "economy": {"trades": {"dealt": [trade]}}}
         lone = runs(Condition(TOWN, f"lone {trade}", PLANNER, changes=alone))
         share = 100 * lone.pillars[:, _WEALTH] / (wealth.mean() or 1)
         yield finding(TOWN, f"a lone {trade}'s wealth, percent of one among eight", share, below=50)

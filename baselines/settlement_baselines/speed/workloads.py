@@ -118,15 +118,15 @@ def beside_partners(envs: SettlementVectorEnv, policy_for: Callable[[int], Sampl
     seats = envs.config.num_agents
     theirs = np.flatnonzero(np.arange(envs.num_envs) % seats)
     policy = policy_for(len(theirs))
-    envs = envs if by_hand else with_partners(envs, dict.fromkeys(range(1, seats), policy))
-    actions = np.zeros(envs.num_envs, np.int64)
+    played = envs if by_hand else with_partners(envs, dict.fromkeys(range(1, seats), policy))
+    actions = np.zeros(played.num_envs, np.int64)
     while True:
         start = perf_counter()
-        observations, _ = envs.reset(seed=0)
+        observations, _ = played.reset(seed=0)
         for _ in range(_TIMED_TURNS):
             if by_hand:
                 actions[theirs] = policy({key: batch[theirs] for key, batch in observations.items()})
-            observations, *_ = envs.step(actions)
+            observations, *_ = played.step(actions)
         yield Timing(_TIMED_TURNS * len(theirs), perf_counter() - start)
 
 

@@ -104,7 +104,7 @@ class LLMSettings(Strict):
 
     def seat(self, **options: Any) -> TextSeat:
         """`options` are further keywords of `TextSeat`."""
-        own = {"action_mode": self.plays_by, "retries": self.retries, "persona": self.persona}
+        own: dict[str, Any] = {"action_mode": self.plays_by, "retries": self.retries, "persona": self.persona}
         return TextSeat(self.reply_format, **own | options)
 
     @property
