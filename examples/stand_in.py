@@ -102,7 +102,7 @@ def making(me):
     inputs = {good for _, takes in me.recipes.values() for good in takes}
     for building, (good, takes) in sorted(me.recipes.items(), key=lambda recipe: me.has(recipe[1][0])):
         if me.has(good) < 2 * LOAD and (good in me.comforts or good in me.lacks or good in inputs or me.comforts):
-            if not me.figure(f"build_{building}", " known"):
+            if not me.figure(f"build_{building}", " (?:known|yours)"):
                 yield f"build_{building}"
             yield f"work_{building}"
             if f"build_{building}" in me.jobs:

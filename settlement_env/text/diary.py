@@ -42,6 +42,7 @@ class Diary:
 
     turn: int = -1
     previous: int = -1  # the turn on which it looked before this one
+    news: tuple[Memory, ...] = ()  # since then
     met: dict[int, str | None] = field(default_factory=dict)  # each one's profession; the latest seen comes last
     owned: dict[Position, Sighting] = field(default_factory=dict)
     said: tuple[Words, ...] = ()
@@ -57,13 +58,14 @@ class Diary:
         } | {each.position: Sighting(each, state.turn) for each in state.buildings if each.owner == state.seat}
         seen = {other.seat: other.profession for other in state.agents}
         met = {seat: profession for seat, profession in self.met.items() if seat not in seen} | seen
-        previous = self.previous if state.turn == self.turn else self.turn
-        diary = replace(self, turn=state.turn, previous=previous, met=met, owned=owned, offers=dict(self.offers))
-        for memory in since(state, self.turn):
+        diary, news = replace(self, met=met, owned=owned, offers=dict(self.offers)), since(state, self.turn)
+        if state.turn != self.turn:
+            diary.turn, diary.previous, diary.news = state.turn, self.turn, tuple(news)
+        for memory in news:
             diary._drop_lapsed_offers(state.seat, memory.record.turn)
             if memory.talked_with is not None:
                 diary._add_words(Words(memory.talked_with, str(memory), memory.called_from))
-            elif not memory.routine:
+            else:
                 diary._add_event(memory.record.turn, diary._follow_trades(memory, state.config))
         diary._drop_lapsed_offers(state.seat, state.turn)
         vars(state)["_diary"] = diary

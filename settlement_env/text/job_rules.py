@@ -116,7 +116,10 @@ def talking(c: Config) -> Lines:
 
 def reading(c: Config) -> Lines:
     yield (
-        'Jobs lists those that are possible, as far as you know, wise or not. "fetch_wood 9t +30 wood" should take 9 '
-        "turns, and leave you with 30 more wood; goods that a job fetches and uses up are not shown. "
-        '"known" counts the buildings of that kind that you may use, and "in want" those who seem short of the good.'
+        'Jobs lists those that are possible, as far as you know, wise or not. "fetch_wood 9t +30" should take 9 turns, '
+        "and bring 30 wood. Where only the first job on a line has its turns, the others take as long. Goods that a "
+        "job fetches and uses up are not shown, and nor is a building's cost."
     )
+    if c.table.vocabulary.priced:
+        yield f'"sell_wood 15 for 17" would sell 15 wood for 17 {c.table.market.money} in all.'
+    yield '"known" counts the buildings of that kind that you may use, and "in want" those who seem short of the good.'

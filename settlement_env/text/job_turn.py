@@ -1,18 +1,19 @@
 """The sections of a prompt that differ in play by jobs. They hold no map, and the news comes as a digest."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 from ..jobs.menu import Ending, Kind
 from ..runtime.goods import Goods, by_name
 from ..runtime.job import Job, JobReport, job_codec_of
 from ..runtime.percept import Percept
 from . import job_rules, turn
-from .memories import last_outcome
+from .memories import USED_UP, last_outcome
 from .rules import Lines
 from .turn import Turn
-from .words import counted, itemised, joined, listed, place
+from .words import counted, itemised, listed, place
 
-_MOST_NEWS, _MOST_KNOWN, _MOST_LOADS = 6, 12, 2
+_MOST_NEWS, _MOST_KNOWN = 4, 12
 _SOCIAL = ("trade", "train", "collaborate")
 
 
@@ -31,7 +32,9 @@ def deadlines(now: Turn) -> Lines:
     if not by_name(state.inventory).get("water"):
         yield from turn.thirst(now)
     if state.config.table.comforts:
-        yield from turn.next_dawn(now)
+        dawn = state.turn - state.turn % state.config.day_length + state.config.day_length
+        is_late = dawn + 2 * state.config.day_length > state.config.max_cycles
+        yield from turn.next_dawn(now) if is_late else [f"The next dawn comes after turn {dawn - 1}."]
     yield from turn.lapses(now)
 
 
@@ -45,11 +48,11 @@ def others(now: Turn) -> Lines:
     for seat, profession in sorted(list(now.diary.met.items())[-_MOST_KNOWN:]):
         callings.setdefault(profession or "no profession", []).append(seat)
     if callings:
-        yield f"When last seen: {'; '.join(f'{_seats(seats)}, {name}' for name, seats in callings.items())}."
+        yield f"Agents, as last seen: {'; '.join(f'{name} {_seats(seats)}' for name, seats in callings.items())}."
     if state.agents:
-        yield f"In sight: {_seats(sorted(other.seat for other in state.agents[:_MOST_KNOWN]))}."
-    for other in [other for other in state.agents if other.inventory is not None][:_MOST_LOADS]:
-        yield f"Agent {other.seat} carries {itemised(other.inventory or ())}."
+        yield f"In sight: {_seats(other.seat for other in state.agents[:_MOST_KNOWN])}."
+    if nearest := next((other for other in state.agents if other.inventory is not None), None):
+        yield f"Agent {nearest.seat} carries {itemised(nearest.inventory or ())}."
 
 
 def offers(now: Turn) -> Lines:
@@ -67,17 +70,26 @@ def rows(now: Turn) -> Lines:
     for name in state.jobs:
         kind = entries[name].kind
         if kind in explained and (kind != Kind.BUILD or now.explains(name.removeprefix("build_"))):
-            lines.setdefault(kind, []).append(row_in_words(state, name))
-    yield from map("; ".join, lines.values())
+            lines.setdefault(kind, []).append(name)
+    for first, *rest in lines.values():
+        alike = all(state.jobs[name].turns == state.jobs[first].turns for name in rest)
+        yield "; ".join([row_in_words(state, first), *(row_in_words(state, name, turns=not alike) for name in rest)])
 
 
-def row_in_words(state: Percept, name: str) -> str:
+def row_in_words(state: Percept, name: str, *, turns: bool = True) -> str:
+    """Without what the name or the rulebook says: the good that the job is about, and a building's cost."""
     row, kind = state.jobs[name], job_codec_of(state.config.table.vocabulary).entries[name].kind
-    if kind == Kind.SPECIALIZE:
-        return name
+    goods, subject = by_name(row.goods), name.partition("_")[2]
+    if kind in (Kind.BUY, Kind.SELL):
+        units = abs(goods.pop(subject, 0))
+        brings = f"{units} for {abs(sum(goods.values()))}"
+    elif goods.keys() == {subject} and kind != Kind.WORK:
+        brings = f"{goods[subject]:+}"
+    else:
+        brings = "" if kind == Kind.BUILD else _changes(row.goods)
     facts = {
         f"needs {counted(row.hands, 'more hand')}": row.hands,
-        f"{row.known} known": kind == Kind.BUILD and row.known,
+        f"{row.known} known": kind == Kind.BUILD and row.known > row.owned,
         f"{row.owned} yours": kind == Kind.BUILD and row.owned,
         f"{row.known} in want": kind == Kind.GIVE and row.known,
         f"{row.known} to greet": kind == Kind.GREET,
@@ -87,23 +99,24 @@ def row_in_words(state: Percept, name: str) -> str:
         f"failed {counted(row.failed, 'time')}": row.failed,
     }
     told = ", ".join(fact for fact, holds in facts.items() if holds)
-    return " ".join(filter(None, [f"{name} {row.turns}t", _changes(row.goods), told and f"({told})"]))
+    return " ".join(filter(None, [name, f"{row.turns}t" if turns else "", brings, told and f"({told})"]))
 
 
 def news(now: Turn) -> Lines:
     """What others did and what befell it. Its own footwork is left out, and words and calls have their sections."""
     greeters, events = set[int](), Counter[str]()
     for memory in now.news:
-        action, is_own = memory.report and memory.report.action, memory.actor == memory.seat
-        if memory.routine or memory.called_from or memory.talked_with is not None:
+        report, is_own = memory.report, memory.actor == memory.seat
+        if memory.called_from or memory.talked_with is not None or memory.text.startswith(USED_UP):
             continue
-        if action and action.kind == "social" and memory.actor is not None and not is_own:
+        if report and report.action.kind == "social" and memory.actor is not None and not is_own:
             greeters.add(memory.actor)
-        elif not (action and is_own) or (action.verb in _SOCIAL and not now.by_hand):
+        elif not is_own or (report and report.success and report.action.verb in _SOCIAL and not now.by_hand):
             events[memory.text] += 1
-    yield from (text if times == 1 else f"{text} ({times} times)" for text, times in list(events.items())[-_MOST_NEWS:])
+    for text in list(events)[-_MOST_NEWS:]:
+        yield text if events[text] == 1 else f"{text} ({events[text]} times)"
     if greeters:
-        yield f"Greeted by {_seats(sorted(greeters)[:_MOST_KNOWN])}."
+        yield f"Greeted by: {_seats(list(greeters)[:_MOST_KNOWN])}."
 
 
 def outcome(now: Turn) -> Lines:
@@ -133,5 +146,5 @@ def _changes(goods: Goods) -> str:
     return " ".join(f"{units:+} {good}" for good, units in gains_first)
 
 
-def _seats(seats: list[int]) -> str:
-    return f"{'agents' if seats[1:] else 'agent'} {joined(list(map(str, seats)))}"
+def _seats(seats: Iterable[int]) -> str:
+    return ", ".join(map(str, sorted(seats)))

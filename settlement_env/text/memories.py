@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice, takewhile
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,7 @@ from .view import ascii_view
 from .words import asked_for, done_to_you, listed, outcome, place, said
 
 OBSERVATION, INTERACTION, EVENT = "observation", "interaction", "event"
+USED_UP = "You used up"  # at each dawn
 _ROUTINE = ("move", "wait", "rest", "house_rest", "plan", "scout")
 
 Fields = tuple[Any, ...]  # of a `Memory`, from its type on
@@ -79,8 +80,10 @@ def last_outcome(state: Percept) -> str:
 
 
 def since(state: Percept, turn: int) -> list[Memory]:
-    """Those that it has gained since that turn began, oldest first."""
-    return list(takewhile(lambda each: each.record.turn + each.record.passed_time > turn, _newest_first(state)))[::-1]
+    """Those that it has gained since that turn began, oldest first, but for the routine ones."""
+    records = (record for record in state._history if record.turn + record.passed_time > turn)
+    gained = (Memory(state.seat, record, *fields) for record in records for fields in _remembered(state.seat, record))
+    return [memory for memory in gained if not memory.routine]
 
 
 def _done_to(seat: int, record: Record) -> list[tuple[int, Report]]:
@@ -147,7 +150,7 @@ def _remembered(seat: int, record: Record) -> Iterator[Fields]:
     names = record.codec.vocabulary
     own = record.happenings(seat) if names.comforts else ()
     if used := {names.goods[each.detail]: each.x for each in own if each.event == Event.ENJOYED}:
-        yield EVENT, f"You used up {listed(used)}."
+        yield EVENT, f"{USED_UP} {listed(used)}."
 
 
 def _has_words(report: Report) -> bool:

@@ -11,7 +11,7 @@ from . import rules
 from .actions import to_json
 from .choices import json_lines, menu_lines, tight
 from .diary import Diary, Sighting, diary_of
-from .memories import Memory, last_outcome, since
+from .memories import Memory, last_outcome
 from .rules import Lines
 from .scope import Scope
 from .view import numbered_view
@@ -36,10 +36,10 @@ class Turn:
     def diary(self) -> Diary:
         return diary_of(self.state)
 
-    @cached_property
-    def news(self) -> list[Memory]:
-        """All that the agent has noticed since its last decision."""
-        return since(self.state, self.diary.previous)
+    @property
+    def news(self) -> Sequence[Memory]:
+        """What the agent has noticed since its last decision, without steps, rests and sightings."""
+        return self.diary.news
 
     @cached_property
     def by_hand(self) -> bool:
@@ -237,13 +237,18 @@ def great_work(turn: Turn) -> Lines:
 def prices(turn: Turn) -> Lines:
     if market := turn.state.market:
         when = "Now" if market.turn == turn.state.turn else f"As of turn {market.turn}"
-        shelves = (f"{good} {round(market.price(good), 2):g} ({units})" for good, units in market.stock.items())
-        yield f"{when}, with {market.till} in the till. Price (stock): {', '.join(shelves)}."
+        # By jobs, the rows say what a sale would bring.
+        shown = {good: units for good, units in market.stock.items() if units or not turn.by_jobs}
+        shelves = ", ".join(f"{good} {round(market.price(good), 2):g} ({units})" for good, units in shown.items())
+        stock = f"Price (stock): {shelves}" if shelves else "Nothing is for sale"
+        yield f"{when}, with {market.till} in the till. {stock}."
 
 
 def call(turn: Turn) -> Lines:
     if (heard := turn.state.call) and heard.kind not in _finished_works(turn.state):
         where, asked = turn.at(heard.position), asked_for(heard.hands, heard.lacks)
+        if turn.by_jobs and heard.kind in turn.state.config.table.great_works and any(heard.lacks):
+            asked = "what it lacks"
         yield f"On turn {heard.turn}, agent {heard.caller} called from the {heard.kind} at {where} for {asked}."
 
 

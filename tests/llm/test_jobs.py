@@ -178,7 +178,7 @@ def test_the_news_is_what_others_did_since_the_last_decision():
     env = TextEnv(Neighbour, scenario=town_scenario(*things, max_level=1), action_mode="jobs")
     env.reset(seed=0)
     first, second = (env.step(job("work_sawmill", amount=4))[0] for _ in range(2))
-    assert section(first, "News") == "Agent 1 gave you 1 stone. (2 times)\nGreeted by agent 1."
+    assert section(first, "News") == "Agent 1 gave you 1 stone. (2 times)\nGreeted by: 1."
     assert "# News" not in second
 
 
