@@ -17,7 +17,7 @@ policy = LLMPolicy(
     os.environ["SETTLEMENT_LLM_MODEL"],
     base_url=os.environ.get("SETTLEMENT_LLM_URL"),
     reply_format="schema",
-    go_to=True,
+    action_mode="jobs",
     max_calls=48,
     transcript="llm_player/calls.jsonl",
 )

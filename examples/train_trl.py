@@ -13,9 +13,9 @@ from stand_in import reply_to
 from settlement_baselines import PlannerAgent
 from settlement_wrappers import TextEnv
 
-MOMENTS = [{"seed": seed, "call": call} for seed in range(4) for call in range(0, 48, 12)]
+MOMENTS = [{"seed": seed, "call": call} for seed in range(4) for call in range(0, 12, 3)]
 UNUSABLE = 5  # points off: one lost turn costs so little that a model would be slow to learn the format from it
-env = TextEnv(PlannerAgent, scenario="village", errands=True, rulebook=False, num_agents=4)
+env = TextEnv(PlannerAgent, scenario="village", action_mode="jobs", rulebook=False, num_agents=4)
 
 
 def messages(prompt):

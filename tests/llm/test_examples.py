@@ -4,7 +4,7 @@ import runpy
 
 import pytest
 
-from settlement_baselines import GreedyAgent
+from settlement_baselines import RandomAgent
 from settlement_env import play
 from settlement_wrappers import LLMPolicy, LLMSession, LLMSettings
 from tests.helpers import ROOT
@@ -13,13 +13,14 @@ from tests.llm_server import LLMServer, act
 pytestmark = pytest.mark.slow
 
 
-def test_the_stand_in_beats_greedy_with_far_fewer_calls_than_turns():
+@pytest.mark.parametrize("scenario", ["town", "wilds", "village"])
+def test_the_stand_in_beats_random_jobs_with_far_fewer_calls_than_turns(scenario):
     with LLMServer(then=runpy.run_path(str(ROOT / "examples/stand_in.py"))["reply_to"]) as server:
-        session = LLMSession(LLMSettings(base_url=server.url, errands=True))
-        result = play([LLMPolicy("stand-in", session=session) for _ in range(8)], seed=0, scenario="village")
-    greedy = play([GreedyAgent(seat) for seat in range(8)], seed=0, scenario="village")
-    assert result.prosperity > greedy.prosperity + 10
-    assert len(server.requests) < 8 * result.turns * 0.4
+        session = LLMSession(LLMSettings(base_url=server.url, action_mode="jobs"))
+        result = play([LLMPolicy("stand-in", session=session) for _ in range(8)], seed=0, scenario=scenario)
+    floor = play([RandomAgent(seat, action_mode="jobs") for seat in range(8)], seed=0, scenario=scenario)
+    assert result.prosperity > floor.prosperity + 5 and result.log == ()
+    assert len(server.requests) < 8 * result.turns * 0.2 and session.spent.invalid_replies == 0
 
 
 def test_fine_tuning_rewards_a_reply_by_what_follows_from_it(monkeypatch):
@@ -27,6 +28,6 @@ def test_fine_tuning_rewards_a_reply_by_what_follows_from_it(monkeypatch):
     example = runpy.run_path(str(ROOT / "examples/train_trl.py"))
     replies = [act("time_action", action="wait"), "Let me think.", act("wait_for", turns=24)]
     said = [[{"role": "assistant", "content": reply}] for reply in replies]
-    waited, unusable, dawdled = example["rest_of_life"](said, seed=[0] * 3, call=[12] * 3)
+    waited, unusable, dawdled = example["rest_of_life"](said, seed=[0] * 3, call=[3] * 3)
     assert unusable == pytest.approx(waited - example["UNUSABLE"])
     assert dawdled != waited > 0

@@ -22,12 +22,23 @@ pytestmark = [
 
 
 @pytest.mark.parametrize(
-    ("reply_format", "errands"),
-    [("menu", False), ("schema", False), ("plain", False), ("schema", True), ("tools", False)],
+    ("reply_format", "action_mode"),
+    [
+        ("menu", "turns"),
+        ("schema", "turns"),
+        ("plain", "turns"),
+        ("tools", "turns"),
+        ("menu", "jobs"),
+        ("schema", "jobs"),
+    ],
 )
-def test_a_real_model_plays_and_the_run_resumes_for_free(reply_format, errands, tmp_path):
+def test_a_real_model_plays_and_the_run_resumes_for_free(reply_format, action_mode, tmp_path):
     def run():
-        settings = SERVER | {"reply_format": reply_format, "errands": errands, "transcript": tmp_path / "calls.jsonl"}
+        settings = SERVER | {
+            "reply_format": reply_format,
+            "action_mode": action_mode,
+            "transcript": tmp_path / "calls.jsonl",
+        }
         policy = LLMPolicy(MODEL, api_key=KEY, **settings)
         return play([policy], seed=0, scenario="village", max_cycles=TURNS), policy
 
@@ -35,7 +46,7 @@ def test_a_real_model_plays_and_the_run_resumes_for_free(reply_format, errands, 
     lines = map(json.loads, (tmp_path / "calls.jsonl").read_text().splitlines())
     print(policy.setup, policy.usage, [line["error"] or line["action"] for line in lines if line["kind"] == "call"])
     assert (result.turns, result.log) == (TURNS, ())
-    assert (1 if errands else TURNS) <= policy.usage.calls <= 2 * TURNS
+    assert (1 if action_mode == "jobs" else TURNS) <= policy.usage.calls <= 2 * TURNS
     assert policy.usage.output_tokens > 0 and policy.setup["served_models"]
 
     again, resumed = run()
@@ -61,7 +72,7 @@ def test_a_real_model_plays_under_inspect(tmp_path, monkeypatch):
     monkeypatch.chdir(ROOT)
     (log,) = inspect_ai.eval(
         "baselines/settlement_baselines/inspect_task.py",
-        task_args={"seeds": 1, "errands": False, "config": {"max_cycles": TURNS}},
+        task_args={"seeds": 1, "action_mode": "turns", "config": {"max_cycles": TURNS}},
         model=f"openai-api/local/{MODEL}",
         model_base_url=URL,
         max_tokens=TOKENS,
