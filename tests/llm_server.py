@@ -48,10 +48,10 @@ def job(name, **details):
 def first_valid(request):
     """A stand-in for a model: it gathers if it can, or else takes the last valid action. Plain or menu format.
 
-    By jobs, it explores.
+    By jobs, it idles for a turn.
     """
     if "# Jobs\n" in prompt_of(request):
-        return job("explore")
+        return job("idle", amount=1)
     lines = prompt_of(request).split("# Valid actions\n")[1].split("\n\n")[0].splitlines()
     lines = [line for line in lines if not line.startswith("Other")]
     name, _, rest = next((line for line in lines if line.startswith("gather")), lines[-1]).partition(": ")

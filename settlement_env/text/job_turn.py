@@ -104,7 +104,7 @@ def row_in_words(state: Percept, name: str, *, turns: bool = True) -> str:
 
 def news(now: Turn) -> Lines:
     """What others did and what befell it. Its own footwork is left out, and words and calls have their sections."""
-    greeters, events = set[int](), Counter[str]()
+    greeters, events, own = set[int](), Counter[str](), set[str]()
     for memory in now.news:
         report, is_own = memory.report, memory.actor == memory.seat
         if memory.called_from or memory.talked_with is not None or memory.text.startswith(USED_UP):
@@ -113,8 +113,12 @@ def news(now: Turn) -> Lines:
             greeters.add(memory.actor)
         elif not is_own or (report and report.success and report.action.verb in _SOCIAL and not now.by_hand):
             events[memory.text] += 1
-    for text in list(events)[-_MOST_NEWS:]:
+            own.update([memory.text] if is_own else ())
+    told = sorted(events, key=lambda text: text not in own)[-_MOST_NEWS:]  # its own deeds give way first
+    for text in filter(told.__contains__, events):
         yield text if events[text] == 1 else f"{text} ({events[text]} times)"
+    if len(events) > len(told):
+        yield f"And {len(events) - len(told)} more."
     if greeters:
         yield f"Greeted by: {_seats(list(greeters)[:_MOST_KNOWN])}."
 

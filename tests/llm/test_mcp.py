@@ -40,8 +40,8 @@ def test_a_client_plays_a_seat_whose_replay_is_saved_only_when_the_game_is_over(
     calls = [
         ("rules", {}),
         ("look", {}),
-        ("act", {"action_type": "fly"}),
-        ("act", {"action_type": "plan", "note": "Hi."}),
+        ("act", {"job": "fly"}),
+        ("act", {"job": "idle", "parameters": {"amount": 1}, "note": "Hi."}),
         ("act", {"action_type": "plan", "parameters": None, "reasoning": None, "note": None}),
         ("act", {"action_type": "wait_for", "parameters": {"turns": 9}}),
         ("act", {"action_type": "wait"}),

@@ -1,17 +1,12 @@
 """One seat as a text game, and the tools that are built on it."""
 
-import asyncio
-import json
-import os
-import sys
-
 import pytest
 
 from settlement_baselines import GreedyAgent, IdleAgent
 from settlement_env.replay import load_replay, verify
 from settlement_wrappers import TextEnv
-from tests.helpers import ROOT, agent, deposit, drawn_scenario, run_doc
-from tests.llm_server import WAIT, LLMServer, Response, act, completion, first_valid
+from tests.helpers import agent, deposit, drawn_scenario, run_doc
+from tests.llm_server import WAIT, act
 
 PAIR = agent(7, 7), agent(1, 1, water=30), deposit(9, 7, "wood")
 
@@ -56,56 +51,3 @@ def test_a_seed_repeats_the_episode_in_any_seat_of_the_town():
 def test_the_page_of_scaffolds_runs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert run_doc("docs/scaffolds.md")["result"].turns == 24
-
-
-@pytest.mark.slow
-def test_an_mcp_client_takes_a_seat_over_stdio_and_leaves_a_replay(tmp_path):
-    from mcp import Client, StdioServerParameters
-
-    command = ["-m", "settlement_baselines.cli", "mcp", "--set", "max_cycles=4", "--out", str(tmp_path)]
-    server = StdioServerParameters(command=sys.executable, args=command, env=dict(os.environ))
-    calls = [
-        ("rules", {}),
-        ("look", {}),
-        ("act", {"action_type": "fly"}),
-        ("act", {"action_type": "plan", "note": "Hi."}),
-    ]
-    calls += [("act", {"action_type": "wait_for", "parameters": {"turns": 9}}), ("act", {"action_type": "wait"})]
-
-    async def session():
-        async with Client(server) as client:
-            return [(await client.call_tool(*call)).content[0].text for call in calls]
-
-    rules, first, refused, second, end, after = asyncio.run(session())
-    assert "# Goal" in rules and "Turn 0," in first and refused.startswith(first) and second.endswith('"Hi."')
-    assert end == after and end.startswith("The game is over.")
-    verify(tmp_path / "episode.replay")
-    assert load_replay(tmp_path / "episode.replay").complete and (tmp_path / "episode.html").exists()
-
-
-@pytest.mark.slow
-def test_inspect_scores_a_model_on_a_server(tmp_path, monkeypatch):
-    import inspect_ai
-
-    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
-    monkeypatch.chdir(ROOT)
-    monkeypatch.setenv("LOCAL_API_KEY", "none")
-    arguments = {"seeds": 2, "config": {"max_cycles": 3}, "replays": str(tmp_path / "replays")}
-
-    def named(reply):  # Inspect insists on the model's name
-        return Response(completion(reply).body | {"model": "m"})
-
-    with LLMServer(named("no"), then=lambda request: named(first_valid(request))) as server:
-        (log,) = inspect_ai.eval(
-            "baselines/settlement_baselines/inspect_task.py",
-            task_args=arguments,
-            model="openai-api/local/m",
-            model_base_url=server.url,
-            log_dir=str(tmp_path),
-            display="none",
-        )
-    assert log.status == "success", log.error
-    means = {score.name: score.metrics["mean"].value for score in log.results.scores}
-    assert (means["calls"], means["invalid_replies"], means["survival"]) == (3.5, 0.5, 1)
-    assert means["prosperity"] >= 10 and len(list((tmp_path / "replays").glob("*.replay"))) == 2
-    assert json.dumps(server.requests).count("# Goal") == 7
