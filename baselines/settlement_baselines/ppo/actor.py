@@ -41,7 +41,7 @@ class Actor:
     @property
     def arrays(self) -> dict[str, Array]:
         """Under their names in a file."""
-        arrays = {}
+        arrays: dict[str, Array] = {}
         for index, (weight, bias) in enumerate(self.layers):
             arrays |= {f"weight_{index}": weight, f"bias_{index}": bias}
         return arrays | dict(sorted(self.extras.items()))

@@ -10,6 +10,7 @@ from settlement_env import Scenario, load_scenario
 
 from .evaluation import learners_envs
 from .features import Array, Features
+from .features.raw import Raw
 from .network import Network
 from .policy import networks_of, part_of
 from .rewards import NoveltyBonus, Reward, RewardShaping, checked_reward, with_team_shares
@@ -139,6 +140,7 @@ class Rollout:
 
             features_on_gpu(features, observations, out)
         else:
+            assert isinstance(features, Raw)
             features({key: self._tensor(batch) for key, batch in observations.items()}, out)
         return out
 

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Mapping
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from settlement_env import Config
 from settlement_env.scenarios.fields import Fraction, Strict
@@ -18,9 +18,11 @@ CPU_ONLY = ("action_mode", "team_shares")
 SHAPE = ("action_mode", "hidden", "observations", "memory")  # what weights fix
 _STEPS_PER_UPDATE = {"cpu": 60_000, "cuda": 1_000_000}  # what the default number of worlds comes to
 _TURNS_PER_JOB = 8  # about
+_LONGER_BY_JOBS = 3  # an update has so many times the steps
 _LEAST_UPDATES = 160  # a short run has fewer worlds, so as to have this many
 _MINIBATCHES = 30
 _FIRST_REWARD_CLIP = 2.0
+BY_JOBS = {"gamma": 0.995, "minibatch": 1024, "entropy_bonus": 0.015, "curriculum": 0, "novelty": 3}  # its defaults
 RENAMED = {"lone_hands": "crew_curriculum"}  # since a release stored or documented them
 
 
@@ -75,6 +77,14 @@ class Settings(Strict):
         0, description="Share of the run over which worlds that need no crews are phased out. `fast` only."
     )
 
+    @model_validator(mode="before")
+    @classmethod
+    def _with_the_defaults_by_jobs(cls, given: Any) -> Any:
+        if not isinstance(given, dict) or given.get("action_mode") != "jobs":
+            return given
+        left_out = () if given.get("trainer") == "fast" else FAST_ONLY
+        return {name: value for name, value in BY_JOBS.items() if name not in left_out} | given
+
     def learners(self, config: Config) -> int:
         """The seats of a world that the policy has."""
         if len(self.partners) >= config.num_agents:
@@ -86,7 +96,10 @@ class Settings(Strict):
 
     def world_count(self, config: Config) -> int:
         """`worlds`, or as many as suit the device."""
-        steps = min(_STEPS_PER_UPDATE[self.device], self.steps / _LEAST_UPDATES)
+        steps = min(
+            _STEPS_PER_UPDATE[self.device] * (_LONGER_BY_JOBS if self.action_mode == "jobs" else 1),
+            self.steps / _LEAST_UPDATES,
+        )
         return self.worlds or math.ceil(steps / (self.learners(config) * config.max_cycles))
 
     def steps_per_update(self, config: Config) -> int:
@@ -114,5 +127,5 @@ class Settings(Strict):
 
 def migrated(stored: Mapping[str, object]) -> dict[str, object]:
     """A setting that did not exist yet had what is now its default."""
-    defaults = Settings().model_dump(mode="json")
+    defaults = Settings.model_validate({}).model_dump(mode="json")
     return defaults | {RENAMED.get(name, name): value for name, value in stored.items()}

@@ -155,9 +155,12 @@ class Run:
         self.folder.results.write(json.dumps(self.results(), indent=2).encode())
         self.folder.curve.write(curve.getvalue())
 
+    def _parts(self) -> list[Network | torch.optim.Optimizer]:
+        return [*self.networks, *self.trainer.optimizers]
+
     def _save(self) -> None:
         progress = Progress(done=self.done, seconds=self.seconds, curve=self.curve)
-        states = [part.state_dict() for part in (*self.networks, *self.trainer.optimizers)]
+        states = [part.state_dict() for part in self._parts()]
         self.folder.save_checkpoint(
             {"format_version": FORMAT_VERSION, "identity": self._identity, "progress": progress, "states": states}
         )
@@ -170,7 +173,7 @@ class Run:
             return
         progress = checkpoint["progress"]
         self.done, self.seconds, self.curve = progress["done"], progress["seconds"], progress["curve"]
-        for part, state in zip((*self.networks, *self.trainer.optimizers), checkpoint["states"], strict=True):
+        for part, state in zip(self._parts(), checkpoint["states"], strict=True):
             part.load_state_dict(state)
         if self.done == self.updates:
             self._publish()  # in case it was killed before it could

@@ -19,7 +19,7 @@ from tests.envs.episodes import plain
 from tests.helpers import ROOT, run_doc
 
 TOWN = load_scenario("town", max_cycles=48)
-BRIEF = {"trainer": "fast", "action_mode": "jobs", "steps": 1500, "worlds": 2, "hidden": (16,)}
+BRIEF = {"trainer": "fast", "action_mode": "jobs", "steps": 1500, "worlds": 2, "hidden": (16,), "novelty": 0}
 SAMPLE = ROOT / "tests/samples/run-v4"  # by jobs, with memory, and a network for each profession
 
 

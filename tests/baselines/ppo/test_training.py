@@ -14,7 +14,7 @@ from settlement_baselines.cli import main
 from settlement_baselines.ppo import PPOAgent
 from settlement_baselines.ppo.features import features_of
 from settlement_baselines.ppo.policy import SHIPPED, load_policy
-from settlement_baselines.ppo.settings import Settings
+from settlement_baselines.ppo.settings import BY_JOBS, Settings
 from settlement_env.envs.vector import SettlementVectorEnv
 from settlement_env.scenarios.config import Config
 from tests.arena.entrants import Raises, named
@@ -394,3 +394,4 @@ def test_the_docs_list_every_hyperparameter_with_its_default():
     page = (ROOT / "docs/training.md").read_text(encoding="utf-8")
     for name, field in Settings.model_fields.items():
         assert f"| `{name}` | {json.dumps(field.default)} | {field.description} |" in page
+    assert all(f"`{name}={value}`" in page for name, value in BY_JOBS.items())

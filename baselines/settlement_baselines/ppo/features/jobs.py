@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from functools import cache
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from settlement_env.engine.compiling.jit import kernel
 from settlement_env.scenarios.spaces import Spaces
@@ -65,7 +66,14 @@ class JobFeatures:
         told = np.hstack([status, np.zeros((len(status), 1), np.float32)])[:, self._families]
         unmet = self._comforts * (1 - told[..., self._enjoyment])
         in_recipes, products = self._read_recipes(observations, unmet)
-        more = [1, held, neighbors[:, self._neighbors_goods], self._comforts, unmet, self._comforts * (1 - held)]
+        more: list[ArrayLike] = [
+            1,
+            held,
+            neighbors[:, self._neighbors_goods],
+            self._comforts,
+            unmet,
+            self._comforts * (1 - held),
+        ]
         traits = np.dstack([told, *np.broadcast_arrays(*more, *in_recipes)]).astype(np.float32, order="C")
 
         rows = np.empty((len(mask), self.count), np.float32) if out is None else out
