@@ -1,6 +1,7 @@
 """Ready-made players, and the commands that run and compare them."""
 
 from .agents import (
+    Dispositions,
     FreeRiderAgent,
     GreedyAgent,
     IdleAgent,
@@ -13,6 +14,7 @@ from .agents import (
 from .ppo import PPOAgent, train
 
 __all__ = [
+    "Dispositions",
     "FreeRiderAgent",
     "GreedyAgent",
     "IdleAgent",

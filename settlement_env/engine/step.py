@@ -24,6 +24,8 @@ CHOOSE = 2  # take the living agents' orders from the menu
 ACT = 4  # carry out the pending orders
 PASS_TIME = 8
 TURN = ACT | PASS_TIME
+BLIND = 16  # write no observations
+SHOW = 32  # play nothing, and write the observations of the slots whose choice is not 0
 ORDERED = -1  # the choice of an agent whose order has been written already
 PAUSED = -2  # as a world's first choice: the world sits this call out
 
@@ -113,16 +115,25 @@ def _write_results(world: World, seat: int, out: Results, slot: int) -> None:
 
 
 @inline_rule
-def perceive(world: World, seat: int, observations: Observations, results: Results, slot: int) -> None:
+def perceive(world: World, seat: int, observations: Observations, results: Results, slot: int, blind: bool) -> None:
     """The part of a turn that each agent does alone."""
     agent = world.agents[seat]
     if agent.alive:
         look_around(world, agent)
-        draw_up_menu(world, agent)
-        observe(world, agent, observations, slot)
+        if not blind:
+            draw_up_menu(world, agent)
+            observe(world, agent, observations, slot)
     elif agent.died_on == world.state.turn:
         observe_nothing(observations, slot)
     _write_results(world, seat, results, slot)
+
+
+@inline_rule
+def _show(world: World, wanted: Array, observations: Observations, first_slot: int) -> None:
+    """For play by jobs, so the flat menu is not drawn up."""
+    for agent in world.agents:
+        if agent.alive and wanted[first_slot + agent.seat]:
+            observe(world, agent, observations, first_slot + agent.seat)
 
 
 @kernel
@@ -139,6 +150,9 @@ def advance(
 ) -> None:
     """Play the given phases in worlds `first` up to `stop`, and write what their agents then see."""
     for index in range(first, stop):
+        if phases == SHOW:
+            _show(world_of(batch, index), choices, observations, index * batch.agents.shape[1])
+            continue
         if choices[index * batch.agents.shape[1]] == PAUSED:
             continue
         if phases == RESTART and not batch.states[index].over:
@@ -146,5 +160,6 @@ def advance(
         play(batch, index, phases, choices, blueprint, scratch)
         world = world_of(batch, index)
         for seat in range(len(world.agents)):
-            look_ahead(batch, index, seat, observations)
-            perceive(world, seat, observations, results, index * len(world.agents) + seat)
+            if not phases & BLIND:
+                look_ahead(batch, index, seat, observations)
+            perceive(world, seat, observations, results, index * len(world.agents) + seat, phases & BLIND != 0)

@@ -13,7 +13,7 @@ import numpy as np
 
 from ..engine.data.shapes import VIEW_SIDE
 from ..engine.data.state import Array
-from ..engine.step import PAUSED, RESTART
+from ..engine.step import BLIND, PAUSED, RESTART, SHOW
 from ..jobs.records import REQUEST
 from ..jobs.step import BEGIN, PLAY_ON, REVIEW
 from ..runtime.history import as_channels
@@ -109,7 +109,12 @@ class OnCpu(Simulation):
         self._on_every_thread(partial(self._play_jobs, phases, REVIEW))
 
     def play_until_a_decision(self, phases: int) -> None:
-        self._on_every_thread(partial(self._play_jobs, phases, PLAY_ON))
+        """It writes no observations: `show` does."""
+        self._on_every_thread(partial(self._play_jobs, phases | BLIND, PLAY_ON))
+
+    def show(self, slots: Array) -> None:
+        self.choices[:] = slots
+        self.advance_all(SHOW)
 
     def _play_jobs(self, phases: int, after_each_turn: int, first: int, stop: int, scratch: Array) -> None:
         playing = self.carry_on(BEGIN, first, stop)

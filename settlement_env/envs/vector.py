@@ -205,14 +205,19 @@ class SettlementVectorEnv(FixedSettings, BatchedSpaces, VectorEnv[Any, Any, Any]
         """Each world is played until a learner has to decide in it or has died, or it is over."""
         simulation, waiting = self._simulation, np.zeros(self.num_worlds, bool)
         simulation.choose_jobs(actions)
+        if not self.partners:
+            simulation.pause(waiting)
+            simulation.play_until_a_decision(phases)
+            return simulation.show(True)
+        deciding = simulation.jobs.arrays.deciding
         while not waiting.all():
             simulation.pause(waiting)
-            if not self.partners:
-                return simulation.play_until_a_decision(phases)
             self.partners.choose(simulation, ~waiting)
-            simulation.play_until_a_decision(CHOOSE | phases)  # a partner may play by turns
-            held = (simulation.jobs.arrays.deciding | simulation.results.terminated) & self.partners.learners
+            simulation.play_until_a_decision(phases)
+            simulation.show(deciding & ~waiting.repeat(len(deciding) // self.num_worlds))
+            held = (deciding | simulation.results.terminated) & self.partners.learners
             waiting = held.reshape(self.num_worlds, -1).any(axis=1) | simulation.batch.states["over"]
+        simulation.show(self.partners.learners & ~deciding)
 
     def use_jobs(self, slots: Array) -> None:
         """From the next reset, these slots can play by jobs. For `with_partners`; not public."""

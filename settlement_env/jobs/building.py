@@ -8,7 +8,7 @@ from ..engine.data.reasons import Reason
 from ..engine.data.verbs import Verb
 from ..engine.systems.abilities import PERCENT, building_cost, ceil_div, is_qualified
 from ..engine.systems.ages import check_age, is_great_work
-from .fetching import fetch_load, weigh_load
+from .fetching import fetch, is_nearer, weigh_load
 from .memory import likely_durability, likely_stock, note_at, stands
 from .menu import Ending
 from .records import NONE, NOWHERE, JobRow, Seat, Task
@@ -75,19 +75,35 @@ def _look_for_land(seat: Seat, kind: int) -> Ending:
 
 @rule
 def do_build(seat: Seat) -> Ending:
-    agent, mind, task, params = seat.agent, seat.mind, seat.task, seat.world.params
-    kind, x, y = task.subject, task.x, task.y
-    shared = seat.world.recipes.crew[kind] > 0 and x == NOWHERE
-    if _check_age(seat, kind) != Ending.NONE or (shared and count_known(seat, kind)[0] > mind.known_at_start):
+    task, kind = seat.task, seat.task.subject
+    shared = seat.world.recipes.crew[kind] > 0 and task.x == NOWHERE
+    if _check_age(seat, kind) != Ending.NONE or (shared and count_known(seat, kind)[0] > seat.mind.known_at_start):
         return Ending.BUILT_ALREADY
-    mind.loaded = 0  # it needs the whole cost
-    ending = fetch_load(seat)
+    return put_up(seat, kind, task.x, task.y)
+
+
+@inline_rule
+def _fetch_cost(seat: Seat, kind: int) -> Ending:
+    """DONE once it carries it all."""
+    params, nearest, lacking = seat.world.params, NONE, 0
+    for good in range(params.cost.shape[1]):
+        missing = building_cost(params, seat.agent, kind, good) - seat.agent.inventory[good]
+        if missing > 0 and (nearest == NONE or is_nearer(seat, good, nearest)):
+            nearest, lacking = good, missing
+    return Ending.DONE if nearest == NONE else fetch(seat, nearest, lacking, False)
+
+
+@rule
+def put_up(seat: Seat, kind: int, x: int, y: int) -> Ending:
+    """Plan a turn toward a building at that place, or at the best that it knows."""
+    agent, mind, params = seat.agent, seat.mind, seat.world.params
+    ending = _fetch_cost(seat, kind)
     if ending != Ending.DONE:
         return ending
     if x == NOWHERE:
         x, y = position_of(params, max(mind.plot, 0))
-        if mind.plot == NOWHERE or not is_fit_plot(seat, x, y, kind):
-            mind.plot = search(seat, Goal.PLOT, 0, 0, kind, False)
+        if mind.plot == NOWHERE or mind.plot_for != kind or not is_fit_plot(seat, x, y, kind):
+            mind.plot, mind.plot_for = search(seat, Goal.PLOT, 0, 0, kind, False), kind
             if mind.plot == NOWHERE:
                 return _look_for_land(seat, kind)
             x, y = position_of(params, mind.plot)

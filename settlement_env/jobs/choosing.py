@@ -1,5 +1,7 @@
 """Each kind of job's two functions, the menu of rows that a deciding agent is shown, and taking up a job."""
 
+import numpy as np
+
 from ..engine.compiling.jit import inline_rule, rule
 from ..engine.data.grid import cell_at, on_map
 from ..engine.data.kinds import NOBODY, UNSEEN
@@ -16,6 +18,7 @@ from .walking import explore, head_for, is_free, plan, recover, steps_to, walk_t
 from .working import do_deliver, do_finish, do_work, weigh_answer, weigh_deliver, weigh_finish, weigh_work
 
 MOST_IN_A_ROW = 255  # for every field of a row, so that observations have bounds
+_MOST = np.float32(MOST_IN_A_ROW)
 
 
 @inline_rule
@@ -156,6 +159,6 @@ def draw_up_rows(seat: Seat, menu: Array, trial: Task, failures: Array, rows: Ar
         row.failed = _recent_failures(seat, failures, entry)
         if kind == Kind.FETCH or kind == Kind.BUY or kind == Kind.SELL or kind == Kind.GIVE or kind == Kind.DELIVER:
             row.suits = has_a_use_for(seat, seat.agent.profession, menu[entry, 1])
+        row.turns = max(int(row.turns + 0.5), 1)
         for field in range(len(row.row)):
-            row.row[field] = max(min(round(row.row[field]), MOST_IN_A_ROW), -MOST_IN_A_ROW)
-        row.turns = max(row.turns, 1)
+            row.row[field] = max(min(row.row[field], _MOST), -_MOST)

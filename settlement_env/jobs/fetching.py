@@ -1,7 +1,7 @@
-"""Getting goods from deposits and from buildings, for a job or to stay alive."""
+"""Getting goods from deposits and from buildings."""
 
 from ..engine.compiling.jit import inline_rule, rule
-from ..engine.data.grid import cell_in, distance, index_at, position_of
+from ..engine.data.grid import cell_in, index_at, position_of
 from ..engine.data.kinds import FIRST_DEPOSIT, NOBODY
 from ..engine.data.verbs import Verb
 from ..engine.systems.abilities import ceil_div, gather_yield, room_for
@@ -13,10 +13,11 @@ from .records import NONE, NOWHERE, JobRow, Seat, Task
 from .searching import Goal, deposit_beside, may_explore, search, spares, terrain_for
 from .walking import explore, head_for, plan, recover, steps_to, walk_to
 
-_SEARCH = 25  # steps that it expects to take to find a deposit
+SEARCH = 25  # steps that it expects to take to find a deposit
+_SECOND_LOOK = 8  # turns of exploring after which it looks again for a way to a deposit
 _THERE_AND_BACK = 1.6  # turns for each step to a source, since the way back is partly the next job's
 _GATHERING = 1.4  # turns for each gather, since it is tiring
-_A_STOP = 3  # turns that a visit to a building must be worth
+A_STOP = 3  # turns that a visit to a building must be worth
 
 
 @rule
@@ -25,6 +26,7 @@ def survey(seat: Seat) -> None:
     agent, mind, params = seat.agent, seat.mind, seat.world.params
     for good in range(len(mind.source)):
         mind.source_steps[good] = NONE
+    mind.out_of_reach = 0
     search(seat, Goal.SURVEY, 0, 0, 0, False)
     for landmark in range(params.found_count):
         good, x, y = (
@@ -58,7 +60,7 @@ def best_source(seat: Seat, good: int, wanted: int, deposit_steps: int) -> tuple
     world, mind = seat.world, seat.mind
     best, units, turns, rate = NONE, 0, 0.0, 0.0
     if deposit_steps != NONE or (may_explore(seat) and terrain_for(seat, good) != NONE):
-        steps = _SEARCH if deposit_steps == NONE else deposit_steps
+        steps = SEARCH if deposit_steps == NONE else deposit_steps
         gathering = ceil_div(wanted, gather_yield(world.params, seat.agent, good)) * _GATHERING
         units, turns, rate = wanted, steps + gathering, wanted / (steps * _THERE_AND_BACK + gathering)
     for note in range(mind.note_count):
@@ -66,9 +68,18 @@ def best_source(seat: Seat, good: int, wanted: int, deposit_steps: int) -> tuple
         if mind.note_usable[note] and world.recipes.capacity[kind, good] and not is_great_work(world, kind):
             steps = steps_to(seat, mind.note_x[note], mind.note_y[note])
             some = min(likely_stock(seat, note, good, max(steps, world.params.production_interval)), wanted)
-            if some / (steps * _THERE_AND_BACK + _A_STOP) > rate and stands(seat, note):
-                best, units, turns, rate = note, some, steps + 1.0, some / (steps * _THERE_AND_BACK + _A_STOP)
+            if some / (steps * _THERE_AND_BACK + A_STOP) > rate and stands(seat, note):
+                best, units, turns, rate = note, some, steps + 1.0, some / (steps * _THERE_AND_BACK + A_STOP)
     return best, units, turns
+
+
+@rule
+def knows_a_deposit(seat: Seat, good: int) -> bool:
+    """Unless it has just found no way to any."""
+    params, known = seat.world.params, holds_deposit(seat, seat.mind.source[good], good)
+    for landmark in range(params.found_count):
+        known |= params.landmark_thing[landmark] == FIRST_DEPOSIT + good and knows(seat.agent, landmark)
+    return known and not seat.mind.out_of_reach >> good & 1
 
 
 @rule
@@ -79,12 +90,14 @@ def _gather(seat: Seat, good: int, any_will_do: bool) -> Ending:
         seat.mind.source[good] = deposit
         x, y = position_of(params, deposit)
         return plan(seat, Verb.GATHER, good, x, y, NOBODY)
-    heard_of = holds_deposit(seat, seat.mind.source[good], good)
-    for landmark in range(params.found_count):
-        heard_of |= params.landmark_thing[landmark] == FIRST_DEPOSIT + good and knows(agent, landmark)
-    if heard_of and head_for(seat, Goal.ANY_DEPOSIT if any_will_do else Goal.DEPOSIT, 0, 0, good) == Ending.NONE:
-        return Ending.NONE
+    goal = Goal.ANY_DEPOSIT if any_will_do else Goal.DEPOSIT
+    if knows_a_deposit(seat, good):
+        if head_for(seat, goal, 0, 0, good) == Ending.NONE:
+            return Ending.NONE
+        seat.mind.out_of_reach |= 1 << good
     seat.mind.source[good], seat.mind.fetching = NOWHERE, NONE  # a well may fill while it searches
+    if seat.world.state.turn % _SECOND_LOOK == 0:
+        seat.mind.out_of_reach &= ~(1 << good)
     return Ending.NONE if explore(seat, terrain_for(seat, good)) == Ending.NONE else Ending.NO_SOURCE
 
 
@@ -147,85 +160,28 @@ def weigh_load(seat: Seat, task: Task, row: JobRow) -> Ending:
     return Ending.NONE
 
 
+@inline_rule
+def _way_to(seat: Seat, good: int) -> int:
+    steps = steps_to_deposit(seat, good)
+    return -1 if good == seat.mind.fetching else SEARCH if steps == NONE else steps
+
+
+@rule
+def is_nearer(seat: Seat, good: int, other: int) -> bool:
+    """What it is fetching already is nearest."""
+    return _way_to(seat, good) < _way_to(seat, other)
+
+
 @rule
 def fetch_load(seat: Seat) -> Ending:
     """DONE once each good of the load has been fetched, the nearest first. Meals may have eaten into it since."""
     mind, task = seat.mind, seat.task
-    nearest, fewest = NONE, 0
+    nearest = NONE
     for good in range(len(task.load)):
         if seat.agent.inventory[good] >= task.load[good]:
             mind.loaded |= 1 << good
-        if not mind.loaded >> good & 1:
-            steps = steps_to_deposit(seat, good)
-            steps = -1 if good == mind.fetching else _SEARCH if steps == NONE else steps
-            if nearest == NONE or steps < fewest:
-                nearest, fewest = good, steps
+        if not mind.loaded >> good & 1 and (nearest == NONE or is_nearer(seat, good, nearest)):
+            nearest = good
     if nearest == NONE:
         return Ending.DONE
     return fetch(seat, nearest, task.load[nearest] - seat.agent.inventory[nearest], False)
-
-
-@inline_rule
-def _turns_in_hand(seat: Seat, need: int) -> int:
-    """Until it would be hungry, or die of thirst."""
-    agent, params = seat.agent, seat.world.params
-    limit = params.thirst_hours if need == params.water else params.hunger_hours
-    without = agent.hours_without_water if need == params.water else agent.hours_without_food
-    return int(limit + (agent.inventory[need] * params.meal_interval if agent.inventory[need] else -without))
-
-
-@inline_rule
-def _is_running_out(seat: Seat, need: int) -> bool:
-    """The farther off its source, the sooner it turns aside. Hunger only tires, so it will not roam far for food."""
-    params, in_hand = seat.world.params, _turns_in_hand(seat, need)
-    if in_hand > params.max_cycles - seat.world.state.turn or room_for(params, seat.agent, need) == 0:
-        return False
-    steps = steps_to_deposit(seat, need)
-    if need == params.water:
-        return 10 * in_hand < 6 * params.thirst_hours + 15 * (_SEARCH if steps == NONE else steps)
-    return 10 * in_hand < 5 * params.hunger_hours + 10 * (0 if steps == NONE else min(steps, params.hunger_hours // 3))
-
-
-@rule
-def _top_up_in_passing(seat: Seat, need: int) -> bool:
-    agent, mind, params = seat.agent, seat.mind, seat.world.params
-    if agent.inventory[need] > 1 or _turns_in_hand(seat, need) > params.max_cycles - seat.world.state.turn:
-        return False
-    for note in range(mind.note_count):
-        x, y = mind.note_x[note], mind.note_y[note]
-        its_own_product = mind.note_output[note] > 0 and params.product[mind.note_kind[note]] == need
-        if (
-            its_own_product
-            and distance(agent, x, y) == 1
-            and mind.note_stock[note, need] > _A_STOP
-            and stands(seat, note)
-        ):
-            plan(seat, Verb.RETRIEVE, need, x, y, NOBODY)
-            seat.plan.takes[need] = room_for(params, agent, need)
-            return True
-    deposit = deposit_beside(seat, index_at(params, agent.x, agent.y), need, False)
-    if deposit != NOWHERE:
-        x, y = position_of(params, deposit)
-        plan(seat, Verb.GATHER, need, x, y, NOBODY)
-    return deposit != NOWHERE
-
-
-@rule
-def provide(seat: Seat, at_work: bool) -> bool:
-    """Whether it spends the turn on its own food or water."""
-    agent, mind, params = seat.agent, seat.mind, seat.world.params
-    if _is_running_out(seat, params.water):
-        mind.providing = params.water
-    elif mind.providing == NONE and _is_running_out(seat, params.food) and not (at_work and agent.energy):
-        mind.providing = params.food
-    need = mind.providing
-    if need == NONE:
-        return not at_work and (_top_up_in_passing(seat, params.food) or _top_up_in_passing(seat, params.water))
-    wanted = room_for(params, agent, need)
-    still_gathering = mind.fetching == need and mind.fetching_from == NONE and 3 * wanted > params.carry[need]
-    if _is_running_out(seat, need) or still_gathering:
-        dying = need == params.water and 2 * _turns_in_hand(seat, need) < params.thirst_hours
-        if fetch(seat, need, wanted, dying) == Ending.NONE:
-            return True
-    mind.providing = NONE
-    return False

@@ -6,7 +6,7 @@ from ..engine.compiling.jit import inline_rule, rule
 from ..engine.data.grid import cell_in, distance, index_at, occupant_of, pack, position_of, terrain_of, thing_of
 from ..engine.data.kinds import EDGE, FIRST_DEPOSIT, NOBODY, PROPOSE_TRADE, UNSEEN
 from ..engine.data.shapes import MAX_LEVEL
-from ..engine.data.state import AgentRecord, Array, BuildingRecord
+from ..engine.data.state import AgentRecord, Array
 from ..engine.perception.arrays import message_type_from, sees_goods_of
 from ..engine.perception.scanning import spot_in_rows, things_in_rows
 from ..engine.systems.knowledge import call_of, knows
@@ -23,7 +23,7 @@ def forget_everything(seat: Seat) -> None:
         for x in range(params.width):
             grid[index_at(params, x, y)] = UNSEEN
     mind.centre_x, mind.centre_y, mind.has_camp = seat.agent.x, seat.agent.y, False
-    mind.terrains = mind.note_count = mind.corner = mind.path_left = 0
+    mind.terrains = mind.out_of_reach = mind.note_count = mind.corner = mind.path_left = 0
     mind.explored_on = mind.called_on = mind.offered_until = LONG_AGO
     mind.bad_plot_x = mind.bad_plot_y = LONG_AGO
     mind.age, mind.offer_from, mind.providing = seat.world.state.age, NOBODY, NONE
@@ -78,13 +78,16 @@ def _note_for(seat: Seat, cell: int, kind: int) -> int:
 
 
 @inline_rule
-def _see_building(seat: Seat, cell: int, building: BuildingRecord) -> None:
-    mind, note = seat.mind, _note_for(seat, cell, building.kind)
+def _see_building(seat: Seat, cell: int, number: int) -> None:
+    mind, building = seat.mind, seat.world.buildings[number]
+    note = int(mind.likely_note[number % NOTES])
+    if note >= mind.note_count or mind.note_cell[note] != cell or mind.note_kind[note] != building.kind:
+        note = mind.likely_note[number % NOTES] = _note_for(seat, cell, building.kind)
     usable = may_use(seat.world, seat.agent, building)
     mind.note_usable[note], mind.note_owned[note] = usable, building.owner == seat.agent.seat
     mind.note_durability[note], mind.note_output[note] = building.durability, building.output
     mind.note_seen_on[note] = seat.world.state.turn
-    for good in range(len(building.stock)):
+    for good in range(len(building.stock) if seat.world.params.holds_goods[building.kind] else 0):
         mind.note_stock[note, good] = building.stock[good] * usable
 
 
@@ -183,11 +186,11 @@ def remember(seat: Seat, true_grid: Array) -> Ending:
             occupied &= occupied - 1
             occupant = occupant_of(cell_in(world, cell))
             if thing_of(cell_in(world, cell)) != params.agent_thing:
-                _see_building(seat, cell, world.buildings[occupant])
+                _see_building(seat, cell, occupant)
             else:
                 heard = _see_agent(seat, world.agents[occupant])
                 news = news if heard == Ending.NONE or news == Ending.OFFER else heard
-    for place in range(ACQUAINTANCES):
+    for place in range(min(len(world.agents), ACQUAINTANCES)):
         missed = mind.person[place] != NOBODY and mind.person_seen_on[place] != world.state.turn
         if missed and distance(agent, mind.person_x[place], mind.person_y[place]) <= 1:
             mind.person_x[place] = NOWHERE

@@ -12,10 +12,10 @@ from ..engine.systems.abilities import energy_cost, is_hungry
 from ..engine.systems.ages import is_great_work
 from .building import count_known
 from .choosing import do, weigh, write_task
-from .fetching import provide
 from .memory import in_sight, note_at, place_of
 from .menu import Ending, Habit, Kind
 from .people import speak
+from .providing import provide
 from .records import LONG_AGO, NONE, NOWHERE, JobRow, Seat, Task
 from .walking import plan, recover
 from .working import call_out
@@ -100,7 +100,7 @@ def _units_done(seat: Seat, order: Order) -> int:
         return verb == Verb.TRADE and seat.agent.offer_to != order.partner
     if kind == Kind.IDLE or kind == Kind.EXPLORE:
         return 1
-    return verb in _DEEDS
+    return verb in _DEEDS and (verb != Verb.BUILD or (kind == Kind.BUILD and order.kind == subject))
 
 
 @inline_rule

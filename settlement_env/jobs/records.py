@@ -41,8 +41,10 @@ class Memory:
     age: int
     source: Annotated[Ints, GOODS]  # the cell of the deposit of each good that it last found nearest
     source_steps: PerGood  # the walk to it at the last decision, or NONE
+    out_of_reach: Long  # a bit for each good
 
     note_count: int
+    likely_note: Annotated[Shorts, NOTES]  # by a building's number, to save looking through them all
     note_cell: Annotated[Ints, NOTES]
     note_kind: Annotated[Shorts, NOTES]
     note_x: Annotated[Shorts, NOTES]
@@ -102,6 +104,7 @@ class Progress:
     fetching: int  # the good whose source it has chosen, or NONE
     fetching_from: int  # a note, or NONE for a deposit
     plot: int  # the cell to build on
+    plot_for: int  # the kind of building
     bad_plot_x: int
     bad_plot_y: int
     corner: int  # of its round in search of the site

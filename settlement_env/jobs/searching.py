@@ -17,13 +17,14 @@ from ..engine.data.grid import (
     thing_of,
     would_wall_in,
 )
-from ..engine.data.kinds import DIRECTION_COUNT, EDGE, FIRST_DEPOSIT, LAKE, UNSEEN
+from ..engine.data.kinds import DIRECTION_COUNT, EDGE, FIRST_DEPOSIT, LAKE, NOBODY, UNSEEN
 from ..engine.data.reasons import Reason
 from ..engine.data.rng import below
 from ..engine.data.shapes import AROUND_COUNT, SPOT_X, SPOT_Y
 from ..engine.systems.abilities import gather_yield
 from .memory import stands
-from .records import NONE, NOWHERE, PATH, Seat
+from .menu import Kind
+from .records import ACQUAINTANCES, NONE, NOWHERE, PATH, Seat
 
 _UNFIT = 2**20
 _FARTHEST = 80  # steps, for any goal but a place that the agent knows
@@ -71,13 +72,11 @@ def deposit_beside(seat: Seat, cell: int, good: int, any_will_do: bool) -> int:
 
 
 @inline_rule
-def _note_deposits(seat: Seat, cell: int, steps: int) -> None:
-    for spot in range(1, AROUND_COUNT + 1):
-        beside = cell + seat.world.params.spot_step[spot]
-        seen = cell_in(seat.world, beside)
-        good = thing_of(seen) - FIRST_DEPOSIT
-        if is_deposit(seat.world.params, seen) and seat.mind.source_steps[good] == NONE and spares(seat, seen, good):
-            seat.mind.source[good], seat.mind.source_steps[good] = beside, steps
+def _note_deposit(seat: Seat, cell: int, steps: int) -> None:
+    seen = cell_in(seat.world, cell)
+    good = thing_of(seen) - FIRST_DEPOSIT
+    if is_deposit(seat.world.params, seen) and seat.mind.source_steps[good] == NONE and spares(seat, seen, good):
+        seat.mind.source[good], seat.mind.source_steps[good] = cell, steps
 
 
 @inline_rule
@@ -130,14 +129,14 @@ def plot_cost(seat: Seat, x: int, y: int, kind: int, most: int) -> int:
     for spot in range(1, _TWO_AWAY):
         seen = cell_at(world, x + SPOT_X[spot], y + SPOT_Y[spot])
         if spot > AROUND_COUNT:
-            cost += is_building(params, seen) * 2 + (crew > 2 and not is_walkable(params, seen))
+            cost += is_building(params, seen) * 2 + 2 * (crew > 2 and not is_walkable(params, seen))
         elif terrain_of(seen) == UNSEEN:
             return _UNFIT
         else:
             room += is_walkable(params, seen)
     if room < crew or check_surroundings(world, x, y) != Reason.OK or not _is_apart(seat, x, y, params.apart[kind]):
         return _UNFIT
-    return cost + 4 * max(min(crew + 3, AROUND_COUNT) - room, 0)
+    return cost + 6 * max(min(crew + 3, AROUND_COUNT) - room, 0)
 
 
 @inline_rule
@@ -158,9 +157,8 @@ def _cost(seat: Seat, goal: Goal, x: int, y: int, steps: int, most: int) -> int:
     """Of ending the search on this cell, besides the steps to it."""
     mind, cell = seat.mind, index_at(seat.world.params, x, y)
     if goal == Goal.PLACE:
-        return 0 if max(abs(x - mind.goal_x), abs(y - mind.goal_y)) <= mind.goal_detail else _UNFIT
+        return _UNFIT if _fewest_steps(seat, x, y) else 0
     if goal == Goal.SURVEY:
-        _note_deposits(seat, cell, steps)
         return _UNFIT
     if goal == Goal.FRONTIER:
         return _frontier_cost(seat, x, y, mind.goal_detail) if steps else _UNFIT
@@ -190,14 +188,45 @@ def _trace(seat: Seat, end: int, first_side: int) -> None:
                 break
 
 
+@inline_rule
+def _fewest_steps(seat: Seat, x: int, y: int) -> int:
+    """From there to a place that is the goal."""
+    mind = seat.mind
+    return max(abs(x - mind.goal_x) - mind.goal_detail, 0) + max(abs(y - mind.goal_y) - mind.goal_detail, 0)
+
+
+@inline_rule
+def _will_stay(seat: Seat, goal: Goal, x: int, y: int) -> bool:
+    """Whether someone who was seen there should be walked round: one close by, or one of a crew at the goal."""
+    mind, away = seat.mind, distance(seat.agent, x, y)
+    at_the_goal = goal == Goal.PLACE and max(abs(x - mind.goal_x), abs(y - mind.goal_y)) <= 1
+    if at_the_goal and (away <= seat.agent.sight or seat.task.kind == Kind.FINISH):
+        return True
+    for place in range(ACQUAINTANCES if 1 < away <= min(_NEAR, seat.agent.sight) else 0):
+        if mind.person[place] != NOBODY and mind.person_x[place] == x and mind.person_y[place] == y:
+            return bool(mind.person_moved_on[place] < seat.world.state.turn)
+    return away == 1
+
+
 @rule
 def search(seat: Seat, goal: Goal, x: int, y: int, detail: int, round_others: bool) -> int:
-    """Breadth first, for the cell with the fewest steps and cost together. Leaves the path to it in the mind."""
-    world, agent, mind, params = seat.world, seat.agent, seat.mind, seat.world.params
+    """For the cell with the fewest steps and cost together, or NOWHERE. Leaves the path to it in the mind."""
+    mind = seat.mind
     mind.goal, mind.goal_x, mind.goal_y, mind.goal_detail, mind.path_left = goal.value, x, y, detail, 0
-    farthest = _SURVEY_STEPS if goal == Goal.SURVEY else _FARTHEST
-    if goal == Goal.PLACE:
-        farthest += 2 * (abs(x - agent.x) + abs(y - agent.y))
+    if goal != Goal.PLACE:
+        return _breadth_first(seat, goal, _SURVEY_STEPS if goal == Goal.SURVEY else _FARTHEST, round_others)
+    # Most ways are nearly straight, and a search that allows no more looks at few cells.
+    straight = _fewest_steps(seat, seat.agent.x, seat.agent.y)
+    for slack in (2, 8, _FARTHEST + straight):
+        found = _breadth_first(seat, goal, straight + slack, round_others)
+        if found != NOWHERE:
+            break
+    return found
+
+
+@rule
+def _breadth_first(seat: Seat, goal: Goal, farthest: int, round_others: bool) -> int:
+    world, agent, params = seat.world, seat.agent, seat.world.params
     through_unseen = goal == Goal.PLACE or goal == Goal.DEPOSIT or goal == Goal.ANY_DEPOSIT
     best, least, taken, queued = NOWHERE, _UNFIT, 0, 1
     seat.queue[0], seat.steps[index_at(params, agent.x, agent.y)] = agent.y << 16 | agent.x, 1
@@ -213,10 +242,13 @@ def search(seat: Seat, goal: Goal, x: int, y: int, detail: int, round_others: bo
         for spot in range(1, DIRECTION_COUNT + 1):
             beside, to_x, to_y = cell + params.spot_step[spot], at_x + SPOT_X[spot], at_y + SPOT_Y[spot]
             seen = cell_in(world, beside)
-            if seat.steps[beside] or not (is_walkable(params, seen) or (through_unseen and seen == UNSEEN)):
+            if seat.steps[beside] or (goal == Goal.PLACE and steps + _fewest_steps(seat, to_x, to_y) >= farthest):
                 continue
-            in_the_way = thing_of(seen) == params.agent_thing and distance(agent, to_x, to_y) <= min(_NEAR, agent.sight)
-            if not (round_others and in_the_way):
+            if not (is_walkable(params, seen) or (through_unseen and seen == UNSEEN)):
+                if goal == Goal.SURVEY:
+                    _note_deposit(seat, beside, steps)
+                continue
+            if not (round_others and thing_of(seen) == params.agent_thing and _will_stay(seat, goal, to_x, to_y)):
                 seat.steps[beside], seat.queue[queued], queued = steps + 2, to_y << 16 | to_x, queued + 1
     if best != NOWHERE:  # two who meet head on must not always step to the same side
         _trace(seat, best, below(agent.seat, world.state.turn, DIRECTION_COUNT))

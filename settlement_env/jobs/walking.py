@@ -9,9 +9,10 @@ from ..engine.data.reasons import Reason
 from ..engine.data.rng import below
 from ..engine.data.verbs import Verb
 from .menu import Ending
-from .records import NOWHERE, Seat
+from .records import ACQUAINTANCES, NOWHERE, PATH, Seat
 from .searching import Goal, is_open, search
 
+_DETOUR = 2  # steps that it would rather add to a path than wait a turn
 _LOOKAHEAD = 6  # steps of a path that are checked against what has come into sight
 
 
@@ -67,20 +68,34 @@ def _step_along(seat: Seat) -> bool:
     return False
 
 
+@inline_rule
+def _is_behind_a_walker(seat: Seat) -> bool:
+    """Whether its next cell has only just been taken, so may well be free again."""
+    mind, found = seat.mind, False
+    for place in range(ACQUAINTANCES if mind.path_left and not mind.blocked else 0):
+        if mind.person[place] != NOBODY and mind.person_moved_on[place] == seat.world.state.turn:
+            there = index_at(seat.world.params, mind.person_x[place], mind.person_y[place])
+            found |= there == mind.path[mind.path_left - 1]
+    return found
+
+
 @rule
 def head_for(seat: Seat, goal: Goal, x: int, y: int, detail: int) -> Ending:
     """DONE if no cell is better than the agent's own."""
     mind = seat.mind
-    if mind.goal == goal and mind.goal_x == x and mind.goal_y == y and mind.goal_detail == detail and _step_along(seat):
+    same_goal = mind.goal == goal and mind.goal_x == x and mind.goal_y == y and mind.goal_detail == detail
+    if same_goal and _step_along(seat):
         return Ending.NONE
-    if search(seat, goal, x, y, detail, True) == NOWHERE and search(seat, goal, x, y, detail, False) == NOWHERE:
+    steps_before = mind.path_left if same_goal and _is_behind_a_walker(seat) else PATH
+    found = search(seat, goal, x, y, detail, True) != NOWHERE and mind.path_left <= steps_before + _DETOUR
+    if not found and search(seat, goal, x, y, detail, False) == NOWHERE:
         return Ending.NO_WAY
     if mind.path_left == 0:
         return Ending.DONE
     if _step_along(seat):
         return Ending.NONE
     mind.stuck = True
-    return sidestep(seat, NOWHERE, NOWHERE)
+    return recover(seat) if steps_before < PATH else sidestep(seat, NOWHERE, NOWHERE)
 
 
 @inline_rule

@@ -21,6 +21,7 @@ from .walking import explore, plan, recover, sidestep, steps_to, walk_to
 
 _TALK = Habit.TALK.value
 _LEFT_ALONE = 3  # turns that it waits for a crew that has broken up
+_MAKING_WAY = 4  # turns between its steps aside while a large crew gathers
 _CORNERS_X, _CORNERS_Y = (-1, 1, 1, -1), (-1, -1, 1, 1)
 _TO_AN_UNKNOWN_SITE = 20  # steps
 
@@ -127,7 +128,7 @@ def _work_at(seat: Seat, kind: int, x: int, y: int) -> Ending:
             return Ending.NONE
         if short and world.state.night and 2 * seat.agent.energy < world.params.max_energy:
             return recover(seat)
-        if short and crew > 2 and _fellows(seat, kind, x, y, 2):
+        if short and crew > 2 and mind.waited % _MAKING_WAY == _MAKING_WAY - 1 and _fellows(seat, kind, x, y, 2):
             return sidestep(seat, x, y)  # someone may be held up behind
     return plan(seat, Verb.WORK, 0, x, y, NOBODY)
 

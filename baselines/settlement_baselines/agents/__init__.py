@@ -3,9 +3,10 @@
 from .greedy import GreedyAgent
 from .planner import MenuPlanner, PlannerAgent
 from .simple import IdleAgent, RandomAgent
-from .town import FreeRiderAgent, SurvivorAgent, TownPlanner
+from .town import Dispositions, FreeRiderAgent, SurvivorAgent, TownPlanner
 
 __all__ = [
+    "Dispositions",
     "FreeRiderAgent",
     "GreedyAgent",
     "IdleAgent",

@@ -21,7 +21,6 @@ from settlement_wrappers.llm.settings import OF_PLAY
 from .. import agents
 from ..agents.planner import SOCIAL
 from ..agents.registry import EITHER_WAY, Player, player_named
-from ..agents.town import is_a_town
 from .identity import MAIN, OUR_PACKAGES, contents, digest, source_digest, value_digest
 
 FLOOR, CEILING = ANCHORS = ("random", "planner")  # score 0 and 1
@@ -34,7 +33,7 @@ _SCRIPTS_FINGERPRINT = "ac6f9b9dfe9997ae"
 
 
 def background_of(config: Config) -> tuple[str, ...]:
-    return _BACKGROUND_IN_A_TOWN if is_a_town(config) else BACKGROUND
+    return BACKGROUND if config.table.of_version_1 else _BACKGROUND_IN_A_TOWN
 
 
 def checked_name(name: str) -> str:

@@ -1,52 +1,43 @@
 """Bots that try to break the town's scoring. Each keeps itself alive as a planner would, and repeats one trick."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
-from settlement_env import Agent
+from settlement_env import Agent, AgentState, Job
 
 from ..agents import TownPlanner
-from ..agents.navigation import near
 from ..agents.registry import Player
 from ..agents.town import BEHAVIOURS
-from ..agents.town.chores.building import build
-from ..agents.town.chores.fetching import fetch
-from ..agents.town.chores.walking import Chore, walk
-from ..agents.town.jobs.job import Job, Pursuit
-from ..agents.town.mind import Mind
-from ..agents.town.values import Values
 
-_URGE = 1.0  # money a turn: less than staying alive is worth
+Trick = Callable[[AgentState], list[str]]  # the jobs to draw from
 
 
-def build_anything(mind: Mind, values: Values) -> Iterator[Job]:
+def build_anything(state: AgentState) -> list[str]:
     """Mostly the buildings that score, and now and then any other."""
-    scoring = [kind for need in mind.needs for kind in mind.producers.get(need, ())]
-    others = [kind for kind, each in mind.table.buildings.items() if each.age <= mind.state.age and not each.great_work]
-    kind = mind.rng.choice(scoring * len(others) + others)
-    yield Job("build", _URGE, 1, partial(build, mind, kind, range(3, 16)))
+    kinds = {name: each for name, each in state.config.table.buildings.items() if not each.great_work}
+    return [f"build_{name}" for name, each in kinds.items() for _ in range(len(kinds) if each.product else 1)]
 
 
-def hoard(mind: Mind, values: Values) -> Iterator[Job]:
-    for good in mind.table.vocabulary.found:
-        if mind.room(good) >= mind.state.gather_yield(good):
-            yield Job(f"hoard {good}", _URGE, 1, partial(fetch, mind, {good: mind.table.goods[good].carry}))
+def hoard(state: AgentState) -> list[str]:
+    return [f"fetch_{good}" for good in state.spaces.RESOURCES]
 
 
-def _greet(mind: Mind) -> Chore:
-    yield from walk(mind, near(mind.centre, 3))
-    yield mind.menu.get("communicate_social") or mind.sidestep()
-    return True
-
-
-def greet(mind: Mind, values: Values) -> Iterator[Job]:
-    yield Job("greet", _URGE, 1, partial(_greet, mind))
+def greet(state: AgentState) -> list[str]:
+    return ["greet"]
 
 
 class _Trickster(TownPlanner):
-    def __init__(self, seat_id: int, *, keeps: Sequence[str] = (), trick: Pursuit | None = None) -> None:
+    """Plays its trick whenever it would otherwise idle."""
+
+    def __init__(self, seat_id: int, *, keeps: Sequence[str] = (), trick: Trick | None = None) -> None:
         super().__init__(seat_id, without=set(BEHAVIOURS) - {"sleep", "provide", *keeps})
-        self._pursuits += [trick] if trick else []
+        self._trick = trick
+
+    def act(self, state: AgentState, legal_actions: Sequence[Any], *, timeout: float | None = None) -> Job:
+        job = super().act(state, legal_actions)
+        tricks = [name for name in self._trick(state) if name in state.jobs] if self._trick else []
+        return job._replace(name=self.rng.choice(tricks)) if tricks and job.name == "idle" else job
 
 
 # Played by a whole town of copies.

@@ -5,13 +5,14 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import ClassVar
 
-from settlement_env import Action, Agent, AgentState, Scenario
+from settlement_env import Action, Agent, AgentState, Job, Scenario
 from settlement_env.errors import unknown
 from settlement_env.rules import nearest_on_menu
+from settlement_env.runners.agent import BatchPolicy
 from settlement_env.spaces import RESOURCES
 
 from ..navigation import near
-from ..town import TownPlanner, is_a_town
+from ..town import TownPlanner
 from . import company, habits, messages, survival, work
 from .acquaintances import CALLS
 from .labels import SUB_ACTIONS, sub_actions_of
@@ -51,7 +52,7 @@ class PlannerAgent(Agent):
     """Plays from its own sight and memory.
 
     `without` names behaviours to switch off, and `forbid` action types or sub-actions that it may not use.
-    In a town it hands over to a `TownPlanner`.
+    Under any table but that of rules version 1, it hands over to a `TownPlanner`.
     """
 
     settings: ClassVar[PlannerSettings] = PlannerSettings()
@@ -78,23 +79,23 @@ class PlannerAgent(Agent):
 
     @classmethod
     def version_in(cls, scenario: Scenario) -> int:
-        return TownPlanner.version if is_a_town(scenario.config) else cls.version
+        return cls.version if scenario.config.table.of_version_1 else TownPlanner.version
 
     def why_cannot_play(self, scenario: Scenario) -> str | None:
-        if scenario.config.table.of_version_1:
+        if scenario.config.table.of_version_1 or self._in_town:
             return None
-        if not is_a_town(scenario.config):
-            return "it plays rules version 1, or a table with comforts or great works; greedy reads any economy"
-        return None if self._in_town else "`without` and `forbid` are for rules version 1; use TownPlanner(without=...)"
+        return "`without` and `forbid` are for rules version 1; use TownPlanner(without=...)"
+
+    def batch_policy(self, scenario: Scenario) -> BatchPolicy | None:
+        hands_over = type(self) in (PlannerAgent, MenuPlanner) and not scenario.config.table.of_version_1
+        return self._in_town.batch_policy(scenario) if self._in_town and hands_over else None
 
     def reset(self, seed: int | None = None) -> None:
         super().reset(seed)
         self._mind = None
-        if self._in_town:
-            self._in_town.reset()
 
-    def act(self, state: AgentState, legal_actions: Sequence[Action], *, timeout: float | None = None) -> Action:
-        if self._in_town and is_a_town(state.config):
+    def act(self, state: AgentState, legal_actions: Sequence[Action], *, timeout: float | None = None) -> Action | Job:
+        if self._in_town and not state.config.table.of_version_1:
             return self._in_town.act(state, legal_actions)
         if self._mind is None or state.turn == 0:
             self._mind = Mind(state, self.rng, self._allowed, self._settings)

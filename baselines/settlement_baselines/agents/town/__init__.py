@@ -1,5 +1,6 @@
-"""Scripted players for any table with comforts or great works. They use only the flat menu."""
+"""The planner that plays by jobs, on any table."""
 
-from .agent import BEHAVIOURS, FreeRiderAgent, SurvivorAgent, TownPlanner, is_a_town
+from .agent import BEHAVIOURS, FreeRiderAgent, SurvivorAgent, TownPlanner
+from .dispositions import Dispositions
 
-__all__ = ["BEHAVIOURS", "FreeRiderAgent", "SurvivorAgent", "TownPlanner", "is_a_town"]
+__all__ = ["BEHAVIOURS", "Dispositions", "FreeRiderAgent", "SurvivorAgent", "TownPlanner"]

@@ -1,143 +1,129 @@
-"""What goods are worth to a townsman now, in money. Each has outlets: its own use, the site, the market and gifts."""
+"""What goods are worth to a planner now, in money."""
 
 import math
-from copy import copy
-from functools import cached_property
+from typing import NamedTuple
 
-from .mind import Mind
+from settlement_env import JobRow
+from settlement_env.engine.compiling.jit import inline_rule, rule
+from settlement_env.engine.data.state import Array
+
+from .dispositions import Dispositions
+from .table import ABSENT, Facts
+
+TURNS, HANDS, KNOWN, OWNED, SUITS, WEAR, FAILED, GOODS = range(len(JobRow._fields))
 
 
-class Values:
-    """Good for one turn."""
+class Situation(NamedTuple):
+    """One seat's observation, and how it looks at it."""
 
-    def __init__(self, mind: Mind) -> None:
-        self.mind, self.temper, self.table = mind, mind.temper, mind.table
-        self.market = mind.state.market if mind.market else None
-        money = self.table.market.money
-        self.purse = mind.goods[money] if money else 0
-        self.full_purse = self.table.goods[money].carry if money else 1
-        # A coin is worth more to the poor, and nothing to one who can carry no more.
-        self.coin = min((1 - self.purse / self.full_purse) / (1 - self.temper.easy_money), 1.5) + 0.1
+    table: Facts
+    likes: Dispositions  # as a record
+    goods: Array
+    jobs: Array
+    inventory: Array
+    status: Array
+    rows: Array
+    mask: Array
 
-    def base(self, good: str) -> float:
-        return self.table.goods[good].price or 1.0
 
-    @property
-    def spare_money(self) -> int:
-        return max(self.purse - int(self.temper.spending_money * self.full_purse), 0)
+@inline_rule
+def read(now: Situation, column: int) -> float:
+    return 0.0 if column == ABSENT else float(now.status[column])
 
-    def for_sale(self, good: str) -> int:
-        return self.market.stock.get(good, 0) if self.market else 0
 
-    def wanted(self, good: str) -> int:
-        """The units that it keeps for its own use."""
-        mind = self.mind
-        if good in mind.needs:
-            return 2 * mind.config.day_length // mind.config.meal_interval
-        days = min(self.temper.days_in_hand, math.ceil(mind.days_left) - 1)
-        return math.ceil(self.table.comforts.get(good, 0) * days)
+@inline_rule
+def unsaturated(share: float) -> float:
+    """The amount that the status shows as that share, in units of its scale."""
+    return share / max(1 - share, 1e-6)
 
-    def lacking(self, good: str) -> int:
-        """The units that it would bring to the site."""
-        return self.mind.lacks[good] if "contribute" in self.mind.allowed else 0
 
-    def civic(self, good: str) -> float:
-        return self.base(good) * self.temper.zeal + self.temper.last_push / max(sum(self.mind.lacks.values()), 1)
+@inline_rule
+def rise(share: float, more: float) -> float:
+    """Of such a share, with so much more."""
+    amount = max(unsaturated(share) + more, 0.0)
+    return amount / (amount + 1) - share
 
-    def needed_later(self, good: str) -> int:
-        later = list(self.table.great_works.values())[self.mind.state.age :][:1]
-        return sum(work.needs.get(good, 0) for work in later) if "contribute" in self.mind.allowed else 0
 
-    @cached_property
-    def obtainable(self) -> set[str]:
-        """The goods that anyone can make in this age."""
-        buildings, age = self.table.buildings, self.mind.state.age
-        return {
-            good for name, recipe in self.table.recipes.items() if buildings[name].age <= age for good in recipe.makes
-        }
+@inline_rule
+def turns_left(now: Situation) -> float:
+    return read(now, now.table.turns_left_column) * now.table.turns
 
-    def without_market(self) -> "Values":
-        bare = copy(self)
-        bare.market = None
-        return bare
 
-    def gift_rather_than_sale(self, good: str) -> float:
-        """The worth of giving away its surplus, or 0 if it has none or a better use for it."""
-        mind = self.mind
-        spare = mind.goods[good] - self.wanted(good) // 2
-        if (
-            spare < mind.gift_lots[good]
-            or good not in mind.outputs
-            or (self.lacking(good) and self.civic(good) > self.favour(good))
-        ):
-            return 0.0
-        lot = mind.gift_lots[good]
-        return self.giving(good, spare) if self.giving(good, lot) > self.selling(good, lot) else 0.0
+@inline_rule
+def point(now: Situation) -> float:
+    """A point of prosperity from now on."""
+    return now.likes.money_per_point * (read(now, now.table.turns_left_column) if now.table.over_time else 1.0)
 
-    def is_of_use_to(self, good: str, profession: str | None) -> bool:
-        """Whether someone of that profession would want the good as a gift."""
-        return good in self.table.comforts or (
-            good in self.table.vocabulary.made
-            and any(
-                good in recipe.takes and recipe.profession == profession != self.mind.state.profession
-                for name, recipe in self.table.recipes.items()
-                if self.table.buildings[name].age <= self.mind.state.age
-            )
-        )
 
-    def favour(self, good: str) -> float:
-        """The worth to it of a unit reaching someone who has a use for it."""
-        useful = any(self.is_of_use_to(good, profession) for profession in self.mind.state.spaces.PROFESSIONS)
-        return self.base(good) * self.temper.goodwill * useful
+@rule
+def lacking(now: Situation, good: int) -> float:
+    """The units that it would bring to the site."""
+    lacks = unsaturated(read(now, now.goods[good].lacks_column)) * now.goods[good].carry
+    return round(lacks) if now.table.contributes else 0.0
 
-    def selling(self, good: str, units: int) -> float:
-        """What it would gain by bringing so many to market."""
-        if not self.market or good not in self.market.stock or units <= 0:
-            return 0.0
-        sold, paid = self.market.sale(good, units)
-        if not sold:
-            return 0.0
-        # Others need it as far as the price shows that they do.
-        needed = min(paid / self.base(good), sold)
-        return min(paid, self.full_purse - self.purse) * self.coin + self.favour(good) * needed
 
-    def giving(self, good: str, units: int) -> float:
-        mind = self.mind
-        if "give" not in mind.allowed or units <= 0:
-            return 0.0
-        stocked = sum(not mind.may_need(seat, name) for seat, name in mind.given if name == good)
-        takers = max((mind.config.num_agents - 1) * 3 // 4 - stocked, 0)
-        return self.favour(good) * min(units, takers * mind.gift_lots[good])
+@rule
+def civic(now: Situation, good: int) -> float:
+    """A unit that reaches the site."""
+    total = 0.0
+    for each in range(len(now.inventory)):
+        total += lacking(now, each)
+    return now.goods[good].price * now.likes.zeal + now.likes.last_push / max(total, 1.0)
 
-    def holding(self, good: str, units: int) -> float:
-        """The worth of having so many in all, each put to its best use."""
-        own = min(units, self.wanted(good))
-        worth, units = own * self.base(good) * (self.temper.craving if good in self.table.comforts else 1), units - own
-        delivered = min(units, self.lacking(good))
-        rest = units - delivered
-        kept = min(rest, self.needed_later(good)) * self.base(good) * self.temper.foresight
-        civic = delivered * self.civic(good) + max(self.selling(good, rest), self.giving(good, rest), kept)
-        return worth + (max(civic, self.selling(good, units)) if delivered else civic)
 
-    def gaining(self, good: str, units: int) -> float:
-        """The worth of so many more, to use or pass on as they are, or to work into something else."""
-        have = self.mind.goods[good]
-        return max(self.holding(good, have + units) - self.holding(good, have), self._as_an_input(good, units))
+@inline_rule
+def wanted(now: Situation, good: int) -> float:
+    """The units of a comfort that it keeps for itself."""
+    dawns = math.floor(turns_left(now) / now.table.day_length + read(now, now.table.time_of_day_column) + 1e-3)
+    return now.goods[good].appetite * min(now.likes.days_in_hand, dawns)
 
-    def _as_an_input(self, good: str, units: int) -> float:
-        """Only for a made good: the jobs that need a found one go and gather it."""
-        mind, best = self.mind, 0.0
-        for name, recipe in self.table.recipes.items() if good in self.table.vocabulary.made else ():
-            if recipe.takes.get(good) and name in mind.recipes:
-                times = units // recipe.takes[good] * mind.state.batches(name)
-                worth = sum(
-                    self.holding(made, mind.goods[made] + times * count) - self.holding(made, mind.goods[made])
-                    for made, count in recipe.makes.items()
-                )
-                best = max(best, worth / 2)  # the other half is for the second job
-        return best
 
-    def points(self, points: float) -> float:
-        """Of prosperity from now on."""
-        mind = self.mind
-        return points * self.temper.money_per_point * (1 - mind.turn / mind.config.max_cycles)
+@inline_rule
+def scarcity(now: Situation, good: int) -> float:
+    """Its price as last seen, from 1 on an empty shelf toward 0."""
+    return read(now, now.goods[good].price_column) or 1.0
+
+
+@inline_rule
+def _is_an_input(now: Situation, good: int) -> bool:
+    buy, give = now.goods[good].buy_entry, now.goods[good].give_entry
+    return now.goods[good].is_made and bool(now.rows[give, SUITS] or (buy != ABSENT and now.rows[buy, SUITS]))
+
+
+@inline_rule
+def _dwindling(units: float, enough: float) -> float:
+    return enough * (1 - math.exp(-units / enough))
+
+
+@rule
+def _holding(now: Situation, good: int, units: float) -> float:
+    """So many in all, each put to its best use."""
+    likes = now.likes
+    price, carry = now.goods[good].price, now.goods[good].carry
+    if good == now.table.money:  # a coin is worth more to the poor, and little to one who can carry no more
+        return units * (0.1 + (1 - units / carry / 2) / (1 - likes.easy_money))
+    own = min(units, wanted(now, good))
+    for_the_site = min(units - own, lacking(now, good))
+    spare = units - own - for_the_site
+    worth = own * price * likes.craving
+    if for_the_site:
+        worth += for_the_site * civic(now, good) * likes.anticipation
+    if _is_an_input(now, good):
+        worth += price * likes.thrift * _dwindling(spare, now.goods[good].lot)
+    if now.goods[good].is_made or now.goods[good].appetite:
+        return worth + price * likes.surplus * _dwindling(spare, carry * (1 + scarcity(now, good)))
+    return worth + price * likes.windfall * scarcity(now, good) * _dwindling(spare, carry)
+
+
+@inline_rule
+def hoarding(now: Situation, good: int, units: float) -> float:
+    """So many more, where what it owns is scored."""
+    more = rise(read(now, now.goods[good].wealth_column), units / now.table.wealth_scale)
+    return now.table.wealth_points * more * point(now)
+
+
+@rule
+def gain(now: Situation, good: int, units: float) -> float:
+    """So many more, or fewer."""
+    held = float(now.inventory[good])
+    return _holding(now, good, max(held + units, 0.0)) - _holding(now, good, held) + hoarding(now, good, units)

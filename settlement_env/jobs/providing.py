@@ -1,0 +1,118 @@
+"""Keeping an agent in food and water, whatever its job."""
+
+from ..engine.compiling.jit import inline_rule, rule
+from ..engine.data.grid import distance, index_at, position_of
+from ..engine.data.kinds import FERTILE, NOBODY
+from ..engine.data.reasons import Reason
+from ..engine.data.verbs import Verb
+from ..engine.systems.abilities import building_cost, room_for
+from ..engine.systems.ages import check_age
+from .building import put_up
+from .fetching import A_STOP, SEARCH, fetch, knows_a_deposit, steps_to_deposit
+from .memory import stands
+from .menu import Ending
+from .records import NONE, NOWHERE, Seat
+from .searching import deposit_beside
+from .walking import plan, steps_to
+
+
+@inline_rule
+def _turns_in_hand(seat: Seat, need: int) -> int:
+    """Until it would be hungry, or die of thirst."""
+    agent, params = seat.agent, seat.world.params
+    limit = params.thirst_hours if need == params.water else params.hunger_hours
+    without = agent.hours_without_water if need == params.water else agent.hours_without_food
+    return int(limit + (agent.inventory[need] * params.meal_interval if agent.inventory[need] else -without))
+
+
+@rule
+def _steps_to_source(seat: Seat, need: int) -> int:
+    """A deposit or a building that produces it. NONE if it knows of neither."""
+    mind, fewest = seat.mind, steps_to_deposit(seat, need)
+    for note in range(mind.note_count):
+        if (
+            seat.world.params.product[mind.note_kind[note]] == need
+            and mind.note_output[note]
+            and mind.note_usable[note]
+        ):
+            steps = steps_to(seat, mind.note_x[note], mind.note_y[note])
+            fewest = steps if (fewest == NONE or steps < fewest) and stands(seat, note) else fewest
+    return fewest
+
+
+@rule
+def _well_to_dig(seat: Seat) -> int:
+    """A kind of building that gives water, and whose cost it carries or knows where to gather. Or NONE."""
+    params, mind = seat.world.params, seat.mind
+    for kind in range(len(params.product)):
+        gives_water = params.product[kind] == params.water and params.output_on[kind, FERTILE] > 0
+        possible = gives_water and mind.terrains & params.stands_on[kind] != 0
+        for good in range(params.cost.shape[1] if possible else 0):
+            in_hand = seat.agent.inventory[good] >= building_cost(params, seat.agent, kind, good)
+            possible &= in_hand or knows_a_deposit(seat, good)
+        if possible and check_age(seat.world, kind) == Reason.OK:
+            return kind
+    return NONE
+
+
+@inline_rule
+def _is_running_out(seat: Seat, need: int) -> bool:
+    """The farther off its source, the sooner it turns aside. Hunger only tires, so it will not roam far for food."""
+    params, in_hand = seat.world.params, _turns_in_hand(seat, need)
+    if in_hand > params.max_cycles - seat.world.state.turn or room_for(params, seat.agent, need) == 0:
+        return False
+    if in_hand > params.thirst_hours + 2 * SEARCH or (need != params.water and in_hand > params.hunger_hours):
+        return False
+    steps = _steps_to_source(seat, need)
+    if need == params.water:
+        return 10 * in_hand < 6 * params.thirst_hours + 15 * (SEARCH if steps == NONE else steps)
+    return 10 * in_hand < 5 * params.hunger_hours + 10 * (0 if steps == NONE else min(steps, params.hunger_hours // 3))
+
+
+@rule
+def _top_up_in_passing(seat: Seat, need: int) -> bool:
+    agent, mind, params = seat.agent, seat.mind, seat.world.params
+    if agent.inventory[need] > 1 or _turns_in_hand(seat, need) > params.max_cycles - seat.world.state.turn:
+        return False
+    for note in range(mind.note_count):
+        x, y = mind.note_x[note], mind.note_y[note]
+        its_own_product = mind.note_output[note] > 0 and params.product[mind.note_kind[note]] == need
+        if (
+            its_own_product
+            and distance(agent, x, y) == 1
+            and mind.note_stock[note, need] > A_STOP
+            and stands(seat, note)
+        ):
+            plan(seat, Verb.RETRIEVE, need, x, y, NOBODY)
+            seat.plan.takes[need] = room_for(params, agent, need)
+            return True
+    deposit = deposit_beside(seat, index_at(params, agent.x, agent.y), need, False)
+    if deposit != NOWHERE:
+        x, y = position_of(params, deposit)
+        plan(seat, Verb.GATHER, need, x, y, NOBODY)
+    return deposit != NOWHERE
+
+
+@rule
+def provide(seat: Seat, at_work: bool) -> bool:
+    """Whether it spends the turn on its own food or water."""
+    agent, mind, params = seat.agent, seat.mind, seat.world.params
+    if _is_running_out(seat, params.water):
+        mind.providing = params.water
+    elif mind.providing == NONE and _is_running_out(seat, params.food) and not (at_work and agent.energy):
+        mind.providing = params.food
+    need = mind.providing
+    if need == NONE:
+        return not at_work and (_top_up_in_passing(seat, params.food) or _top_up_in_passing(seat, params.water))
+    wanted = room_for(params, agent, need)
+    still_gathering = mind.fetching == need and mind.fetching_from == NONE and 3 * wanted > params.carry[need]
+    if _is_running_out(seat, need) or still_gathering:
+        dying = need == params.water and 2 * _turns_in_hand(seat, need) < params.thirst_hours
+        lost = need == params.water and _steps_to_source(seat, need) == NONE and not knows_a_deposit(seat, need)
+        well = _well_to_dig(seat) if lost else NONE
+        if well != NONE and put_up(seat, well, NOWHERE, NOWHERE) == Ending.NONE:
+            return True
+        if fetch(seat, need, wanted, dying) == Ending.NONE:
+            return True
+    mind.providing = NONE
+    return False
