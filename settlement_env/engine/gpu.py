@@ -4,7 +4,7 @@ from numba import cuda
 
 from .data.state import Array, Batch, world_of
 from .perception.layout import Observations
-from .step import Results, perceive, play
+from .step import TURN, Results, perceive, play
 from .worldgen.episode import Blueprint
 
 
@@ -36,4 +36,4 @@ def play_worlds(batch: Batch, phases: int, choices: Array, blueprint: Blueprint,
 def perceive_all(batch: Batch, observations: Observations, results: Results) -> None:
     slot, founders = cuda.grid(1), batch.agents.shape[1]
     if slot < len(results.reward):
-        perceive(world_of(batch, slot // founders), slot % founders, observations, results, slot, False)
+        perceive(world_of(batch, slot // founders), slot % founders, observations, results, slot, TURN)

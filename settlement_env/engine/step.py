@@ -115,25 +115,18 @@ def _write_results(world: World, seat: int, out: Results, slot: int) -> None:
 
 
 @inline_rule
-def perceive(world: World, seat: int, observations: Observations, results: Results, slot: int, blind: bool) -> None:
+def perceive(world: World, seat: int, observations: Observations, results: Results, slot: int, phases: int) -> None:
     """The part of a turn that each agent does alone."""
     agent = world.agents[seat]
     if agent.alive:
-        look_around(world, agent)
-        if not blind:
+        if phases != SHOW:
+            look_around(world, agent)
+        if not phases & BLIND:
             draw_up_menu(world, agent)
             observe(world, agent, observations, slot)
     elif agent.died_on == world.state.turn:
         observe_nothing(observations, slot)
     _write_results(world, seat, results, slot)
-
-
-@inline_rule
-def _show(world: World, wanted: Array, observations: Observations, first_slot: int) -> None:
-    """For play by jobs, so the flat menu is not drawn up."""
-    for agent in world.agents:
-        if agent.alive and wanted[first_slot + agent.seat]:
-            observe(world, agent, observations, first_slot + agent.seat)
 
 
 @kernel
@@ -150,16 +143,16 @@ def advance(
 ) -> None:
     """Play the given phases in worlds `first` up to `stop`, and write what their agents then see."""
     for index in range(first, stop):
-        if phases == SHOW:
-            _show(world_of(batch, index), choices, observations, index * batch.agents.shape[1])
-            continue
         if choices[index * batch.agents.shape[1]] == PAUSED:
             continue
         if phases == RESTART and not batch.states[index].over:
             continue
-        play(batch, index, phases, choices, blueprint, scratch)
+        if phases != SHOW:
+            play(batch, index, phases, choices, blueprint, scratch)
         world = world_of(batch, index)
         for seat in range(len(world.agents)):
-            if not phases & BLIND:
-                look_ahead(batch, index, seat, observations)
-            perceive(world, seat, observations, results, index * len(world.agents) + seat, phases & BLIND != 0)
+            slot = index * len(world.agents) + seat
+            if phases != SHOW or choices[slot]:
+                if not phases & BLIND:
+                    look_ahead(batch, index, seat, observations)
+                perceive(world, seat, observations, results, slot, phases)

@@ -213,7 +213,7 @@ class SettlementVectorEnv(FixedSettings, BatchedSpaces, VectorEnv[Any, Any, Any]
         while not waiting.all():
             simulation.pause(waiting)
             self.partners.choose(simulation, ~waiting)
-            simulation.play_until_a_decision(phases)
+            simulation.play_until_a_decision(CHOOSE | phases)  # a partner may play by turns
             simulation.show(deciding & ~waiting.repeat(len(deciding) // self.num_worlds))
             held = (deciding | simulation.results.terminated) & self.partners.learners
             waiting = held.reshape(self.num_worlds, -1).any(axis=1) | simulation.batch.states["over"]

@@ -8,8 +8,9 @@ from gymnasium import spaces
 from gymnasium.vector import VectorWrapper
 from gymnasium.wrappers.vector import TransformAction
 
-from settlement_baselines import FreeRiderAgent, GreedyAgent, IdleAgent, PlannerAgent, RandomAgent
+from settlement_baselines import GreedyAgent, IdleAgent, PlannerAgent, RandomAgent
 from settlement_baselines.agents.registry import NAMED, player_named
+from settlement_baselines.ppo import PPOAgent
 from settlement_baselines.speed.workloads import random_legal
 from settlement_env import Action, Agent, StopRun, load_scenario, vector_env
 from settlement_wrappers import with_partners
@@ -101,9 +102,9 @@ class Careful(Agent):
 
 
 SEATINGS = [
-    *((name, "village") for name in NAMED if name not in ("human", "free_rider", "survivor")),
-    *((name, "town") for name in ("greedy", "ppo")),
-    ("greedy", "wilds"),
+    *((name, "village") for name in NAMED if name != "human"),
+    *((name, "town") for name in ("greedy", "ppo", "planner", "free_rider", "survivor")),
+    *((name, "wilds") for name in ("greedy", "planner")),
     ("tests.wrappers.test_partners:Careful", "village"),
 ]
 
@@ -181,7 +182,7 @@ def test_a_partner_that_raises_stops_the_run_with_the_cause():
         ({0: "greedy"}, "seat 0 needs an Agent, a policy or a list"),
         ({0: []}, "seat 0 needs"),
         (dict.fromkeys(range(3), waiting), "none is left"),
-        ({0: FreeRiderAgent}, "cannot play village"),
+        ({0: partial(PPOAgent, weights="town")}, "cannot play village"),
         ({0: lambda seen: [99]}, "must return 1 whole numbers from 0 to 53"),
         ({0: lambda seat: GreedyAgent(seat)}, "give an Agent as its class"),
     ],

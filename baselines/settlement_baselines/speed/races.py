@@ -9,15 +9,16 @@ from typing import Any, NamedTuple
 
 from settlement_env import env, parallel_env, vector_env
 from settlement_env.envs.vector import SettlementVectorEnv
+from settlement_wrappers import with_partners
 from settlement_wrappers.one_hot import with_flat_observations
 
+from ..agents import TownPlanner
 from ..ppo.evaluation import sampler
 from ..ppo.policy import SHIPPED, load_policy
 from . import recordings, workloads
 from .workloads import Workload
 
 _WORLDS = 256
-_TOWN_EPISODES = 32  # the planner takes seconds over each, so several worlds play the same
 _CROWD = 1024
 _PEER_AGENTS = 162  # in MAgent2's battle on a map of 45
 _AEC_STEPS = 100 * _PEER_AGENTS
@@ -67,7 +68,8 @@ def _ppos_villages(threads: int = 1) -> Workload:
 
 
 def _planners_towns() -> Workload:
-    return _played_well(recordings.by_the_planner(_TOWN_EPISODES).repeated(_WORLDS // _TOWN_EPISODES), "town")
+    envs = vector_env(_WORLDS // 8, scenario="town", action_mode="jobs", copy=False)
+    return workloads.among_partners(with_partners(envs, dict.fromkeys(range(1, envs.config.num_agents), TownPlanner)))
 
 
 def _halves(threads: int) -> Workload:
@@ -115,7 +117,7 @@ _RANDOM_PLAY = Rival("random play", _villages)
 RACES = {
     "recorded": Race("vector_env, 256 villages, PPO's play", _ppos_villages, _PEER_PARALLEL, 4),
     "vector": Race("the same, random play", _villages, _PEER_PARALLEL, 6.5),
-    "town": Race("256 towns, the planner's play", _planners_towns, _PEER_PARALLEL, 2.5),
+    "town": Race("32 towns, one seat among planners, by jobs", _planners_towns, _PEER_PARALLEL, None),
     "threads": Race("PPO's play on two threads", partial(_ppos_villages, threads=2), _ONE_THREAD, 1.7),
     "cores": Race(
         "two separate envs, a thread each", partial(_halves, 2), Rival("one thread", partial(_halves, 1)), None

@@ -89,6 +89,18 @@ def recorded(envs: SettlementVectorEnv, recording: Recording, untimed: int = 0) 
         yield Timing(steps, perf_counter() - start)
 
 
+def among_partners(envs: Any) -> Workload:
+    """Random jobs for one seat, for about an episode. It counts every seat's turns, and the partners' choosing."""
+    rng, config = np.random.default_rng(0), envs.config
+    while True:
+        turns, start = 0, perf_counter()
+        observations, _ = envs.reset(seed=0)
+        while turns < config.max_cycles * envs.num_envs:
+            observations, *_, infos = envs.step(random_legal(observations["action_mask"], rng))
+            turns += int(infos["turns"].sum())
+        yield Timing(turns * config.num_agents, perf_counter() - start)
+
+
 def side_by_side(workloads: list[Workload], threads: int) -> Workload:
     """Separate envs whose threads never wait for each other: as much as this machine's cores can add."""
     with ThreadPoolExecutor(threads) as pool:

@@ -36,7 +36,10 @@ class _Policy:
     def _knowledge(self) -> tuple[Table, Array]:
         return table_of(self.config, self.without), np.array([tuple(self.likes)], record_type(Dispositions))
 
-    def __call__(self, observations: Mapping[str, Array], seats: Array) -> Array:
+    def __call__(self, observations: Mapping[str, Array], agents: Sequence[Agent]) -> Array:
+        return self.choose(observations, np.array([agent.seat_id for agent in agents]))
+
+    def choose(self, observations: Mapping[str, Array], seats: Array) -> Array:
         shown = (np.require(observations[key], requirements="CW") for key in _SHOWN)
         arguments = *self._knowledge, *shown, seats, np.zeros(len(seats), np.int64)
         specialised(choose, *arguments)(*arguments)
@@ -82,7 +85,8 @@ class TownPlanner(Agent):
 
     def act(self, state: AgentState, legal_actions: Sequence[Any], *, timeout: float | None = None) -> Job:
         seen = self.observation_of(state)
-        (entry,) = self._policy_for(state.config)({key: seen[key][None] for key in _SHOWN}, np.array([state.seat]))
+        batch = {key: seen[key][None] for key in _SHOWN}
+        (entry,) = self._policy_for(state.config).choose(batch, np.array([state.seat]))
         return Job(state.spaces.JOBS[entry], without=self._habits_off)
 
 

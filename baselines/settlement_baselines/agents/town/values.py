@@ -10,7 +10,7 @@ from settlement_env.engine.data.state import Array
 from .dispositions import Dispositions
 from .table import ABSENT, Facts
 
-TURNS, HANDS, KNOWN, OWNED, SUITS, WEAR, FAILED, GOODS = range(len(JobRow._fields))
+TURNS, HANDS, KNOWN, OWNED, SUITS, WEAR, FAILED, GOODS = range(JobRow._fields.index("goods") + 1)
 
 
 class Situation(NamedTuple):
