@@ -1,12 +1,9 @@
 """What the wilds are for, as claims that a measurement can refute. Shares are taken seed by seed."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
-from settlement_env import AgentState, vector_env
-
-from ..agents.misled import WILDS, MisledPlanner, another_seed
-from ..ppo import PPOAgent
-from ..ppo.features import Array
+from ..agents.misled import WILDS, MisledPlanner
+from ..ppo.misled import MisledPolicy
 from ..ppo.policy import SHIPPED
 from .findings import Finding, finding
 from .runs import PLANNER, Condition, Runs, bot, shipped_policy
@@ -15,17 +12,6 @@ from .town import TOWN
 SEEDS = 30
 _PPO_SEEDS = 100
 _PLANNERS = Condition(WILDS, "planner", PLANNER)
-
-
-class MisledPolicy(PPOAgent):
-    """Is shown the recipes of another seed."""
-
-    _recipes: Array
-
-    def observation_of(self, state: AgentState) -> Mapping[str, Array]:
-        if state.turn == 0:
-            self._recipes = vector_env(1, scenario=WILDS).reset(seed=[another_seed(state)])[0]["recipes"][0]
-        return {**state.observation, "recipes": self._recipes}
 
 
 def the_planner_carries_over(runs: Runs) -> Iterator[Finding]:

@@ -9,10 +9,11 @@ import pytest
 
 from settlement_baselines import GreedyAgent, PPOAgent, train
 from settlement_baselines.ppo.features.jobs import job_features_of
+from settlement_baselines.ppo.misled import misread
 from settlement_baselines.ppo.policy import load_policy
 from settlement_baselines.ppo.settings import Settings
 from settlement_baselines.speed.workloads import random_legal
-from settlement_env import load_scenario, vector_env
+from settlement_env import draw_scenario, load_scenario, vector_env
 from settlement_wrappers import with_partners
 from settlement_wrappers.single_agent import SingleAgentEnv
 from tests.envs.episodes import plain
@@ -86,6 +87,16 @@ def test_any_weights_play_in_a_batch_as_they_do_in_a_match(weights, scenario, ac
             envs.reset(seed=[next(seeds)])
         observations, *_, (over,), _ = envs.step([action])
         assert plain({key: batch[0] for key, batch in observations.items()}) == seen
+
+
+def test_a_misled_policy_is_promised_the_goods_of_another_seeds_recipe():
+    envs = vector_env(2, scenario="wilds", action_mode="jobs")
+    spaces, (seen, _) = envs.scenario.spaces, envs.reset(seed=[2, 1])
+    own, work = {key: batch[0] for key, batch in seen.items()}, spaces.JOBS.index("work_arlo")
+    own["jobs"][work, spaces.JOB_FIELDS.index("zib")] = 2
+    shown, recipe = misread(own, seen["recipes"][1], spaces), draw_scenario("wilds", 1).config.table.recipes["arlo"]
+    promised = {name: units for name, units in zip(spaces.JOB_FIELDS, shown["jobs"][work], strict=True) if units}
+    assert promised == {good: -2 * n for good, n in recipe.takes.items()} | dict.fromkeys(recipe.makes, 2)
 
 
 def test_a_subclass_that_changes_what_it_sees_is_not_batched():
