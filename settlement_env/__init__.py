@@ -8,9 +8,10 @@ from .runners.game import SettlementGame
 from .runners.match import play
 from .runners.results import Result
 from .runners.seat import TextSeat
-from .runtime.action import Action, Position
+from .runtime.action import Action, Position, Terms
 from .runtime.goods import Goods, goods
 from .runtime.job import Job, JobReport, JobRow
+from .runtime.own_institution import Dawn
 from .runtime.percept import NearbyAgent, NearbyBuilding, NearbyDeposit
 from .runtime.recipes import draw_scenario
 from .scenarios import Scenario, load_scenario
@@ -21,6 +22,7 @@ __all__ = [
     "Agent",
     "AgentState",
     "Config",
+    "Dawn",
     "Goods",
     "Job",
     "JobReport",
@@ -33,6 +35,7 @@ __all__ = [
     "Scenario",
     "SettlementGame",
     "StopRun",
+    "Terms",
     "TextSeat",
     "draw_scenario",
     "env",

@@ -24,7 +24,7 @@ def test_each_kind_of_conduct_is_counted_once_for_the_right_seat():
         world.step(actions)
         assert {world.history[-1].report(seat).reason.name for seat in actions} == {"OK"}
         conduct.count()
-    first, second, third = (+tally for tally in conduct.tallies)
+    first, second, third = ({name: n for name, n in conduct.of(seat).items() if n} for seat in range(3))
     assert first == {"gave": 6, "got": 1, "deposits_emptied": 1}
     offers, calls = {"offers_received": 1, "offers_accepted": 1}, {"calls_heard": 1, "calls_answered": 1}
     assert second == {"gave": 1, "got": 6, "delivered": 3} | offers | calls

@@ -14,8 +14,10 @@ from .perception.neighbours import look_around
 from .perception.prefetching import look_ahead
 from .systems.buildings import decay, produce
 from .systems.clock import dawn, set_clock
+from .systems.institutions import close_the_books
 from .systems.needs import live_an_hour
 from .systems.prosperity import judge, keep_score
+from .systems.treasury import has_institutions
 from .worldgen.episode import Blueprint, begin_episode
 
 # What `advance` does, as flags. With none it only looks.
@@ -44,6 +46,8 @@ class Results(NamedTuple):
     achievements: Array  # int32, or int64 where that is too few bits
     more_achievements: Array  # the same, for those past the first word
     scores: Array  # float32, [SCORES, slot]
+    conduct: Array  # int32, [conduct, slot]: on this turn
+    vote: Array  # int32
 
 
 SCORE_COUNT = PILLAR_COUNT + 2  # the pillars, then its own prosperity and the settlement's
@@ -70,6 +74,26 @@ def _change_scenario(batch: Batch, index: int) -> None:
             batch.grids[index, cell] = EDGE
 
 
+@inline_rule
+def _forget_conduct(world: World) -> None:
+    for agent in world.agents:
+        for conduct in range(len(agent.did)):
+            agent.did[conduct] = 0
+
+
+@inline_rule
+def _play_phases(world: World, phases: int, choices: Array, first_slot: int) -> None:
+    if phases & CHOOSE:
+        for agent in world.agents:
+            entry = choices[first_slot + agent.seat]
+            if agent.alive and entry != ORDERED:
+                order_from_menu(world, agent, entry, world.orders[agent.seat])
+    if phases & ACT:
+        carry_out_orders(world)
+    if phases & PASS_TIME:
+        _pass_time(world)
+
+
 @rule
 def play(batch: Batch, index: int, phases: int, choices: Array, blueprint: Blueprint, scratch: Array) -> None:
     """The part of a turn in which agents affect each other, so must run in order."""
@@ -78,19 +102,13 @@ def play(batch: Batch, index: int, phases: int, choices: Array, blueprint: Bluep
     world = world_of(batch, index)
     world.state.event_count = 0
     forget_changes(world)
-    if world.state.over:
-        if phases & RESTART:
-            begin_episode(world, index, batch.recipes, blueprint, scratch)
-        return
-    if phases & CHOOSE:
-        for agent in world.agents:
-            entry = choices[index * len(world.agents) + agent.seat]
-            if agent.alive and entry != ORDERED:
-                order_from_menu(world, agent, entry, world.orders[agent.seat])
-    if phases & ACT:
-        carry_out_orders(world)
-    if phases & PASS_TIME:
-        _pass_time(world)
+    _forget_conduct(world)
+    if not world.state.over:
+        _play_phases(world, phases, choices, index * len(world.agents))
+    elif phases & RESTART:
+        begin_episode(world, index, batch.recipes, blueprint, scratch)
+    if has_institutions(world):
+        close_the_books(world)
 
 
 @inline_rule
@@ -112,6 +130,10 @@ def _write_results(world: World, seat: int, out: Results, slot: int) -> None:
         out.scores[pillar, slot] = agent.pillars[pillar]
     out.scores[PILLAR_COUNT, slot] = agent.prosperity
     out.scores[PILLAR_COUNT + 1, slot] = state.prosperity
+    for conduct in range(len(agent.did)):
+        out.conduct[conduct, slot] = agent.did[conduct]
+    if has_institutions(world):
+        out.vote[slot] = agent.vote
 
 
 @inline_rule

@@ -19,7 +19,17 @@ from ..scenarios.config import Config
 from .dict_actions import DictActions
 from .flat_actions import FlatActions
 from .job_actions import JobActions
-from .observations import Seats, infos_of, job_columns, map_space, observation_space, of_seats, state_space
+from .observations import (
+    Seats,
+    conduct_columns,
+    info_columns,
+    infos_of,
+    job_columns,
+    map_space,
+    observation_space,
+    of_seats,
+    state_space,
+)
 from .settings import FixedSettings, fixed, read_only
 from .showing import checked_render_mode, picture_of
 
@@ -57,7 +67,7 @@ class BaseEnv(FixedSettings):
         self.state_space = state_space(self.config)
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self._fills_infos = infos
-        self._has_more_achievements = infos and "more_achievements" in scenario.spaces.INFO_KEYS
+        self._has_more_infos = infos and scenario.config.rules_version > 1
         self._shows_recipes = bool(scenario.spaces.RECIPES)
         self._no_flags = dict.fromkeys(self.possible_agents, False)
         self._actions = _ACTION_MODES[action_mode](self.world)
@@ -183,14 +193,16 @@ class BaseEnv(FixedSettings):
             self.render()
 
         results, names, seats = self.world.simulation.results, self.agents, self._listed_seats()
-        infos = infos_of(results, seats) if self._fills_infos else [{} for _ in names]
-        if self._has_more_achievements:
-            for info, more in zip(infos, of_seats(results.more_achievements, seats).tolist(), strict=True):
-                info["more_achievements"] = more
-        if jobs:
-            for key, column in job_columns(jobs).items():
-                for info, value in zip(infos, of_seats(column, seats).tolist(), strict=True):
-                    info[key] = value
+        conduct, more = jobs.conduct if jobs else results.conduct, job_columns(jobs) if jobs else {}
+        infos = infos_of(results, conduct, seats) if self._fills_infos else [{} for _ in names]
+        if self._has_more_infos:
+            columns = info_columns(results, self.scenario.spaces) | conduct_columns(
+                conduct, results, self.scenario.spaces
+            )
+            more = {key: column for key, column in columns.items() if key not in infos[0]} | more
+        for key, column in more.items():
+            for info, value in zip(infos, of_seats(column, seats).tolist(), strict=True):
+                info[key] = value
         terminated = results.terminated
         if self._keeps_dead:
             terminated = ~results.truncated & self.world.over

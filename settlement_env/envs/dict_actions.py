@@ -10,7 +10,7 @@ from ..engine.compiling.jit import specialised
 from ..engine.data.grid import is_building, is_deposit, seat_on, thing_of
 from ..engine.data.kinds import FIRST_DEPOSIT, NOBODY, REQUEST_HELP
 from ..engine.data.reasons import Reason
-from ..engine.data.verbs import ACTION_TYPES, VERBS, Aim
+from ..engine.data.verbs import ACTION_TYPES, CIVIC_VERBS, VERBS, Aim
 from ..engine.perception.dict_masks import write_masks
 from ..errors import unknown
 from ..runtime.action import Action
@@ -44,7 +44,10 @@ class DictActions:
             (
                 KEYS[name],
                 self._meanings[name],
-                [None if at else self._codec.choice(Action(verb, kind)) for verb, kind, at in self._meanings[name]],
+                [
+                    None if at or entry else self._codec.choice(Action(verb, kind))
+                    for verb, kind, at, entry in self._meanings[name]
+                ],
             )
             for name in ACTION_TYPES
         ]
@@ -67,6 +70,7 @@ class DictActions:
         """Every seat's mask for this turn."""
         layout = self._layout
         rows = self._blank_rows.copy()
+        layout.allow_civics(rows, self._world.simulation.observations.mask)
         arguments = self._world.simulation.batch, layout.probes, layout.starts, rows, self._most
         self._write_masks = self._write_masks or specialised(write_masks, *arguments)
         self._write_masks(*arguments)
@@ -89,6 +93,9 @@ class DictActions:
         return ready[value] or self._targeted(seat, meanings[value], action)
 
     def _targeted(self, seat: int, meaning: Meaning, action: Mapping[str, Any]) -> Choice:
+        if meaning.entry:
+            notice = _message(action) if "message" in _FIELDS[meaning.verb] else ""
+            return self._codec.choice(self._world.menu_action(seat, meaning.entry)._replace(message=notice))
         name, (dx, dy), (x, y) = meaning.verb, meaning.offset or (0, 0), self._world.positions[seat].tolist()
         cell, vocabulary = self._world.cell_at((x + dx, y + dy)), self._codec.vocabulary
         if (
@@ -110,7 +117,9 @@ class DictActions:
         partner = seat_on(self._world.params, cell) if "partner" in fields else NOBODY
         if name == "communicate" and vocabulary.calls and partner == seat:
             kind, partner = REQUEST_HELP, NOBODY
-        return self._codec.pack(verb, kind, x + dx, y + dy, partner, len(message), give, take), message
+        return self._codec.pack(
+            verb, kind, x + dx, y + dy, partner, len(message), give, take, self._codec.no_terms
+        ), message
 
     def _choice(self, action: Mapping[str, Any], key: str) -> int:
         try:
@@ -133,12 +142,21 @@ class DictActions:
         encoded = ActionWithMessage(dict.fromkeys(CHOICES, 0), action_type=ACTION_TYPES.index(action.action_type))
         for key, bundle in zip(BUNDLES, (chosen.gives, chosen.takes), strict=True):
             encoded[key] = np.minimum(bundle, list(self._limits), dtype=np.int64)
+        if action.verb in CIVIC_VERBS:
+            encoded[KEYS[action.action_type]], encoded.message = self._civic_value(seat, action), action.message
+            return encoded
         try:
             encoded |= self._parameters(seat, action, chosen.kind)
         except ValueError:
             raise ValueError(f"cannot {action.verb}: {reason.sentence}") from None
         encoded.message = action.message
         return encoded
+
+    def _civic_value(self, seat: int, action: Action) -> int:
+        for value, meaning in enumerate(self._meanings[action.action_type]):
+            if meaning.entry and self._world.menu_action(seat, meaning.entry) == action._replace(message=""):
+                return value
+        raise ValueError(f"cannot {action.verb}: those terms are not on the menu; settlement_env.play takes any")
 
     def _parameters(self, seat: int, action: Action, kind: int) -> dict[str, int]:
         positions = self._world.positions

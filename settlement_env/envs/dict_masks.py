@@ -13,7 +13,7 @@ from ..engine.data.kinds import REQUEST_HELP
 from ..engine.data.records import record_type
 from ..engine.data.shapes import SPOT_X, SPOT_Y, VIEW_CELLS
 from ..engine.data.state import Array
-from ..engine.data.verbs import ACTION_TYPES, VERBS, Aim, Target
+from ..engine.data.verbs import ACTION_TYPES, CIVIC_VERBS, VERBS, Aim, Target
 from ..engine.data.vocabulary import Vocabulary
 from ..engine.perception.dict_masks import Probe
 from ..runtime.action import WAIT, Action
@@ -67,6 +67,14 @@ class MaskLayout:
         self.starts = np.cumsum([0, *self.sizes.values()], dtype=np.int64)
         self.split = itemgetter(*starmap(slice, pairwise(self.starts.tolist())))
         self.carry_limits = bytes(carry_limits(config))
+        first, meanings = self.starts[CHOICES.index(KEYS["communicate"])], meanings_of(vocabulary)["communicate"]
+        self._civics = {int(first) + value: each.entry for value, each in enumerate(meanings) if each.entry}
+
+    def allow_civics(self, rows: Array, flat_masks: Array) -> None:
+        """The institutions' values of the key for talking are legal just when their flat actions are."""
+        if self._civics:
+            rows[:, list(self._civics)] = legal = flat_masks[:, list(self._civics.values())]
+            rows[:, ACTION_TYPES.index("communicate")] = legal.any(axis=1)
 
 
 @cache
@@ -89,6 +97,7 @@ def _layout_of(vocabulary: Vocabulary) -> tuple[dict[str, int], Array, Array]:
     probes = [
         probe(Action(name, kind), vocabulary.kinds[verb].get(kind or "", 0), verb.about.target)
         for name, verb in vocabulary.verbs.items()
+        if name not in CIVIC_VERBS
         for kind in dict.fromkeys(
             each.kind for each in meanings[verb.about.action_type] if each.verb == SHARES_VALUES.get(name, name)
         )

@@ -5,7 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 from ..engine.data.shapes import AROUND_X, AROUND_Y
-from ..engine.data.verbs import VERBS, Aim
+from ..engine.data.verbs import CIVIC_VERBS, VERBS, Aim
 from ..engine.data.vocabulary import Vocabulary
 from ..runtime.action import Action, Position
 
@@ -27,6 +27,7 @@ class Meaning(NamedTuple):
     verb: str
     kind: str | None  # None where it has none, or where a key or the deposit on the cell gives it
     offset: Position | None  # from the agent to a cell; None where the value is a whole action
+    entry: int | None = None  # for the institutions, whose values are their entries of the flat menu
 
 
 @cache
@@ -40,6 +41,10 @@ def meanings_of(vocabulary: Vocabulary) -> dict[str, list[Meaning]]:
 
 def _meanings(name: str, vocabulary: Vocabulary) -> Iterator[Meaning]:
     if name in SHARES_VALUES:
+        return
+    if name in CIVIC_VERBS:
+        entries = enumerate(vocabulary.menu.values())
+        yield from (Meaning(name, None, None, number) for number, entry in entries if entry.verb == VERBS[name])
         return
     aim, radius = VERBS[name].about.target
     kinds = () if name in KIND_KEYS or aim == Aim.DEPOSIT else vocabulary.kinds[VERBS[name]]

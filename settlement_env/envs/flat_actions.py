@@ -9,6 +9,7 @@ from gymnasium import spaces
 
 from ..engine.data.reasons import Reason
 from ..engine.data.state import Array
+from ..engine.data.verbs import CIVIC_VERBS
 from ..runtime.action import Action
 from ..runtime.world import LiveWorld
 from .observations import mask_space
@@ -64,5 +65,6 @@ class FlatActions:
         for entry, offered in zip(entries, percept.legal_actions, strict=False):
             if offered == action._replace(message=""):
                 return entry
-        cause = "it is not on the flat menu; action_mode='dict' can express it"
+        other_way = "settlement_env.play" if action.verb in CIVIC_VERBS else "action_mode='dict'"
+        cause = f"it is not on the flat menu; {other_way} can express it"
         raise ValueError(f"cannot {action.verb}: {cause if reason == Reason.OK else reason.sentence}")

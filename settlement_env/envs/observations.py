@@ -67,16 +67,23 @@ def info_columns(results: Results, names: Spaces) -> dict[str, Array]:
     }
 
 
+def conduct_columns(counts: Array, results: Results, names: Spaces) -> dict[str, Array]:
+    """What the infos have besides: the counts of a step's turns, and any standing vote."""
+    return dict(zip(names.CONDUCT, counts, strict=True)) | ({"vote": results.vote} if "vote" in names.VERBS else {})
+
+
 def job_columns(jobs: JobArrays) -> dict[str, Array]:
     """What the infos gain by jobs."""
     return {"deciding": jobs.deciding, "turns": jobs.turns, "job_outcome": jobs.endings}
 
 
-def infos_of(results: Results, seats: Seats) -> list[dict[str, Any]]:
+def infos_of(results: Results, conduct: Array, seats: Seats) -> list[dict[str, Any]]:
     """Version 1's keys for some seats of one world. Written out, which is twice as quick as zipping the keys."""
     won, seed = results.won.item(0), results.seed.item(0)
-    columns = results.scores, results.alive, results.outcome, results.reason, results.achievements
-    scores, *codes = map(np.ndarray.tolist, columns if seats is None else [of_seats(each, seats) for each in columns])
+    columns = results.scores, conduct[:2], results.alive, results.outcome, results.reason, results.achievements
+    scores, counts, *codes = map(
+        np.ndarray.tolist, columns if seats is None else [of_seats(each, seats) for each in columns]
+    )
     return [
         {
             "wealth": wealth,
@@ -88,11 +95,13 @@ def infos_of(results: Results, seats: Seats) -> list[dict[str, Any]]:
             "alive": alive,
             "outcome": outcome,
             "reason": reason,
-            "achievements": achievements,
+            "achievements": bits,
             "won": won,
             "seed": seed,
+            "gave": gave,
+            "got": got,
         }
-        for wealth, stability, sustainability, harmony, own, shared, alive, outcome, reason, achievements in zip(
-            *scores, *codes, strict=True
+        for wealth, stability, sustainability, harmony, own, shared, gave, got, alive, outcome, reason, bits in zip(
+            *scores, *counts, *codes, strict=True
         )
     ]

@@ -93,6 +93,8 @@ class OnGpu(Simulation):
 
     def _prepare(self) -> None:
         super()._prepare()
+        if self._institutions:
+            raise ValueError("an institution of your own runs in Python, so not with device='cuda'")
         recipes = self.observations.recipes
         for name in (*_ARRAYS, "blueprint"):
             setattr(self, name, _all_on_device(getattr(self, name)))

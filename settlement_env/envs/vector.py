@@ -22,7 +22,15 @@ from ..runtime.world import LiveWorld
 from ..scenarios import Scenario
 from ..scenarios.config import Config
 from .fitting import ScenarioSources, check_fit, loaded
-from .observations import info_columns, job_columns, map_space, mask_space, observation_space, state_space
+from .observations import (
+    conduct_columns,
+    info_columns,
+    job_columns,
+    map_space,
+    mask_space,
+    observation_space,
+    state_space,
+)
 from .on_cpu import OnCpu
 from .settings import FixedSettings, fixed, read_only
 from .showing import checked_render_mode, picture_of
@@ -138,7 +146,11 @@ class SettlementVectorEnv(FixedSettings, BatchedSpaces, VectorEnv[Any, Any, Any]
         (views, *vectors), results = self._simulation.shown, self._simulation.results
         self._observations = observation_of(as_channels(views, VIEW_SIDE), *vectors)
         self._signals = (results.reward, results.terminated, results.truncated)
-        self._infos = info_columns(results, self.scenario.spaces)
+        names, conduct = (
+            self.scenario.spaces,
+            self._simulation.jobs.arrays.conduct if self._by_jobs else results.conduct,
+        )
+        self._infos = info_columns(results, names) | conduct_columns(conduct, results, names)
         if self._by_jobs:
             jobs = self._simulation.jobs.arrays
             self._observations, self._signals = self._simulation.job_observations(), (jobs.rewards, *self._signals[1:])

@@ -8,6 +8,7 @@ from ..engine.data.kinds import NOBODY, UNSEEN
 from ..engine.data.state import Array
 from ..engine.data.verbs import Verb
 from .building import do_build, do_repair, do_store, weigh_build, weigh_repair, weigh_store
+from .civic import clear_acts, copy_acts, do_civic, weigh_civic, weigh_returns
 from .fetching import do_fetch, survey, weigh_fetch
 from .market import do_deal, weigh_deal
 from .menu import Ending, Kind
@@ -59,7 +60,10 @@ def weigh(seat: Seat, task: Task, row: JobRow) -> Ending:
     if kind == Kind.WORK:
         return weigh_work(seat, task, row)
     if kind == Kind.DELIVER:
-        return weigh_deliver(seat, task, row)
+        ending = weigh_deliver(seat, task, row)
+        if len(row.civic) and ending == Ending.NONE:
+            weigh_returns(seat, task, row)
+        return ending
     if kind == Kind.FINISH:
         return weigh_finish(seat, task, row)
     if kind == Kind.ANSWER:
@@ -76,6 +80,8 @@ def weigh(seat: Seat, task: Task, row: JobRow) -> Ending:
         return weigh_specialize(seat, task, row)
     if kind == Kind.REPAIR:
         return weigh_repair(seat, task, row)
+    if len(row.civic) and kind == Kind.CIVIC:
+        return weigh_civic(seat, task, row)
     return _weigh_outing(seat, task, row)
 
 
@@ -109,6 +115,8 @@ def do(seat: Seat) -> Ending:
         return explore(seat, NONE)
     if kind == Kind.GO_TO:
         return _go_to(seat)
+    if len(seat.task.acts) and kind == Kind.CIVIC:
+        return do_civic(seat)
     return Ending.NONE if head_for(seat, Goal.CLEARING, 0, 0, 0) == Ending.NONE else recover(seat)
 
 
@@ -119,6 +127,7 @@ def write_task(task: Task, kind: int, subject: int) -> None:
     task.partner, task.price_limit, task.listener, task.text_length = NOBODY, NONE, NOBODY, 0
     for good in range(len(task.load)):
         task.gives[good] = task.takes[good] = task.load[good] = 0
+    clear_acts(task)
 
 
 @inline_rule
@@ -128,6 +137,7 @@ def copy_task(task: Task, source: Task) -> None:
     task.price_limit, task.listener, task.text_length = source.price_limit, source.listener, source.text_length
     for good in range(len(task.load)):
         task.gives[good], task.takes[good] = source.gives[good], source.takes[good]
+    copy_acts(task, source)
 
 
 @inline_rule

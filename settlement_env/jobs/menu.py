@@ -30,6 +30,7 @@ class Kind(IntEnum):
     EXPLORE = 18
     GO_TO = 19
     SWAP = 20  # on no menu, since it means nothing without its terms
+    CIVIC = 21  # one of the institutions' flat actions
 
 
 class Habit(IntFlag):
@@ -84,11 +85,12 @@ class Ending(IntEnum):
     NOT_ALLOWED = "you cannot change or raise your profession now"
     NOTHING_WORN = "you know of no building of use to you that needs repair"
     ALL_SEEN = "you have seen all the land that you can reach"
+    OUT_OF_ORDER = "the institutions do not allow you that now"
 
 
 class MenuEntry(NamedTuple):
     kind: Kind
-    subject: int = 0  # a good, a kind of building or a profession
+    subject: int = 0  # a good, a kind of building, a profession or an entry of the flat menu
 
 
 @cache
@@ -117,4 +119,5 @@ def job_menu(vocabulary: Vocabulary) -> dict[str, MenuEntry]:
         **each(Kind.SPECIALIZE, PROFESSIONS, PROFESSIONS),
         **({} if vocabulary.dealt else plain(Kind.TRAIN)),
         **plain(Kind.REPAIR, Kind.EXPLORE, Kind.GO_TO),
+        **{name: MenuEntry(Kind.CIVIC, list(vocabulary.menu).index(name)) for name in vocabulary.civic_menu},
     }

@@ -1,5 +1,6 @@
 """A job from turn to turn: taking it up, counting what it has done, and ending or interrupting it."""
 
+from ..engine.actions.civic import is_civic
 from ..engine.actions.trade import units
 from ..engine.compiling.jit import inline_rule, rule
 from ..engine.data.grid import index_at
@@ -12,6 +13,7 @@ from ..engine.systems.abilities import energy_cost, is_hungry
 from ..engine.systems.ages import is_great_work
 from .building import count_known
 from .choosing import do, weigh, write_task
+from .civic import strike_off_an_act
 from .memory import in_sight, note_at, place_of
 from .menu import Ending, Habit, Kind
 from .people import speak
@@ -65,12 +67,17 @@ def rest_if_need_be(seat: Seat) -> None:
         recover(seat)
 
 
+@inline_rule
+def _is_a_notice(seat: Seat) -> bool:
+    return seat.task.kind == Kind.CIVIC and seat.world.params.entry_verb[seat.task.subject] == Verb.POST
+
+
 @rule
 def plan_the_turn(seat: Seat) -> Ending:
     """Returns why the job is over, or NONE with an order planned."""
     mind, task = seat.mind, seat.task
     mind.stuck = False
-    if not (mind.has_news and call_out(seat)) and not (task.text_length and speak(seat)):
+    if not (mind.has_news and call_out(seat)) and not (task.text_length and not _is_a_notice(seat) and speak(seat)):
         if mind.done >= task.amount:
             return Ending.DONE
         if mind.blocked >= _BLOCKED_TURNS:
@@ -100,6 +107,8 @@ def _units_done(seat: Seat, order: Order) -> int:
         return verb == Verb.TRADE and seat.agent.offer_to != order.partner
     if kind == Kind.IDLE or kind == Kind.EXPLORE:
         return 1
+    if kind == Kind.CIVIC:
+        return is_civic(order)
     return verb in _DEEDS and (verb != Verb.BUILD or (kind == Kind.BUILD and order.kind == subject))
 
 
@@ -112,6 +121,8 @@ def _is_a_pause(order: Order) -> bool:
 def take_stock(seat: Seat, order: Order) -> None:
     """After a turn of the job, with how its order went."""
     world, mind, task = seat.world, seat.mind, seat.task
+    if strike_off_an_act(task, order):
+        return
     worked = order.outcome == DONE
     gained = _units_done(seat, order) if worked else 0
     mind.done += gained
@@ -129,7 +140,9 @@ def take_stock(seat: Seat, order: Order) -> None:
         return
     for good in range(len(mind.moved)):
         mind.moved[good] += order.moved[good]
-    if order.verb == Verb.COMMUNICATE:
+    if order.verb == Verb.POST:
+        task.text_length = 0
+    elif order.verb == Verb.COMMUNICATE:
         task.text_length = 0 if order.text_length else task.text_length
         if order.kind == REQUEST_HELP:
             mind.called_on = world.state.turn

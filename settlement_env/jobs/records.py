@@ -2,14 +2,19 @@
 
 from typing import Annotated, NamedTuple
 
-from ..engine.data.records import GOODS, Called, Ints, Long, Shorts, Single, Singles
+from ..engine.data.civics import TERMS
+from ..engine.data.records import GOODS, INSTITUTIONS, Called, Given, Ints, Long, Shorts, Single, Singles
 from ..engine.data.state import AgentRecord, Array, Order, PerGood, World
+from ..engine.data.verbs import CIVIC_VERBS
 
 NOTES = 64  # buildings that an agent remembers
 ACQUAINTANCES = 16  # other agents that it remembers
 PATH = 48  # steps that it plans at a time
 NOWHERE = NONE = -1
 LONG_AGO = -(2**20)
+ACT_FIELDS = ("pending", "partner", "text_length", *TERMS)
+CIVIC_FIELDS = ("promised", "at_stake", "behind", "rate")  # of a row; `runtime.job.JobRow` explains them
+PROMISED, AT_STAKE, BEHIND, RATE = range(len(CIVIC_FIELDS))
 
 
 class Task:
@@ -28,6 +33,7 @@ class Task:
     gives: PerGood
     takes: PerGood
     load: PerGood  # what it must carry before it sets out
+    acts: Annotated[Ints, Given(INSTITUTIONS, CIVIC_VERBS), ACT_FIELDS]  # to do first, a turn each
 
 
 class Memory:
@@ -132,6 +138,7 @@ class JobRow:
     wear: Single  # of the building to repair, in percent
     failed: Single  # times in a row that it came to nothing, if that was lately
     goods: Annotated[Singles, GOODS, Called("{}")]  # the change to the inventory
+    civic: Annotated[Singles, Given(INSTITUTIONS, CIVIC_FIELDS), Called("{}")]
 
 
 class Seat(NamedTuple):
@@ -162,6 +169,7 @@ class JobArrays(NamedTuple):
     endings: Array  # int32: how its job ended, if it did on this step
     turns: Array  # int32: those that this step has played
     rewards: Array  # float32, over those turns
+    conduct: Array  # int32 [conduct, slot], over those turns
 
 
 RUNNING, REQUEST, TRIAL = range(3)

@@ -5,6 +5,7 @@ from ..engine.data.orders import give_order
 from ..engine.data.state import Array, Batch, Order, World, world_of
 from ..engine.step import ORDERED, PAUSED
 from .choosing import copy_task, draw_up_rows, write_task
+from .civic import copy_acts, next_act, plan_an_act
 from .memory import forget_everything, remember
 from .menu import Ending, Kind
 from .progress import interruption, look_after_itself, plan_the_turn, rest_if_need_be, take_stock, take_up
@@ -50,6 +51,8 @@ def _copy_order(order: Order, plan: Order) -> None:
     order.text_length = plan.text_length
     for good in range(len(order.gives)):
         order.gives[good], order.takes[good] = plan.gives[good], plan.takes[good]
+    for term in range(len(order.terms)):
+        order.terms[term] = plan.terms[term]
 
 
 @inline_rule
@@ -60,6 +63,7 @@ def _take_up_wish(seat: Seat, jobs: JobArrays, slot: int) -> None:
         write_task(request, jobs.menu[wish, 0], jobs.menu[wish, 1])
     ending = Ending.NONE
     if request.kind == Kind.CONTINUE and mind.interrupted:
+        copy_acts(seat.task, request)
         if request.text_length:
             seat.task.listener, seat.task.text_length = request.listener, request.text_length
     else:
@@ -70,8 +74,11 @@ def _take_up_wish(seat: Seat, jobs: JobArrays, slot: int) -> None:
                 mind.entry = entry
         ending = take_up(seat, jobs.rows[slot, 0])
     seat.task.skipped_habits, mind.possible = request.skipped_habits, ending == Ending.NONE
-    ending = plan_the_turn(seat) if ending == Ending.NONE else ending
-    if ending != Ending.NONE:
+    acts_first = next_act(seat.task) != NONE
+    ending = plan_the_turn(seat) if ending == Ending.NONE and not acts_first else ending
+    if acts_first:
+        plan_an_act(seat)
+    elif ending != Ending.NONE:
         if not look_after_itself(seat):
             recover(seat)
         rest_if_need_be(seat)
@@ -136,7 +143,10 @@ def _review(seat: Seat, jobs: JobArrays, slot: int, true_grid: Array) -> None:
         return
     trial = jobs.tasks[slot, TRIAL]
     news = interruption(seat, remember(seat, true_grid), trial, jobs.rows[slot, 0])
-    if mind.busy and acted:
+    if mind.busy and acted and next_act(seat.task) != NONE:
+        mind.ending = int(mind.ending) or news.value  # it ends once its acts are done
+        plan_an_act(seat)
+    elif mind.busy and acted:
         ending = int(mind.ending) or plan_the_turn(seat).value
         ending = news.value if ending == Ending.NONE or news == Ending.DONE or news == Ending.REFUSED else ending
         if ending != Ending.NONE:
@@ -163,6 +173,8 @@ def carry_on(
             if phase != JOIN:
                 jobs.turns[slot] += state.turn > 0
                 jobs.rewards[slot] += rewards[slot]
+                for conduct in range(len(agent.did)):
+                    jobs.conduct[conduct, slot] += agent.did[conduct]
             elif jobs.minds[slot].started:
                 continue
             if jobs.minds[slot].active:

@@ -1,13 +1,18 @@
 """Verifying a replay by playing its actions again."""
 
 from collections.abc import Collection, Iterator
+from functools import partial
 from typing import Any
 
+import numpy as np
 from pydantic import ValidationError
 
-from ..errors import in_one_line
+from ..engine.data.kinds import Event
+from ..engine.data.state import Array
+from ..errors import StopRun, in_one_line
 from ..runtime.action import Action
 from ..runtime.job import Job
+from ..runtime.own_institution import Dawn
 from ..runtime.world import LiveWorld
 from ..scenarios import Drawing, Scenario
 from ..scenarios.config import Config
@@ -26,7 +31,7 @@ def verify(source: ReplaySource) -> None:
 
 def resimulated(replay: Replay, by_jobs: Collection[int] = ()) -> Iterator[LiveWorld]:
     """One world, at the start and after each turn. The seats `by_jobs` take up their noted jobs again."""
-    world = LiveWorld(_scenario(replay.header), replay.header.seed)
+    world = LiveWorld(_scenario(replay.header), replay.header.seed, partial(_recorded_transfers, replay))
     if by_jobs:
         world.use_jobs(*by_jobs)
     chronicle = Chronicle(world, replay.header.players)
@@ -36,7 +41,10 @@ def resimulated(replay: Replay, by_jobs: Collection[int] = ()) -> Iterator[LiveW
             raise ValueError(f"the replay goes on past the end of its episode, at turn {world.turn}")
         if recorded.turn:
             asked = (act for act in recorded.acts if act.seat not in world.busy)
-            world.step({act.seat: choice_in(recorded, act) if act.seat in by_jobs else act.action for act in asked})
+            try:
+                world.step({act.seat: choice_in(recorded, act) if act.seat in by_jobs else act.action for act in asked})
+            except StopRun as error:
+                raise ValueError(f"the replay's transfers cannot be made: {error}") from None
         simulated = Turn.model_validate(chronicle.entry())
         _compare(f"at turn {recorded.turn}", *(turn.model_dump(exclude=_WORDING) for turn in (recorded, simulated)))
         yield world
@@ -50,6 +58,15 @@ def choice_in(turn: Turn, act: Act) -> Action | Job:
     """What a seat that was deciding chose: the job that is noted, or else its action."""
     note = turn.notes.get(act.seat, {})
     return Job.from_json(note["job"]) if "job" in note else act.action
+
+
+def _recorded_transfers(replay: Replay, dawn: Dawn) -> Array:
+    """Stands in for an institution of the user's own, so that verifying runs none of their code."""
+    transfers = np.zeros_like(dawn.holdings)
+    for incident in replay.turns[dawn.day[0] * replay.header.config["day_length"]].incidents:
+        if incident.event == Event.TRANSFERRED.name.lower():
+            transfers[0, incident.seat, dawn.goods.index(incident.what)] = incident.amount
+    return transfers
 
 
 def _scenario(header: Header) -> Scenario:

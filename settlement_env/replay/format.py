@@ -11,12 +11,12 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInf
 
 from ..engine.data.shapes import MAX_AGENTS, MAX_BUILDING_KINDS, MAX_BUILDINGS, MAX_GOODS
 from ..engine.data.state import Array
-from ..runtime.action import Action, Position
+from ..runtime.action import Action, Position, Terms
 from ..runtime.goods import NO_GOODS, Goods, bundle_type
 from ..scenarios.fields import MAX_SIZE
 
 FORMAT = "settlement-replay"
-VERSION = 2
+VERSION = 3
 THOUSANDTHS = 1000  # tables hold whole numbers, so scores are kept in these
 DEPOSIT_STEP = 256  # a cell of the deposits table is its resource, counted from 1, plus this times its amount
 AGENT_FIELDS = ("alive", "x", "y", "energy", "profession", "level", "sight")
@@ -89,6 +89,7 @@ class Header(Part):
     building_limit: Count = Field(le=MAX_BUILDINGS)
     terrain: str  # base64 of a byte for each cell, row by row
     town: TownRules | None = None
+    institutions: bool = False  # whether the table has them
 
     def terrain_ids(self) -> Array:
         return np.frombuffer(base64.b64decode(self.terrain), np.uint8).reshape(self.height, self.width)
@@ -108,7 +109,7 @@ class Act(Part):
 
     seat: int
     verb: str
-    kind: str | None = None
+    kind: str | Terms | None = None
     position: Position | None = None
     partner: int | None = None
     give: NamedGoods = NO_GOODS
@@ -128,7 +129,7 @@ class Incident(Part):
     seat: int | None = None
     other: int | None = None
     what: str | None = None  # a resource, building or achievement
-    amount: int | None = None  # of a comfort, or a level
+    amount: int | None = None  # of a comfort, a pledge, money or a transfer, or a level
 
 
 class Turn(Part):
@@ -146,6 +147,8 @@ class Turn(Part):
     incidents: list[Incident]
     age: int = 1
     till: int = 0
+    treasury: int = 0  # its money
+    levy: int = 0
     mean_prosperity: float | None = None  # where that is the score: so far, or of all `max_cycles` once it is over
     notes: dict[int, dict[str, Any]] = Field(default_factory=dict)  # by seat
 

@@ -97,7 +97,7 @@ def _header(line: object) -> Header:
         raise ValueError("is not a Settlement replay, or was cut off before its first turn")
     if line.get("version") not in range(1, VERSION + 1):
         raise ValueError(f"has format version {line.get('version')!r:.20}, and this Settlement reads 1 to {VERSION}")
-    # Version 2 added only what a town needs, so a file of version 1 is one of version 2 without a town.
+    # Version 2 added only what a town needs, and version 3 what institutions do, so an older file just has none.
     return Header.model_validate(line | {"version": VERSION})
 
 

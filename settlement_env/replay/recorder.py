@@ -43,6 +43,7 @@ from .format import (
 Json = dict[str, Any]
 
 
+_CIVIC = (Event.BOUND, Event.KEPT_PLEDGE, Event.BROKE_PLEDGE, Event.RELEASED, Event.FINED, Event.TAXED, Event.REWARDED)
 # The events that a spectator is told of, and the list of the vocabulary that names each one's detail.
 _INCIDENTS: dict[int, str | None] = {
     Event.EXHAUSTED: "goods",
@@ -57,6 +58,8 @@ _INCIDENTS: dict[int, str | None] = {
     Event.PROMOTED: None,
     Event.ENJOYED: "goods",
     Event.FINISHED: "buildings",
+    **dict.fromkeys(_CIVIC),
+    Event.TRANSFERRED: "goods",
 }
 
 
@@ -169,6 +172,7 @@ def _header(world: LiveWorld, players: Sequence[str] | None) -> Header:
         building_limit=config.building_limit,
         terrain=base64.b64encode(world.cells[..., 0].tobytes()).decode(),
         town=town,
+        institutions=config.table.institutions is not None,
     )
 
 
@@ -184,7 +188,8 @@ def _town_rules(config: Config) -> TownRules:
 
 def _town_totals(world: LiveWorld) -> Json:
     age, _, till, mean = town_of(world)
-    return {"age": age, "till": till, "mean_prosperity": mean and round(mean, 4)}
+    civics = {"treasury": world.civics.treasury, "levy": world.civics.levy} if world.civics else {}
+    return {"age": age, "till": till, "mean_prosperity": mean and round(mean, 4)} | civics
 
 
 def _names(spaces: Spaces, town: TownRules | None) -> Names:
@@ -239,8 +244,14 @@ def _act(codec: Codec, order: tuple[int, ...], message: str) -> Json:
 def _incident(vocabulary: Vocabulary, event: int, seat: int, other: int, x: int, _y: int, detail: int) -> Json:
     parties = {name: party for name, party in (("seat", seat), ("other", other)) if party != NOBODY}
     what = {"what": names_along(names, vocabulary)[detail]} if (names := _INCIDENTS[event]) else {}
-    amounts: dict[int, Json] = {Event.ENJOYED: {"amount": x}, Event.PROMOTED: {"amount": detail}}
-    return {"event": Event(event).name.lower()} | parties | what | amounts.get(event, {})
+    amounts: dict[int, int] = {
+        Event.ENJOYED: x,
+        Event.TRANSFERRED: x,
+        **dict.fromkeys((Event.PROMOTED, *_CIVIC), detail),
+    }
+    return (
+        {"event": Event(event).name.lower()} | parties | what | ({"amount": amounts[event]} if event in amounts else {})
+    )
 
 
 def _checked(notes: Mapping[int, Mapping[str, Any]], seats: int) -> Json:

@@ -17,16 +17,34 @@ def distance(here: Position, there: Position) -> int:
     return max(abs(here[0] - there[0]), abs(here[1] - there[1]))
 
 
+class Terms(NamedTuple):
+    """The numbers of a pledge, a fine or a vote. They are its action's `kind`."""
+
+    amount: int = 0  # the units of a pledge, the money paid for a fine, or the rate of a vote
+    stake: int = 0  # these three are a pledge's
+    days: int = 0
+    total: int = 0  # the units that others must pledge before it binds
+
+
 class Action(NamedTuple):
     """One agent's choice for one turn. Each verb uses only some of the fields; docs/agents.md lists them."""
 
     verb: str = "wait"
-    kind: str | None = None  # a direction, good, building type, message type or profession
+    kind: Any = None  # the name of a direction, good, building type, message type or profession; or `Terms`
     position: Position | None = None
     partner: int | None = None  # a seat
     give: Any = NO_GOODS  # `Goods`, or a dict by name: offered in a trade, sold, or stored
     take: Any = NO_GOODS  # the same: taken in a trade, bought, or retrieved
     message: str = ""
+
+    @property
+    def terms(self) -> Terms:
+        """Zeros, unless it is a pledge, a fine or a vote."""
+        return self.kind if isinstance(self.kind, Terms) else Terms()
+
+    def field(self, name: str) -> Any:
+        """One of its own, or of its terms."""
+        return getattr(self.terms if name in Terms._fields else self, name)
 
     @property
     def action_type(self) -> str:
@@ -44,6 +62,12 @@ class Action(NamedTuple):
 
 
 WAIT = Action()
+
+
+def action_of(verb: str, **fields: Any) -> Action:
+    """The reverse of `Action.field`."""
+    terms = {name: fields.pop(name) for name in Terms._fields if name in fields}
+    return Action(verb, **fields | ({"kind": Terms(**terms)} if terms else {}))
 
 
 def nearest_on_menu(action: Action, menu: Iterable[Action]) -> Action:

@@ -9,17 +9,18 @@ import numpy as np
 from ..engine.data.kinds import NOBODY
 from ..engine.data.records import places_in_row, record_type
 from ..engine.data.state import Array
+from ..engine.data.verbs import CIVIC_VERBS, VERBS
 from ..engine.data.vocabulary import Vocabulary
 from ..engine.systems.abilities import PERCENT
 from ..errors import unknown
 from ..jobs.menu import Ending, Habit, Kind, MenuEntry, job_menu
-from ..jobs.records import NONE, NOWHERE, Task
-from .action import Position
+from ..jobs.records import ACT_FIELDS, NONE, NOWHERE, Task
+from .action import Action, Position, action_of
 from .goods import NO_GOODS, GivenGoods, Goods, by_name
 from .orders import codec_of, whole_numbers
 
 HABITS = {name.lower(): habit for name, habit in Habit.__members__.items()}
-_SWAP = Kind.SWAP.name.lower()
+_SWAP, _POST = Kind.SWAP.name.lower(), CIVIC_VERBS[0]
 _HIGHEST_PRICE = 10**6
 _AT_A_PLACE = (Kind.BUILD, Kind.WORK, Kind.BUY, Kind.SELL, Kind.STORE, Kind.REPAIR, Kind.GO_TO)
 _DEALS = (Kind.BUY, Kind.SELL)
@@ -46,6 +47,7 @@ class Job(NamedTuple):
     take: GivenGoods = NO_GOODS
     message: str = ""  # spoken as soon as the listener is in earshot
     listener: int | None = None  # the partner if there is one, or else whoever is near
+    also: tuple[Action, ...] = ()  # a notice, a pledge, a fine and a vote, each of which takes a turn before the job
     without: tuple[str, ...] = ()  # habits to switch off: "sleep", "provide" or "talk"
 
     @property
@@ -53,13 +55,15 @@ class Job(NamedTuple):
         """Whether a network could have chosen it."""
         return self[1:-1] == _NO_DETAILS and self.name != _SWAP
 
+    def words(self, on_the_board: bool) -> str:
+        """Those of its notice, or else those that it speaks."""
+        notices = (act.message for act in self.also if act.verb == _POST and on_the_board)
+        return next(notices, self.message)
+
     def to_json(self) -> dict[str, object]:
         """Its name, and the details that it was given."""
         given = {name: value for name, value in self._asdict().items() if value is not self._field_defaults[name]}
-        return {"name": self.name} | {
-            name: by_name(value) if name in ("give", "take") else np.asarray(value).tolist()
-            for name, value in given.items()
-        }
+        return {"name": self.name} | {name: _plain(name, value) for name, value in given.items()}
 
     @classmethod
     def from_json(cls, fields: object) -> "Job":
@@ -67,7 +71,11 @@ class Job(NamedTuple):
         if not isinstance(fields, dict) or fields.keys() - cls._fields:
             raise ValueError(f"{fields!r:.80} is not a job")
         values: dict[str, Any] = {name: tuple(it) if isinstance(it, list) else it for name, it in fields.items()}
-        return cls()._replace(**values)
+        try:
+            acts = tuple(action_of(**act) for act in values.pop("also", ()))
+        except TypeError:
+            raise ValueError(f"{fields!r:.80} is not a job") from None
+        return cls(also=acts)._replace(**values)
 
     def __repr__(self) -> str:
         given = [f"{name}={value!r}" for name, value in self._asdict().items() if value != self._field_defaults[name]]
@@ -75,6 +83,13 @@ class Job(NamedTuple):
 
 
 _NO_DETAILS = Job()[1:-1]
+
+
+def _plain(name: str, value: Any) -> object:
+    if name == "also":
+        used = ((act, VERBS[act.verb].about.parameters.values()) for act in value)
+        return [{key: _plain(key, act.field(key)) for key in ("verb", *keys)} for act, keys in used]
+    return by_name(value) if name in ("give", "take") else np.asarray(value).tolist()
 
 
 class JobRow(NamedTuple):
@@ -88,6 +103,13 @@ class JobRow(NamedTuple):
     wear: int  # of the building to repair, in percent
     failed: int  # times in a row that it came to nothing, if that was lately
     goods: Goods  # the change to the inventory
+    promised: int = 0  # the change to the units that it has still to deliver on a pledge
+    at_stake: int = 0  # the change to its stake; or what a fine would take, or the levy from it at the rate of a vote
+    behind: int = 0  # by the ledger, how far below the mean it has delivered; for a fine, how far the other has
+    rate: int = 0  # of a vote
+
+
+_NO_CIVICS = tuple(JobRow._field_defaults.values())
 
 
 class JobReport(NamedTuple):
@@ -148,6 +170,8 @@ class JobCodec:
         if kind == Kind.SWAP and (job.partner is None or not any(gives + takes)):
             raise ValueError("a swap needs a partner, and goods to give or to take")
         details: dict[str, int | Goods] = {"gives": gives, "takes": takes, "text_length": len(job.message)}
+        if job.also != ():
+            details["acts"] = self._acts(job)
         if job.amount is not None:
             (details["amount"],) = whole_numbers("amount", (job.amount,), 1, 1)
         if job.position is not None:
@@ -166,9 +190,23 @@ class JobCodec:
             details["price_limit"] = round(float(job.price_limit) * PERCENT)
         return details
 
+    def _acts(self, job: Job) -> Goods:
+        if isinstance(job.also, Action) or not isinstance(job.also, tuple | list):
+            raise ValueError(f"also is a tuple of actions, not {job.also!r:.80}")
+        acts = np.zeros((len(CIVIC_VERBS) * self._orders.vocabulary.institutions, len(ACT_FIELDS)), int)
+        for act in job.also:
+            chosen = self._orders.checked(act)
+            if act.verb not in CIVIC_VERBS:
+                raise ValueError(f"a job can also {', '.join(CIVIC_VERBS)}, but not {act.verb}")
+            if acts[CIVIC_VERBS.index(act.verb)].any() or act.verb == job.name == _POST:
+                raise ValueError(f"a job can {act.verb} only once")
+            acts[CIVIC_VERBS.index(act.verb)] = True, chosen.partner, chosen.text_length, *chosen.terms
+        return tuple(acts.ravel().tolist())
+
     def row(self, numbers: list[float]) -> JobRow:
-        whole, scalars = list(map(int, numbers)), len(JobRow._fields) - 1
-        return JobRow._make((*whole[:scalars], self._orders.bundle(whole[scalars:])))
+        whole, first = list(map(int, numbers)), JobRow._fields.index("goods")
+        stop = first + len(self._orders.no_goods)
+        return JobRow._make((*whole[:first], self._orders.bundle(whole[first:stop]), *(whole[stop:] or _NO_CIVICS)))
 
 
 @cache

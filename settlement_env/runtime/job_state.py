@@ -34,6 +34,7 @@ def job_layouts(vocabulary: Vocabulary, slots: int, cells: int) -> JobArrays:
         endings=((slots,), np.int32),
         turns=((slots,), np.int32),
         rewards=((slots,), np.float32),
+        conduct=((len(vocabulary.conduct), slots), np.int32),
     )
 
 
@@ -70,7 +71,7 @@ class JobState:
         self._requests[slot], self.arrays.wishes[slot] = task, REQUESTED
 
     def begin_step(self) -> None:
-        self.arrays.turns[:] = self.arrays.rewards[:] = self.arrays.endings[:] = 0
+        self.arrays.turns[:] = self.arrays.rewards[:] = self.arrays.endings[:] = self.arrays.conduct[:] = 0
 
     def carry_on(self, batch: Batch, first: int, stop: int, phase: int, choices: Array, rewards: Array) -> int:
         cells, scratch = batch.grids.shape[1], getattr(_OF_THE_THREAD, "scratch", None)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..engine.data.civics import TERMS
 from ..engine.data.kinds import NOBODY, OUTCOMES, REQUEST_HELP
 from ..engine.data.reasons import Reason
 from ..engine.data.records import places_in_row, record_type
@@ -15,7 +16,7 @@ from ..engine.data.state import Array, Order
 from ..engine.data.verbs import VERBS, Verb
 from ..engine.data.vocabulary import Vocabulary
 from ..errors import unknown
-from .action import Action, Report
+from .action import Action, Report, Terms
 from .goods import NO_GOODS, Bundle, Goods, bundle_type, by_name
 
 Choice = tuple[bytes, str]  # a packed order, and its message
@@ -23,6 +24,7 @@ Choice = tuple[bytes, str]  # a packed order, and its message
 _LARGEST = 2**30
 _NAMES, _REASONS = tuple(VERBS), tuple(Reason)
 _AT_A_PLACE = frozenset(verb for verb in Verb if verb.uses("position"))
+_WITH_TERMS = frozenset(verb for verb in Verb if verb.uses("amount"))
 _WITH_A_PARTNER = frozenset(verb for verb in Verb if verb.uses("partner"))
 
 
@@ -37,6 +39,7 @@ class Chosen(NamedTuple):
     text_length: int
     gives: Goods
     takes: Goods
+    terms: tuple[int, ...]
 
 
 def as_rows(records: Array) -> Array:
@@ -59,6 +62,7 @@ class Codec:
         self.vocabulary = vocabulary
         self.dtype = record_type(Order, vocabulary)
         self.bundle = bundle_type(vocabulary.goods)
+        self.no_terms = (0,) * len(TERMS) * vocabulary.institutions
         self.no_goods = (0,) * len(vocabulary.goods)
         # From an order's bytes. Menus and outcomes repeat from turn to turn.
         self.menu_action = lru_cache(maxsize=4096)(lambda order: self.action(numbers_in(order)))
@@ -73,17 +77,26 @@ class Codec:
             raise TypeError(f"an Order must begin with {Chosen._fields}")
         new = np.zeros(1, self.dtype)
         new["pending"] = True
-        self._head = struct.Struct(f"={places_in_row(self.dtype)['takes'].stop}i")  # type: ignore[union-attr]
+        self._head = struct.Struct(f"={places_in_row(self.dtype)['terms'].stop}i")  # type: ignore[union-attr]
         self._tail = new.tobytes()[self._head.size :]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return codec_of, (self.vocabulary,)
 
     def pack(
-        self, verb: int, kind: int, x: int, y: int, partner: int, text_length: int, gives: Goods, takes: Goods
+        self,
+        verb: int,
+        kind: int,
+        x: int,
+        y: int,
+        partner: int,
+        text_length: int,
+        gives: Goods,
+        takes: Goods,
+        terms: Sequence[int],
     ) -> bytes:
         """A new `Order` record."""
-        return self._head.pack(verb, kind, x, y, partner, text_length, *gives, *takes) + self._tail
+        return self._head.pack(verb, kind, x, y, partner, text_length, *gives, *takes, *terms) + self._tail
 
     def choice(self, action: Action) -> Choice:
         return self.pack(*self.checked(action)), action.message
@@ -98,13 +111,17 @@ class Codec:
             raise ValueError("a message needs a partner, since this economy has no calls")
         x, y, partner = targets_of(action, verb)
         gives, takes = self.units("give", action.give), self.units("take", action.take)
-        return Chosen(verb, kinds.get(action.kind, 0) if kinds else 0, x, y, partner, len(action.message), gives, takes)  # type: ignore[arg-type]
+        kind, terms = (
+            kinds[action.kind] if kinds else 0,
+            terms_of(action, verb) if self.no_terms else (),
+        )
+        return Chosen(verb, kind, x, y, partner, len(action.message), gives, takes, terms)
 
     def action(self, order: Sequence[int], message: str = "") -> Action:
-        verb, kind, x, y, partner, _, gives, takes = self._chosen(order)
+        verb, kind, x, y, partner, _, gives, takes, terms = self._chosen(order)
         return Action(
             _NAMES[verb],
-            self._kind_names[verb].get(kind),
+            Terms(*terms) if verb in _WITH_TERMS else self._kind_names[verb].get(kind),
             (x, y) if verb in _AT_A_PLACE else None,
             partner if verb in _WITH_A_PARTNER and (verb, kind, partner) != self._call else None,
             self.bundle(gives),
@@ -153,6 +170,12 @@ def targets_of(action: Action, verb: Verb) -> tuple[int, ...]:
     if verb not in _WITH_A_PARTNER or action.is_a_call:
         return (*place, NOBODY)
     return place + whole_numbers("partner", (action.partner,), 1, NOBODY)
+
+
+def terms_of(action: Action, verb: Verb) -> tuple[int, ...]:
+    if verb in _WITH_TERMS and not isinstance(action.kind, Terms):
+        raise ValueError(f"the kind of a {action.verb} is its Terms, not {action.kind!r:.80}")
+    return tuple(whole_numbers(term, (action.field(term),), 1, 0)[0] if verb.uses(term) else 0 for term in TERMS)
 
 
 def whole_numbers(field: str, values: Any, count: int, least: int) -> tuple[int, ...]:

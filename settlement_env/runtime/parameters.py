@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from ..engine.data.civics import INSTITUTION_NAMES
 from ..engine.data.grid import is_walkable
 from ..engine.data.kinds import EDGE, LAKE, PILLARS, PROFESSIONS, TERRAINS
 from ..engine.data.shapes import MAX_STOCK, SPOT_X, SPOT_Y
@@ -12,6 +13,7 @@ from ..engine.data.vocabulary import NO_GOOD, Vocabulary
 from ..engine.systems.abilities import PERCENT, WHOLE, ceil_div
 from ..scenarios.config import Config
 from ..scenarios.economy import GROUNDS, Building, Good
+from ..scenarios.institutions import Institutions
 from ..scenarios.scenario import Scenario
 from ..scenarios.table import Table, in_order
 from .grids import padded_shape
@@ -39,6 +41,8 @@ def fill_parameters(params: Any, scenario: Scenario) -> None:
     params.is_sighted[params.landmark_thing] = True
     _fill_professions_and_calls(params, config)
     _fill_market(params, config.table)
+    if config.table.institutions:
+        _fill_institutions(params, config.table.institutions)
     _fill_score(params, config)
     _fill_menu(params, config, vocabulary)
 
@@ -92,6 +96,13 @@ def _fill_market(params: Any, table: Table) -> None:
     params.base_price = [round(table.goods[name].price * PERCENT) for name in priced]
     params.first_till, params.margin = market.till, market.margin
     params.scarcity = np.maximum(np.rint(WHOLE * 2 ** (1 - np.arange(MAX_STOCK) / market.depth)), 1)
+
+
+def _fill_institutions(params: Any, rules: Institutions) -> None:
+    for name in set(params.dtype.names) & set(Institutions.model_fields) - {"in_force"}:
+        params[name] = getattr(rules, name)
+    params.in_force = [name in rules.in_force for name in INSTITUTION_NAMES]
+    params.keeps_forfeits = rules.forfeits == "treasury"
 
 
 def _fill_score(params: Any, config: Config) -> None:

@@ -32,6 +32,7 @@ from ..errors import unknown
 from ..scenarios.config import Config
 from ..scenarios.spaces import Spaces
 from .action import Action, Position, Report
+from .civics import Civics
 from .goods import Goods
 from .history import Record
 from .job import Job, JobReport, JobRow, job_codec_of
@@ -115,6 +116,7 @@ class Percept:
     age: int  # from 1; each great work that stands adds one
     site_laid_out: bool  # whether this age's great work has a site, wherever that is
     settlement_prosperity: float  # as in the environments' infos
+    civics: Civics | None  # what the institutions show to everyone, if the table has any
     _own: Any  # an OwnRecord
     _params: Any  # a ParametersRecord
     _recipes: Any  # a RecipesRecord
@@ -311,6 +313,21 @@ class Percept:
             return None
         kind, lacks = self._codec.vocabulary.buildings[own.call_kind], self._codec.bundle(own.call_lacks.tolist())
         return Call(own.called_by, own.called_on, kind, self.landmarks["call"], own.call_hands, lacks)
+
+    @property
+    def conduct(self) -> dict[str, int]:
+        """What it has done in this episode, as the infos count it."""
+        return dict(zip(self._codec.vocabulary.conduct, self._own.has_done.tolist(), strict=True))
+
+    @property
+    def vote(self) -> int:
+        """Its standing vote on the levy, in percent."""
+        return self._own.vote
+
+    @property
+    def owed(self) -> int:
+        """The money that is held for it until it has room."""
+        return self._own.owed
 
     def batches(self, building: str) -> int:
         """How many times over a turn of its work there would make the recipe's output."""

@@ -16,28 +16,41 @@ from ..engine.data.records import record_type
 from ..engine.data.shapes import NEIGHBOR_COUNT, VIEW_SIDE
 from ..engine.data.state import AgentRecord, Array, Batch, Bond, BuildingRecord, EventRecord, Order, State
 from ..engine.perception.layout import Observations
-from ..engine.step import ORDERED, RESTART, SCORE_COUNT, Results, advance
+from ..engine.step import BLIND, ORDERED, RESTART, SCORE_COUNT, SHOW, Results, advance
 from ..engine.worldgen.noise import HEIGHT_LEVELS
 from ..jobs.records import BY_HAND
 from ..memory import memory_limit
 from ..scenarios import Scenario
+from ..scenarios.institutions import OwnInstitution
 from .action import Action
 from .blueprint import blueprint_of
 from .grids import padded_shape, widened
 from .job_state import JobState, job_layouts
 from .orders import codec_of
+from .own_institution import Institution, apply_institution
 from .parameters import fill_parameters
 from .recipes import fill_recipes, with_recipes
 
-_REMADE = ("blueprint", "records", "_scratch", "_advance")  # by `_prepare`, after pickling
+_REMADE = ("blueprint", "records", "_scratch", "_advance", "_institutions")  # by `_prepare`, after pickling
 Layout = tuple[tuple[int, ...], Any]  # an array's shape and dtype
 
 
 class Simulation:
     """Owns the state of some worlds and the buffers that the engine writes their agents' observations to."""
 
-    def __init__(self, scenarios: Sequence[Scenario], worlds: int = 1, *, keep_events: bool = False) -> None:
-        """The scenarios must have one vocabulary and one number of seats. They are dealt over the worlds in turn."""
+    def __init__(
+        self,
+        scenarios: Sequence[Scenario],
+        worlds: int = 1,
+        *,
+        keep_events: bool = False,
+        stand_in: Institution | None = None,
+    ) -> None:
+        """The scenarios must have one vocabulary and one number of seats. They are dealt over the worlds in turn.
+
+        `stand_in` is called in place of any institution of the user's own, which is then not loaded.
+        """
+        self._stand_in = stand_in
         self.scenarios = list(scenarios)  # one for each row of `batch.params`
         self.worlds, self._keeps_events = worlds, keep_events
         self.vocabulary = scenarios[0].config.table.vocabulary
@@ -65,6 +78,10 @@ class Simulation:
         self.records = self.observations.as_records(self.vocabulary)
         self._scratch = self.new_scratch()
         self._advance: Any = None
+        self._institutions: dict[OwnInstitution, tuple[Institution, list[int]]] = {}  # with its scenarios' rows
+        for row, scenario in enumerate(self.scenarios):
+            if (rules := scenario.config.table.institutions) and rules.own:
+                self._institutions.setdefault(rules.own, (self._stand_in or rules.own.load(), []))[1].append(row)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name not in _REMADE}
@@ -167,6 +184,24 @@ class Simulation:
         )
         self._advance = self._advance or specialised(advance, *arguments)
         self._advance(*arguments)
+        if self._institutions and phases != SHOW:
+            self._apply_own_institutions(first, arguments[2], phases, scratch)
+
+    def _apply_own_institutions(self, first: int, stop: int, phases: int, scratch: Array) -> None:
+        states = self.batch.states[first:stop]
+        dawned = states["dawned"] & ~states["over"]
+        states["dawned"] = False
+        for own, (function, rows) in self._institutions.items() if dawned.any() else ():
+            if (worlds := first + np.flatnonzero(dawned & np.isin(states["scenario"], rows))).size:
+                apply_institution(own.function, function, self.batch, worlds, self.vocabulary)
+                for world in () if phases & BLIND else worlds.tolist():
+                    self._show_again(world, scratch)
+
+    def _show_again(self, world: int, scratch: Array) -> None:
+        choices = self.choices.reshape(self.worlds, -1)[world]
+        chosen, choices[:] = choices.copy(), True
+        self.advance(SHOW, world, world + 1, scratch)
+        choices[:] = chosen
 
 
 def _fill_rows(batch: Batch, first: int, scenarios: Sequence[Scenario]) -> None:
@@ -221,6 +256,8 @@ def _output_layouts(scenario: Scenario, worlds: int) -> tuple[tuple[Layout, ...]
         achievements=bits,
         more_achievements=bits,
         scores=((SCORE_COUNT, slots), np.float32),
+        conduct=((len(spaces.CONDUCT), slots), np.int32),
+        vote=codes,
     )
     return observations, results
 

@@ -17,6 +17,7 @@ from ..engine.data.reasons import Reason
 from ..engine.data.records import record_type
 from ..engine.data.shapes import SPOT_COUNT, VIEW_SIDE
 from ..engine.data.state import Array
+from ..engine.data.verbs import Verb
 from ..engine.paths import shortest_path
 from ..engine.perception.details import SeenAgent, SeenBuilding, Survey, survey
 from ..engine.perception.layout import VIEW_CHANNELS
@@ -28,12 +29,14 @@ from ..jobs.step import BEGIN, JOIN, REVIEW
 from ..scenarios import Scenario
 from ..scenarios.config import Config
 from .action import WAIT, Action, Position, Report
+from .civics import Civics, Notice, civics_of
 from .grids import unpadded
 from .history import Record, as_channels
 from .job import Job, JobReport, job_codec_of
 from .job_view import JobView
 from .market import MarketView
 from .orders import Choice, as_rows, codec_of, numbers_in
+from .own_institution import Institution
 from .percept import OwnRecord, ParametersRecord, Percept, RecipesRecord
 from .seeds import checked_seed
 from .simulation import Simulation
@@ -47,14 +50,15 @@ class LiveWorld:
 
     after_turn: Callable[[], object] | None = None  # for a recorder, since one call may play many turns
 
-    def __init__(self, scenario: Scenario, seed: int | None = None) -> None:
+    def __init__(self, scenario: Scenario, seed: int | None = None, stand_in: Institution | None = None) -> None:
         self.scenario = scenario
-        self.simulation = Simulation([scenario], keep_events=True)
+        self.simulation = Simulation([scenario], keep_events=True, stand_in=stand_in)
         # Each of an agent's turns leaves it a memory. Where the caller keeps the turns, one takes many records.
         self.history: deque[Record] = deque()
         self._messages: dict[int, str] = {}  # the text of each seat's latest order
         self._jobs: dict[int, Job] = {}  # each seat's latest, with any words that are still to be spoken
         self._chosen: dict[int, Job] = {}  # for the coming turn
+        self.board: tuple[Notice, ...] = ()  # the engine counts notices, and their words are kept here
         self._bind()
         self.reset(checked_seed(seed))
 
@@ -80,6 +84,8 @@ class LiveWorld:
             np.zeros(SPOT_COUNT, record_type(SeenBuilding, vocabulary)),
             np.zeros(len(vocabulary.menu), self.codec.dtype),
         )
+        self._institutions = self.scenario.config.table.institutions
+        self._civics: Civics | None = None
         self._take_survey: Any = None
         self._survey_rows = [records.view(f"V{records.itemsize}") for records in self._survey[1:]]  # listed as bytes
 
@@ -99,7 +105,8 @@ class LiveWorld:
 
     def __getstate__(self) -> dict[str, Any]:
         return {
-            name: vars(self)[name] for name in ("scenario", "simulation", "history", "_messages", "_jobs", "_chosen")
+            name: vars(self)[name]
+            for name in ("scenario", "simulation", "history", "_messages", "_jobs", "_chosen", "board")
         }
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
@@ -116,7 +123,7 @@ class LiveWorld:
             seed = checked_seed(seed)
             self.simulation.schedule(seed, seed)
         self.history.clear()
-        self._messages, self._jobs, self._chosen = {}, {}, {}
+        self._messages, self._jobs, self._chosen, self.board = {}, {}, {}, ()
         self._advance(RESTART, {})
         self._forget_the_recipes()
 
@@ -183,14 +190,15 @@ class LiveWorld:
             for seat, job in jobs.items():
                 state.request(seat, tasks[seat])
                 if job.name == Job().name and state.arrays.minds[seat].interrupted:
-                    job = self._jobs[seat]._replace(message=job.message or self._jobs[seat].message)
+                    job = self._jobs[seat]._replace(message=job.message or self._jobs[seat].message, also=job.also)
                 self._jobs[seat] = job
             self._chosen |= jobs
 
     def _words(self) -> dict[int, str]:
         """Those that the jobs are to speak on this turn."""
-        with_words = (seat for seat, job in self._jobs.items() if job.message and seat in self.busy)
-        return {seat: self._jobs[seat].message for seat in with_words if self.core.orders[seat].text_length}
+        with_words = (seat for seat, job in self._jobs.items() if (job.message or job.also) and seat in self.busy)
+        orders = ((seat, self.core.orders[seat]) for seat in with_words)
+        return {seat: self._jobs[seat].words(order.verb == Verb.POST) for seat, order in orders if order.text_length}
 
     def step_orders(self, chosen: Sequence[Choice]) -> None:
         """Play a turn from a well-formed choice for each living seat in order."""
@@ -270,12 +278,28 @@ class LiveWorld:
                 chosen,
             )
         )
+        if self._institutions:
+            self._civics = None
+            self._post_notices(self._institutions.notices)
         while self.history[0].turn <= turn - self.scenario.config.memory_limit:
             self.history.popleft()
         if self.after_turn and phases & PASS_TIME:
             self.after_turn()
 
+    def _post_notices(self, most: int) -> None:
+        record = self.history[-1]
+        for seat, report in record.reports().items() if any(record.messages.values()) else ():
+            if report.success and report.action.verb == "post" and report.action.message:
+                self.board = (*self.board, Notice(seat, record.turn, report.action.message))[-most:]
+
     # Looking, as an agent
+
+    @property
+    def civics(self) -> Civics | None:
+        """None where the table has no institutions."""
+        if self._institutions and not self._civics:
+            self._civics = civics_of(self.core, self._institutions, self.board)
+        return self._civics
 
     @overload
     def percept(self, seat: int) -> Percept: ...
@@ -312,6 +336,7 @@ class LiveWorld:
             age=self.age,
             site_laid_out=self._state["site_x"][0] != state.UNKNOWN,
             settlement_prosperity=self.prosperity,
+            civics=self.civics,
             _own=own,
             _params=self.params,
             _recipes=self._recipes,

@@ -4,11 +4,12 @@ import re
 from functools import cached_property
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator, Field, SerializerFunctionWrapHandler, model_serializer
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from ..engine.data.kinds import EDGE, LAKE, PILLARS, TERRAINS
 from ..engine.data.shapes import MAX_LEVEL
-from .fields import Amount, Fraction, Level, Name, Percent, Positive, Profession, Strict, Turns, one_of
+from .fields import Amount, Fraction, Level, Name, Names, Part, Percent, Positive, Profession, Turns, listed, one_of
+from .institutions import Institutions
 
 GROUNDS = TERRAINS[LAKE:EDGE]
 LANDS = GROUNDS[1:]
@@ -26,16 +27,6 @@ def _for_each(holds: Any) -> Any:
     return holds if isinstance(holds, dict) else {EACH: holds}
 
 
-def _listed(names: Any) -> Any:
-    return [names] if isinstance(names, str) else names
-
-
-def _each_once(names: tuple[str, ...]) -> tuple[str, ...]:
-    if len(set(names)) < len(names):
-        raise ValueError("a name is given twice")
-    return names
-
-
 def _in_hundredths(price: float) -> float:
     if round(price, 2) != price:
         raise ValueError("a price has at most two decimals")
@@ -44,14 +35,6 @@ def _in_hundredths(price: float) -> float:
 
 NewName = Annotated[Name, AfterValidator(_plain)]
 Land = Annotated[str, one_of("kind of land", LANDS)]
-
-
-class Part(Strict):
-    """Dumps only the keys that were given, since the rest come from the table that it changes."""
-
-    @model_serializer(mode="wrap")
-    def _as_given(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
-        return {key: value for key, value in dump(self).items() if key in self.model_fields_set and value is not None}
 
 
 class Good(Part):
@@ -78,7 +61,7 @@ class GreatWork(Part):
 class Building(Part):
     cost: dict[Name, Amount] = Field(default_factory=dict)
     open_to: Annotated[str, one_of("open_to", ("allies", "anyone"))] = "allies"
-    on: Annotated[tuple[Land, ...], BeforeValidator(_listed), Field(min_length=1)] = LANDS
+    on: Annotated[tuple[Land, ...], BeforeValidator(listed), Field(min_length=1)] = LANDS
     holds: Annotated[dict[Name, Amount], BeforeValidator(_for_each)] = Field(default_factory=dict)
     produces: dict[Name, Amount] = Field(default_factory=dict)
     thrives_on: dict[Land, Positive] = Field(default_factory=dict)
@@ -107,7 +90,7 @@ class Building(Part):
 
 
 class Trades(Part):
-    dealt: Annotated[tuple[Profession, ...], BeforeValidator(_listed), AfterValidator(_each_once)] = ()
+    dealt: Names[Profession] = ()
     work_per_level: Positive = 12
     days_between_changes: Annotated[int, Field(ge=0, le=1000)] = 7
 
@@ -144,6 +127,7 @@ class Economy(Part):
     market: Market = Field(default_factory=Market)
     calls: Calls = Field(default_factory=Calls)
     score: Score = Field(default_factory=Score)
+    institutions: Institutions | None = None
     drawn: bool = False  # whether the recipes are only the pattern of those that each episode draws
     observed: bool = False  # whether observations have the recipes
 

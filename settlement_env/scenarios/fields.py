@@ -1,8 +1,17 @@
 """What the models of a scenario are made of: ranges of numbers, names, and a strict base class."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    SerializerFunctionWrapHandler,
+    model_serializer,
+    model_validator,
+)
 
 from ..engine.data.kinds import PROFESSIONS
 from ..engine.data.shapes import MAX_LEVEL, MAX_SIGHT, NEAR_RADIUS
@@ -39,6 +48,24 @@ class Strict(BaseModel):
         return given
 
 
+class Part(Strict):
+    """Dumps only the keys that were given, since the rest come from the table that it changes."""
+
+    @model_serializer(mode="wrap")
+    def _as_given(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        return {key: value for key, value in dump(self).items() if key in self.model_fields_set and value is not None}
+
+
+def listed(names: Any) -> Any:
+    return [names] if isinstance(names, str) else names
+
+
+def _each_once(names: tuple[str, ...]) -> tuple[str, ...]:
+    if len(set(names)) < len(names):
+        raise ValueError("a name is given twice")
+    return names
+
+
 def lowered(name: Any) -> str:
     return str(name).strip().lower()
 
@@ -52,5 +79,7 @@ def one_of(what: str, names: tuple[str, ...]) -> BeforeValidator:
     return BeforeValidator(canonical)
 
 
+T = TypeVar("T")
+Names = Annotated[tuple[T, ...], BeforeValidator(listed), AfterValidator(_each_once)]  # each once; one needs no list
 Name = Annotated[str, BeforeValidator(lowered)]  # of a good or a building, which only the whole table can check
 Profession = Annotated[str, one_of("profession", PROFESSIONS)]

@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from ..errors import in_one_line, unknown
 from .config import Config
 from .drawing import Drawing
+from .institutions import OwnInstitution
 from .layers import drawing_over, settings_over
 from .lines import Flaw, line_of, spans
 from .obstacles import warn_of_obstacles
@@ -23,6 +24,7 @@ _NOTHING = Scenario("", Config())
 BUILT_IN = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.toml"))}
 TRIALS = {f"{path.parent.name}/{path.stem}": path for path in sorted(Path(__file__).parent.glob("*/[a-z]*.toml"))}
 _TOP_LEVEL = ("format_version", "extends", "description", *Drawing.model_fields, *Config.model_fields)
+_OWN_INSTITUTION = ("economy", "institutions", "own")
 _PLAINER = {
     "Invalid value": 'a value must be a number, true, false, a [list] or text in straight "quotes"',
     "Cannot overwrite a value": "this name is given twice",
@@ -63,9 +65,10 @@ def _parse(text: str, name: str, files: tuple[Path, ...]) -> Scenario:
     fields = _toml(lowered, text)
     try:
         _check_keys(fields)
-        base = _extended(_as_written("extends", text, lowered), files) if "extends" in fields else _NOTHING
+        _restore_the_case_of_an_institution(fields, text, lowered)
+        base = _extended(_as_written(("extends",), text, lowered), files) if "extends" in fields else _NOTHING
         return _scenario(
-            name, fields, _as_written("description", text, lowered) if "description" in fields else "", base
+            name, fields, _as_written(("description",), text, lowered) if "description" in fields else "", base
         )
     except Flaw as flaw:
         line = line_of(lowered, flaw.place)
@@ -149,10 +152,18 @@ def _toml(text: str, as_written: str) -> dict[str, Any]:
         raise ValueError(f"line {line}: {cause}, in {lines[line - 1].strip()[:80]!r}") from None
 
 
-def _as_written(key: str, text: str, lowered: str) -> str:
-    start, end = next((start, end) for place, start, end in spans(lowered) if place[0] == key)
+def _restore_the_case_of_an_institution(fields: dict[str, Any], text: str, lowered: str) -> None:
+    own: Any = fields
+    for key in _OWN_INSTITUTION:
+        own = own.get(key) if isinstance(own, dict) else None
+    for key in own.keys() & OwnInstitution.model_fields.keys() if isinstance(own, dict) else ():
+        own[key] = _as_written((*_OWN_INSTITUTION, key), text, lowered)
+
+
+def _as_written(key: tuple[str, ...], text: str, lowered: str) -> str:
+    start, end = next((start, end) for place, start, end in spans(lowered) if place[: len(key)] == key)
     if text[start] not in "\"'":
-        raise Flaw(f"{key} must be text in quotes", key)
+        raise Flaw(f"{'.'.join(key)} must be text in quotes", *key)
     return _toml("\n" * text.count("\n", 0, start) + f"text = {text[start:end]}", text)["text"].strip()
 
 

@@ -52,6 +52,7 @@ class Spaces:
         self.RECIPES = vocabulary.observed_recipes
         self.RECIPE_FIELDS = row_names(RecipeRow, vocabulary)
         self.STATE_FIELDS = ("alive", "x", "y", *self.RESOURCES, *self.STATUS_FIELDS)
+        self.CONDUCT = vocabulary.conduct
         self.INFO_KEYS = (
             *PILLARS,
             *("prosperity", "settlement_prosperity", "alive", "outcome", "reason", "achievements", "won", "seed"),

@@ -8,6 +8,7 @@ from typing import Any
 from ..engine.data.verbs import VERBS
 from ..engine.data.vocabulary import Vocabulary
 from .economy import EACH, Building, Calls, Good, GreatWork, Market, Recipe, Score, Trades
+from .institutions import Institutions
 from .spaces import Spaces, spaces_of
 from .spellings import FIRST_GOODS, MATERIALS, NEEDS, Nested, translated
 
@@ -22,6 +23,7 @@ class Table:
     market: Market
     calls: Calls
     score: Score
+    institutions: Institutions | None
     observed: bool
     of_version_1: bool  # whether no economy changed it
     config: Any  # the `Config` that it was made from
@@ -69,6 +71,7 @@ class Table:
             works=tuple(self.great_works),
             dealt=bool(self.trades.dealt),
             calls=bool(self.calls.range),
+            institutions=self.institutions is not None,
             observed_recipes=tuple(name for name, each in self.buildings.items() if each.crew and self.observed),
             verbs={name: verb for name, verb in VERBS.items() if verb.about.exists(self.config, self)},
         )
@@ -88,6 +91,7 @@ def table_of(config: Any) -> Table:
         economy.market,
         economy.calls,
         economy.score,
+        economy.institutions,
         economy.observed,
         not economy.model_fields_set,
         config,

@@ -1,4 +1,4 @@
-"""What cannot work in a table's dealt professions, comforts, great works, market, calls and score."""
+"""What cannot work in a table's dealt professions, comforts, great works, market, calls, institutions and score."""
 
 from collections.abc import Iterator
 
@@ -18,6 +18,7 @@ def town_faults(table: Table, max_level: int) -> Faults:
             cause = f"age {building.age} never opens: each great work opens one, so the last is age {last}"
             yield cause, "buildings", name, "age"
     yield from _market(table)
+    yield from _institutions(table)
     if table.calls.range and not (table.recipes or table.great_works):
         yield "a call is made beside a workshop or a great work, and the table has neither", "calls", "range"
     if table.score.weights and abs((total := sum(table.score.weights.values())) - 1) > ROUNDING:
@@ -73,3 +74,17 @@ def _market(table: Table) -> Faults:
         for name in priced:
             if table.goods[name].price > (most := table.goods[money].carry):
                 yield f"nobody can carry that many {money}; the most is {most}", "goods", name, "price"
+
+
+def _institutions(table: Table) -> Faults:
+    rules, money = table.institutions, table.market.money
+    if rules is None:
+        return
+    if not table.great_works:
+        yield "pledges, bounties and the ledger are about great works, and the table has none", "institutions"
+    if money is None:
+        yield 'stakes, fines and the levy need money; name a good, as in economy.market.money = "coins"', "institutions"
+        return
+    for key, institution in (("stake", "pledges"), ("fine_cost", "fines")):
+        if institution in rules.in_force and (amount := getattr(rules, key)) > (most := table.goods[money].carry):
+            yield f"nobody can carry {amount} {money}; the most is {most}", "institutions", key

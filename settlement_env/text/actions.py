@@ -8,14 +8,15 @@ from typing import Any
 
 import numpy as np
 
+from ..engine.data.civics import TERMS
 from ..engine.data.kinds import MESSAGE_TYPES, REQUEST_HELP
 from ..engine.data.records import names_along
-from ..engine.data.verbs import ACTION_TYPES, VERBS, Verb
+from ..engine.data.verbs import ACTION_TYPES, CIVIC_VERBS, VERBS, Verb
 from ..engine.data.vocabulary import Vocabulary
 from ..errors import unknown
-from ..runtime.action import Action
+from ..runtime.action import Action, action_of
 from ..runtime.goods import bundle_type, by_name
-from ..runtime.orders import targets_of, verb_of
+from ..runtime.orders import targets_of, terms_of, verb_of
 from ..runtime.percept import Percept
 from ..scenarios.config import Config
 from ..scenarios.table import in_order
@@ -36,6 +37,7 @@ _DEFAULTS: dict[str, Json] = {
     "market": {"sell": {}, "buy": {}},
     "communicate": {"message": "", "type": "social"},
     "train": {"target_id": None},
+    "pledge": {"stake": 0, "if_others_pledge": 0},
 }
 _DIGITS = 9
 _VERSION_1 = Config()
@@ -79,12 +81,14 @@ def canonical(action: object, config: Config | None = None) -> Json:
         raise ValueError(f'an action needs "action_type": one of {", ".join(ACTION_TYPES)}')
     given = fields_of("parameters", beside.pop("parameters", {}))
     remarks = remarks_in(given | beside)
-    action_type = _action_type(grammar, beside.pop("action_type"), given)
+    action_type = _action_type(grammar, named := beside.pop("action_type"), given)
 
     names = _parameter_names(grammar, action_type)
     for name in beside.keys() & names:
         if given.setdefault(name, beside[name]) != beside[name]:
             raise ValueError(f'"{name}" is given twice, with different values')
+    if (verb := plain_name(named)) in CIVIC_VERBS and _verb(grammar, action_type, given) != verb:
+        raise ValueError(f"{verb} takes {{{', '.join(PARAMETERS[verb])}}}")
     parameters = _parameters(grammar, action_type, given)
 
     # Other keys beside the type are harmless, unless one could be a misspelling of a parameter that was left out.
@@ -109,13 +113,14 @@ def from_json(action: object, state: Percept | None = None) -> Action:
         fields[side] = bundle_type(grammar.goods)(in_order(fields[side], grammar.goods))
     if verb == "train" and not fields:
         fields["partner"] = _nearest_mentor(state)
-    return Action(verb, **fields)
+    return action_of(verb, **fields)
 
 
 def to_json(action: Action) -> Json:
     """An `Action` as `{"action_type", "parameters"}`. The names of goods and buildings are not checked."""
     verb = verb_of(action, VERBS)
     targets_of(action, verb)
+    terms_of(action, verb)
     kinds = verb.about.kinds
     if kinds and not (isinstance(action.kind, str) and (isinstance(kinds, str) or action.kind in kinds)):
         raise ValueError(
@@ -125,7 +130,7 @@ def to_json(action: Action) -> Json:
     parameters: Json = {SELECTORS[action_type]: _selected_as(action.verb)} if action_type in SELECTORS else {}
     for name, field in PARAMETERS[action.verb].items():
         if not (field == "partner" and action.is_a_call):
-            parameters[name] = _TO_JSON.get(field, str)(getattr(action, field))
+            parameters[name] = _TO_JSON.get(field, str)(action.field(field))
     return {"action_type": action_type, "parameters": parameters}
 
 
@@ -231,7 +236,7 @@ def _value(grammar: Grammar, name: str, field: str, value: Any) -> Any:
         return one_of(name, value, choices=grammar.choices[name])
     if field in ("give", "take"):
         return as_amounts(name, value, grammar.goods)
-    return {"position": as_position, "partner": as_seat, "message": as_text}[field](name, value)
+    return {"position": as_position, "partner": as_seat, "message": as_text}.get(field, as_whole)(name, value)
 
 
 def as_whole(what: str, value: Any, *, signed: bool = False) -> int:
@@ -279,4 +284,5 @@ _TO_JSON: dict[str, Callable[[Any], Any]] = {
     "partner": int,
     "give": by_name,
     "take": by_name,
+    **dict.fromkeys(TERMS, int),
 }

@@ -19,6 +19,12 @@ from .words import asked_for, done_to_you, listed, outcome, place, said
 
 OBSERVATION, INTERACTION, EVENT = "observation", "interaction", "event"
 USED_UP = "You used up"  # at each dawn
+_OF_A_PLEDGE = {
+    Event.BOUND: "now binds",
+    Event.KEPT_PLEDGE: "was kept",
+    Event.BROKE_PLEDGE: "was broken, and any stake lost",
+    Event.RELEASED: "ended with no loss",
+}
 _ROUTINE = ("move", "wait", "rest", "house_rest", "plan", "scout")
 
 Fields = tuple[Any, ...]  # of a `Memory`, from its type on
@@ -90,7 +96,11 @@ def _done_to(seat: int, record: Record) -> list[tuple[int, Report]]:
     """Others' actions on the seat. One that failed may have come from anywhere, so it is not noticed."""
     actors = (each.seat for each in record.happenings(seat) if each.event == Event.ACTED and each.seat != seat)
     reports = ((actor, record.report(actor)) for actor in actors)
-    return [(actor, report) for actor, report in reports if report.success and report.action.partner == seat]
+    return [
+        (actor, report)
+        for actor, report in reports
+        if report.success and report.action.partner == seat and report.action.verb != "fine"
+    ]
 
 
 def _messages(seat: int, record: Record) -> list[Json]:
@@ -187,6 +197,20 @@ def _notice(seat: int, record: Record, happening: Happening) -> Fields | None:
             asked = asked_for(call.hands, call.lacks)
             text = f"Agent {subject} called from the {call.kind} at {where} for {asked}{said(cry)}"
             return INTERACTION, text, False, NOBODY if cry.message else None, None, None, call.kind
+        case Event.FINED if seat in (subject, other):
+            return (
+                INTERACTION,
+                f"Your fine took {detail} from agent {other}." if mine else f"Agent {subject} fined you {detail}.",
+            )
+        case Event.TAXED if mine:
+            return EVENT, f"The levy took {detail} of your money.", True
+        case Event.REWARDED if mine:
+            return EVENT, f"Your delivery earned a bounty of {detail}."
+        case Event.TRANSFERRED if mine:
+            return EVENT, f"The treasury {'gave you' if x > 0 else 'took'} {abs(x)} {names.goods[detail]}."
+        case Event.BOUND | Event.KEPT_PLEDGE | Event.BROKE_PLEDGE | Event.RELEASED:
+            whose = "Your" if mine else f"Agent {subject}'s"
+            return EVENT if mine else OBSERVATION, f"{whose} pledge of {detail} {_OF_A_PLEDGE[event]}."
         case Event.FINISHED:  # all know the age, but not where its great work stands
             work = names.buildings[detail]
             at = f" at {where}" if _sees(seat, record, (x, y)) else ""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from ..engine.data.civics import TERMS
 from ..jobs.menu import Kind
 from ..runtime.job import job_codec_of
 from ..scenarios.config import Config
@@ -107,6 +108,7 @@ def _among(*names: str) -> Json:
 def _shapes(grammar: Grammar, position: Json, goods: Json) -> Iterator[tuple[str, list[Json]]]:
     """Each action type, and the sets of parameters that it may have."""
     fields = {"position": position, "partner": _WHOLE, "give": goods, "take": goods, "message": _TEXT}
+    fields |= dict.fromkeys(TERMS, _WHOLE)
     for action_type, verbs in grammar.verbs_of.items():
         shapes = [
             _object(

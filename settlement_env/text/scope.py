@@ -79,7 +79,8 @@ class Scope:
     @cached_property
     def verbs(self) -> tuple[str, ...]:
         c = self._config
-        trades = c.table.trades
+        trades, rules = c.table.trades, c.table.institutions
+        in_force = rules.in_force if rules else ()
         matters = {
             "rest": self.night,
             "scout": self.night and c.night_sight < c.day_sight,
@@ -88,6 +89,10 @@ class Scope:
             "specialize": not trades.dealt or trades.days_between_changes * c.day_length < c.max_cycles,
             "train": self.company and c.max_level > 1 and not trades.dealt,
             **dict.fromkeys(("trade", "communicate", "collaborate"), self.company),
+            "post": "board" in in_force,
+            "pledge": "pledges" in in_force,
+            "fine": "fines" in in_force,
+            "vote": "levy" in in_force and rules and rules.voted,
         }
         return tuple(verb for verb in c.table.vocabulary.verbs if matters.get(verb, True))
 

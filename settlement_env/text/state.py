@@ -77,6 +77,17 @@ def _town(state: Percept) -> Json:
             **call_json(call),
             **_whereabouts(state, call.position),
         }
+    if civics := state.civics:
+        known["institutions"] = {
+            "living": list(civics.living),
+            "ledger": {str(seat): dict(line) for seat, line in civics.ledger.items()},
+            "board": [{"from_id": seat, "turn": turn, "notice": text} for seat, turn, text in civics.board],
+            "pledges": [pledge._asdict() for pledge in civics.pledges],
+            "treasury": civics.treasury,
+            "levy": civics.levy,
+            "my_vote": state.vote,
+            "owed_to_me": state.owed,
+        }
     return known
 
 

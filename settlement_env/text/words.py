@@ -32,6 +32,8 @@ def outcome(report: Report, great_work: str | None = None) -> str:
         return f"{verdict}: you could not {intention(action)}, because {because(action, report.reason)}."
     changes = by_name(report.moved)
     verb, moved = _verb(action), {good: abs(units) for good, units in changes.items()}
+    if verb == "store":  # a delivery may bring money too
+        moved = {good: -units for good, units in changes.items() if units < 0}
     if great_work and verb in _AT_A_GREAT_WORK and action.position:
         return _AT_A_GREAT_WORK[verb].format(work=great_work, moved=listed(moved), place=place(action.position))
     lost, gained = ({good: moved[good] for good in moved if sign * changes[good] > 0} for sign in (-1, 1))
@@ -68,7 +70,7 @@ def done_to_you(action: Action) -> str:
 
 def said(action: Action) -> str:
     """The end of a sentence about an action: any words that it sent."""
-    return f": {quoted(action.message)}" if action.verb == "communicate" and action.message else "."
+    return f": {quoted(action.message)}" if action.verb in ("communicate", "post") and action.message else "."
 
 
 def asked_for(hands: int, goods: GivenGoods) -> str:
@@ -121,6 +123,14 @@ def _verb(action: Action) -> str:
     return "call" if action.is_a_call else action.verb
 
 
+def _terms(action: Action) -> str:
+    amount, stake, days, total = action.terms
+    if action.verb != "pledge":
+        return f", paying {amount}" if action.verb == "fine" else f"for a levy of {amount}%"
+    condition = f", if others pledge {total}" if total else ""
+    return f"{counted(amount, 'unit')} within {counted(days, 'dawn')}, staking {stake}{condition}"
+
+
 def _details(verb: str, action: Action, gathered: str | None, mentor: str, made: str, price: GivenGoods) -> str:
     details = _PHRASES[verb][2].format(
         kind=action.kind,
@@ -131,6 +141,7 @@ def _details(verb: str, action: Action, gathered: str | None, mentor: str, made:
         gathered=gathered,
         mentor=mentor,
         made=made,
+        terms=_terms(action),
         price=f" for {listed(price)}" if price else "",
     )
     return f" {details}".rstrip()

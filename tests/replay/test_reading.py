@@ -44,7 +44,7 @@ def test_other_files_are_not_replays(story, content):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda lines: lines[0].update(version=3), "format version 3"),
+        (lambda lines: lines[0].update(version=4), "format version 4"),
         (lambda lines: lines[0].update(width=10**9), "damaged: width"),
         (lambda lines: lines[0].update(terrain="AAAA"), "damaged"),
         (lambda lines: lines[0]["names"]["agent_columns"].__setitem__(1, "z"), "damaged.*x"),

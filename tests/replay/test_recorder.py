@@ -63,7 +63,7 @@ def test_the_same_episode_gives_the_same_bytes(path):
 
 
 def test_only_the_newest_version_is_written_and_the_first_opens_as_the_same_replay(path):
-    assert json.loads(gzip.decompress(record_story(path).read_bytes()).splitlines()[0])["version"] == 2
+    assert json.loads(gzip.decompress(record_story(path).read_bytes()).splitlines()[0])["version"] == 3
     written, stored = load_replay(path), load_replay(ROOT / "tests/samples/replay-v1.replay")
     assert written.turns == stored.turns
     assert written.header.model_dump(exclude={"config"}) == stored.header.model_dump(exclude={"config"})

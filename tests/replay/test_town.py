@@ -82,6 +82,6 @@ def test_a_film_without_nights_may_still_end_in_one(town):
 
 def test_the_sample_of_format_version_2_opens_shows_and_verifies():
     replay = load_replay(ROOT / "tests/samples/replay-v2.replay")
-    assert (replay.header.version, replay.complete, replay.turns[-1].age) == (2, True, 2)
+    assert (replay.header.version, replay.complete, replay.turns[-1].age) == (3, True, 2)
     assert len(list(replay_frames(replay, every=7))) == 2
     verify(replay)

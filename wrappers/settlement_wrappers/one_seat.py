@@ -8,7 +8,7 @@ import gymnasium
 import numpy as np
 
 from settlement_env import Action, Agent, AgentState, Config, Job, load_scenario
-from settlement_env.envs.observations import info_columns
+from settlement_env.envs.observations import conduct_columns, info_columns
 from settlement_env.envs.settings import FixedSettings, fixed, read_only
 from settlement_env.envs.showing import checked_render_mode, picture_of
 from settlement_env.runners.match import Match
@@ -93,7 +93,7 @@ class OneSeat(FixedSettings, gymnasium.Env[Any, Any]):
         self._match = Match(self._agents, self.scenario, seed, replay=replay, strict=others)
         self.world = self._match.world
         self._learner.state = AgentState.of(self.world, self.seat)
-        self._started, self._turns = True, 0
+        self._started, self._turns, self._conduct = True, 0, self.world.simulation.results.conduct.copy()
 
     def _require_a_turn(self) -> None:
         self._require_reset("step")
@@ -104,15 +104,18 @@ class OneSeat(FixedSettings, gymnasium.Env[Any, Any]):
         """A turn, or a job's turns. Returns the reward, and whether the episode is terminated or truncated."""
         self._learner.action, results, began_on = action, self.world.simulation.results, self.world.turn
         self._match.step()
+        self._conduct = results.conduct.copy()
         reward = results.reward.item(self.seat)
         while self.seat in self.world.busy:
             self._match.step()
+            self._conduct += results.conduct
             reward += results.reward.item(self.seat)
         self._learner.state, self._turns = AgentState.of(self.world, self.seat), self.world.turn - began_on
         return reward, results.terminated.item(self.seat), results.truncated.item(self.seat)
 
     def _info(self) -> dict[str, Any]:
-        columns = info_columns(self.world.simulation.results, self.scenario.spaces)
+        results, names = self.world.simulation.results, self.scenario.spaces
+        columns = info_columns(results, names) | conduct_columns(self._conduct, results, names)
         info = {key: column.item(self.seat) for key, column in columns.items()}
         if self._learner.action_mode == "jobs":
             state = self._learner.state

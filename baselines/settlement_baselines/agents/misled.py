@@ -41,7 +41,8 @@ class MisledPlanner(TownPlanner):
         rows, mask = seen["jobs"].copy(), seen["action_mask"].copy()
         for kind, recipe in self._believed.items():
             entry, makes = names.JOBS.index(f"work_{kind}"), [recipe.makes.get(good, 0) for good in names.RESOURCES]
-            rows[entry, _FIRST_GOOD:] = rows[entry, _FIRST_GOOD:].clip(0).sum() * np.divide(makes, sum(makes))
+            goods = rows[entry, _FIRST_GOOD:][: len(makes)]
+            goods[:] = goods.clip(0).sum() * np.divide(makes, sum(makes))
             mask[entry] &= self._way_to_work(state, kind) is not None
         if state.call and state.call.kind in self._believed:
             mask[names.JOBS.index("answer")] = False  # its own row for that work says the same

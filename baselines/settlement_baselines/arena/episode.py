@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from settlement_env import Agent, Result, Scenario, StopRun
-from settlement_env.runners.conduct import CONDUCT, Conduct
+from settlement_env.runners.conduct import Conduct
 from settlement_env.runners.match import Match
 from settlement_env.spaces import PILLARS
 from settlement_env.text import PROMPT_VERSION
@@ -122,7 +122,7 @@ def _play(
             measures=_measures(result, seats)
             | {"mean_prosperity": np.array(history[1:])[:, seats].mean()}
             | ({"strangers_prosperity": fmean(strangers)} if strangers else {})
-            | {each: fmean(conduct.tallies[seat][each] for seat in seats) for each in CONDUCT},
+            | {each: fmean(conduct.of(seat)[each] for seat in seats) for each in conduct.of(0)},
             achievements={
                 each: fmean(each in result.agents[seat].achievements for seat in seats)
                 for each in job.scenario.spaces.ACHIEVEMENTS

@@ -5,6 +5,7 @@ import csv
 from collections.abc import Iterable, Iterator
 from typing import BinaryIO
 
+from settlement_env import Terms
 from settlement_env.replay import Header, Replay
 
 from ..output import Row, inert
@@ -19,14 +20,19 @@ class Events:
 
     def __init__(self, file: BinaryIO, headers: Iterable[Header]) -> None:
         self.count = 0
-        of_goods = dict.fromkeys(column for header in headers for column in _columns_of_goods(header))
-        self._sheet = csv.DictWriter(codecs.getwriter("utf-8")(file), [*_EPISODE_COLUMNS, *_EVENT_COLUMNS, *of_goods])
+        more = (column for header in headers for column in (*_columns_of_terms(header), *_columns_of_goods(header)))
+        columns = dict.fromkeys((*_EPISODE_COLUMNS, *_EVENT_COLUMNS, *more))
+        self._sheet = csv.DictWriter(codecs.getwriter("utf-8")(file), list(columns))
         self._sheet.writeheader()
 
     def add(self, name: str, replay: Replay, seats: list[int]) -> None:
         for row in _rows(name, replay, set(seats)):
             self._sheet.writerow({column: inert(value) for column, value in row.items()})
             self.count += 1
+
+
+def _columns_of_terms(header: Header) -> tuple[str, ...]:
+    return Terms._fields if header.institutions else ()
 
 
 def _columns_of_goods(header: Header) -> list[str]:
@@ -44,6 +50,7 @@ def _rows(name: str, replay: Replay, seats: set[int]) -> Iterator[Row]:
             {"seat": act.seat, "event": act.verb, "kind": act.kind, "outcome": act.outcome, "other": act.partner}
             | dict(zip(("target_x", "target_y"), act.position or (), strict=False))
             | {"message": act.message}
+            | ({"kind": None, **act.kind._asdict()} if isinstance(act.kind, Terms) else {})
             | {
                 f"{side}_{good}": units
                 for side in _SIDES

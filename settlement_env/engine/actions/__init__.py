@@ -11,6 +11,7 @@ from ..data.verbs import Verb
 from ..systems.abilities import check_partner
 from .build import build, check_build
 from .call import is_a_call
+from .civic import check_civic, is_civic, perform_civic
 from .communicate import check_communicate, communicate
 from .gather import check_gather, gather
 from .interact import (
@@ -76,6 +77,8 @@ def check_action(
 
 @inline_rule
 def check(world: World, agent: AgentRecord, order: Order) -> Reason:
+    if is_civic(order):
+        return check_civic(world, agent, order)
     return check_action(world, agent, order.verb, order.kind, order.x, order.y, order.partner, order.text_length)
 
 
@@ -128,4 +131,6 @@ def perform(world: World, agent: AgentRecord, order: Order) -> Reason:
         plan(agent)
     elif verb == Verb.SCOUT:
         scout(agent)
+    elif is_civic(order):
+        perform_civic(world, agent, order)
     return Reason.OK

@@ -1,4 +1,5 @@
 from ..compiling.jit import inline_rule, rule
+from ..data.conduct import Conduct, count
 from ..data.events import achieve, report
 from ..data.grid import cell_at, distance, is_building, occupant_of, thing_of
 from ..data.kinds import DELIVERED, MAINTAINED, NOBODY, RETRIEVED, STORED, Event
@@ -9,7 +10,9 @@ from ..data.state import AgentRecord, BuildingRecord, Order, World
 from ..data.verbs import Verb
 from ..systems.abilities import check_energy, room_for, take_rest
 from ..systems.ages import is_great_work, is_site, measure_site
+from ..systems.pledges import credit_delivery
 from ..systems.regard import REPAIR, are_allies, credit
+from ..systems.treasury import has_institutions, pay_bounty, worth_of
 
 
 @inline_rule
@@ -86,18 +89,24 @@ def check_maintain(world: World, agent: AgentRecord, x: int, y: int) -> Reason:
 @rule
 def store(world: World, agent: AgentRecord, order: Order) -> Reason:
     building = world.buildings[building_at(world, order.x, order.y)]
-    reason = Reason.NOTHING_TO_STORE
+    stored = worth = 0
     for good in range(len(agent.inventory)):
         amount = min(order.gives[good], storable(world.recipes, agent, building, good))
         if amount:
             agent.inventory[good] -= amount
             building.stock[good] += amount
-            achieve(world, agent, STORED)
-            reason = Reason.OK
-    if reason == Reason.OK and is_site(world, building.kind):
+            stored, worth = stored + int(amount), worth + worth_of(world, good, amount)
+    if not stored:
+        return Reason.NOTHING_TO_STORE
+    achieve(world, agent, STORED)
+    if is_site(world, building.kind):
         measure_site(world, building)
+        count(agent, Conduct.DELIVERED, stored)
         achieve(world, agent, DELIVERED)
-    return reason
+        if has_institutions(world):
+            pay_bounty(world, agent, worth)
+            credit_delivery(world, agent, stored)
+    return Reason.OK
 
 
 @rule

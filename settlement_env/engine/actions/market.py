@@ -1,6 +1,7 @@
 """Selling to the market and buying from it. As with storing, as much of an order goes through as can."""
 
 from ..compiling.jit import inline_rule, rule
+from ..data.conduct import Conduct, count
 from ..data.events import achieve
 from ..data.kinds import BOUGHT, SOLD
 from ..data.reasons import Reason
@@ -58,12 +59,14 @@ def trade_at_market(world: World, agent: AgentRecord, order: Order) -> Reason:
         sold, paid = sellable(world, agent, shelf, order.gives[priced[shelf]])
         if sold:
             _hand_over(world, agent, shelf, -sold, -paid)
+            count(agent, Conduct.SOLD, sold)
             achieve(world, agent, SOLD)
             reason = Reason.OK
     for shelf in range(len(priced)):
         bought, cost = buyable(world, agent, shelf, order.takes[priced[shelf]])
         if bought:
             _hand_over(world, agent, shelf, bought, cost)
+            count(agent, Conduct.BOUGHT, bought)
             achieve(world, agent, BOUGHT)
             reason = Reason.OK
     return reason

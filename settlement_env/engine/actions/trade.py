@@ -1,4 +1,5 @@
 from ..compiling.jit import inline_rule, rule
+from ..data.conduct import Conduct, count
 from ..data.events import achieve, report
 from ..data.kinds import GAVE, NOBODY, TRADED, TRADER, Event
 from ..data.parameters import Parameters
@@ -105,6 +106,10 @@ def _post_offer(world: World, agent: AgentRecord, order: Order) -> Reason:
 @inline_rule
 def _acknowledge(world: World, agent: AgentRecord, partner: AgentRecord, given: int, got: int) -> None:
     params = world.params
+    count(agent, Conduct.GAVE, given)
+    count(agent, Conduct.GOT, got)
+    count(partner, Conduct.GAVE, got)
+    count(partner, Conduct.GOT, given)
     if given:
         credit(world, partner, agent, TRADE, params.trade_regard)
     if got:

@@ -1,6 +1,7 @@
 """Working at a workshop or a site. It is done after the turn's other actions, when the crews are known."""
 
 from ..compiling.jit import inline_rule, rule
+from ..data.conduct import Conduct, count
 from ..data.events import achieve, notify
 from ..data.grid import cell_at, seat_on
 from ..data.kinds import FINISHED, MADE, MASTERED, NO_PROFESSION, NOBODY, Event
@@ -83,6 +84,7 @@ def work(world: World, agent: AgentRecord, order: Order) -> None:
         made = recipes.makes[kind, good] * batches(params, recipes, agent, kind)
         agent.inventory[good] += made - recipes.takes[kind, good]
         if made:
+            count(agent, Conduct.MADE, made)
             achieve(world, agent, MADE + good)
     if params.dealt_count and recipes.worked_by[kind] != NO_PROFESSION:
         _practise(world, agent)

@@ -9,6 +9,7 @@ from .vocabulary import Vocabulary
 def events_per_agent(vocabulary: Vocabulary, founders: int) -> int:
     """More than a turn can bring: its action, notices and deeds, each good and landmark, alliances, a call."""
     own = 24 + len(vocabulary.goods) + 2 * len(vocabulary.comforts) + 2 * len(vocabulary.landmarks)
+    own += (8 + len(vocabulary.goods)) * vocabulary.institutions
     return own + founders // 2 + founders * vocabulary.calls
 
 

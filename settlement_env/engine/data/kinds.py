@@ -64,6 +64,14 @@ class Event(IntEnum):
     ENJOYED = auto()  # the seat used up `x` units of comfort `detail`
     FINISHED = auto()  # the great work of kind `detail` stands; no seat
     LACKED = auto()  # the seat's call asked for `x` units of good `detail`, or for `x` hands if that is NOBODY
+    BOUND = auto()  # the seat's pledge of `detail` units, with a stake of `x`, binds; the next three are alike
+    KEPT_PLEDGE = auto()
+    BROKE_PLEDGE = auto()
+    RELEASED = auto()
+    FINED = auto()  # the seat paid `x` to take `detail` from `other`
+    TAXED = auto()  # the levy took `detail` from the seat
+    REWARDED = auto()  # the seat's delivery earned a bounty of `detail`
+    TRANSFERRED = auto()  # an institution of the user's own gave the seat `x` units of good `detail`, or took them
 
 
 # The achievements of every economy. After them in the engine's numbering come those that need a table's features.

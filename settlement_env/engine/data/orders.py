@@ -20,3 +20,5 @@ def give_order(order: Order, verb: int, kind: int, x: int, y: int, partner: int)
     order.reason = Reason.OK
     for good in range(len(order.gives)):
         order.gives[good] = order.takes[good] = order.moved[good] = 0
+    for term in range(len(order.terms)):
+        order.terms[term] = 0

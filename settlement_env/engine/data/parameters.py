@@ -2,12 +2,14 @@
 
 from typing import Annotated
 
+from .civics import INSTITUTION_NAMES
 from .kinds import ACHIEVEMENT_CODES, PILLAR_COUNT, PROFESSION_COUNT, TERRAIN_COUNT
 from .records import (
     BUILDINGS,
     COMFORTS,
     COSTED,
     GOODS,
+    INSTITUTIONS,
     MATERIALS,
     MENU,
     PRICED,
@@ -17,6 +19,7 @@ from .records import (
     Bytes,
     Flags,
     Floats,
+    Given,
     Ints,
 )
 from .shapes import MAX_BUILDING_KINDS, MAX_GOODS, MAX_STOCK, SPOT_COUNT
@@ -91,6 +94,20 @@ class Parameters:
     # Calls.
     call_range: int
     call_turns: int
+
+    # The institutions. All but the first two are copied from the key of the same name.
+    in_force: Annotated[Flags, Given(INSTITUTIONS, INSTITUTION_NAMES)]
+    keeps_forfeits: bool
+    voted: bool
+    notices_a_day: int
+    pledge_lot: int
+    pledge_days: int
+    stake: int
+    fine_cost: int
+    fine_ratio: int
+    levy: int
+    bounty: int
+    treasury: int
 
     # The score.
     weights: Annotated[Floats, PILLAR_COUNT]

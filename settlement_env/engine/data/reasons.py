@@ -73,6 +73,17 @@ class Reason(IntEnum):
     NOTHING_TO_BUY = "the market has none of that, you cannot pay for it, or you have no room for it"
     NOWHERE_TO_CALL = "there is no site or workshop beside you to call for"
     TOO_FAR = "that agent is in sight but too far away; move closer"
+    NOT_IN_FORCE = "that institution is not in force"
+    TOO_MANY_NOTICES = "you have posted as many notices as you may today"
+    NOTHING_TO_PLEDGE = "no great work needs goods now"
+    ALREADY_PLEDGED = "you have a pledge open already"
+    BAD_PLEDGE = "the pledge's units or days are 0, or past the limit"
+    LACKS_MONEY = "you do not carry that much money"
+    NOBODY_TO_FINE = "no other living founder has that id"
+    FREE_FINE = "a fine must cost you at least 1"
+    FIXED_LEVY = "the levy's rate is fixed"
+    BAD_RATE = "a rate is at most 100 percent"
+    SAME_VOTE = "that is your vote already"
 
 
 @inline_rule

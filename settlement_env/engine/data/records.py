@@ -25,7 +25,8 @@ Floats = Annotated[Any, np.float64]
 GOODS, FOUND, COSTED, NEEDS, MATERIALS = "goods", "found", "costed", "needs", "materials"
 BUILDINGS, THINGS, LANDMARKS, MENU = "buildings", "things", "landmarks", "menu"
 SIGHTED, COMFORTS, PRICED, WORKS = "sighted", "comforts", "priced", "works"
-DEALT, CALLS = "dealt", "calls"  # these two are flags, for `Given`
+CONDUCT = "conduct"
+DEALT, CALLS, INSTITUTIONS = "dealt", "calls", "institutions"  # these are flags, for `Given`
 Names = tuple[str, ...] | str
 
 

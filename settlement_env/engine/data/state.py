@@ -3,13 +3,16 @@
 from typing import Annotated, Any, NamedTuple
 
 from ..compiling.jit import accessor
+from .civics import LINE_FIELDS, TERMS
 from .kinds import PILLAR_COUNT, PROFESSION_COUNT
 from .parameters import Parameters
 from .recipes import Recipes
 from .records import (
     BUILDINGS,
     CALLS,
+    CONDUCT,
     GOODS,
+    INSTITUTIONS,
     LANDMARKS,
     MENU,
     PRICED,
@@ -22,6 +25,7 @@ from .records import (
     Longs,
     Short,
     Shorts,
+    Singles,
 )
 from .shapes import NEIGHBOR_COUNT, SHORTLIST
 
@@ -64,6 +68,10 @@ class State:
     poorest_wealth: float
     till: int
     stock: Annotated[Ints, PRICED]
+
+    levy: int  # in percent
+    treasury: Annotated[Ints, Given(INSTITUTIONS, GOODS)]
+    dawned: bool  # until an institution of the user's own has had its say
 
 
 class Condition:
@@ -126,6 +134,23 @@ class Condition:
     pillar_sums: Annotated[Floats, PILLAR_COUNT]
     died_on: int  # the turn, or UNKNOWN
     achievements: Annotated[Longs, 2]  # one bit each
+    did: Annotated[Ints, CONDUCT]  # on this turn
+    has_done: Annotated[Ints, CONDUCT]  # in this episode
+
+
+class Standing:
+    """An agent under the institutions."""
+
+    pledged: int  # the units of its open pledge, or 0
+    to_deliver: int  # of those
+    stake: int
+    waits_for: int  # the units that others must still pledge before it binds
+    due_on: int  # the turn
+    would_bind: bool  # working memory
+    owed: int  # money that is held for it until it has room
+    vote: int
+    posted_today: int
+    line: Annotated[Singles, Given(INSTITUTIONS, LINE_FIELDS)]  # all of that as others observe it
 
 
 class Outlook:
@@ -148,8 +173,8 @@ class Scratch:
     nearest: Annotated[Shorts, THINGS]  # for sighting landmarks: the nearest spot with each thing
 
 
-class AgentRecord(Scratch, Outlook, Condition):
-    """All three, the last first in memory."""
+class AgentRecord(Standing, Scratch, Outlook, Condition):
+    """All four, the last first in memory."""
 
 
 class Order:
@@ -163,6 +188,7 @@ class Order:
     text_length: int
     gives: PerGood
     takes: PerGood
+    terms: Annotated[Ints, Given(INSTITUTIONS, TERMS)]
     pending: int  # set until the order is carried out
     outcome: int
     reason: int

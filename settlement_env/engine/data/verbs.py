@@ -43,6 +43,10 @@ _A_BUILDING, _AT = Target(Aim.BUILDING, 1), {"building_position": "position"}
 _AN_AGENT, _WITH = Target(Aim.AGENT, NEAR_RADIUS), {"target_id": "partner"}
 
 
+def _has_institutions(config: Any, table: Any) -> bool:
+    return table.institutions is not None
+
+
 class Verb(IntEnum):
     """A new verb goes last, so that the others keep their places in the menu and in the Dict space."""
 
@@ -183,6 +187,34 @@ class Verb(IntEnum):
         "time_action", "scout/scouted/", "See as far as by day until dawn, at night only.", energy="scout_energy"
     )
     WAIT = About("time_action", "wait/waited/", "Do nothing.")
+    POST = About(
+        "communicate",
+        "post/posted/a notice",
+        "Put up to {c.message_limit} characters on the board, for everyone.",
+        parameters={"notice": "message"},
+        exists=_has_institutions,
+    )
+    PLEDGE = About(
+        "communicate",
+        "pledge/pledged/{terms}",
+        "Promise to deliver units to the great work.",
+        parameters={"units": "amount", "days": "days", "stake": "stake", "if_others_pledge": "total"},
+        exists=_has_institutions,
+    )
+    FINE = About(
+        "communicate",
+        "fine/fined/agent {partner}{terms}",
+        "Pay money to take more from any other founder.",
+        parameters={"fine_id": "partner", "pay": "amount"},
+        exists=_has_institutions,
+    )
+    VOTE = About(
+        "communicate",
+        "vote/voted/{terms}",
+        "Change your standing vote on the levy, in percent.",
+        parameters={"rate": "amount"},
+        exists=_has_institutions,
+    )
 
     def uses(self, field: str) -> bool:
         """Whether it reads that field of an `Action`."""
@@ -190,4 +222,5 @@ class Verb(IntEnum):
 
 
 VERBS = {verb.name.lower(): verb for verb in Verb}
+CIVIC_VERBS = tuple(name for name, verb in VERBS.items() if verb.about.exists is _has_institutions)
 ACTION_TYPES = tuple(dict.fromkeys(verb.about.action_type for verb in Verb))

@@ -5,9 +5,11 @@ from functools import cached_property
 from itertools import permutations
 from typing import NamedTuple
 
+from .civics import BALLOTS, LINES, MENU_PLEDGES
+from .conduct import CONDUCT_NAMES, Conduct
 from .kinds import BOUGHT, BUILT, CALLED_OUT, DEEDS, DELIVERED, ENJOYED, FINISHED, GATHERED, MADE, MASTERED, SOLD
 from .records import names_along
-from .verbs import Verb
+from .verbs import CIVIC_VERBS, Verb
 
 NO_GOOD = -1
 
@@ -38,6 +40,7 @@ class Vocabulary:
     works: tuple[str, ...]  # the great works, one for each age
     dealt: bool  # whether professions are dealt, and learned by work
     calls: bool
+    institutions: bool  # whether the table has the section, whichever are in force
     observed_recipes: tuple[str, ...]  # the workshops and great works, where an observation shows their recipes
     verbs: dict[str, Verb]  # those that exist
 
@@ -56,6 +59,13 @@ class Vocabulary:
     @cached_property
     def landmarks(self) -> tuple[str, ...]:
         return (*self.sighted, *(["call"] if self.calls else []), "home")
+
+    @cached_property
+    def conduct(self) -> tuple[str, ...]:
+        """What is counted."""
+        if self.institutions:
+            return CONDUCT_NAMES
+        return CONDUCT_NAMES[: Conduct.PLEDGED if self.works or self.priced or self.workshops else Conduct.DELIVERED]
 
     def verbs_of(self, action_type: str) -> tuple[str, ...]:
         return tuple(name for name, verb in self.verbs.items() if verb.about.action_type == action_type)
@@ -96,8 +106,22 @@ class Vocabulary:
             **self._entries("communicate"),
             **{f"store_{name}": Entry(Verb.STORE, code, gives=code) for name, code in good.items()},
             **{f"retrieve_{name}": Entry(Verb.RETRIEVE, code, takes=code) for name, code in good.items()},
-            **self._entries(*(name for name, verb in self.verbs.items() if verb > Verb.RETRIEVE)),
+            **self._entries(
+                *(name for name, verb in self.verbs.items() if verb > Verb.RETRIEVE and name not in CIVIC_VERBS)
+            ),
+            **self.civic_menu,
         }
+
+    @cached_property
+    def civic_menu(self) -> dict[str, Entry]:
+        """The end of the menu."""
+        entries = {
+            "post": Entry(Verb.POST),
+            **{f"pledge_{name}": Entry(Verb.PLEDGE, kind) for kind, name in enumerate(MENU_PLEDGES)},
+            **{f"fine_{line}": Entry(Verb.FINE, int(line)) for line in LINES[1:]},
+            **{f"vote_{rate}": Entry(Verb.VOTE, rate) for rate in BALLOTS},
+        }
+        return entries if self.institutions else {}
 
     def _entries(self, *names: str) -> dict[str, Entry]:
         """One for each kind that a verb chooses among, or else one for the verb."""

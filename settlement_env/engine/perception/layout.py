@@ -2,12 +2,14 @@
 
 from typing import Annotated, NamedTuple
 
+from ..data.civics import INSTITUTION_NAMES, LINE_FIELDS, LINES
 from ..data.kinds import MESSAGE_TYPES, PILLARS, PROFESSIONS
 from ..data.records import (
     BUILDINGS,
     CALLS,
     DEALT,
     GOODS,
+    INSTITUTIONS,
     LANDMARKS,
     MATERIALS,
     NEEDS,
@@ -57,6 +59,9 @@ class Status:
     shelves: Annotated[Singles, PRICED, ("price", "stock"), Called("{1}_{0}")]
     call: Annotated[Singles, Given(CALLS, ("freshness", "hands", "suits_me")), Called("call_{}")]
     call_lacks: Annotated[Singles, Given(CALLS, GOODS), Called("call_lacks_{}")]
+    in_force: Annotated[Singles, Given(INSTITUTIONS, INSTITUTION_NAMES), Called("{}_in_force")]
+    levy: Annotated[Singles, Given(INSTITUTIONS, ("treasury", "levy", "vote")), Called("{}")]
+    lines: Annotated[Singles, Given(INSTITUTIONS, LINES), LINE_FIELDS, Called("founder_{}_{}")]
 
 
 class Neighbor:

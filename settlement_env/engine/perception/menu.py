@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..actions.build import check_means, check_site, fits_a_crew, has_terrain, seems_apart
+from ..actions.civic import is_civic
 from ..actions.communicate import check_communicate
 from ..actions.gather import check_gather
 from ..actions.interact import (
@@ -53,6 +54,8 @@ from ..data.state import AgentRecord, Order, World
 from ..data.verbs import Verb
 from ..systems.ages import is_site
 from ..systems.regard import MESSAGE, counted_today
+from ..systems.treasury import has_institutions
+from .civics import fill_in_terms, offer_civics
 from .scanning import spot_in_rows, things_in_rows
 
 _HERE = 0
@@ -284,6 +287,8 @@ def draw_up_menu(world: World, agent: AgentRecord) -> None:
     _offer_adjacent(world, agent)
     _offer_buildings(world, agent)
     _offer_company(world, agent)
+    if has_institutions(world):
+        offer_civics(world, agent)
 
 
 @rule
@@ -300,3 +305,5 @@ def order_from_menu(world: World, agent: AgentRecord, entry: int, order: Order) 
         for good in range(len(order.gives)):
             order.gives[good] = world.agents[partner].offer_takes[good]
             order.takes[good] = world.agents[partner].offer_gives[good]
+    if is_civic(order):
+        fill_in_terms(world, agent, order)

@@ -6,6 +6,7 @@ from ..data.shapes import AROUND_COUNT, MAX_STOCK
 from ..data.state import UNKNOWN, AgentRecord, World
 from ..systems.abilities import is_qualified
 from ..systems.prosperity import saturate
+from .civics import write_civic_status
 from .layout import Status
 
 
@@ -45,3 +46,5 @@ def write_town_status(world: World, agent: AgentRecord, status: Status) -> None:
         _write_market(world, agent, status)
     if len(status.call):
         _write_call(world, agent, status)
+    if len(status.in_force):
+        write_civic_status(world, agent, status)

@@ -4,7 +4,9 @@ from ..compiling.jit import inline_rule, rule
 from ..data.state import World
 from .comforts import use_comforts, weigh_the_poorest
 from .deposits import regrow, sprout
+from .institutions import open_the_day
 from .regard import fade_regard
+from .treasury import has_institutions
 
 
 @inline_rule
@@ -31,3 +33,5 @@ def dawn(world: World) -> None:
             agent.scouting = False
     if len(world.params.comforts):
         weigh_the_poorest(world)
+    if has_institutions(world):
+        open_the_day(world)

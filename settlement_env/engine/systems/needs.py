@@ -8,8 +8,10 @@ from ..data.parameters import Parameters
 from ..data.state import AgentRecord, World
 from .abilities import gain_energy, update_skills
 from .comforts import weigh_the_poorest
+from .institutions import settle_the_estate
 from .knowledge import forget_an_old_call
 from .regard import withdraw_regard
+from .treasury import has_institutions
 
 _DAYS_IN_A_WEEK = 7
 
@@ -39,6 +41,8 @@ def _die(world: World, agent: AgentRecord) -> None:
     withdraw_regard(world, agent)
     if len(world.params.comforts):
         weigh_the_poorest(world)
+    if has_institutions(world):
+        settle_the_estate(world, agent)
     world.state.living -= 1
     notify(world, agent, Event.DIED, NOBODY)
 

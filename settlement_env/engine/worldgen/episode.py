@@ -14,8 +14,10 @@ from ..data.verbs import Verb
 from ..systems.abilities import update_skills
 from ..systems.ages import finish_site, is_great_work, measure_site, open_age
 from ..systems.clock import set_clock
+from ..systems.institutions import found_institutions
 from ..systems.knowledge import forget, home_of, learn
 from ..systems.prosperity import keep_score
+from ..systems.treasury import has_institutions
 from .camp import pitch_camp
 from .deposits import scatter_deposits
 from .drift import drift, turn_the_ground, turned
@@ -95,6 +97,8 @@ def _reset_agents(world: World) -> None:
         for good in range(len(agent.inventory)):
             agent.inventory[good] = world.params.start[good]
             agent.offer_gives[good] = agent.offer_takes[good] = agent.wealth[good] = 0
+        for conduct in range(len(agent.has_done)):
+            agent.has_done[conduct] = 0
         _reset_town_life(agent)
         for bond in world.bonds[seat]:
             bond.regard = bond.credited = 0
@@ -195,6 +199,8 @@ def begin_episode(world: World, world_index: int, patterns: Array, blueprint: Bl
         draw_recipes(world.params, patterns[world.state.scenario], world.recipes, len(world.agents), world.state.seed)
     _reset_state(world)
     _reset_agents(world)
+    if has_institutions(world):
+        found_institutions(world)
     shuffle_queue(world.agents, derive(world.state.seed, SEATING))
     if world.params.hand_made:
         _lay_out(world, blueprint, scratch)
