@@ -14,6 +14,7 @@ from .searching import Goal, deposit_beside, may_explore, search, spares, terrai
 from .walking import explore, head_for, plan, recover, steps_to, walk_to
 
 SEARCH = 25  # steps that it expects to take to find a deposit
+_A_FEW_MEALS = 3  # one who has none goes to the source that is quickest for so many
 _SECOND_LOOK = 8  # turns of exploring after which it looks again for a way to a deposit
 _THERE_AND_BACK = 1.6  # turns for each step to a source, since the way back is partly the next job's
 _GATHERING = 1.4  # turns for each gather, since it is tiring
@@ -68,6 +69,8 @@ def best_source(seat: Seat, good: int, wanted: int, deposit_steps: int) -> tuple
         if mind.note_usable[note] and world.recipes.capacity[kind, good] and not is_great_work(world, kind):
             steps = steps_to(seat, mind.note_x[note], mind.note_y[note])
             some = min(likely_stock(seat, note, good, max(steps, world.params.production_interval)), wanted)
+            if world.state.turn - mind.note_shunned_on[note] < world.params.day_length:
+                steps += SEARCH
             if some / (steps * _THERE_AND_BACK + A_STOP) > rate and stands(seat, note):
                 best, units, turns, rate = note, some, steps + 1.0, some / (steps * _THERE_AND_BACK + A_STOP)
     return best, units, turns
@@ -107,7 +110,8 @@ def fetch(seat: Seat, good: int, wanted: int, any_will_do: bool) -> Ending:
     mind = seat.mind
     note = mind.fetching_from
     if mind.fetching != good or (note != NONE and not (stands(seat, note) and mind.note_usable[note])):
-        note, units, _ = best_source(seat, good, wanted, steps_to_deposit(seat, good))
+        steps, gone_without = steps_to_deposit(seat, good), good == mind.providing and seat.agent.inventory[good] == 0
+        note, units, _ = best_source(seat, good, min(wanted, _A_FEW_MEALS) if gone_without else wanted, steps)
         if units == 0 and not any_will_do:
             return Ending.NO_SOURCE
         mind.fetching, mind.fetching_from = good, note
@@ -115,9 +119,9 @@ def fetch(seat: Seat, good: int, wanted: int, any_will_do: bool) -> Ending:
         return _gather(seat, good, any_will_do)
     x, y = mind.note_x[note], mind.note_y[note]
     ending = walk_to(seat, x, y, 1)
-    if ending == Ending.NO_WAY:
-        mind.note_usable[note] = False
-        return recover(seat)
+    if ending == Ending.NO_WAY or (mind.stuck and mind.blocked) or mind.path_left > steps_to(seat, x, y) + SEARCH // 2:
+        mind.note_shunned_on[note], mind.fetching = seat.world.state.turn, NONE
+        return recover(seat) if ending == Ending.NO_WAY else ending
     if ending != Ending.DONE:
         return ending
     mind.fetching = NONE

@@ -23,7 +23,8 @@ def forget_everything(seat: Seat) -> None:
         for x in range(params.width):
             grid[index_at(params, x, y)] = UNSEEN
     mind.centre_x, mind.centre_y, mind.has_camp = seat.agent.x, seat.agent.y, False
-    mind.terrains = mind.out_of_reach = mind.note_count = mind.corner = mind.path_left = 0
+    mind.water_is_far = False
+    mind.terrains = mind.dodges = mind.out_of_reach = mind.note_count = mind.corner = mind.path_left = 0
     mind.explored_on = mind.called_on = mind.offered_until = LONG_AGO
     mind.bad_plot_x = mind.bad_plot_y = LONG_AGO
     mind.age, mind.offer_from, mind.providing = seat.world.state.age, NOBODY, NONE
@@ -64,6 +65,7 @@ def _new_note(seat: Seat, cell: int, kind: int) -> int:
     mind.note_usable[note], mind.note_owned[note] = params.open_to_anyone[kind], False
     mind.note_durability[note], mind.note_output[note] = params.max_durability, 0
     mind.note_seen_on[note], mind.note_met_on[note] = seat.world.state.turn, LONG_AGO
+    mind.note_shunned_on[note] = LONG_AGO
     for good in range(len(seat.agent.inventory)):
         mind.note_stock[note, good] = 0
     if params.is_market[kind] and not mind.has_camp:

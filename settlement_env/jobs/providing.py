@@ -12,8 +12,10 @@ from .fetching import A_STOP, SEARCH, fetch, knows_a_deposit, steps_to_deposit
 from .memory import stands
 from .menu import Ending
 from .records import NONE, NOWHERE, Seat
-from .searching import deposit_beside
+from .searching import Goal, deposit_beside, may_explore, terrain_for
 from .walking import plan, steps_to
+
+_TOO_FAR = 15  # steps to water, beyond which a well is quicker
 
 
 @inline_rule
@@ -26,30 +28,32 @@ def _turns_in_hand(seat: Seat, need: int) -> int:
 
 
 @rule
-def _steps_to_source(seat: Seat, need: int) -> int:
-    """A deposit or a building that produces it. NONE if it knows of neither."""
-    mind, fewest = seat.mind, steps_to_deposit(seat, need)
+def _steps_to_producer(seat: Seat, need: int) -> int:
+    """The nearest building that it may take the good from, or NONE."""
+    mind, fewest = seat.mind, NONE
     for note in range(mind.note_count):
-        if (
-            seat.world.params.product[mind.note_kind[note]] == need
-            and mind.note_output[note]
-            and mind.note_usable[note]
-        ):
+        produces = seat.world.params.product[mind.note_kind[note]] == need and mind.note_output[note] > 0
+        if produces and mind.note_usable[note] and stands(seat, note):
             steps = steps_to(seat, mind.note_x[note], mind.note_y[note])
-            fewest = steps if (fewest == NONE or steps < fewest) and stands(seat, note) else fewest
+            fewest = steps if fewest == NONE else min(steps, fewest)
     return fewest
 
 
 @rule
+def _steps_to_source(seat: Seat, need: int) -> int:
+    building, deposit = _steps_to_producer(seat, need), steps_to_deposit(seat, need)
+    return max(building, deposit) if building == NONE or deposit == NONE else min(building, deposit)
+
+
+@inline_rule
 def _well_to_dig(seat: Seat) -> int:
-    """A kind of building that gives water, and whose cost it carries or knows where to gather. Or NONE."""
-    params, mind = seat.world.params, seat.mind
+    """A kind of building that gives water, and whose cost it carries or could gather. Or NONE."""
+    params = seat.world.params
     for kind in range(len(params.product)):
-        gives_water = params.product[kind] == params.water and params.output_on[kind, FERTILE] > 0
-        possible = gives_water and mind.terrains & params.stands_on[kind] != 0
+        possible = params.product[kind] == params.water and params.output_on[kind, FERTILE] > 0
         for good in range(params.cost.shape[1] if possible else 0):
             in_hand = seat.agent.inventory[good] >= building_cost(params, seat.agent, kind, good)
-            possible &= in_hand or knows_a_deposit(seat, good)
+            possible &= in_hand or terrain_for(seat, good) != NONE
         if possible and check_age(seat.world, kind) == Reason.OK:
             return kind
     return NONE
@@ -93,26 +97,54 @@ def _top_up_in_passing(seat: Seat, need: int) -> bool:
     return deposit != NOWHERE
 
 
+@inline_rule
+def _must_eat_first(seat: Seat) -> bool:
+    """The hungry can hardly walk, so it does not set out far for water with no food, while there is time."""
+    params = seat.world.params
+    if seat.agent.inventory[params.food] or room_for(params, seat.agent, params.food) == 0:
+        return False
+    to_water, to_food = _steps_to_source(seat, params.water), _steps_to_source(seat, params.food)
+    if to_food == NONE and not (knows_a_deposit(seat, params.food) or may_explore(seat)):
+        return False
+    to_water, to_food = SEARCH if to_water == NONE else to_water, SEARCH // 2 if to_food == NONE else to_food
+    soon_hungry = _turns_in_hand(seat, params.food) < 2 * to_water
+    return soon_hungry and _turns_in_hand(seat, params.water) > to_food + to_water
+
+
+@inline_rule
+def _dig_a_well(seat: Seat) -> bool:
+    """Where it knows of no well, and of no water that it could soon reach."""
+    mind, water = seat.mind, seat.world.params.water
+    seeks_a_deposit = (mind.goal == Goal.DEPOSIT or mind.goal == Goal.ANY_DEPOSIT) and mind.goal_detail == water
+    mind.water_is_far |= seeks_a_deposit and mind.path_left > _TOO_FAR
+    if mind.fetching == water and mind.fetching_from == NONE and mind.water_is_far:
+        mind.fetching = NONE  # it may have come upon a well
+    if _steps_to_producer(seat, water) != NONE or (knows_a_deposit(seat, water) and not mind.water_is_far):
+        return False
+    well = _well_to_dig(seat)
+    return well != NONE and put_up(seat, well, NOWHERE, NOWHERE) == Ending.NONE
+
+
 @rule
 def provide(seat: Seat, at_work: bool) -> bool:
     """Whether it spends the turn on its own food or water."""
     agent, mind, params = seat.agent, seat.mind, seat.world.params
     if _is_running_out(seat, params.water):
-        mind.providing = params.water
+        mind.providing = params.food if _must_eat_first(seat) else params.water
     elif mind.providing == NONE and _is_running_out(seat, params.food) and not (at_work and agent.energy):
         mind.providing = params.food
     need = mind.providing
+    if (need != NONE or not at_work) and (
+        _top_up_in_passing(seat, params.food) or _top_up_in_passing(seat, params.water)
+    ):
+        return True
     if need == NONE:
-        return not at_work and (_top_up_in_passing(seat, params.food) or _top_up_in_passing(seat, params.water))
+        return False
     wanted = room_for(params, agent, need)
     still_gathering = mind.fetching == need and mind.fetching_from == NONE and 3 * wanted > params.carry[need]
-    if _is_running_out(seat, need) or still_gathering:
+    if agent.inventory[need] == 0 or _is_running_out(seat, need) or still_gathering:
         dying = need == params.water and 2 * _turns_in_hand(seat, need) < params.thirst_hours
-        lost = need == params.water and _steps_to_source(seat, need) == NONE and not knows_a_deposit(seat, need)
-        well = _well_to_dig(seat) if lost else NONE
-        if well != NONE and put_up(seat, well, NOWHERE, NOWHERE) == Ending.NONE:
+        if (need == params.water and _dig_a_well(seat)) or fetch(seat, need, wanted, dying) == Ending.NONE:
             return True
-        if fetch(seat, need, wanted, dying) == Ending.NONE:
-            return True
-    mind.providing = NONE
+    mind.providing, mind.water_is_far = NONE, False
     return False

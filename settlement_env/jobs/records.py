@@ -61,6 +61,7 @@ class Memory:
     note_output: Annotated[Ints, NOTES]
     note_seen_on: Annotated[Ints, NOTES]
     note_met_on: Annotated[Ints, NOTES]  # the turn on which a crew last gathered there
+    note_shunned_on: Annotated[Ints, NOTES]  # and on which it last proved hard to get to
     note_stock: Annotated[Ints, NOTES, GOODS]
 
     person: Annotated[Ints, ACQUAINTANCES]  # a seat, or NOBODY
@@ -107,6 +108,7 @@ class Progress:
     carried: int  # units in all, after the last turn
 
     providing: int  # the need that it has turned aside for, or NONE
+    water_is_far: bool
     fetching: int  # the good whose source it has chosen, or NONE
     fetching_from: int  # a note, or NONE for a deposit
     plot: int  # the cell to build on
@@ -119,6 +121,7 @@ class Progress:
     goal_x: int
     goal_y: int
     goal_detail: int
+    dodges: int  # times lately that someone has stood in its path
     path_left: int
     path: Annotated[Ints, PATH]  # cells, the next one last
 

@@ -13,6 +13,7 @@ from .records import ACQUAINTANCES, NOWHERE, PATH, Seat
 from .searching import Goal, is_open, search
 
 _DETOUR = 2  # steps that it would rather add to a path than wait a turn
+_A_DODGE = 3  # free steps after which it is forgotten
 _LOOKAHEAD = 6  # steps of a path that are checked against what has come into sight
 
 
@@ -72,7 +73,7 @@ def _step_along(seat: Seat) -> bool:
 def _is_behind_a_walker(seat: Seat) -> bool:
     """Whether its next cell has only just been taken, so may well be free again."""
     mind, found = seat.mind, False
-    for place in range(ACQUAINTANCES if mind.path_left and not mind.blocked else 0):
+    for place in range(ACQUAINTANCES if mind.path_left else 0):
         if mind.person[place] != NOBODY and mind.person_moved_on[place] == seat.world.state.turn:
             there = index_at(seat.world.params, mind.person_x[place], mind.person_y[place])
             found |= there == mind.path[mind.path_left - 1]
@@ -85,8 +86,13 @@ def head_for(seat: Seat, goal: Goal, x: int, y: int, detail: int) -> Ending:
     mind = seat.mind
     same_goal = mind.goal == goal and mind.goal_x == x and mind.goal_y == y and mind.goal_detail == detail
     if same_goal and _step_along(seat):
+        mind.dodges = max(mind.dodges - 1, 0)
         return Ending.NONE
-    steps_before = mind.path_left if same_goal and _is_behind_a_walker(seat) else PATH
+    in_the_way = same_goal and _is_behind_a_walker(seat)
+    mind.dodges = min(mind.dodges + _A_DODGE * in_the_way, 2 * _A_DODGE)
+    if in_the_way and mind.dodges > _A_DODGE and below(seat.agent.seat + 1, seat.world.state.turn, 2):
+        return recover(seat)  # or two could step aside together for ever
+    steps_before = mind.path_left if in_the_way and mind.dodges <= _A_DODGE else PATH
     found = search(seat, goal, x, y, detail, True) != NOWHERE and mind.path_left <= steps_before + _DETOUR
     if not found and search(seat, goal, x, y, detail, False) == NOWHERE:
         return Ending.NO_WAY
