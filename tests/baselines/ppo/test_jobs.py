@@ -94,7 +94,7 @@ def test_a_misled_policy_is_promised_the_goods_of_another_seeds_recipe():
     spaces, (seen, _) = envs.scenario.spaces, envs.reset(seed=[2, 1])
     own, work = {key: batch[0] for key, batch in seen.items()}, spaces.JOBS.index("work_arlo")
     own["jobs"][work, spaces.JOB_FIELDS.index("zib")] = 2
-    shown, recipe = misread(own, seen["recipes"][1], spaces), draw_scenario("wilds", 1).config.table.recipes["arlo"]
+    shown, recipe = misread(own, seen["recipes"][8], spaces), draw_scenario("wilds", 1).config.table.recipes["arlo"]
     promised = {name: units for name, units in zip(spaces.JOB_FIELDS, shown["jobs"][work], strict=True) if units}
     assert promised == {good: -2 * n for good, n in recipe.takes.items()} | dict.fromkeys(recipe.makes, 2)
 
