@@ -105,9 +105,13 @@ def row_in_words(state: Percept, name: str, *, turns: bool = True) -> str:
 def news(now: Turn) -> Lines:
     """What others did and what befell it. Its own footwork is left out, and words and calls have their sections."""
     greeters, events, own = set[int](), Counter[str](), set[str]()
+    last = now.state.last_job
+    refused = last if last and last.ending == Ending.REFUSED else None  # which the last outcome tells
     for memory in now.news:
         report, is_own = memory.report, memory.actor == memory.seat
         if memory.called_from or memory.talked_with is not None or memory.text.startswith(USED_UP):
+            continue
+        if report and report.action.kind == "propose_trade" and refused and memory.actor == refused.job.partner:
             continue
         if report and report.action.kind == "social" and memory.actor is not None and not is_own:
             greeters.add(memory.actor)

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import threading
 
 import pytest
 
@@ -88,3 +89,25 @@ def test_play_seats_players_by_job_and_by_turn_together(settlement):
         status, out, _ = settlement("play", *players, "--action-mode=jobs", *options)
     model, idle, greedy = (each["decisions"] for each in json.loads(out)["agents"])
     assert (status, model, greedy) == (0, len(server.requests), 48) and max(model, idle) < 12
+
+
+def test_models_by_jobs_keep_the_server_busy_with_several_episodes(arena):
+    together = threading.Barrier(6, timeout=20)  # more than one episode has seats
+
+    def answer(request):
+        together.wait()
+        return job("idle")
+
+    with LLMServer(*[answer] * 6, then=job("idle")) as server:
+        llm = LLMSettings(base_url=server.url, concurrency=6, action_mode="jobs")
+        arena("llm:a", llm=llm, seatings="copies", num_agents=4).run(workers=0)
+    assert not together.broken and server.most_at_once == 6
+
+
+@pytest.mark.slow  # it compiles another size of table
+def test_it_takes_any_table_and_knows_that_its_planner_plays_by_jobs(arena):
+    kiln = {"cost": {"stone": 12}, "recipe": {"takes": {"clay": 2, "wood": 1}, "makes": {"pots": 1}}}
+    economy = {"goods": {"clay": {"found_on": {"fertile": 0.3}}, "pots": {"carry": 10}}, "buildings": {"kiln": kiln}}
+    results = arena("greedy", economy=economy, seeds=1).run(workers=0)
+    modes = {name: entry.action_mode for each in results.episodes for name, entry in each.entries.items()}
+    assert results.complete and modes == {"greedy": "turns", "planner": "jobs", "random": "turns"}

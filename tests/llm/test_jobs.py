@@ -226,7 +226,7 @@ def test_the_wrapper_gives_each_seat_the_prompts_that_a_text_env_would(make):
     assert to_action(env, "agent_0", job("idle")) == 1
 
 
-@pytest.mark.parametrize("scenario", ["village"])
+@pytest.mark.parametrize("scenario", ["town", "wilds", "village"])
 def test_a_copy_or_a_pickle_of_a_text_env_among_planners_goes_on_as_it_does(scenario):
     env = TextEnv(PlannerAgent, scenario=scenario, seat=2, action_mode="jobs", max_cycles=120)
     env.reset(seed=1)

@@ -129,7 +129,7 @@ def _play(
             },
             curve=curves[:, seats].mean(axis=1).round(2).tolist(),
             turns=acted[list(seats)].sum(),
-            action_mode=getattr(agents[seats[0]], "action_mode", Agent.action_mode),
+            action_mode="jobs" if world.job_view(seats[0]) else "turns",
             decisions=sum(result.agents[seat].decisions for seat in seats),
             kept_to_the_menu=all(result.agents[seat].kept_to_the_menu for seat in seats),
             illegal_actions=sum(result.agents[seat].illegal_actions for seat in seats),

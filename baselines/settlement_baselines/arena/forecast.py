@@ -4,7 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from functools import cache, partial
+from functools import cache
 from math import inf
 from statistics import fmean
 from typing import NamedTuple
@@ -14,8 +14,7 @@ from settlement_env.runners.match import Match
 from settlement_wrappers.llm import LLMSettings
 from settlement_wrappers.llm.answers import Completion
 
-from ..agents import PlannerAgent, RandomAgent, TownPlanner
-from ..agents.registry import Player
+from ..agents import PlannerAgent, TownPlanner
 from .folder import Folder
 from .plan import Episode, Plan
 
@@ -72,28 +71,27 @@ def needs_of(
     usual = _guess(llm, plan.entrant(player).system_prompt, scenario, reasoning)
     pilot = [(each.models.count(player), made[each.name]) for each in seated if each.name not in unfinished]
     usual = _learnt(usual, [call for calls in made.values() for call in calls], [each for each in pilot if each[1]])
-    calls = seconds = 0.0
+    calls = rounds = longest = 0.0  # a round is a wait for all the calls that are in flight together
     for episode in (each for each in seated if each.name in unfinished):
         seats = episode.models.count(player)
         to_make = max(0, seats * usual.calls - len(made[episode.name]))
-        calls += to_make
-        seconds += usual.seconds * to_make / _at_once(seats, usual.calls / scenario.config.max_cycles, llm.concurrency)
-    if calls:  # the last episodes may be too few to keep the server busy
-        seconds = max(seconds, usual.seconds * min(usual.calls, calls))
+        together = min(_deciding_together(seats, usual.calls / scenario.config.max_cycles), llm.concurrency)
+        episodes = max(llm.concurrency // (1 if llm.plays_by == "jobs" else seats), 1)  # that are begun at once
+        calls, longest = calls + to_make, max(longest, to_make / together)
+        rounds += to_make / min(together * episodes, llm.concurrency)
     each = {"calls": 1, "input_tokens": usual.read, "output_tokens": usual.written, "cached_tokens": usual.cached}
     each |= {"cost": llm.cost(usual.read, usual.written, usual.cached), "unpriced": not llm.prices}
-    return {name: calls * amount for name, amount in each.items()} | {"seconds": seconds}
+    return {name: calls * amount for name, amount in each.items()} | {"seconds": usual.seconds * max(rounds, longest)}
 
 
 def tokens_in(text: str) -> int:
     return len(_PIECE.findall(text))
 
 
-def _at_once(seats: int, often: float, concurrency: int) -> float:
-    """The calls in flight. A turn waits for all who decide on it, and each seat does so on that share of the turns."""
+def _deciding_together(seats: int, often: float) -> float:
+    """On a turn on which any does, if each decides on that share of the turns."""
     often = min(often, 1)
-    together = seats * often / (1 - (1 - often) ** seats)
-    return min(together * max(concurrency // seats, 1), concurrency)
+    return seats * often / (1 - (1 - often) ** seats)
 
 
 def _learnt(usual: _Usual, made: list[Completion], finished: list[tuple[int, list[Completion]]]) -> _Usual:
@@ -122,9 +120,7 @@ def _rehearsal(llm: LLMSettings, system_prompt: str | None, scenario: Scenario) 
     founders, turns = min(scenario.config.num_agents, _MOST_FOUNDERS), scenario.config.max_cycles
     fewer = scenario if scenario.drawing else load_scenario(scenario, num_agents=founders)
     seat, sizes = llm.seat(system_prompt=system_prompt), list[int]()
-    planner: Player = PlannerAgent
-    if seat.by_jobs:  # the first game's planner has no jobs
-        planner = partial(RandomAgent, action_mode="jobs") if TownPlanner(0).why_cannot_play(fewer) else TownPlanner
+    planner = TownPlanner if seat.by_jobs else PlannerAgent
     match = Match([planner(each) for each in range(fewer.config.num_agents)], fewer, 0)
     every = 1 if seat.by_jobs else max(turns // _SAMPLES, 1) | 1  # odd, to see every hour of the day
     while not match.world.over:

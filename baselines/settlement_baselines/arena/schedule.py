@@ -63,13 +63,18 @@ class Schedule:
         """Only enough at once to keep the server busy, so that a cap leaves few episodes half played."""
         while self._to_ask:
             room = self._run.concurrency - sum(self._asking.values())
-            seats = len(self._to_ask[0].episode.models) or 1
+            seats = self._calls_at_once(self._to_ask[0])
             if self._asking and seats > room:
                 return
             job = self._to_ask.popleft()
             future = in_background(self._play_here, job)
             self._asking[future] = seats
             self._watch(future, job)
+
+    def _calls_at_once(self, job: Job) -> int:
+        """Seats that play by jobs seldom decide on the same turn."""
+        modes = [self._run.sessions[player].settings.plays_by for player in job.episode.models]
+        return modes.count("turns") + ("jobs" in modes) or 1
 
     def _watch(self, future: Future[Outcome], job: Job) -> None:
         self._running[future] = job
