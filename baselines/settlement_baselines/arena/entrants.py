@@ -202,7 +202,7 @@ class Entrant(Strict):
         if self.model or self.is_human:
             return ""
         if self._is_ppo:
-            return digest(array.tobytes() for array in self._policy(scenario).arrays)
+            return digest(array.tobytes() for array in self._policy(scenario).arrays.values())
         if self._is_ours:
             return _SCRIPTS_FINGERPRINT
         return source_digest(player_of(self.player), self._module) if self.can_travel else self._as_defined
