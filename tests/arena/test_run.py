@@ -316,7 +316,7 @@ def test_retrained_weights_are_a_different_command(arena, tmp_path):
     save(policy)
     results = arena(entrant, "ppo", seatings="copies", seeds=1).run(workers=0)
     assert results.standing(entrant).measures == results.standing("ppo").measures
-    policy.layers[0][1][0] += 1
+    policy.arrays["bias_0"][0] += 1
     save(policy)
     with pytest.raises(ValueError, match=r"weights or files of ppo:.* have changed"):
         arena(entrant, "ppo", seatings="copies", seeds=1).run(workers=0)

@@ -51,6 +51,13 @@ def test_one_agent_plays_each_scenario_with_the_policy_that_was_shipped_for_it()
         play([PPOAgent(0, weights=VILLAGE)], seed=0, scenario="town")
 
 
+def test_by_jobs_it_plays_the_weights_shipped_for_jobs_which_finish_the_hall():
+    result = play([PPOAgent(seat, action_mode="jobs") for seat in range(8)], seed=FIRST_UNSEEN_SEED, scenario="town")
+    assert result.prosperity > 30 and any("finish_hall" in each.achievements for each in result.agents)
+    with pytest.raises(ValueError, match="these weights play by turns"):
+        PPOAgent(0, weights="town", action_mode="jobs")
+
+
 def test_it_plays_only_legal_actions_and_repeats_itself():
     first, second = (play([PPOAgent(seat) for seat in range(4)], seed=1, max_cycles=48) for _ in range(2))
     assert first == second
