@@ -92,7 +92,7 @@ def test_a_file_saved_on_windows_is_the_same(saved):
         ("[entrants.a]\nplayer = 'idle'\nbackground = ['idle']", "background belongs above the first table"),
         ("[entrants.planner]\nplayer = 'idle'", "choose another label"),
         ("background = ['human']\nentrants.a = 'idle'", "human cannot be a stranger"),
-        ("background = ['free_rider']\nentrants.a = 'idle'", "cannot play village"),
+        ("background = ['ppo:town']\nentrants.a = 'idle'", "cannot play village"),
         ("format_version = 2", "this Settlement reads 1"),
     ],
 )

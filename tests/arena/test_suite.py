@@ -85,7 +85,8 @@ def test_a_model_is_asked_once_a_turn_and_its_result_names_the_suite_the_prompt_
     own = {"player": "ppo:standard-1/{trial}"}
     with LLMServer(then=lambda request: "I would rather not.") as server:
         llm = LLMSettings(base_url=server.url, errands=True)
-        assert Arena("llm:m", out, suite="standard", llm=llm).forecast().calls == 2000
+        by_turns = Arena("llm:m", out, suite="standard").forecast().calls
+        assert Arena("llm:m", out, suite="standard", llm=llm).forecast().calls < by_turns == 2000
         arena = Arena(["llm:m", "ppo", {"own": own}], out, suite="standard", seeds=1, llm=llm)
         assert arena.warnings == []
         results = arena.run(workers=0)
@@ -102,13 +103,16 @@ def test_a_model_is_asked_once_a_turn_and_its_result_names_the_suite_the_prompt_
 
 @pytest.mark.slow
 @pytest.mark.usefixtures("undrawn")
-def test_a_stored_run_of_the_suite_opens_and_joins_a_new_one_but_no_other_kind(tmp_path, out):
+def test_a_stored_run_of_the_suite_opens_and_only_runs_with_the_same_planner_and_suite_join(tmp_path, out):
     (stored := tmp_path / "stored").mkdir()
     sample = gzip.decompress((ROOT / "tests/samples/arena-overview-v2.json.gz").read_bytes())
     (stored / "results.json").write_bytes(sample)
     assert load_results(stored).model_dump(mode="json", exclude_unset=True, exclude={"notes"}) == json.loads(sample)
     Arena("idle", out, suite="standard", seeds=1).run(workers=0)
-    joined = compare([stored, out], tmp_path / "joined")
+    with pytest.raises(ValueError, match="planner is version 1 in the first and 2 in the second"):
+        compare([stored, out], tmp_path / "joined")
+    Arena("greedy", tmp_path / "new", suite="standard", seeds=1).run(workers=0)
+    joined = compare([tmp_path / "new", out], tmp_path / "joined")
     assert joined.suite == "standard-1" and {"greedy", "idle"} < set(joined.scenarios["call"].plan.rivals)
     options = {"seatings": "visitor", "seeds": 1, "first_seed": SUITE.seeds.start, "background": "planner"}
     Arena("idle", tmp_path / "own", scenario="standard-1/call", **options).run(workers=0)
