@@ -13,9 +13,9 @@ from functools import partial
 from typing import Any
 
 from settlement_env import Action, Agent, AgentState, Job, StopRun, TextSeat
+from settlement_env.rules import nearest_on_menu
 from settlement_env.runners.seat import LONGEST_NOTED, Answer, Check, Choice, CustomPrompt, require_legal
 from settlement_env.runners.threads import in_background
-from settlement_env.runtime.action import nearest_on_menu
 from settlement_env.text import PROMPT_VERSION, Sections, to_json
 from settlement_env.text.actions import Json
 from settlement_env.text.job_turn import job_outcome
