@@ -243,6 +243,11 @@ class SettlementVectorEnv(FixedSettings, BatchedSpaces, VectorEnv[Any, Any, Any]
         """Each world's scenario as it was given, which is quicker than `scenarios`. For `with_partners`; not public."""
         return self._simulation.playing()
 
+    def score_sums(self) -> Array:
+        """[world, seat, prosperity and each pillar], summed over the turns so far. For `evaluate`; not public."""
+        agents = self._simulation.batch.agents
+        return np.dstack([agents["prosperity_sum"], agents["pillar_sums"]])
+
     def set_scenarios(self, scenarios: ScenarioSources) -> None:
         """Deal these over the worlds, from each one's next episode. The keywords that it was made with still apply."""
         chosen = loaded(scenarios, self._overrides)

@@ -59,18 +59,18 @@ def evaluate(policy: Policy, scenario: Scenario, episodes: int, partners: Sequen
     """
     envs = learners_envs(episodes, scenario, partners, policy.action_mode)
     observations, infos = envs.reset(seed=range(FIRST_UNSEEN_SEED, FIRST_UNSEEN_SEED + episodes))
-    finals = {key: np.zeros(envs.num_envs) for key in ("prosperity", *PILLARS, "alive")}
-    summed = ("prosperity", *PILLARS) if scenario.config.table.score.over_time else ()
-    active, choose = np.ones(envs.num_envs, bool), sampler(policy, scenario, envs.num_envs, envs.num_envs // episodes)
+    scores, learners = ("prosperity", *PILLARS), envs.num_envs // episodes
+    finals = {key: np.zeros(envs.num_envs) for key in (*scores, "alive")}
+    active, choose = np.ones(envs.num_envs, bool), sampler(policy, scenario, envs.num_envs, learners)
     while active.any():
         deciding = infos["deciding"] & active if "deciding" in infos else None
         observations, _, terminated, truncated, infos = envs.step(choose(observations, deciding))
         dones = active & (terminated | truncated)
+        if dones.any() and scenario.config.table.score.over_time:
+            sums = envs.unwrapped.score_sums()[:, :learners].reshape(envs.num_envs, -1)
+            infos = infos | dict(zip(scores, sums.T / scenario.config.max_cycles, strict=True))
         for key, values in finals.items():
-            if key in summed:
-                values += active * infos.get("turns", 1) * infos[key] / scenario.config.max_cycles
-            else:
-                values[dones] = infos[key][dones]
+            values[dones] = infos[key][dones]
         active &= ~dones
     envs.close()
     finals["survival"] = finals.pop("alive")

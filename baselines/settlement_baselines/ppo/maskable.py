@@ -99,8 +99,9 @@ class _Shaped(VecEnvWrapper):
     def step_wait(self) -> VecEnvStepReturn:
         with self._timed():
             observations, rewards, dones, infos = self.venv.step_wait()
-        rewards, arrays = with_team_shares(rewards, self._team_shares, self._envs), self._envs.infos
-        own = checked_reward(self._reward, rewards, arrays.get("final_info", arrays)) if self._reward else None
+        arrays = self._envs.infos.get("final_info", self._envs.infos)
+        rewards = with_team_shares(rewards, arrays, self._team_shares, self._envs)
+        own = checked_reward(self._reward, rewards, arrays) if self._reward else None
         return observations, self.shaping(rewards, dones, own=own), dones, infos
 
     def env_method(self, *arguments: Any, **options: Any) -> list[object]:

@@ -16,13 +16,14 @@ Reward = Callable[[Any, Mapping[str, Any]], Any]  # from a step's rewards and in
 _SCALE = 0.1
 
 
-def with_team_shares(rewards: Any, team_shares: Sequence[float], envs: Any) -> Any:
+def with_team_shares(rewards: Any, infos: Mapping[str, Any], team_shares: Sequence[float], envs: Any) -> Any:
     """Each seat's mix of its own reward and its settlement's, from a game whose own `team_share` is 0."""
     if not team_shares:
         return rewards
     shares, own = np.array(team_shares, np.float32), rewards.reshape(-1, len(team_shares))
     team = getattr(envs, "all_rewards", rewards).reshape(len(own), -1).mean(axis=1, keepdims=True)
-    return ((1 - shares) * own + shares * team).ravel()
+    is_paid = infos["alive"] | (rewards != 0)  # the dead are not, but for what death takes back
+    return ((1 - shares) * own + shares * team).ravel() * is_paid
 
 
 def checked_reward(reward: Reward, rewards: NDArray[np.float32], infos: Mapping[str, Any]) -> NDArray[np.float32]:

@@ -64,7 +64,7 @@ class Rollout:
             status, seats = self._tensor(observations["status"]).numpy(force=True), self._slots % self.learners
             owners = networks_of(self.settings.policies, self.scenario.spaces, status, seats.numpy(force=True))
             self.owners[:] = self._tensor(owners)
-        for array in (self.values, self.active, self.deciding, self.shaped_rewards):
+        for array in (self.actions, self.values, self.active, self.deciding, self.shaped_rewards):
             array.zero_()
         self.active[0] = True
         for step, uniform in enumerate(torch.rand(*self.actions.shape, 1, device=self.device)):
@@ -74,7 +74,7 @@ class Rollout:
             began = time.perf_counter()
             observations, rewards, terminated, truncated, infos = self.envs.step(self.actions[step])
             env_seconds += time.perf_counter() - began
-            rewards = with_team_shares(rewards, self.settings.team_shares, self.envs)
+            rewards = with_team_shares(rewards, infos, self.settings.team_shares, self.envs)
             own = self._tensor(checked_reward(self.reward, rewards, infos)) if self.reward else None
             self.rewards[step] = self._tensor(rewards) if own is None else own
             self.turns[step] = turns = self._tensor(infos.get("turns", 1))

@@ -71,9 +71,9 @@ def test_the_shipped_policy_still_thrives_under_todays_rules():
     assert scores["survival"].mean() > 0.9
 
 
-@pytest.mark.parametrize("name", ["village", "town"])
+@pytest.mark.parametrize("name", ["village", "town", "town-jobs"])
 def test_the_trainers_evaluation_measures_what_a_match_does(tmp_path, name):
-    policy, scenario = load_policy(name), load_scenario(name, num_agents=3, max_cycles=30)
+    policy, scenario = load_policy(name), load_scenario(name.removesuffix("-jobs"), num_agents=3, max_cycles=30)
     (actor,) = policy.actors
     layers = [*actor.layers[:-1], tuple(part * 1e5 for part in actor.layers[-1])]
     decided = replace(policy, actors=[replace(actor, layers=layers)])

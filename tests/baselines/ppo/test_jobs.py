@@ -165,11 +165,15 @@ def test_the_learner_and_the_saved_policy_choose_as_the_player_did(collected, sc
 @pytest.mark.parametrize("partners", [(), ("greedy",)])
 def test_each_seat_is_paid_as_the_game_would_pay_it_at_its_own_team_share(collected, partners):
     shares = [0, 1, 0.5, 0, 1, 1, 0.5, 0][: 8 - len(partners)]
-    mixed = collected(team_shares=shares, partners=partners)[1].rewards
+    deadly = load_scenario(TOWN, thirst_hours=3, economy={"goods": {"water": {"start": 1}}})
+    rollout = collected(deadly, team_shares=shares, partners=partners)[1]
+    mixed, lives = rollout.rewards, rollout.active.sum(0)
+    assert lives.min() < lives.max() / 2
+    whole = (rollout.active[:-1] == rollout.active[1:]).numpy()  # a step in which it dies is shared as a whole
     for share in set(shares):
         seats = np.tile(np.equal(shares, share), 2)
-        paid = collected(load_scenario(TOWN, team_share=share), partners=partners)[1].rewards
-        np.testing.assert_allclose(mixed[:, seats], paid[:, seats], atol=1e-6)
+        paid = collected(load_scenario(deadly, team_share=share), partners=partners)[1].rewards
+        np.testing.assert_allclose(mixed[whole & seats], paid[whole & seats], atol=1e-6)
         assert not np.allclose(mixed, paid, atol=1e-6)
 
 
@@ -217,7 +221,9 @@ def test_python_and_the_command_train_the_same_weights(training, settlement, tmp
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("changes", [{"trainer": "sb3"}, {"policies": "profession", "partners": ["ppo:town"]}])
+@pytest.mark.parametrize(
+    "changes", [{"trainer": "sb3"}, {"policies": "profession", "partners": ["ppo:town"], "novelty": 3}]
+)
 def test_an_interrupted_run_by_jobs_ends_with_the_same_weights(training, tmp_path, changes):
     def run(name, **options):
         run = training.Run(tmp_path / name, TOWN, Settings(**BRIEF | changes), "", 1)
