@@ -280,6 +280,8 @@ class SettlementVectorEnv(FixedSettings, BatchedSpaces, VectorEnv[Any, Any, Any]
     def state(self) -> Array:
         """A row for each world, as `parallel_env` gives it."""
         self._require_reset("state()")
+        if self._by_jobs:
+            self._simulation.show(True)  # it is made of their observations, which busy partners lack
         return state_rows(self._simulation)
 
     def state_map(self) -> Array:

@@ -65,7 +65,9 @@ def _shift(seat: Seat, task: Task, fetching: bool) -> int:
         if takes:
             most, room = agent.inventory[good], room_for(world.params, agent, good)
             if fetching and room:
-                most += best_source(seat, good, room, seat.mind.source_steps[good])[1]
+                steps = seat.mind.source_steps[good]
+                note, units, _ = best_source(seat, good, room, steps)
+                most += units if note != NONE or steps != NONE or most < takes else 0  # it searches only if it must
             times = min(times, most // takes)
     return int(times)
 

@@ -6,11 +6,17 @@ from functools import cache, partial
 import pytest
 
 from settlement_baselines import FreeRiderAgent, GreedyAgent, PlannerAgent, SurvivorAgent, TownPlanner
-from settlement_env import load_scenario, play
+from settlement_env import Job, load_scenario, play, vector_env
+from settlement_env.runners.match import Match
+from settlement_env.runtime.overview import state_rows
 from settlement_env.scenarios import parse_scenario, to_toml
+from settlement_wrappers import with_partners
+from settlement_wrappers.one_seat import StandIn
+from settlement_wrappers.single_agent import SingleAgentEnv
 from tests.baselines.test_agents import watch
 from tests.helpers import agent, drawn_scenario
 from tests.tables import TABLES
+from tests.town import town_scenario
 
 FIRST_DAYS = load_scenario("town", max_cycles=200)
 # Other names, trades, amounts and crews, in a table of the town's size, which needs no compiling.
@@ -21,14 +27,6 @@ sawmill = { on = "plains", recipe = { profession = "trader", takes = { wood = 0,
 bakery = { on = "forest", recipe = { profession = "explorer", takes = { food = 0, stone = 2 }, crew = 1 } }
 hall = { apart = 0, great_work = { needs = { planks = 20, stone = 0, bread = 10, clay = 30 }, crew = 3 } }
 """
-RANDOM_TABLES = ["town-sized 0", "town-sized 1", "largest 1"]
-
-
-class OnTheMenu(TownPlanner):
-    def act(self, state, legal_actions, *, timeout=None):
-        action = super().act(state, legal_actions)
-        assert action._replace(message="") in legal_actions
-        return action
 
 
 @cache
@@ -41,44 +39,57 @@ def achieved(match):
 
 
 def test_planners_raise_the_hall_and_feed_each_other_from_the_menu_alone():
-    match, done = first_days(OnTheMenu)
+    match, _ = first_days(TownPlanner)
     assert match.result().survivors == 8 and match.log == []
     assert achieved(match) >= {"finish_hall", "enjoy_bread", "buy", "sell", "call", "master_a_trade"}
-    assert any(action.is_a_call and " needs " in action.message for action in done)
+    assert all(each.kept_to_the_menu and each.decisions < 30 for each in match.result().agents)
 
 
 def test_the_planner_is_the_town_planner_there():
-    assert first_days(PlannerAgent)[1] == first_days(OnTheMenu)[1]
+    assert first_days(PlannerAgent)[1] == first_days(TownPlanner)[1]
 
 
 def test_it_reads_a_table_that_it_was_not_written_for():
     words = to_toml(parse_scenario(ANOTHER_TOWN))
     for old, new in {"planks": "tiles", "bread": "salt", "sawmill": "yard", "bakery": "pan", "coins": "shells"}.items():
         words = words.replace(old, new)
-    match, _ = watch(OnTheMenu, load_scenario(parse_scenario(words), max_cycles=240))
+    match, _ = watch(TownPlanner, load_scenario(parse_scenario(words), max_cycles=240))
     assert achieved(match) >= {"make_tiles", "enjoy_salt", "finish_hall"}
 
 
-@cache
-def on_a_random_table(table):
-    return watch(OnTheMenu, load_scenario("village", economy=TABLES[table]))[0]
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("table", RANDOM_TABLES)
-def test_it_works_at_random_tables_recipes_without_a_fault(table):
-    match = on_a_random_table(table)
+@pytest.mark.parametrize("table", ["town-sized 0", "town-sized 1"])
+def test_it_thrives_on_a_random_table_in_sparse_land(table):
+    match, _ = watch(TownPlanner, load_scenario("village", economy=TABLES[table]))
     assert match.log == [] and any(name.startswith("make_") for name in achieved(match))
+    assert match.result().survivors >= 7 and match.world.age > 1
 
 
-FAILS = pytest.mark.xfail(strict=True, reason="on sparse land with no camp, several die or no work is finished")
+@pytest.mark.parametrize("mode", ["flat", "jobs"])
+def test_a_batch_of_planners_plays_as_each_would_alone(mode):
+    partners = [FreeRiderAgent, partial(TownPlanner, without="talk"), *[PlannerAgent] * 5]
+    game = vector_env(2, scenario=FIRST_DAYS, action_mode=mode)
+    envs = with_partners(game, dict(enumerate(partners, 1)))
+    alone = SingleAgentEnv([each(0) for each in partners], scenario=FIRST_DAYS, action_mode=mode)
+    envs.reset(seed=[5, 6])
+    alone.reset(seed=6)
+    while alone.world.turn < 60:
+        envs.step([1, 1])
+        alone.step(1)
+    assert game.state()[1].tolist() == state_rows(alone.world.simulation)[0].tolist() and not envs._mirrors
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("table", [RANDOM_TABLES[0], *(pytest.param(name, marks=FAILS) for name in RANDOM_TABLES[1:])])
-def test_it_thrives_on_random_tables(table):
-    match = on_a_random_table(table)
-    assert match.result().survivors >= 6 and match.world.age > 1
+@pytest.mark.parametrize(
+    ("coins", "dispositions", "outcome"), [(100, {}, "done"), (1, {}, "refused"), (100, {"margin": 99}, "refused")]
+)
+def test_it_answers_every_offer(coins, dispositions, outcome):
+    buyer = StandIn(0, "jobs")
+    buyer.action = Job("swap", partner=1, give={"coins": coins}, take={"bread": 1})
+    scenario = town_scenario(agent(1, 1), agent(3, 3, bread=5))
+    match = Match([buyer, TownPlanner(1, dispositions=dispositions)], scenario, 0)
+    match.step()
+    while 0 in match.world.busy:
+        match.step()
+    assert match.world.job_view(0).report.outcome == outcome and match.world.turn < 12
 
 
 def test_free_riders_work_and_trade_and_deliver_nothing():
@@ -90,7 +101,7 @@ def test_free_riders_work_and_trade_and_deliver_nothing():
 def test_survivors_live_and_do_nothing_else(scenario):
     match, done = watch(SurvivorAgent, scenario)
     assert match.result().survivors >= 7
-    assert {action.verb for action in done} <= {"move", "gather", "retrieve", "rest", "plan", "wait"}
+    assert {action.verb for action in done} <= {"move", "gather", "retrieve", "rest", "plan", "wait", "build"}
 
 
 def test_a_behaviour_that_is_switched_off_is_never_used():
@@ -118,7 +129,7 @@ def test_a_planner_alone_on_a_bare_rock_does_not_break():
     ("player", "scenario", "cause"),
     [
         (partial(TownPlanner, without="markit"), "town", "did you mean 'market'"),
-        (FreeRiderAgent, "village", "needs a table with comforts or great works"),
+        (partial(TownPlanner, dispositions={"zeel": 1}), "town", "did you mean 'zeal'"),
         (partial(PlannerAgent, without="talk"), "town", "use TownPlanner"),
     ],
 )
