@@ -8,12 +8,13 @@ from ..engine.systems.abilities import ceil_div, gather_yield, room_for
 from ..engine.systems.ages import is_great_work
 from ..engine.systems.knowledge import knows
 from .memory import holds_deposit, likely_stock, stands
-from .menu import Ending
+from .menu import Ending, Kind
 from .records import NONE, NOWHERE, JobRow, Seat, Task
 from .searching import Goal, deposit_beside, may_explore, search, spares, terrain_for
 from .walking import explore, head_for, plan, recover, steps_to, walk_to
 
 SEARCH = 25  # steps that it expects to take to find a deposit
+_LAST_RESORT = 1e-3
 _A_FEW_MEALS = 3  # one who has none goes to the source that is quickest for so many
 _SECOND_LOOK = 8  # turns of exploring after which it looks again for a way to a deposit
 _THERE_AND_BACK = 1.6  # turns for each step to a source, since the way back is partly the next job's
@@ -55,9 +56,18 @@ def steps_to_deposit(seat: Seat, good: int) -> int:
     return steps_to(seat, x, y)
 
 
+@inline_rule
+def _is_its_store(seat: Seat, note: int, good: int) -> bool:
+    produced = seat.mind.note_output[note] > 0 and seat.world.params.product[seat.mind.note_kind[note]] == good
+    return seat.mind.note_owned[note] != 0 and not produced
+
+
 @rule
-def best_source(seat: Seat, good: int, wanted: int, deposit_steps: int) -> tuple[int, int, float]:
-    """The quickest for each unit: a note or NONE for a deposit, the units that it has, and the turns to get them."""
+def best_source(seat: Seat, good: int, wanted: int, deposit_steps: int, to_use: bool) -> tuple[int, int, float]:
+    """The quickest for each unit: a note or NONE for a deposit, the units that it has, and the turns to get them.
+
+    Its own stores are a last resort, unless the goods are `to_use` at once.
+    """
     world, mind = seat.world, seat.mind
     best, units, turns, rate = NONE, 0, 0.0, 0.0
     if deposit_steps != NONE or (may_explore(seat) and terrain_for(seat, good) != NONE):
@@ -71,8 +81,11 @@ def best_source(seat: Seat, good: int, wanted: int, deposit_steps: int) -> tuple
             some = min(likely_stock(seat, note, good, max(steps, world.params.production_interval)), wanted)
             if world.state.turn - mind.note_shunned_on[note] < world.params.day_length:
                 steps += SEARCH
-            if some / (steps * _THERE_AND_BACK + A_STOP) > rate and stands(seat, note):
-                best, units, turns, rate = note, some, steps + 1.0, some / (steps * _THERE_AND_BACK + A_STOP)
+            its_rate = some / (steps * _THERE_AND_BACK + A_STOP)
+            if not to_use and _is_its_store(seat, note, good):
+                its_rate *= _LAST_RESORT
+            if its_rate > rate and stands(seat, note):
+                best, units, turns, rate = note, some, steps + 1.0, its_rate
     return best, units, turns
 
 
@@ -111,7 +124,8 @@ def fetch(seat: Seat, good: int, wanted: int, any_will_do: bool) -> Ending:
     note = mind.fetching_from
     if mind.fetching != good or (note != NONE and not (stands(seat, note) and mind.note_usable[note])):
         steps, gone_without = steps_to_deposit(seat, good), good == mind.providing and seat.agent.inventory[good] == 0
-        note, units, _ = best_source(seat, good, min(wanted, _A_FEW_MEALS) if gone_without else wanted, steps)
+        to_use = seat.task.kind != Kind.FETCH or good == mind.providing
+        note, units, _ = best_source(seat, good, min(wanted, _A_FEW_MEALS) if gone_without else wanted, steps, to_use)
         if units == 0 and not any_will_do:
             return Ending.NO_SOURCE
         mind.fetching, mind.fetching_from = good, note
@@ -138,9 +152,10 @@ def weigh_fetch(seat: Seat, task: Task, row: JobRow) -> Ending:
     if room == 0:
         return Ending.NO_ROOM
     wanted = min(task.amount, room) if task.amount else room
-    note, units, row.turns = best_source(seat, good, wanted, seat.mind.source_steps[good])
+    note, units, row.turns = best_source(seat, good, wanted, seat.mind.source_steps[good], False)
     task.amount = wanted if task.amount else units
     row.goods[good], row.known = units, note != NONE or seat.mind.source_steps[good] != NONE
+    row.owned = note != NONE and _is_its_store(seat, note, good)
     return Ending.NONE if units else Ending.NO_SOURCE
 
 
@@ -157,7 +172,7 @@ def weigh_load(seat: Seat, task: Task, row: JobRow) -> Ending:
     for good in range(len(task.load)):
         missing = task.load[good] - seat.agent.inventory[good]
         if missing > 0:
-            _, units, turns = best_source(seat, good, missing, seat.mind.source_steps[good])
+            _, units, turns = best_source(seat, good, missing, seat.mind.source_steps[good], True)
             if units == 0 or task.load[good] > seat.world.params.carry[good]:
                 return Ending.LACKS_GOODS
             row.turns += turns * missing / units

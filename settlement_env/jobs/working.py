@@ -66,7 +66,7 @@ def _shift(seat: Seat, task: Task, fetching: bool) -> int:
             most, room = agent.inventory[good], room_for(world.params, agent, good)
             if fetching and room:
                 steps = seat.mind.source_steps[good]
-                note, units, _ = best_source(seat, good, room, steps)
+                note, units, _ = best_source(seat, good, room, steps, True)
                 most += units if note != NONE or steps != NONE or most < takes else 0  # it searches only if it must
             times = min(times, most // takes)
     return int(times)

@@ -111,7 +111,7 @@ def _worth(now: Situation, entry: int, seat: int) -> float:
     purpose, subject = now.jobs[entry].purpose, now.jobs[entry].subject
     brings, uses = _sides(now, entry)
     if purpose == Purpose.FETCH or purpose == Purpose.BUY:
-        return brings - uses
+        return (brings - uses) * (not row[OWNED])
     if purpose == Purpose.WORK or purpose == Purpose.ANSWER:
         declines = not table.joins and _is_called_to(now, entry)
         return (
