@@ -1,6 +1,6 @@
 """The state of the jobs: what each agent remembers, what it is doing, and what it is shown."""
 
-from typing import Annotated, NamedTuple
+from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 from ..engine.data.civics import TERMS
 from ..engine.data.records import GOODS, INSTITUTIONS, Called, Given, Ints, Long, Shorts, Single, Singles
@@ -142,6 +142,8 @@ class JobRow:
     failed: Single  # times in a row that it came to nothing, if that was lately
     goods: Annotated[Singles, GOODS, Called("{}")]  # the change to the inventory
     civic: Annotated[Singles, Given(INSTITUTIONS, CIVIC_FIELDS), Called("{}")]
+    if TYPE_CHECKING:
+        row: Array  # `row_type` lays it over all the rest
 
 
 class Seat(NamedTuple):
