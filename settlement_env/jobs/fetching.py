@@ -14,7 +14,7 @@ from .searching import Goal, deposit_beside, may_explore, search, spares, terrai
 from .walking import explore, head_for, plan, recover, steps_to, walk_to
 
 SEARCH = 25  # steps that it expects to take to find a deposit
-_LAST_RESORT = 1e-3
+_UNSURE, _LAST_RESORT = 0.25, 1e-3  # what a search counts for, and its own store, beside a source that it knows
 _A_FEW_MEALS = 3  # one who has none goes to the source that is quickest for so many
 _SECOND_LOOK = 8  # turns of exploring after which it looks again for a way to a deposit
 _THERE_AND_BACK = 1.6  # turns for each step to a source, since the way back is partly the next job's
@@ -74,11 +74,12 @@ def best_source(seat: Seat, good: int, wanted: int, deposit_steps: int, to_use: 
         steps = SEARCH if deposit_steps == NONE else deposit_steps
         gathering = ceil_div(wanted, gather_yield(world.params, seat.agent, good)) * _GATHERING
         units, turns, rate = wanted, steps + gathering, wanted / (steps * _THERE_AND_BACK + gathering)
+        rate *= _UNSURE if deposit_steps == NONE else 1.0
     for note in range(mind.note_count):
         kind = mind.note_kind[note]
         if mind.note_usable[note] and world.recipes.capacity[kind, good] and not is_great_work(world, kind):
             steps = steps_to(seat, mind.note_x[note], mind.note_y[note])
-            some = min(likely_stock(seat, note, good, max(steps, world.params.production_interval)), wanted)
+            some = min(likely_stock(seat, note, good, max(steps, A_STOP)), wanted)
             if world.state.turn - mind.note_shunned_on[note] < world.params.day_length:
                 steps += SEARCH
             its_rate = some / (steps * _THERE_AND_BACK + A_STOP)

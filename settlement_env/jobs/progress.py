@@ -32,7 +32,7 @@ def take_up(seat: Seat, row: JobRow) -> Ending:
     """Begin the seat's task. Returns why it is impossible, or NONE."""
     mind = seat.mind
     mind.began_on, mind.loaded = seat.world.state.turn, 0
-    mind.done = mind.blocked = mind.waited = mind.path_left = mind.heard_a_call = 0
+    mind.done = mind.turned_aside = mind.blocked = mind.waited = mind.path_left = mind.heard_a_call = 0
     mind.arrived = mind.has_news = False
     mind.plot, mind.fetching = NOWHERE, NONE if mind.providing == NONE else mind.fetching
     for good in range(len(mind.moved)):
@@ -72,6 +72,14 @@ def _is_a_notice(seat: Seat) -> bool:
     return seat.task.kind == Kind.CIVIC and seat.world.params.entry_verb[seat.task.subject] == Verb.POST
 
 
+@inline_rule
+def _why_the_day_ended(seat: Seat) -> Ending:
+    kind, mind = seat.task.kind, seat.mind
+    if mind.done and (kind == Kind.DELIVER or kind == Kind.STORE or kind == Kind.BUY or kind == Kind.SELL):
+        return Ending.DONE
+    return Ending.NO_CREW if mind.arrived and not mind.done and kind != Kind.SWAP else Ending.OUT_OF_TIME
+
+
 @rule
 def plan_the_turn(seat: Seat) -> Ending:
     """Returns why the job is over, or NONE with an order planned."""
@@ -83,7 +91,7 @@ def plan_the_turn(seat: Seat) -> Ending:
         if mind.blocked >= _BLOCKED_TURNS:
             return Ending.BLOCKED
         if seat.world.state.turn - mind.began_on >= seat.world.params.day_length:
-            return Ending.NO_CREW if mind.arrived and not mind.done and task.kind != Kind.SWAP else Ending.OUT_OF_TIME
+            return _why_the_day_ended(seat)
         ending = Ending.NONE if look_after_itself(seat) else do(seat)
         if ending != Ending.NONE:
             return ending
@@ -126,6 +134,7 @@ def take_stock(seat: Seat, order: Order) -> None:
     worked = order.outcome == DONE
     gained = _units_done(seat, order) if worked else 0
     mind.done += gained
+    mind.turned_aside += mind.providing != NONE
     mind.waited = 0 if gained else mind.waited + (order.verb != Verb.REST and mind.providing == NONE)
     if mind.stuck or not (worked or order.reason == Reason.SHORT_OF_HANDS):
         mind.blocked += 1

@@ -89,6 +89,15 @@ def _upkeep(now: Situation, entry: int) -> float:
 
 
 @inline_rule
+def _would_sell(now: Situation, good: int) -> bool:
+    """Whether the market would take a whole lot at a fair price. It gives away only what that will not."""
+    facts, entry = now.goods[good], now.goods[good].sell_entry
+    if entry == ABSENT or not now.mask[entry] or now.jobs[entry].purpose == Purpose.NONE:
+        return False
+    return bool(now.rows[entry, GOODS + now.table.money] >= now.likes.fair_price * facts.price * facts.lot)
+
+
+@inline_rule
 def _has_a_profession(now: Situation) -> bool:
     found = False
     for profession in range(PROFESSION_COUNT):
@@ -143,7 +152,7 @@ def _worth(now: Situation, entry: int, seat: int) -> float:
     if purpose == Purpose.SELL:
         return brings - uses + units * price * likes.service * scarcity(now, subject) * now.goods[subject].is_made
     if purpose == Purpose.GIVE:
-        of_use = now.goods[subject].is_made or now.goods[subject].appetite > 0
+        of_use = (now.goods[subject].is_made or now.goods[subject].appetite > 0) and not _would_sell(now, subject)
         return min(units, row[KNOWN] * now.goods[subject].lot) * price * likes.goodwill * of_use - uses
     if purpose == Purpose.STORE:  # it makes room for as much again
         return likes.anticipation * hoarding(now, subject, units) * (2 * units > now.goods[subject].carry)

@@ -6,29 +6,30 @@ from typing import NamedTuple
 class Dispositions(NamedTuple):
     """Worth is counted in money. The first seven are multiples of a good's base price."""
 
-    craving: float = 3.0  # for a comfort that it will use itself
-    zeal: float = 1.8  # for a good that reaches the great work
-    goodwill: float = 0.8  # for a good that it gives to someone in want of it
-    service: float = 0.5  # for a made good that it sells to an empty shelf, besides the price
-    surplus: float = 0.6  # for a made good for which it has no use yet
-    windfall: float = 0.3  # for a gathered one
-    thrift: float = 2.0  # for a made good that its own recipes take
+    craving: float = 6.0  # for a comfort that it will use itself
+    zeal: float = 4.0  # for a good that reaches the great work
+    goodwill: float = 3.5  # for a good that it gives to someone in want of it
+    service: float = 1.5  # for a made good that it sells to an empty shelf, besides the price
+    surplus: float = 0.8  # for a made good for which it has no use yet
+    windfall: float = 0.5  # for a gathered one
+    thrift: float = 1.2  # for a made good that its own recipes take
 
     margin: float = 0.1  # the share by which a swap must bring it more than it gives
-    anticipation: float = 0.6  # the share of a delivery's worth that it counts when it gets the goods
-    last_push: float = 100.0  # spread over all that the site still lacks
-    days_in_hand: float = 4.0  # of each comfort
-    easy_money: float = 0.45  # the share of a full purse at which a coin is worth a coin
-    money_per_point: float = 30.0  # of prosperity
-    workshop: float = 100.0  # the worth of the first one of its profession
-    homestead: float = 100.0  # of its first farm or well, for the walks that it saves
-    practice: float = 2.0  # of each turn of work in a crew or alone
-    curiosity: float = 10.0  # of seeing the market again, for each comfort that it lacks
-    repair: float = 40.0
-    worn: float = 70.0  # the wear, in percent, from which it repairs
+    fair_price: float = 0.4  # the share of a good's base price below which it would rather give it away
+    anticipation: float = 0.4  # the share of a delivery's worth that it counts when it gets the goods
+    last_push: float = 110.0  # spread over all that the site still lacks
+    days_in_hand: float = 3.0  # of each comfort
+    easy_money: float = 0.25  # the share of a full purse at which a coin is worth a coin
+    money_per_point: float = 17.0  # of prosperity
+    workshop: float = 60.0  # the worth of the first one of its profession
+    homestead: float = 150.0  # of its first farm or well, for the walks that it saves
+    practice: float = 2.5  # of each turn of work in a crew or alone
+    curiosity: float = 9.0  # of seeing the market again, for each comfort that it lacks
+    repair: float = 30.0
+    worn: float = 85.0  # the wear, in percent, from which it repairs
 
-    overhead: float = 3.0  # turns that it adds to every job, for what must follow it
+    overhead: float = 2.0  # turns that it adds to every job, for what must follow it
     wait: float = 3.0  # turns that it adds for each hand that a crew lacks
-    longest_answer: float = 30.0  # turns of a job that it takes on for a caller
-    least_answer: float = 10.0  # and the least that it must be worth
-    idleness: float = 0.3  # the worth of a turn of doing nothing
+    longest_answer: float = 100.0  # turns of a job that it takes on for a caller
+    least_answer: float = 7.0  # and the least that it must be worth
+    idleness: float = 0.15  # the worth of a turn of doing nothing

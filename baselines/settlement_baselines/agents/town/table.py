@@ -65,7 +65,8 @@ class GoodFacts:
     wealth_column: int  # these three are of the status, or ABSENT
     lacks_column: int
     price_column: int
-    buy_entry: int  # these two are of the menu
+    buy_entry: int  # these three are of the menu
+    sell_entry: int
     give_entry: int
 
 
@@ -164,6 +165,7 @@ def table_of(config: Config, without: Collection[str]) -> Table:
         lacks_column=places(columns, "site_lacks_{}"),
         price_column=places(columns, "price_{}"),
         buy_entry=places(entries, "buy_{}"),
+        sell_entry=places(entries, "sell_{}"),
         give_entry=places(entries, "give_{}"),
     )
     jobs = _records(
