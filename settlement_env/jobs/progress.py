@@ -24,6 +24,7 @@ from .working import call_out
 
 _SLEEP, _PROVIDE = Habit.SLEEP.value, Habit.PROVIDE.value
 _BLOCKED_TURNS = 3
+_LEEWAY = 1.5  # times the turns in its row
 _DEEDS = tuple(verb.value for verb in (Verb.BUILD, Verb.WORK, Verb.MAINTAIN, Verb.SPECIALIZE, Verb.TRAIN))
 
 
@@ -32,14 +33,16 @@ def take_up(seat: Seat, row: JobRow) -> Ending:
     """Begin the seat's task. Returns why it is impossible, or NONE."""
     mind = seat.mind
     mind.began_on, mind.loaded = seat.world.state.turn, 0
-    mind.done = mind.turned_aside = mind.blocked = mind.waited = mind.path_left = mind.heard_a_call = 0
+    mind.done = mind.blocked = mind.waited = mind.path_left = mind.heard_a_call = 0
     mind.arrived = mind.has_news = False
     mind.plot, mind.fetching = NOWHERE, NONE if mind.providing == NONE else mind.fetching
     for good in range(len(mind.moved)):
         mind.moved[good] = 0
     if seat.task.kind == Kind.BUILD:
         mind.known_at_start = count_known(seat, seat.task.subject)[0]
-    return Ending.NOTHING_TO_CONTINUE if seat.task.kind == Kind.CONTINUE else weigh(seat, seat.task, row)
+    ending = Ending.NOTHING_TO_CONTINUE if seat.task.kind == Kind.CONTINUE else weigh(seat, seat.task, row)
+    mind.allowance = int(_LEEWAY * row.turns * (row.known > 0))
+    return ending
 
 
 @inline_rule
@@ -134,7 +137,7 @@ def take_stock(seat: Seat, order: Order) -> None:
     worked = order.outcome == DONE
     gained = _units_done(seat, order) if worked else 0
     mind.done += gained
-    mind.turned_aside += mind.providing != NONE
+    mind.allowance += mind.providing != NONE
     mind.waited = 0 if gained else mind.waited + (order.verb != Verb.REST and mind.providing == NONE)
     if mind.stuck or not (worked or order.reason == Reason.SHORT_OF_HANDS):
         mind.blocked += 1

@@ -9,7 +9,7 @@ from ..engine.systems.abilities import building_cost, room_for
 from ..engine.systems.ages import check_age
 from .building import put_up
 from .fetching import A_STOP, SEARCH, fetch, knows_a_deposit, steps_to_deposit
-from .memory import stands
+from .memory import likely_stock, stands
 from .menu import Ending
 from .records import NONE, NOWHERE, Seat
 from .searching import Goal, deposit_beside, may_explore, terrain_for
@@ -29,13 +29,14 @@ def _turns_in_hand(seat: Seat, need: int) -> int:
 
 @rule
 def _steps_to_producer(seat: Seat, need: int) -> int:
-    """The nearest building that it may take the good from, or NONE."""
+    """The nearest building that should have some of the good for it, or NONE."""
     mind, fewest = seat.mind, NONE
     for note in range(mind.note_count):
         produces = seat.world.params.product[mind.note_kind[note]] == need and mind.note_output[note] > 0
         if produces and mind.note_usable[note] and stands(seat, note):
             steps = steps_to(seat, mind.note_x[note], mind.note_y[note])
-            fewest = steps if fewest == NONE else min(steps, fewest)
+            if likely_stock(seat, note, need, max(steps, A_STOP)):
+                fewest = steps if fewest == NONE else min(steps, fewest)
     return fewest
 
 

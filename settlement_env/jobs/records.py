@@ -98,7 +98,7 @@ class Progress:
     done: int  # of the task's amount
     known_at_start: int  # workshops of the kind that it is to build
     blocked: int  # turns in a row
-    turned_aside: int  # turns that went on food and water
+    allowance: int  # the turns that it may take before running out of time is a failure
     waited: int  # turns since it last got anywhere, for a crew or for someone to deal with
     stuck: bool  # whether this turn's order only makes way
     arrived: bool

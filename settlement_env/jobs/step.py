@@ -114,7 +114,7 @@ def _end(seat: Seat, jobs: JobArrays, slot: int, ending: int) -> None:
     mind = seat.mind
     mind.busy, mind.ending, jobs.endings[slot] = False, ending, ending
     mind.interrupted = Ending.WORDS <= ending <= Ending.CALL
-    held_up = ending == Ending.OUT_OF_TIME and 4 * mind.turned_aside > seat.world.params.day_length
+    held_up = ending == Ending.OUT_OF_TIME and mind.allowance >= seat.world.params.day_length
     if mind.entry == NONE or mind.interrupted or held_up:
         return
     got_somewhere = mind.done > 0 or ending == Ending.DONE

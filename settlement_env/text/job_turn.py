@@ -31,6 +31,7 @@ def deadlines(now: Turn) -> Lines:
     state = now.state
     if not by_name(state.inventory).get("water"):
         yield from turn.thirst(now)
+        yield "Any job will turn aside for water in time, if you know of some."
     if state.config.table.comforts:
         dawn = state.turn - state.turn % state.config.day_length + state.config.day_length
         is_late = dawn + 2 * state.config.day_length > state.config.max_cycles

@@ -23,6 +23,7 @@ from tests.llm_server import LLMServer
 
 SUITE = suite_named("standard")
 GOLDEN = ROOT / "tests/samples/golden-standard-1.json"
+WITH_PLANNER_2 = ROOT / "tests/samples/golden-standard-1-planner-2.json"  # the trials on a town's table
 
 
 @cache
@@ -58,7 +59,7 @@ def test_the_planner_beats_random_and_idle_play_and_needs_the_trials_behaviour(t
 @pytest.mark.parametrize("trial", SUITE.trials)
 def test_the_anchors_score_as_they_did(trial):
     scores = [prosperities(trial, anchor).round(3).tolist() for anchor in (RandomAgent, PlannerAgent)]
-    assert scores == json.loads(GOLDEN.read_text())[trial]
+    assert scores == (json.loads(GOLDEN.read_text()) | json.loads(WITH_PLANNER_2.read_text()))[trial]
 
 
 @pytest.mark.parametrize(
