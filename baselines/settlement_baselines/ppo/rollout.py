@@ -67,7 +67,9 @@ class Rollout:
         for array in (self.actions, self.values, self.active, self.deciding, self.shaped_rewards):
             array.zero_()
         self.active[0] = True
-        for step, uniform in enumerate(torch.rand(*self.actions.shape, 1, device=self.device)):
+        # A draw of exactly 0 would choose the first entry of the menu, even if that is masked.
+        uniforms = torch.rand(*self.actions.shape, 1, device=self.device).clamp_(min=1e-9)
+        for step, uniform in enumerate(uniforms):
             self.deciding[step] = self.active[step] & self._tensor(infos.get("deciding", True))
             self._decide(step, observations, uniform)
 

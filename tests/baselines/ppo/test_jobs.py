@@ -10,7 +10,7 @@ import pytest
 from settlement_baselines import GreedyAgent, PPOAgent, train
 from settlement_baselines.ppo.features.jobs import job_features_of
 from settlement_baselines.ppo.misled import misread
-from settlement_baselines.ppo.policy import load_policy
+from settlement_baselines.ppo.policy import load_policy, sample
 from settlement_baselines.ppo.settings import Settings
 from settlement_baselines.speed.workloads import random_legal
 from settlement_env import draw_scenario, load_scenario, vector_env
@@ -159,6 +159,15 @@ def test_the_learner_and_the_saved_policy_choose_as_the_player_did(collected, sc
             np.testing.assert_allclose(probabilities[range(len(slots)), actions[slots]], wanted[slots], atol=1e-4)
             memory[slots] = own
         shown, *_ = envs.step(actions.numpy())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("draw", [0, 1 - 2**-24])
+def test_no_draw_chooses_a_masked_job(collected, training, monkeypatch, draw):
+    monkeypatch.setattr(training.torch, "rand", lambda *shape, device: training.torch.full(shape, float(draw)))
+    _, rollout = collected()
+    assert rollout.action_probabilities[rollout.deciding[:-1]].min() > 0
+    assert sample(np.array([[0, 0.5, 0.5, 0]]), np.array([draw])) in (1, 2)
 
 
 @pytest.mark.slow
