@@ -1,6 +1,5 @@
 """The `[economy.institutions]` of a scenario file. docs/institutions.md describes each key."""
 
-import pkgutil
 import re
 from collections.abc import Callable
 from typing import Annotated, Any
@@ -8,6 +7,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from ..engine.data.civics import INSTITUTION_NAMES
+from ..importing import imported
 from .fields import Amount, Level, Names, Part, Percent, one_of
 
 _GIVEN: dict[str, Callable[..., Any]] = {}  # the functions that this process has named, which may not be importable
@@ -32,11 +32,9 @@ class OwnInstitution(Part):
 
     def load(self) -> Callable[..., Any]:
         """Only playing calls this, so reading a scenario or a replay imports nothing."""
-        try:
-            function = _GIVEN.get(self.function) or pkgutil.resolve_name(self.function)
-        except (ImportError, AttributeError, ValueError) as error:
-            hint = "it must be at the top level of a module that Python can import"
-            raise ValueError(f"cannot load the institution {self.function}: {error}; {hint}") from None
+        if self.function not in _GIVEN and re.search("[<#]", self.function):
+            raise ValueError(f"cannot load the institution {self.function}: define it at the top level of a module")
+        function = _GIVEN.get(self.function) or imported("institution", self.function)
         if not callable(function):
             raise ValueError(f"the institution {self.function} is not a function")
         return function

@@ -27,7 +27,7 @@ def menu_label(state: Percept, action: Action) -> str:
 
 def menu_lines(state: Percept) -> Iterator[str]:
     for name, action in legal_menu(state).items():
-        has_a_target = action.position or action.partner is not None or action.is_a_call
+        has_a_target = action.position or action.partner is not None or action.is_a_call or any(action.terms)
         yield f"{name}: {menu_label(state, action)}" if has_a_target else name
 
 

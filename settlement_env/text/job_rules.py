@@ -90,7 +90,13 @@ GREAT_WORKS = (
 
 def great_works(c: Config) -> Lines:
     if Scope(c).works:
-        yield GREAT_WORKS
+        yield how_works_rise(c)
+
+
+def how_works_rise(c: Config) -> str:
+    of = c.table.institutions
+    may_be_paid = of and (of.own or "levy" in of.in_force)
+    return GREAT_WORKS.replace(", and nobody is paid for that", "") if may_be_paid else GREAT_WORKS
 
 
 def trading(c: Config) -> Lines:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from ..engine.data.verbs import CIVIC_VERBS
 from ..jobs.menu import Ending, Kind
 from ..runtime.goods import Goods, by_name
 from ..runtime.job import Job, JobReport, job_codec_of
@@ -14,7 +15,7 @@ from .turn import Turn
 from .words import counted, itemised, listed, place
 
 _MOST_NEWS, _MOST_KNOWN = 4, 12
-_SOCIAL = ("trade", "train", "collaborate")
+_SOCIAL = ("trade", "train", "collaborate", *CIVIC_VERBS)
 
 
 def status(now: Turn) -> Lines:
@@ -40,7 +41,7 @@ def deadlines(now: Turn) -> Lines:
 
 
 def more_rules(now: Turn) -> Lines:
-    return turn.further_rules(now, job_rules.GREAT_WORKS)
+    return turn.further_rules(now, job_rules.how_works_rise(now.state.config))
 
 
 def others(now: Turn) -> Lines:

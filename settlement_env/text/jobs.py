@@ -5,11 +5,13 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from ..engine.data.verbs import CIVIC_VERBS
 from ..errors import unknown
 from ..runtime.action import Action, Position
 from ..runtime.job import Job, job_codec_of
 from ..runtime.percept import Percept
 from .actions import (
+    PARAMETERS,
     REMARKS,
     Json,
     as_amounts,
@@ -26,11 +28,12 @@ from .actions import (
 )
 from .diary import diary_of
 from .replies import Reading, read_action
+from .scope import Scope
 from .words import place
 
 TOOL = "do_job"
 
-_FIELDS = Job._fields[1:]
+_FIELDS = tuple(name for name in Job._fields[1:] if name != "also")
 # Other spellings of jobs, as action types, and the parameters that each needs.
 _ERRANDS = {
     "gather_until_full": ("position",),
@@ -48,7 +51,7 @@ def read_job(reply: str, state: Percept, *, tools: bool = False) -> Reading:
 def choice_from_json(choice: object, state: Percept) -> Job | Action:
     """The `Job` that a JSON job means, or the `Action` that a JSON action does."""
     checked = canonical_choice(choice, state)
-    return _job_of(checked) if "job" in checked else from_json(checked, state)
+    return _job_of(checked, state) if "job" in checked else from_json(checked, state)
 
 
 def canonical_choice(choice: object, state: Percept) -> Json:
@@ -56,7 +59,7 @@ def canonical_choice(choice: object, state: Percept) -> Json:
     given, codec = fields_of("an action", choice), job_codec_of(state.config.table.vocabulary)
     if "action_type" in given:
         name = plain_name(given["action_type"])
-        if name not in (TOOL, *_ERRANDS, *codec.entries) or name == "train":  # which is an action too
+        if name not in (TOOL, *_ERRANDS, *codec.entries) or name in ("train", "post"):  # these are actions too
             return canonical(given, state.config)
         given = fields_of("parameters", given.pop("parameters", {})) | given
         del given["action_type"]
@@ -65,16 +68,40 @@ def canonical_choice(choice: object, state: Percept) -> Json:
         given = fields_of("job", given.pop("job")) | given
     if not given.keys() & {"job", "name"}:
         raise ValueError('give "job", the name of a job, or "action_type", that of an action')
-    checked = {"job": one_of("job", given.pop("job" if "job" in given else "name"), choices=codec.entries)}
+    name = given.pop("job" if "job" in given else "name")
+    if (verb := plain_name(name).partition("_")[0]) in CIVIC_VERBS and verb in state.spaces.VERBS:
+        # The menu's names would mislead: fine_3 is for the founder three seats on.
+        raise ValueError(f'{verb} is not a job; give "{verb}" beside one, which may be idle with an amount of 1')
+    checked = {"job": one_of("job", name, choices=codec.entries)}
     details = fields_of("parameters", given.pop("parameters", {})) | given
     checked |= {name: _detail(name, value, state) for name, value in details.items() if name not in REMARKS}
     checked = {name: value for name, value in checked.items() if value not in ("", {})}
-    codec.task(_job_of(checked))
+    codec.task(_job_of(checked, state))
     return checked | remarks_in(details)
 
 
-def _job_of(checked: Json) -> Job:
-    return Job.from_json({"name": checked["job"]} | {name: checked[name] for name in _FIELDS if name in checked})
+def _job_of(checked: Json, state: Percept) -> Job:
+    job = Job.from_json({"name": checked["job"]} | {name: checked[name] for name in _FIELDS if name in checked})
+    acts = (
+        {"action_type": verb, "parameters": _parameters(verb, checked[verb])} for verb in CIVIC_VERBS if verb in checked
+    )
+    return job._replace(also=tuple(from_json(act, state) for act in acts))
+
+
+def _parameters(verb: str, given: Any) -> Any:
+    """An act with only one may be given as that one's value."""
+    first, *others = PARAMETERS[verb]
+    return given if others or isinstance(given, Mapping) else {first: given}
+
+
+def _act(verb: str, given: Any, state: Percept) -> Any:
+    act = {"action_type": verb, "parameters": _parameters(verb, given)}
+    parameters = canonical(act, state.config)["parameters"]
+    if verb not in Scope(state.config).civic_verbs:
+        raise ValueError(f"you cannot {verb} in this game")
+    if len(notice := parameters.get("notice", "")) > state.config.message_limit:
+        raise ValueError(f"the notice has {len(notice)} characters, and the most is {state.config.message_limit}")
+    return parameters if len(parameters) > 1 else next(iter(parameters.values()))
 
 
 def _detail(name: str, value: Any, state: Percept) -> Any:
@@ -98,9 +125,11 @@ def _detail(name: str, value: Any, state: Percept) -> Any:
             if len(text := as_text(name, value)) > config.message_limit:
                 raise ValueError(f"the message has {len(text)} characters, and the most is {config.message_limit}")
             return text
+        case _ if name in CIVIC_VERBS and name in state.spaces.VERBS:
+            return value if value in ("", {}) else _act(name, value, state)
         case "without" if isinstance(value, list | tuple):
             return list(map(plain_name, value))
-    raise ValueError(unknown("detail of a job", name[:60], _FIELDS[:-1]))
+    raise ValueError(unknown("detail of a job", name[:60], (*_FIELDS[:-1], *Scope(config).civic_verbs)))
 
 
 def _errand(name: str, given: Json, state: Percept) -> Json:

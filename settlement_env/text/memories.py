@@ -209,8 +209,9 @@ def _notice(seat: int, record: Record, happening: Happening) -> Fields | None:
         case Event.TRANSFERRED if mine:
             return EVENT, f"The treasury {'gave you' if x > 0 else 'took'} {abs(x)} {names.goods[detail]}."
         case Event.BOUND | Event.KEPT_PLEDGE | Event.BROKE_PLEDGE | Event.RELEASED:
+            routine = not mine and event in (Event.BOUND, Event.RELEASED)
             whose = "Your" if mine else f"Agent {subject}'s"
-            return EVENT if mine else OBSERVATION, f"{whose} pledge of {detail} {_OF_A_PLEDGE[event]}."
+            return EVENT if mine else OBSERVATION, f"{whose} pledge of {detail} {_OF_A_PLEDGE[event]}.", routine
         case Event.FINISHED:  # all know the age, but not where its great work stands
             work = names.buildings[detail]
             at = f" at {where}" if _sees(seat, record, (x, y)) else ""

@@ -7,7 +7,7 @@ from typing import TypeVar
 from ..errors import unknown
 from ..runtime.percept import Percept
 from ..scenarios.config import Config
-from . import job_rules, job_turn, rules, turn
+from . import civics, job_rules, job_turn, rules, turn
 from .formats import how_to_reply
 from .turn import Turn
 
@@ -49,6 +49,8 @@ class Sections:
         return _written(self.turn, now)
 
 
+_CIVICS = {"Ledger": civics.ledger, "Pledges": civics.pledges, "Treasury": civics.treasury, "Board": civics.board}
+
 SECTIONS = Sections(
     rules={
         "Goal": rules.goal,
@@ -59,6 +61,7 @@ SECTIONS = Sections(
         "Comforts": rules.comforts,
         "Great works": rules.great_works,
         "Market": rules.market,
+        "Institutions": civics.rules,
         "Trading": rules.trading,
         "Talking": rules.talking,
         "Professions": rules.professions,
@@ -73,6 +76,7 @@ SECTIONS = Sections(
         "Your work": turn.profession,
         "Enjoyment": turn.enjoyment,
         "Great work": turn.great_work,
+        **_CIVICS,
         "Prices": turn.prices,
         "Call": turn.call,
         "More rules": turn.more_rules,
@@ -101,6 +105,8 @@ JOB_SECTIONS = Sections(
         "Comforts": rules.comforts,
         "Great works": job_rules.great_works,
         "Market": rules.market,
+        "Institutions": civics.rules,
+        "Acts beside a job": civics.replying,
         "Trading": job_rules.trading,
         "Talking": job_rules.talking,
         "Professions": rules.professions,
@@ -115,6 +121,7 @@ JOB_SECTIONS = Sections(
         "Your work": turn.profession,
         "Enjoyment": turn.enjoyment,
         "Great work": turn.great_work,
+        **_CIVICS,
         "Prices": turn.prices,
         "Call": turn.call,
         "More rules": job_turn.more_rules,

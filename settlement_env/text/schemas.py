@@ -10,6 +10,7 @@ from .actions import CALL, PARAMETERS, SELECTORS, Grammar, Json, grammar_of
 from .job_rules import details_of, kinds_that_matter
 from .jobs import TOOL
 from .rules import verb_rule
+from .scope import Scope
 
 _TEXT, _WHOLE = {"type": "string"}, {"type": "integer"}
 
@@ -46,8 +47,9 @@ def tools(config: Config) -> list[Json]:
 def job_schema(config: Config) -> Json:
     """Jobs that take the same details share a shape. A detail that is left to the job is null."""
     fields, groups = _job_details(*_strict_forms(grammar_of(config))), dict[tuple[str, ...], list[str]]()
+    fields |= (acts := _acts(config))
     for name, kind in _jobs(config).items():
-        groups.setdefault((*details_of(kind), "message", "listener"), []).append(name)
+        groups.setdefault((*details_of(kind), "message", "listener", *acts), []).append(name)
     shapes = [
         _object(job=_among(*names), **{name: {"anyOf": [{"type": "null"}, fields[name]]} for name in details})
         for details, names in groups.items()
@@ -57,6 +59,10 @@ def job_schema(config: Config) -> Json:
 
 def job_tools(config: Config) -> list[Json]:
     fields = {"job": _among(*_jobs(config)), **_job_details(*_loose_forms(grammar_of(config))), "note": _TEXT}
+    fields |= {
+        name: {key: each for key, each in act.items() if key != "additionalProperties"}
+        for name, act in _acts(config).items()
+    }
     parameters = {"type": "object", "properties": fields, "required": ["job"]}
     about = "Take up a job. Give only the details that the rules list for it."
     return [{"type": "function", "function": {"name": TOOL, "description": about, "parameters": parameters}}]
@@ -65,6 +71,15 @@ def job_tools(config: Config) -> list[Json]:
 def _jobs(config: Config) -> dict[str, Kind]:
     entries, explained = job_codec_of(config.table.vocabulary).entries, kinds_that_matter(config)
     return {name: entry.kind for name, entry in entries.items() if entry.kind in explained}
+
+
+def _acts(config: Config) -> Json:
+    """Those that may go beside a job."""
+    plain = {"post": _TEXT, "vote": _WHOLE}
+    return {
+        verb: plain.get(verb) or _object(**dict.fromkeys(PARAMETERS[verb], _WHOLE))
+        for verb in Scope(config).civic_verbs
+    }
 
 
 def _job_details(position: Json, goods: Json) -> Json:

@@ -4,6 +4,7 @@ from functools import cached_property
 from math import ceil, inf
 
 from ..engine.data.kinds import PILLARS, PROFESSIONS
+from ..engine.data.verbs import CIVIC_VERBS
 from ..scenarios.config import Config
 from ..scenarios.economy import GreatWork
 
@@ -91,10 +92,14 @@ class Scope:
             **dict.fromkeys(("trade", "communicate", "collaborate"), self.company),
             "post": "board" in in_force,
             "pledge": "pledges" in in_force,
-            "fine": "fines" in in_force,
+            "fine": "fines" in in_force and self.company,
             "vote": "levy" in in_force and rules and rules.voted,
         }
         return tuple(verb for verb in c.table.vocabulary.verbs if matters.get(verb, True))
+
+    @cached_property
+    def civic_verbs(self) -> tuple[str, ...]:
+        return tuple(verb for verb in self.verbs if verb in CIVIC_VERBS)
 
     @cached_property
     def professions(self) -> tuple[str, ...]:

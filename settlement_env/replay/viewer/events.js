@@ -5,6 +5,8 @@ const KINDS = {
   Messages: ["communicate", "called"],
   Alliances: ["allied", "estranged"],
   Buildings: ["build", "collapsed", "delivered", "finished"],
+  Institutions: ["post", "pledge", "bound", "kept_pledge", "broke_pledge", "released", "fined", "vote"],
+  Treasury: ["taxed", "rewarded", "transferred"],
   Survival: ["grew_hungry", "grew_thirsty", "died"],
   Refusals: ["refused"],
   "Lost turns": ["lost"],

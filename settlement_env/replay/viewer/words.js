@@ -43,6 +43,27 @@ class Words {
         return [who, ` reached level ${amount}`];
       case "enjoyed":
         return [who, ` enjoyed ${comforts.map((each) => `${each.amount} ${each.what}`).join(", ")}`];
+      case "post":
+        return [who, " posted a notice", ...said];
+      case "pledge":
+        return [who, ` pledged ${kind[0]} units, staking ${kind[1]}${kind[3] ? `, if others pledge ${kind[3]}` : ""}`];
+      case "bound":
+        return [who, ` is bound by its pledge of ${amount}`];
+      case "kept_pledge":
+      case "broke_pledge":
+        return [who, ` ${event.split("_")[0]} its pledge of ${amount}`];
+      case "released":
+        return [who, ` was released from its pledge of ${amount}`];
+      case "fined":
+        return [who, " fined ", whom, `, who lost ${amount}`];
+      case "vote":
+        return [who, ` voted for a levy of ${kind[0]}%`];
+      case "taxed":
+        return [who, ` paid a levy of ${amount}`];
+      case "rewarded":
+        return [who, ` earned a bounty of ${amount}`];
+      case "transferred":
+        return [who, amount > 0 ? ` got ${amount} ${what} from the treasury` : ` paid the treasury ${-amount} ${what}`];
       case "allied":
         return [who, " and ", whom, " became allies"];
       case "estranged":
