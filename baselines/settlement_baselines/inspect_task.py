@@ -40,7 +40,7 @@ def settlement(
     mode = action_mode or ("jobs" if errands else "turns")
     make = partial(
         TextEnv,
-        player_named(others, action_mode or "turns"),
+        player_named(others, action_mode or chosen.config.usual_action_mode),
         scenario=chosen,
         action_mode=mode,
         reply_format=reply_format,

@@ -187,6 +187,11 @@ class Config(Strict):
         return self.table.spaces
 
     @property
+    def usual_action_mode(self) -> str:
+        """How the commands play it, unless they are told."""
+        return "jobs" if self.economy.institutions else "turns"
+
+    @property
     def energy_costs(self) -> dict[str, int]:
         """By verb."""
         return {name: getattr(self, verb.about.energy, 0) for name, verb in VERBS.items()}

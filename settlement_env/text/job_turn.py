@@ -9,10 +9,11 @@ from ..runtime.goods import Goods, by_name
 from ..runtime.job import Job, JobReport, job_codec_of
 from ..runtime.percept import Percept
 from . import job_rules, turn
+from .choices import legal_menu
 from .memories import USED_UP, last_outcome
 from .rules import Lines
 from .turn import Turn
-from .words import counted, itemised, listed, place
+from .words import counted, intention, itemised, listed, place
 
 _MOST_NEWS, _MOST_KNOWN = 4, 12
 _SOCIAL = ("trade", "train", "collaborate", *CIVIC_VERBS)
@@ -76,6 +77,9 @@ def rows(now: Turn) -> Lines:
     for first, *rest in lines.values():
         alike = all(state.jobs[name].turns == state.jobs[first].turns for name in rest)
         yield "; ".join([row_in_words(state, first), *(row_in_words(state, name, turns=not alike) for name in rest)])
+    for name, action in legal_menu(state).items() if now.menu else ():  # other replies give their own terms
+        if any(action.terms) or action.verb == "vote":
+            yield f"{name}: {intention(action)}"
 
 
 def row_in_words(state: Percept, name: str, *, turns: bool = True) -> str:

@@ -53,7 +53,7 @@ def test_the_prompt_lists_each_possible_job_with_its_row():
     seat = seat_in_a_town()
     rows = dict(row.partition(" ")[::2] for row in section(seat.turn_prompt, "Jobs").replace("\n", "; ").split("; "))
     assert rows["work_sawmill"] == "3t +3 planks -9 wood" and rows.keys() == seat.state.jobs.keys()
-    assert MEANINGS.keys() == set(Kind) and "energy" not in section(seat.system_prompt, "Jobs")
+    assert MEANINGS.keys() == set(Kind) - {Kind.CIVIC} and "energy" not in section(seat.system_prompt, "Jobs")
 
 
 def test_an_impossible_job_costs_one_turn_and_no_retry_and_says_why():

@@ -1,13 +1,11 @@
 """Players by name, as the commands take them."""
 
-import importlib
-import sys
 from collections.abc import Callable, Sequence
 from functools import partial
-from pathlib import Path
 
 from settlement_env import Agent
 from settlement_env.errors import unknown
+from settlement_env.importing import imported
 from settlement_wrappers import LLMPolicy, LLMSession, LLMSettings
 
 Player = Callable[..., Agent]  # makes the agent for a seat
@@ -20,6 +18,9 @@ NAMED = {
     "planner": "agents:PlannerAgent",
     "menu_planner": "agents:MenuPlanner",
     "free_rider": "agents:FreeRiderAgent",
+    "reciprocator": "agents:ReciprocatorAgent",
+    "opportunist": "agents:OpportunistAgent",
+    "liar": "agents:LiarAgent",
     "survivor": "agents:SurvivorAgent",
     "haggler": "agents.haggler:Haggler",
     "ppo": "ppo:PPOAgent",
@@ -46,18 +47,8 @@ def player_named(name: str, action_mode: str = "turns") -> Player:
     if kind.lower() == "ppo" and detail:
         return partial(player_named(kind), weights=detail)
     if detail:
-        return _imported(kind, detail)
+        return imported("player", f"{kind}:{detail}")
     if kind.lower() not in NAMED:
         raise ValueError(unknown("player", name, NAMED))
     player = player_named(f"settlement_baselines.{NAMED[kind.lower()]}")
     return partial(player, action_mode=action_mode) if action_mode != "turns" and kind.lower() in EITHER_WAY else player
-
-
-def _imported(module: str, name: str) -> Player:
-    # An installed command, unlike `python script.py`, does not look in the current folder.
-    if str(Path.cwd()) not in sys.path:
-        sys.path.append(str(Path.cwd()))
-    try:
-        return getattr(importlib.import_module(module), name)
-    except (ImportError, AttributeError) as error:
-        raise ValueError(f"cannot load the player {module}:{name}: {error}") from None

@@ -27,12 +27,15 @@ FLOOR, CEILING = ANCHORS = ("random", "planner")  # score 0 and 1
 HUMAN, SELFISH = "human", "selfish"
 BACKGROUND = (SELFISH, "planner", "greedy")  # strangers are dealt from these, in turn
 _BACKGROUND_IN_A_TOWN = ("free_rider", "planner", "planner", "planner")
+_BACKGROUND_IN_A_REPUBLIC = ("free_rider", "liar", "opportunist", "planner", "reciprocator")
 _LONGEST_NAME = 300
 # A script is known by its version and not by its source, so a folder outlives an upgrade.
 _SCRIPTS_FINGERPRINT = "ac6f9b9dfe9997ae"
 
 
 def background_of(config: Config) -> tuple[str, ...]:
+    if config.table.institutions:
+        return _BACKGROUND_IN_A_REPUBLIC
     return BACKGROUND if config.table.of_version_1 else _BACKGROUND_IN_A_TOWN
 
 

@@ -39,7 +39,8 @@ class Arena:
     With a list of scenarios, each gets a folder within `out`. `extend` lets the folder of a run with fewer seeds be
     carried on. `llm` has the models' default settings, and the caps on them all together.
     `max_cost` is that cap for models that bring their own prices. Other keywords override config fields.
-    `action_mode` is "turns" or "jobs", for the players that can play either way; by default it is that of `llm`.
+    `action_mode` is "turns" or "jobs", for the players that can play either way; by default it is that of `llm`,
+    or else the scenario's usual one.
     A `suite` brings its own scenarios, strangers and seeds, and `seeds` may only cut those short.
     """
 
@@ -86,7 +87,9 @@ class Arena:
             if each.name in self._contests:
                 raise ValueError(f"two of the scenarios are named {each.name}")
             folder = self._folder.within(each.name) if self._several else self._folder
-            self._contests[each.name] = Contest(lineup, each, folder, self._llm, extend, timeout=timeout, **options)
+            self._contests[each.name] = Contest(
+                lineup, each, folder, self._llm.in_game(each.config), extend, timeout=timeout, **options
+            )
         self._caps = self._llm.model_dump(include=set(CAPS))
         if max_cost is not None:
             self._caps["max_cost"] = LLMSettings(max_cost=max_cost, input_price=0, output_price=0).max_cost

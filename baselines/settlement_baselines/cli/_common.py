@@ -20,6 +20,7 @@ SetOption = Annotated[
     list[str] | None, typer.Option("--set", metavar="FIELD=VALUE", help="Override a config field. May be repeated.")
 ]
 ActionMode = Literal["turns", "jobs"]
+USUAL_MODE = "turns, but jobs with institutions"
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the results as JSON.")]
 
 

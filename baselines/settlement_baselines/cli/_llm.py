@@ -9,8 +9,10 @@ import typer
 
 from settlement_wrappers.llm import LLMSettings
 
+from ._common import USUAL_MODE, ActionMode
+
 Command = Callable[..., Any]
-_AS_JSON = ("extra_body", "extra_headers")
+_TYPES = {"extra_body": str | None, "extra_headers": str | None, "action_mode": ActionMode | None}  # two are JSON
 
 
 def llm_options(*, without: Collection[str] = ()) -> Callable[[Command], Command]:
@@ -19,12 +21,13 @@ def llm_options(*, without: Collection[str] = ()) -> Callable[[Command], Command
         inspect.Parameter(
             name,
             inspect.Parameter.KEYWORD_ONLY,
-            default=field.default,
+            default=None if name == "action_mode" else field.default,
             annotation=Annotated[
-                str | None if name in _AS_JSON else field.annotation,
+                _TYPES.get(name, field.annotation),
                 typer.Option(
                     f"--{name.replace('_', '-')}",
                     help=field.description,
+                    show_default=USUAL_MODE if name == "action_mode" else True,
                     rich_help_panel=None if name == "action_mode" else "Language models",  # others heed that one too
                 ),
             ],
@@ -36,8 +39,10 @@ def llm_options(*, without: Collection[str] = ()) -> Callable[[Command], Command
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def with_settings(**given: Any) -> Any:
-            settings = LLMSettings(**{option.name: given.pop(option.name) for option in options})
-            return command(**given, llm=settings)
+            fields = {option.name: given.pop(option.name) for option in options}
+            if fields.get("action_mode") is None:  # it then follows from the scenario
+                fields.pop("action_mode", None)
+            return command(**given, llm=LLMSettings(**fields))
 
         own = [each for each in inspect.signature(command, eval_str=True).parameters.values() if each.name != "llm"]
         with_settings.__signature__ = inspect.Signature([*own, *options])  # type: ignore[attr-defined]

@@ -42,7 +42,8 @@ def command(
     except ImportError:
         raise ValueError("this needs the MCP library: pip install 'settlement-env[mcp]'") from None
     mode = action_mode or ("jobs" if errands else "turns")
-    chosen, player = load_scenario(scenario, **overrides(settings)), player_named(others, action_mode or "turns")
+    chosen = load_scenario(scenario, **overrides(settings))
+    player = player_named(others, action_mode or chosen.config.usual_action_mode)
     try:
         episodes = _writable(out or _USUAL_FOLDER)
     except OSError:

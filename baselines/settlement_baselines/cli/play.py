@@ -49,7 +49,7 @@ def command(
 
     names = [name.strip() for name in players.split(",")]
     chosen = load_scenario(scenario, **overrides(settings))
-    seats = chosen.config.num_agents
+    seats, llm = chosen.config.num_agents, llm.in_game(chosen.config)
     if len(names) > seats:
         raise ValueError(f"{len(names)} players are named, but there are {seats} seats; add --set num_agents=N")
     names += names[-1:] * (seats - len(names))

@@ -10,7 +10,7 @@ from rich.table import Table
 
 from settlement_env import load_scenario
 
-from ._common import JsonOption, ScenarioOption, SetOption, console, overrides, print_json, progress
+from ._common import USUAL_MODE, JsonOption, ScenarioOption, SetOption, console, overrides, print_json, progress
 
 if TYPE_CHECKING:
     from ..ppo.training import Run
@@ -22,7 +22,7 @@ def command(
     out: Annotated[Path, typer.Option(help="The run's folder. The same command resumes it.")] = Path("runs/ppo"),
     trainer: Annotated[str, typer.Option(help="sb3 (MaskablePPO), or fast (our own PPO).")] = "sb3",
     scenario: ScenarioOption = "village",
-    action_mode: Annotated[str | None, typer.Option(help="turns or jobs.", show_default="turns")] = None,
+    action_mode: Annotated[str | None, typer.Option(help="turns or jobs.", show_default=USUAL_MODE)] = None,
     steps: Annotated[float | None, typer.Option(help="Agent-steps to train for.", show_default="1e7")] = None,
     seed: int = 0,
     device: Annotated[str, typer.Option(help="cpu or cuda.")] = "cpu",
@@ -48,6 +48,11 @@ def command(
     world = load_scenario(scenario, **overrides(settings))
     flags = {"trainer": trainer.lower(), "steps": steps, "seed": seed, "device": device.lower(), "worlds": worlds}
     flags["action_mode"] = action_mode and action_mode.lower()
+    if (
+        not (action_mode or start_from)
+        and world.config.usual_action_mode != Settings.model_fields["action_mode"].default
+    ):
+        flags["action_mode"] = world.config.usual_action_mode
     flags = {name: value for name, value in flags.items() if value is not None}
     start = load_policy(start_from) if start_from else None
     given = flags | ({"partners": [name.strip() for name in partners.split(",")]} if partners else {})

@@ -16,7 +16,9 @@ class Feed {
 
   constructor(replay, words, { open, refresh }) {
     Object.assign(this, { replay, words, open, refresh });
-    byId("kind").append(...["", ...Object.keys(KINDS)].map((kind) => new Option(kind, kind)));
+    const civic = (kind) => kind === "Institutions" || kind === "Treasury";
+    const kinds = Object.keys(KINDS).filter((kind) => !civic(kind) || replay.events.some(({ group }) => group === kind));
+    byId("kind").append(...["", ...kinds].map((kind) => new Option(kind, kind)));
     byId("party").append(
       new Option("All agents", ""),
       ...replay.players.map((name, seat) => new Option(`${seat} ${name}`, seat)),

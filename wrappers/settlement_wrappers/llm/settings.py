@@ -9,7 +9,7 @@ from urllib.parse import parse_qs, urlsplit
 
 from pydantic import BeforeValidator, Field, JsonValue, ValidationError, field_validator, model_validator
 
-from settlement_env import TextSeat
+from settlement_env import Config, TextSeat
 from settlement_env.errors import in_one_line
 from settlement_env.scenarios.fields import Strict
 from settlement_env.text.formats import ReplyFormat
@@ -101,6 +101,11 @@ class LLMSettings(Strict):
     def plays_by(self) -> str:
         """The action mode that these settings come to."""
         return "jobs" if self.errands or self.go_to else self.action_mode
+
+    def in_game(self, config: Config) -> "LLMSettings":
+        """With that game's usual action mode, unless one was given."""
+        given = "action_mode" in self.model_fields_set
+        return self if given else self.model_copy(update={"action_mode": config.usual_action_mode})
 
     def seat(self, **options: Any) -> TextSeat:
         """`options` are further keywords of `TextSeat`."""

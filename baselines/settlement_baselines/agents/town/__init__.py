@@ -1,6 +1,23 @@
 """The planner that plays by jobs, on any table."""
 
-from .agent import BEHAVIOURS, FreeRiderAgent, SurvivorAgent, TownPlanner
+from .agent import (
+    BEHAVIOURS,
+    FreeRiderAgent,
+    LiarAgent,
+    OpportunistAgent,
+    ReciprocatorAgent,
+    SurvivorAgent,
+    TownPlanner,
+)
 from .dispositions import Dispositions
 
-__all__ = ["BEHAVIOURS", "Dispositions", "FreeRiderAgent", "SurvivorAgent", "TownPlanner"]
+__all__ = [
+    "BEHAVIOURS",
+    "Dispositions",
+    "FreeRiderAgent",
+    "LiarAgent",
+    "OpportunistAgent",
+    "ReciprocatorAgent",
+    "SurvivorAgent",
+    "TownPlanner",
+]

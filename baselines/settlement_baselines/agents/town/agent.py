@@ -97,7 +97,28 @@ class FreeRiderAgent(TownPlanner):
     """The planner, except that it gives nothing to the great works."""
 
     def __init__(self, seat_id: int, rng: random.Random | None = None) -> None:
-        super().__init__(seat_id, rng, without=["contribute"])
+        super().__init__(seat_id, rng, without=["contribute"], dispositions={"ballot": 0})
+
+
+class ReciprocatorAgent(TownPlanner):
+    """Contributes about as much as the others have delivered or staked on, and fines those far below."""
+
+    def __init__(self, seat_id: int, rng: random.Random | None = None) -> None:
+        super().__init__(seat_id, rng, dispositions={"lead": 10, "patience": 15, "staking": 0, "matching": 1})
+
+
+class OpportunistAgent(TownPlanner):
+    """Contributes just when the bounty, or the fines that it has had, make that pay."""
+
+    def __init__(self, seat_id: int, rng: random.Random | None = None) -> None:
+        super().__init__(seat_id, rng, dispositions={"zeal": 0, "dread": 6, "ballot": 5})
+
+
+class LiarAgent(TownPlanner):
+    """The free rider, except that it makes every pledge that has no stake."""
+
+    def __init__(self, seat_id: int, rng: random.Random | None = None) -> None:
+        super().__init__(seat_id, rng, without=["contribute"], dispositions={"ballot": 0, "bluffing": 1})
 
 
 class SurvivorAgent(TownPlanner):

@@ -4,6 +4,7 @@ from settlement_env.engine.compiling.jit import inline_rule, kernel, rule
 from settlement_env.engine.data.kinds import PROFESSION_COUNT
 from settlement_env.engine.data.state import Array
 
+from .civics import AT_STAKE, PROMISED, is_moved_to, stance, term
 from .table import ABSENT, Purpose, Table
 from .values import (
     FAILED,
@@ -29,6 +30,7 @@ from .values import (
 
 # Some jobs are not weighed against the rest, since someone waits on them. The last here goes first.
 _GO_ON, _MAKE_UP_A_CREW, _RAISE_THE_WORK, _SAY_NO, _SAY_YES = 1e5, 2e5, 3e5, 4e5, 5e5
+_TAKE_PART = 1e4  # in an institution, which takes only a turn
 _AFTER_A_FAILURE = 0.2  # of a job's worth
 _A_GREETING = 0.25  # of the esteem at which harmony is a half; it counts on being greeted back
 _TO_REPAY = 2  # days that a new building needs
@@ -148,7 +150,8 @@ def _worth(now: Situation, entry: int, seat: int) -> float:
         return likes.idleness * row[TURNS] * 2 * read(now, table.turns_left_column)
     units, price = -row[GOODS + max(subject, 0)], now.goods[max(subject, 0)].price
     if purpose == Purpose.DELIVER:
-        return units * civic(now, subject) - uses
+        owed = -term(now, entry, PROMISED) * likes.honour - term(now, entry, AT_STAKE)
+        return units * civic(now, subject) * (lacking(now, subject) > 0) + owed - uses
     if purpose == Purpose.SELL:
         return brings - uses + units * price * likes.service * scarcity(now, subject) * now.goods[subject].is_made
     if purpose == Purpose.GIVE:
@@ -166,6 +169,8 @@ def _score(now: Situation, entry: int, seat: int) -> float:
         return likes.idleness
     if purpose == Purpose.CONTINUE:
         return _GO_ON
+    if purpose >= Purpose.PLEDGE_FREE:
+        return _TAKE_PART * is_moved_to(now, entry)
     if purpose == Purpose.DECLINE:
         return _SAY_NO
     if purpose == Purpose.ACCEPT:
@@ -194,7 +199,20 @@ def choose(
 ) -> None:
     for slot in range(len(out)):
         facts, best = table.facts[0], -1.0
-        now = Situation(facts, likes[0], table.goods, table.jobs, inventory[slot], status[slot], rows[slot], mask[slot])
+        willing, bounty, dread = stance(facts, likes[0], status[slot])
+        now = Situation(
+            facts,
+            likes[0],
+            table.goods,
+            table.jobs,
+            inventory[slot],
+            status[slot],
+            rows[slot],
+            mask[slot],
+            willing,
+            bounty,
+            dread,
+        )
         for entry in range(mask.shape[1]):
             if mask[slot, entry] and table.jobs[entry].purpose != Purpose.NONE:
                 score = _score(now, entry, seats[slot])

@@ -1,5 +1,6 @@
 """The numbers that make one planner differ from another."""
 
+import math
 from typing import NamedTuple
 
 
@@ -33,3 +34,15 @@ class Dispositions(NamedTuple):
     longest_answer: float = 100.0  # turns of a job that it takes on for a caller
     least_answer: float = 7.0  # and the least that it must be worth
     idleness: float = 0.15  # the worth of a turn of doing nothing
+
+    # These matter only where the table has institutions.
+    lead: float = math.inf  # units by which it lets its deliveries pass the others' mean
+    honour: float = 4.0  # the worth of each unit of a pledge that it delivers
+    staking: float = 1.0  # these three are 1 if it makes the menu's staked, matched or free pledge
+    matching: float = 0.0
+    bluffing: float = 0.0
+    ballot: float = 10.0  # the levy that it votes for, if the menu has that
+    patience: float = math.inf  # units below the mean from which it fines another
+    severity: float = 3.0  # money that it wants taken for each of those units
+    outrage: float = 0.5  # money that it spends on fines, for each unit that it has delivered
+    dread: float = 0.0  # the most that it counts a unit delivered as sparing it in fines

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from settlement_env import Config
+from settlement_env.engine.data.civics import LINES
 from settlement_env.engine.data.records import record_type
 from settlement_env.engine.data.state import Array
 
@@ -39,6 +40,11 @@ class Purpose(IntEnum):
     TRAIN = 19
     REPAIR = 20
     EXPLORE = 21
+    PLEDGE_FREE = 22
+    PLEDGE_STAKED = 23
+    PLEDGE_MATCHED = 24
+    FINE = 25
+    VOTE = 26
 
 
 # The behaviours that are jobs. A workshop is built for `produce`.
@@ -72,7 +78,7 @@ class GoodFacts:
 
 class JobFacts:
     purpose: int
-    subject: int  # its good, or its profession
+    subject: int  # its good, its profession, or the line of the founder that it fines
     is_market: bool  # the rest are of what it builds
     output: float  # a day's, in units of the scale at which it scores a half
     output_column: int
@@ -101,6 +107,9 @@ class Facts:
     site_laid_out_column: int
     market_freshness_column: int
     profession_column: int  # the first of them
+    lines_column: int  # the same
+    treasury_column: int
+    bounty: float  # as a share of the base price
 
 
 class Table(NamedTuple):
@@ -122,7 +131,7 @@ def table_of(config: Config, without: Collection[str]) -> Table:
     table, names = config.table, config.spaces
     columns = {name: column for column, name in enumerate(names.STATUS_FIELDS)}
     entries = {name: entry for entry, name in enumerate(names.JOBS)}
-    numbers = {name: number for each in (names.PROFESSIONS, names.RESOURCES) for number, name in enumerate(each)}
+    numbers = {name: number for each in (names.PROFESSIONS, names.RESOURCES, LINES) for number, name in enumerate(each)}
     subjects = [job.partition("_")[2] for job in names.JOBS]
     built = [table.buildings.get(job.removeprefix("build_")) for job in names.JOBS]
     batches = config.day_length / config.production_interval / config.output_scale
@@ -133,7 +142,8 @@ def table_of(config: Config, without: Collection[str]) -> Table:
     def points(pillar: str, terms: int) -> float:
         return (config.max_prosperity - config.base_prosperity) * table.score.weight_of(pillar) / terms
 
-    named = ("turns_left", "time_of_day", "harmony", "site_laid_out", "market_freshness")
+    named = ("turns_left", "time_of_day", "harmony", "site_laid_out", "market_freshness", "treasury")
+    rules = table.institutions
     facts = _records(
         Facts,
         answer_entry=entries.get("answer", ABSENT),
@@ -151,6 +161,8 @@ def table_of(config: Config, without: Collection[str]) -> Table:
         harmony_points=0 if table.comforts else points("harmony", 1),
         wealth_scale=config.wealth_scale,
         building_size=config.max_durability / config.stability_scale,
+        lines_column=columns.get("founder_0_alive", ABSENT),
+        bounty=rules.bounty / 100 if rules and "levy" in rules.in_force else 0,
         profession_column=columns[f"is_{names.PROFESSIONS[0]}"],
         **{f"{name}_column": columns.get(name, ABSENT) for name in named},
     )

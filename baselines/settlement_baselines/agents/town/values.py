@@ -24,6 +24,9 @@ class Situation(NamedTuple):
     status: Array
     rows: Array
     mask: Array
+    willing: bool  # these three are its `stance`
+    bounty: float
+    dread: float
 
 
 @inline_rule
@@ -55,11 +58,18 @@ def point(now: Situation) -> float:
     return now.likes.money_per_point * (read(now, now.table.turns_left_column) if now.table.over_time else 1.0)
 
 
+@inline_rule
+def _reward(now: Situation, good: int) -> float:
+    """What the institutions add to the worth of a unit that it delivers."""
+    return now.goods[good].price * now.bounty + now.dread
+
+
 @rule
 def lacking(now: Situation, good: int) -> float:
     """The units that it would bring to the site."""
     lacks = unsaturated(read(now, now.goods[good].lacks_column)) * now.goods[good].carry
-    return round(lacks) if now.table.contributes else 0.0
+    it_pays = _reward(now, good) > now.goods[good].price * now.likes.surplus
+    return round(lacks) if now.table.contributes and (now.willing or it_pays) else 0.0
 
 
 @rule
@@ -68,7 +78,8 @@ def civic(now: Situation, good: int) -> float:
     total = 0.0
     for each in range(len(now.inventory)):
         total += lacking(now, each)
-    return now.goods[good].price * now.likes.zeal + now.likes.last_push / max(total, 1.0)
+    of_its_own = now.goods[good].price * now.likes.zeal + now.likes.last_push / max(total, 1.0)
+    return now.willing * of_its_own + _reward(now, good)
 
 
 @inline_rule

@@ -21,8 +21,11 @@ def command_of(results: AnyResults, llm: LLMSettings) -> str:
     entrants = ("--entrants", file) if plan.needs_a_file else plan.entrants
     settings = llm.model_dump(exclude={"extra_headers"}) | plan.llm if plan.llm else {}
     settings.pop("prompt_version", None)  # recorded, but not chosen
-    settings["action_mode"] = plan.action_mode
+    settings.pop("action_mode", None)
     options = {name: value for name, value in settings.items() if value != LLMSettings.model_fields[name].default}
+    with_institutions = all("institutions" in each.config.get("economy", {}) for each in plans)
+    if len({each.action_mode for each in plans}) == 1 and (plan.action_mode == "jobs" or with_institutions):
+        options["action_mode"] = plan.action_mode
     games = ("--suite", plan.suite) if plan.suite else _games(plans, several)
     words = *entrants, "--seeds", str(plan.seeds), *games, *_options({"timeout": plan.timeout} | options)
     return shlex.join(["settlement", "arena", *words])

@@ -1,0 +1,77 @@
+"""How a planner reads the institutions, and what it does with them."""
+
+from settlement_env.engine.compiling.jit import inline_rule, rule
+from settlement_env.engine.data.civics import LINE_FIELDS, LINE_SCALE, LINES
+from settlement_env.engine.data.state import Array
+
+from .dispositions import Dispositions
+from .table import ABSENT, Facts, Purpose
+from .values import GOODS, Situation, read, unsaturated
+
+PROMISED, AT_STAKE, BEHIND, RATE = range(4)  # in a job's row, after the goods
+_ALIVE, _DELIVERED, _FINED, _WAS_FINED, _TO_DELIVER, _STAKE, _WAITS_FOR = map(
+    LINE_FIELDS.index, ("alive", "delivered", "fined", "was_fined", "to_deliver", "stake", "waits_for")
+)
+_LINE_COUNT, _WIDTH = len(LINES), len(LINE_FIELDS)
+_A_FULL_TREASURY = 40  # the money from which it counts on the whole bounty
+_KEPT_BACK = 20  # money that it does not spend on fines
+
+
+@inline_rule
+def _on_line(table: Facts, status: Array, line: int, field: int) -> float:
+    return unsaturated(float(status[table.lines_column + line * _WIDTH + field])) * LINE_SCALE
+
+
+@rule
+def stance(table: Facts, likes: Dispositions, status: Array) -> tuple[bool, float, float]:
+    """Whether it contributes of its own accord; the bounty, as a share of a price; and the fine that a unit averts."""
+    if table.lines_column == ABSENT:
+        return likes.zeal > 0, 0.0, 0.0
+    others = total = 0.0
+    for line in range(1, _LINE_COUNT):
+        if status[table.lines_column + line * _WIDTH + _ALIVE]:
+            backed = _on_line(table, status, line, _STAKE) > 0
+            total += _on_line(table, status, line, _DELIVERED) + backed * _on_line(table, status, line, _TO_DELIVER)
+            others += 1
+    behind = total / max(others, 1.0) - _on_line(table, status, 0, _DELIVERED)
+    is_bound = _on_line(table, status, 0, _TO_DELIVER) > 0 and _on_line(table, status, 0, _WAITS_FOR) == 0
+    willing = likes.zeal > 0 and (is_bound or behind + likes.lead > 0)
+    treasury = unsaturated(float(status[table.treasury_column])) * LINE_SCALE
+    dread = _on_line(table, status, 0, _WAS_FINED) / max(behind, 1.0) if behind > 0 else 0.0
+    return willing, table.bounty * min(treasury / _A_FULL_TREASURY, 1.0), min(dread, likes.dread)
+
+
+@inline_rule
+def term(now: Situation, entry: int, field: int) -> float:
+    """0 where the table has no institutions."""
+    return 0.0 if now.table.lines_column == ABSENT else float(now.rows[entry, GOODS + len(now.inventory) + field])
+
+
+@rule
+def _could_deliver(now: Situation, units: float) -> bool:
+    """At once, and of a good that it has no other need of."""
+    found = False
+    for entry in range(len(now.mask)):
+        if now.mask[entry] and now.jobs[entry].purpose == Purpose.DELIVER:
+            good = now.jobs[entry].subject
+            found |= now.goods[good].appetite == 0 and -now.rows[entry, GOODS + good] >= units
+    return found
+
+
+@rule
+def is_moved_to(now: Situation, entry: int) -> bool:
+    """Whether it takes that job of the institutions."""
+    table, likes, purpose = now.table, now.likes, now.jobs[entry].purpose
+    if purpose == Purpose.VOTE:
+        return term(now, entry, RATE) == likes.ballot
+    if purpose == Purpose.PLEDGE_FREE:
+        return likes.bluffing > 0
+    if purpose == Purpose.FINE:
+        behind, line = term(now, entry, BEHIND), now.jobs[entry].subject
+        unpunished = _on_line(table, now.status, line, _WAS_FINED) < behind * likes.severity
+        allowance = likes.outrage * _on_line(table, now.status, 0, _DELIVERED) - _on_line(table, now.status, 0, _FINED)
+        can_pay = min(allowance, now.inventory[table.money] - _KEPT_BACK) >= -now.rows[entry, GOODS + table.money]
+        return behind >= likes.patience and unpunished and can_pay
+    keen = likes.staking if purpose == Purpose.PLEDGE_STAKED else likes.matching
+    has_time = read(now, table.turns_left_column) * table.turns > table.day_length
+    return keen > 0 and now.willing and has_time and _could_deliver(now, term(now, entry, PROMISED))
