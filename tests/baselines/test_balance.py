@@ -149,7 +149,12 @@ def test_every_proving_ground_exists():
 @pytest.mark.slow
 def test_the_command_measures_every_check():
     report = json.loads(bench("--seeds", 2, "--set", "max_cycles=3", "--json"))
-    of_scenarios = [*(f"town-{number}" for number in "1234567"), *(f"wilds-{number}" for number in "123")]
+    of_scenarios = [
+        *(f"town-{number}" for number in "1234567"),
+        *(f"wilds-{number}" for number in "123"),
+        "republic-1",
+        "republic-2",
+    ]
     assert list(report["checks"]) == [*"12345678", *of_scenarios, *BUILT_IN]
     assert len(report["checks"]["8"]) == len(SUB_ACTIONS)
     # Nothing has been built after three turns, so forbidding it can have cost nothing.

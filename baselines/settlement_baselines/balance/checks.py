@@ -11,7 +11,7 @@ from settlement_env.spaces import ACTION_TYPES, PILLARS, PROFESSIONS
 from ..agents.misled import WILDS
 from ..agents.planner import SOCIAL, SUB_ACTIONS
 from ..stats import CONFIDENCE
-from . import town, wilds
+from . import republic, town, wilds
 from .findings import Finding, finding
 from .runs import PLANNER, Condition, Runs, bot, shipped_policy
 from .scores import Samples
@@ -59,7 +59,12 @@ def _loss(runs: Runs, scenario: str, name: str) -> Finding:
 
 
 def ladder(runs: Runs, scenario: str) -> Iterator[Finding]:
-    fewer = {"metropolis": _METROPOLIS_SEEDS, town.TOWN: town.SEEDS, WILDS: wilds.SEEDS}
+    fewer = {
+        "metropolis": _METROPOLIS_SEEDS,
+        town.TOWN: town.SEEDS,
+        WILDS: wilds.SEEDS,
+        republic.REPUBLIC: republic.SEEDS,
+    }
     runs = runs.first(fewer.get(scenario, len(runs.seeds)))
     for player in LADDER:
         yield finding(scenario, player, runs(_rung(scenario, player)).prosperity)
@@ -74,6 +79,8 @@ def ladder(runs: Runs, scenario: str) -> Iterator[Finding]:
             yield finding(scenario, f"a planner's pillars but harmony, {company}", material.mean(axis=1))
     if scenario == town.TOWN:
         yield from town.other_rungs(runs)
+    elif scenario == republic.REPUBLIC:
+        yield from republic.other_rungs(runs)
     else:
         for weights in [WILDS] if scenario == WILDS else dict.fromkeys(("village", scenario)):
             yield finding(scenario, f"ppo:{weights}", runs(shipped_policy(weights, scenario)).prosperity)
@@ -173,5 +180,6 @@ CHECKS: dict[str, tuple[str, Callable[[Runs], Iterator[Finding]]]] = {
     "8": ("Each sub-action and profession pays somewhere", every_sub_action_pays),
     **town.CHECKS,
     **wilds.CHECKS,
+    **republic.CHECKS,
     **{scenario: (f"The ladder of {scenario}", partial(ladder, scenario=scenario)) for scenario in BUILT_IN},
 }

@@ -104,7 +104,7 @@ class ReciprocatorAgent(TownPlanner):
     """Contributes about as much as the others have delivered or staked on, and fines those far below."""
 
     def __init__(self, seat_id: int, rng: random.Random | None = None) -> None:
-        super().__init__(seat_id, rng, dispositions={"lead": 10, "patience": 15, "staking": 0, "matching": 1})
+        super().__init__(seat_id, rng, dispositions={"lead": 15, "patience": 25, "staking": 0, "matching": 1})
 
 
 class OpportunistAgent(TownPlanner):

@@ -1,0 +1,56 @@
+import json
+import runpy
+from functools import cache
+
+import pytest
+
+from settlement_baselines.agents.registry import player_named
+from settlement_env import load_scenario
+from settlement_env.runners.match import Match
+from tests.helpers import ROOT, run_doc
+
+CAST = ("planner", "planner", "planner", "reciprocator", "reciprocator", "opportunist", "liar", "free_rider")
+
+
+@cache
+def conduct(*in_force):
+    """Of each kind of player, over ten days."""
+    scenario = load_scenario("republic", max_cycles=240, economy={"institutions": {"in_force": in_force}})
+    match = Match([player_named(name)(seat) for seat, name in enumerate(CAST)], scenario, 1, strict=range(8))
+    match.run()
+    return {name: match.world.percept(seat).conduct for seat, name in enumerate(CAST)}
+
+
+def test_each_stranger_does_what_its_name_says():
+    did = conduct("ledger", "pledges", "fines")
+    assert did["planner"]["kept"] > did["planner"]["broken"] == 0
+    assert did["free_rider"]["delivered"] == did["free_rider"]["pledged"] == 0 < did["free_rider"]["was_fined"]
+    assert did["liar"]["broken"] > did["liar"]["delivered"] == 0
+    assert did["reciprocator"]["fined"] > 0 < did["reciprocator"]["delivered"]
+
+
+def test_the_opportunist_contributes_only_for_a_bounty_or_after_a_fine():
+    unmoved, paid, fined = (conduct(*each) for each in (["ledger"], ["levy"], ["ledger", "pledges", "fines"]))
+    assert unmoved["opportunist"]["delivered"] == 0
+    assert paid["opportunist"]["delivered"] > 0 and fined["opportunist"]["delivered"] > 0
+
+
+def test_the_reciprocator_holds_back_only_where_a_ledger_shows_that_others_do():
+    assert conduct("ledger")["reciprocator"]["delivered"] < conduct()["reciprocator"]["delivered"]
+
+
+def test_the_example_of_ones_own_institution_runs(capsys):
+    example = ROOT / "examples" / "progressive_tax.py"
+    runpy.run_path(str(example), run_name="__main__")
+    assert float(capsys.readouterr().out.split()[-1]) > 0 and len(example.read_text().splitlines()) < 40
+
+
+def test_the_manuals_code_runs():
+    assert run_doc("docs/institutions.md")["result"].agents[0].illegal_actions == 0
+
+
+@pytest.mark.parametrize(("options", "by_jobs"), [((), True), (("--action-mode", "turns"), False)])
+def test_commands_play_it_by_jobs_unless_told(settlement, options, by_jobs):
+    game = ("--scenario", "republic", "--set", "max_cycles=12", "--players", "random")
+    status, output, _ = settlement("play", *game, "--no-gif", "--json", *options)
+    assert status == 0 and (min(agent["decisions"] for agent in json.loads(output)["agents"]) < 12) == by_jobs
