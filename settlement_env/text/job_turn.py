@@ -16,7 +16,7 @@ from .turn import Turn
 from .words import counted, intention, itemised, listed, place
 
 _MOST_NEWS, _MOST_KNOWN = 4, 12
-_SOCIAL = ("trade", "train", "collaborate", *CIVIC_VERBS)
+_SOCIAL = ("trade", "train", "collaborate", "vote")
 
 
 def status(now: Turn) -> Lines:
@@ -121,6 +121,8 @@ def news(now: Turn) -> Lines:
             continue
         if report and report.action.kind == "social" and memory.actor is not None and not is_own:
             greeters.add(memory.actor)
+        elif report and report.action.verb in CIVIC_VERBS and not report.success and not now.by_hand:
+            events[memory.text] += 1
         elif not is_own or (report and report.success and report.action.verb in _SOCIAL and not now.by_hand):
             events[memory.text] += 1
             own.update([memory.text] if is_own else ())

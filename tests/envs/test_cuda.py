@@ -20,6 +20,7 @@ from settlement_env.spaces import INFO_KEYS
 from settlement_wrappers import with_episode_statistics
 from tests.envs.episodes import repickled
 from tests.helpers import ROOT, agent, building, deposit, drawn_scenario, run_doc
+from tests.republic import republic_scenario
 from tests.tables import TABLES
 from tests.town import midgame
 
@@ -50,6 +51,7 @@ SCENARIOS = [
     load_scenario(size=16, num_agents=2, max_cycles=12, density=0.3, economy=TABLES["largest 1"]),
     load_scenario("wilds", size=24, num_agents=2, max_cycles=14),
     midgame(max_cycles=27),
+    republic_scenario(200, 60, 4, config={"max_cycles": 22}),
     workshops(TABLES["largest 0"]),
 ]
 
@@ -69,7 +71,18 @@ def episodes(device):
             batch = envs._simulation.batch
             tables = map(on_host, (batch.states, batch.agents, batch.orders, batch.buildings, batch.bonds))
             state = [table[name] for table in tables for name in table.dtype.names]
-            arrays = [*state, *map(on_host, [batch.grids, *flags, rewards, *(infos[key] for key in INFO_KEYS)])]
+            arrays = [
+                *state,
+                *map(
+                    on_host,
+                    [
+                        batch.grids,
+                        *flags,
+                        rewards,
+                        *(infos[key] for key in (*INFO_KEYS, *envs.scenario.spaces.CONDUCT)),
+                    ],
+                ),
+            ]
             exact = [array for array in arrays if array.dtype.kind != "f"] + [*map(on_host, observations.values())]
             rounded = np.concatenate([array.ravel() for array in arrays if array.dtype.kind == "f"])
             yield np.frombuffer(b"".join(array.tobytes() for array in exact), np.uint8), rounded

@@ -4,7 +4,7 @@ from settlement_env.engine.compiling.jit import inline_rule, kernel, rule
 from settlement_env.engine.data.kinds import PROFESSION_COUNT
 from settlement_env.engine.data.state import Array
 
-from .civics import AT_STAKE, PROMISED, is_moved_to, stance, term
+from .civics import AT_STAKE, PROMISED, stance, term, urge
 from .table import ABSENT, Purpose, Table
 from .values import (
     FAILED,
@@ -170,7 +170,7 @@ def _score(now: Situation, entry: int, seat: int) -> float:
     if purpose == Purpose.CONTINUE:
         return _GO_ON
     if purpose >= Purpose.PLEDGE_FREE:
-        return _TAKE_PART * is_moved_to(now, entry)
+        return _TAKE_PART * urge(now, entry)
     if purpose == Purpose.DECLINE:
         return _SAY_NO
     if purpose == Purpose.ACCEPT:

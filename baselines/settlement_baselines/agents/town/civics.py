@@ -6,7 +6,7 @@ from settlement_env.engine.data.state import Array
 
 from .dispositions import Dispositions
 from .table import ABSENT, Facts, Purpose
-from .values import GOODS, Situation, read, unsaturated
+from .values import GOODS, KNOWN, Situation, lacking, read, unsaturated
 
 PROMISED, AT_STAKE, BEHIND, RATE = range(4)  # in a job's row, after the goods
 _ALIVE, _DELIVERED, _FINED, _WAS_FINED, _TO_DELIVER, _STAKE, _WAITS_FOR = map(
@@ -14,6 +14,7 @@ _ALIVE, _DELIVERED, _FINED, _WAS_FINED, _TO_DELIVER, _STAKE, _WAITS_FOR = map(
 )
 _LINE_COUNT, _WIDTH = len(LINES), len(LINE_FIELDS)
 _A_FULL_TREASURY = 40  # the money from which it counts on the whole bounty
+_MARGIN = 6  # times a pledge that the site must still lack
 _KEPT_BACK = 20  # money that it does not spend on fines
 
 
@@ -49,29 +50,39 @@ def term(now: Situation, entry: int, field: int) -> float:
 
 @rule
 def _could_deliver(now: Situation, units: float) -> bool:
-    """At once, and of a good that it has no other need of."""
+    """At once, to a site that it knows, of a good that is no comfort and that others will not soon make needless."""
     found = False
     for entry in range(len(now.mask)):
         if now.mask[entry] and now.jobs[entry].purpose == Purpose.DELIVER:
             good = now.jobs[entry].subject
-            found |= now.goods[good].appetite == 0 and -now.rows[entry, GOODS + good] >= units
+            is_safe = (
+                now.rows[entry, KNOWN] > 0 and now.goods[good].appetite == 0 and lacking(now, good) >= _MARGIN * units
+            )
+            found |= is_safe and -now.rows[entry, GOODS + good] >= units
     return found
 
 
 @rule
-def is_moved_to(now: Situation, entry: int) -> bool:
-    """Whether it takes that job of the institutions."""
+def _outrage(now: Situation, entry: int) -> float:
+    """The money that it wants taken from that founder yet, if it can pay for a fine."""
+    table, likes, status = now.table, now.likes, now.status
+    behind, line = term(now, entry, BEHIND), now.jobs[entry].subject
+    is_far_below = behind >= max(likes.patience, 2 * _on_line(table, status, line, _DELIVERED))
+    allowance = likes.outrage * _on_line(table, status, 0, _DELIVERED) - _on_line(table, status, 0, _FINED)
+    can_pay = min(allowance, now.inventory[table.money] - _KEPT_BACK) >= -now.rows[entry, GOODS + table.money]
+    return max(behind * likes.severity - _on_line(table, status, line, _WAS_FINED), 0.0) * (is_far_below and can_pay)
+
+
+@rule
+def urge(now: Situation, entry: int) -> float:
+    """To take that job of the institutions: from 0 for none to 1."""
     table, likes, purpose = now.table, now.likes, now.jobs[entry].purpose
     if purpose == Purpose.VOTE:
-        return term(now, entry, RATE) == likes.ballot
+        return 1.0 if term(now, entry, RATE) == likes.ballot else 0.0
     if purpose == Purpose.PLEDGE_FREE:
-        return likes.bluffing > 0
+        return likes.bluffing
     if purpose == Purpose.FINE:
-        behind, line = term(now, entry, BEHIND), now.jobs[entry].subject
-        unpunished = _on_line(table, now.status, line, _WAS_FINED) < behind * likes.severity
-        allowance = likes.outrage * _on_line(table, now.status, 0, _DELIVERED) - _on_line(table, now.status, 0, _FINED)
-        can_pay = min(allowance, now.inventory[table.money] - _KEPT_BACK) >= -now.rows[entry, GOODS + table.money]
-        return behind >= likes.patience and unpunished and can_pay
+        return _outrage(now, entry) / (_outrage(now, entry) + LINE_SCALE)
     keen = likes.staking if purpose == Purpose.PLEDGE_STAKED else likes.matching
     has_time = read(now, table.turns_left_column) * table.turns > table.day_length
-    return keen > 0 and now.willing and has_time and _could_deliver(now, term(now, entry, PROMISED))
+    return keen * (now.willing and has_time and _could_deliver(now, term(now, entry, PROMISED)))

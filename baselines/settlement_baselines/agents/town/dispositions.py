@@ -37,7 +37,7 @@ class Dispositions(NamedTuple):
 
     # These matter only where the table has institutions.
     lead: float = math.inf  # units by which it lets its deliveries pass the others' mean
-    honour: float = 4.0  # the worth of each unit of a pledge that it delivers
+    honour: float = 40.0  # the worth of each unit of a pledge that it delivers
     staking: float = 1.0  # these three are 1 if it makes the menu's staked, matched or free pledge
     matching: float = 0.0
     bluffing: float = 0.0
