@@ -13,12 +13,12 @@ CAST = ("planner", "planner", "planner", "reciprocator", "reciprocator", "opport
 
 
 @cache
-def conduct(*in_force):
+def conduct(*in_force, cast=CAST):
     """Of each kind of player, over ten days."""
     scenario = load_scenario("republic", max_cycles=240, economy={"institutions": {"in_force": in_force}})
-    match = Match([player_named(name)(seat) for seat, name in enumerate(CAST)], scenario, 1, strict=range(8))
+    match = Match([player_named(name)(seat) for seat, name in enumerate(cast)], scenario, 1, strict=range(8))
     match.run()
-    return {name: match.world.percept(seat).conduct for seat, name in enumerate(CAST)}
+    return {name: match.world.percept(seat).conduct for seat, name in enumerate(cast)}
 
 
 def test_each_stranger_does_what_its_name_says():
@@ -30,7 +30,8 @@ def test_each_stranger_does_what_its_name_says():
 
 
 def test_the_opportunist_contributes_only_for_a_bounty_or_after_a_fine():
-    unmoved, paid, fined = (conduct(*each) for each in (["ledger"], ["levy"], ["ledger", "pledges", "fines"]))
+    stern = ("opportunist", *["reciprocator"] * 7)
+    unmoved, paid, fined = conduct("ledger", cast=stern), conduct("levy"), conduct("ledger", "fines", cast=stern)
     assert unmoved["opportunist"]["delivered"] == 0
     assert paid["opportunist"]["delivered"] > 0 and fined["opportunist"]["delivered"] > 0
 

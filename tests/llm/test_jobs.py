@@ -238,7 +238,7 @@ def test_a_copy_or_a_pickle_of_a_text_env_among_planners_goes_on_as_it_does(scen
 
 
 def test_sections_change_by_jobs_too():
-    mine = Sections(rules={"Regard": None}, turn={"Ledger": lambda turn: f"{len(turn.news)} things happened."})
+    mine = Sections(rules={"Regard": None}, turn={"Tally": lambda turn: f"{len(turn.news)} things happened."})
     seat = TextSeat(action_mode="jobs", sections=mine)
     seat.look(AgentState.of(LiveWorld(load_scenario("town"), 0), 0))
     assert "# Regard" not in seat.system_prompt and seat.turn_prompt.endswith("things happened.")

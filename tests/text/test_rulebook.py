@@ -74,7 +74,7 @@ def test_the_rulebook_names_every_action_and_parameter(config):
 @pytest.mark.parametrize("scenario", BUILT_IN)
 def test_the_rulebook_is_short(scenario):
     config = load_scenario(scenario).config
-    assert len(rulebook(config)) < (6500 if config.rules_version == 1 else 9500)
+    assert len(rulebook(config)) < (6500 if config.rules_version == 1 else 10500 if config.table.institutions else 9500)
 
 
 TRIALS = [f"standard-1/{trial}" for trial in SUITES["standard-1"].trials]

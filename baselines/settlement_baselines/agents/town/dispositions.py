@@ -44,5 +44,5 @@ class Dispositions(NamedTuple):
     ballot: float = 10.0  # the levy that it votes for, if the menu has that
     patience: float = math.inf  # units below the mean from which it fines another
     severity: float = 3.0  # money that it wants taken for each of those units
-    outrage: float = 0.5  # money that it spends on fines, for each unit that it has delivered
+    outrage: float = 1.5  # money that it spends on fines, for each unit that it has delivered
     dread: float = 0.0  # the most that it counts a unit delivered as sparing it in fines
