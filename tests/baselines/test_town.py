@@ -5,7 +5,7 @@ from functools import cache, partial
 
 import pytest
 
-from settlement_baselines import FreeRiderAgent, GreedyAgent, PlannerAgent, SurvivorAgent, TownPlanner
+from settlement_baselines import FreeRiderAgent, GreedyAgent, MenuPlanner, PlannerAgent, SurvivorAgent, TownPlanner
 from settlement_env import Job, load_scenario, play, vector_env
 from settlement_env.runners.match import Match
 from settlement_env.runtime.overview import state_rows
@@ -45,8 +45,9 @@ def test_planners_raise_the_hall_and_feed_each_other_from_the_menu_alone():
     assert all(each.kept_to_the_menu and each.decisions < 30 for each in match.result().agents)
 
 
-def test_the_planner_is_the_town_planner_there():
-    assert first_days(PlannerAgent)[1] == first_days(TownPlanner)[1]
+@pytest.mark.parametrize("player", [PlannerAgent, MenuPlanner])
+def test_the_first_games_planners_hand_over_to_it(player):
+    assert first_days(player)[1] == first_days(TownPlanner)[1]
 
 
 def test_it_reads_a_table_that_it_was_not_written_for():

@@ -15,7 +15,7 @@ from settlement_wrappers.llm.settings import OF_PLAY
 from . import lineup
 from .accounts import Accounts
 from .entrants import Entrant, background_of
-from .episode import Job
+from .episode import Assignment
 from .folder import ENTRANTS_FILE, SCENARIO_FILE, Folder
 from .forecast import needs_of
 from .identity import drawing_digest
@@ -91,7 +91,7 @@ class Contest:
                 folder.offer(ENTRANTS_FILE, lineup.to_toml(self._entrants, plan.background).encode())
             left, accounts, sessions = self.unfinished(), self.accounts(), sessions_for(self)
             accounts.save()
-            problems = Schedule(folder, sessions, submit, on_episode).play(list(map(self._job, left)))
+            problems = Schedule(folder, sessions, submit, on_episode).play(list(map(self._assignment, left)))
             accounts.save()
             played = list(self._finished().values())
             warnings = [*self.warnings, *sessions.warnings]
@@ -106,9 +106,9 @@ class Contest:
     def _finished(self) -> dict[str, Played]:
         return self._folder.finished(self._plan, self._fingerprints)
 
-    def _job(self, episode: Episode) -> Job:
+    def _assignment(self, episode: Episode) -> Assignment:
         fingerprints = {name: self._fingerprints[name] for name in episode.cast}
-        return Job(episode, self._scenario, self._plan.timeout, fingerprints)
+        return Assignment(episode, self._scenario, self._plan.timeout, fingerprints)
 
 
 def _settings_of(name: str, entrant: Entrant, defaults: LLMSettings) -> LLMSettings:

@@ -27,7 +27,7 @@ _AIDS = ("jobs", "image", "custom_prompt", "persona")
 _WITH_ITS_OWN_PROMPTS = {"reply_format": "own", "custom_prompt": True, "dropped": (), "prompt_version": PROMPT_VERSION}
 
 
-class Job(NamedTuple):
+class Assignment(NamedTuple):
     """All that a worker is sent. It holds no key."""
 
     episode: Episode
@@ -57,47 +57,47 @@ class Outcome(NamedTuple):
     asks_a_model: bool = False  # which it could not, on a worker
 
 
-def play_away(job: Job) -> Outcome:
+def play_away(task: Assignment) -> Outcome:
     """On a worker, which may share no disk with the run, so the replay travels back too."""
     with tempfile.TemporaryDirectory() as folder:
-        replay = Folder(folder).replay(job.episode.name)  # under its final name, which gzip records
-        outcome = play(job, replay, calls := Run().episode(None))._replace(asks_a_model=bool(calls.stop))
-        has_replay = job.recorded and isinstance(outcome.result, Played)
+        replay = Folder(folder).replay(task.episode.name)  # under its final name, which gzip records
+        outcome = play(task, replay, calls := Run().episode(None))._replace(asks_a_model=bool(calls.stop))
+        has_replay = task.recorded and isinstance(outcome.result, Played)
         return outcome._replace(replay=replay.read_bytes()) if has_replay else outcome
 
 
 def play(
-    job: Job,
+    task: Assignment,
     replay: Path,
     calls: Scope,
     make: Callable[[Entrant, int], Agent] = Entrant.make,
     after_turn: Callable[[], object] = lambda: None,
 ) -> Outcome:
-    cast = job.episode.cast
+    cast = task.episode.cast
     try:
-        for name, expected in job.fingerprints.items():
-            if cast[name].fingerprint(job.scenario) != expected:
+        for name, expected in task.fingerprints.items():
+            if cast[name].fingerprint(task.scenario) != expected:
                 raise ValueError(f"the code, weights or files of {name} here are not those that the run began with")
         with calls:
-            seats = enumerate(job.episode.players)
+            seats = enumerate(task.episode.players)
             agents = [calls.seat_agent(partial(make, cast[name]), seat) for seat, name in seats]
-            return Outcome(_play(job, agents, replay if job.recorded else None, calls, after_turn))
+            return Outcome(_play(task, agents, replay if task.recorded else None, calls, after_turn))
     except (Exception, SystemExit) as error:
         return Outcome(Failure.of(error))
 
 
 def _play(
-    job: Job, agents: Sequence[Agent], replay: Path | None, calls: Scope, after_turn: Callable[[], object]
+    task: Assignment, agents: Sequence[Agent], replay: Path | None, calls: Scope, after_turn: Callable[[], object]
 ) -> Played:
-    episode, max_cycles = job.episode, job.scenario.config.max_cycles
+    episode, max_cycles = task.episode, task.scenario.config.max_cycles
     acted, lost = np.zeros((2, len(agents)), int)  # turns, by seat
     causes: dict[int, str] = {}  # of each seat's first lost turn
     scored = {seat for seats in episode.seats.values() for seat in seats}
     unscored = [seat for seat in range(len(agents)) if seat not in scored]
     # A model may time out, which is counted.
-    strict = range(len(agents)) if job.strict else [s for s in unscored if not isinstance(agents[s], LLMPolicy)]
+    strict = range(len(agents)) if task.strict else [s for s in unscored if not isinstance(agents[s], LLMPolicy)]
     with Match(
-        agents, job.scenario, episode.seed, job.timeout, replay=replay, players=episode.players, strict=strict
+        agents, task.scenario, episode.seed, task.timeout, replay=replay, players=episode.players, strict=strict
     ) as match:
         world, conduct = match.world, Conduct(match.world)
         history = [world.agents["prosperity"].tolist()]
@@ -110,7 +110,7 @@ def _play(
             history.append(world.agents["prosperity"].tolist())
             after_turn()
     result = match.result()
-    if job.scenario.config.table.score.over_time:  # the turns after all have died count too
+    if task.scenario.config.table.score.over_time:  # the turns after all have died count too
         history += history[-1:] * (max_cycles - result.turns)
     # After an early end, the last scores stand.
     curves = np.array([history[min(turn, result.turns)] for turn in curve_turns(max_cycles)])
@@ -125,7 +125,7 @@ def _play(
             | {each: fmean(conduct.of(seat)[each] for seat in seats) for each in conduct.of(0)},
             achievements={
                 each: fmean(each in result.agents[seat].achievements for seat in seats)
-                for each in job.scenario.spaces.ACHIEVEMENTS
+                for each in task.scenario.spaces.ACHIEVEMENTS
             },
             curve=curves[:, seats].mean(axis=1).round(2).tolist(),
             turns=acted[list(seats)].sum(),
@@ -149,7 +149,7 @@ def _play(
         players=episode.players,
         prosperities=tuple(agent.prosperity for agent in result.agents),
         returns=tuple(agent.total_reward for agent in result.agents),
-        fingerprints=job.fingerprints,
+        fingerprints=task.fingerprints,
         entries={name: entry(name, seats) for name, seats in episode.seats.items()},
         strangers={name: entry(name, seats) for name, seats in notable.items() if seats},
     )

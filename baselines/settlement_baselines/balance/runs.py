@@ -1,6 +1,7 @@
 """The conditions that checks compare. The arena plays and stores their episodes."""
 
 import json
+import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -12,11 +13,11 @@ from numpy.typing import NDArray
 from pydantic import JsonValue
 
 from settlement_env import Scenario, StopRun, load_scenario
-from settlement_env.scenarios import to_toml
+from settlement_env.scenarios import UnplayableWarning, to_toml
 from settlement_wrappers.llm import Run
 
 from ..arena.entrants import Entrant, digest
-from ..arena.episode import Job
+from ..arena.episode import Assignment
 from ..arena.folder import Folder
 from ..arena.plan import COPIES, VISITOR, Episode
 from ..arena.schedule import Schedule
@@ -78,7 +79,8 @@ class Runs:
         return load_scenario(name, **self.overrides)
 
     def __call__(self, condition: Condition) -> Scores:
-        scenario = load_scenario(self.scenario(condition.scenario), **condition.changes)
+        with warnings.catch_warnings(action="ignore", category=UnplayableWarning):  # some checks seat a lone founder
+            scenario = load_scenario(self.scenario(condition.scenario), **condition.changes)
         seats, stem = scenario.config.num_agents, self.folder / scenario.name / condition.name.replace(" ", "-")
         fingerprints = {name: each.fingerprint(scenario) for name, each in condition.cast.items()}
         folder = Folder(f"{stem}.{_identity(condition, scenario, fingerprints)}")
@@ -86,9 +88,11 @@ class Runs:
         episodes = [condition.episode(seed, seats) for seed in self.seeds if seed not in rows]
         if missing := [episode for episode in episodes if not folder.saved(episode)]:
             folder.path.mkdir(parents=True, exist_ok=True)
-            jobs = [Job(episode, scenario, None, fingerprints, recorded=False, strict=True) for episode in missing]
-            schedule = Schedule(folder, Run(), self.submit, partial(self.on_episode, condition, len(jobs)))
-            for problem in schedule.play(jobs):
+            tasks = [
+                Assignment(episode, scenario, None, fingerprints, recorded=False, strict=True) for episode in missing
+            ]
+            schedule = Schedule(folder, Run(), self.submit, partial(self.on_episode, condition, len(tasks)))
+            for problem in schedule.play(tasks):
                 raise StopRun(f"{condition.name} broke in {scenario.name}: {problem.cause}")
         rows |= {played.seed: scores_of(played) for played in map(folder.saved, episodes) if played}
         visiting = [condition.visiting(seed, seats) for seed in self.seeds]

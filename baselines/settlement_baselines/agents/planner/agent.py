@@ -131,9 +131,9 @@ class PlannerAgent(Agent):
 class MenuPlanner(PlannerAgent):
     """The planner, held to PPO's actions: it takes the entry of the flat menu that is nearest to its choice."""
 
-    def act(self, state: AgentState, legal_actions: Sequence[Action], *, timeout: float | None = None) -> Action:
+    def act(self, state: AgentState, legal_actions: Sequence[Action], *, timeout: float | None = None) -> Action | Job:
         wanted = super().act(state, legal_actions)
-        if wanted._replace(message="") in state.legal_actions:
+        if isinstance(wanted, Job) or wanted._replace(message="") in state.legal_actions:
             return wanted
         return nearest_on_menu(wanted, state.legal_actions)
 
