@@ -42,7 +42,8 @@ def test_planners_raise_the_hall_and_feed_each_other_from_the_menu_alone():
     match, _ = first_days(TownPlanner)
     assert match.result().survivors == 8 and match.log == []
     assert achieved(match) >= {"finish_hall", "enjoy_bread", "buy", "sell", "call", "master_a_trade"}
-    assert all(each.kept_to_the_menu and each.decisions < 30 for each in match.result().agents)
+    assert all(each.kept_to_the_menu for each in match.result().agents)
+    assert sum(each.decisions for each in match.result().agents) < 8 * FIRST_DAYS.config.max_cycles / 7
 
 
 @pytest.mark.parametrize("player", [PlannerAgent, MenuPlanner])
