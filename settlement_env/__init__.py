@@ -14,6 +14,7 @@ from .runtime.job import Job, JobReport, JobRow
 from .runtime.own_institution import Dawn
 from .runtime.percept import NearbyAgent, NearbyBuilding, NearbyDeposit
 from .runtime.recipes import draw_scenario
+from .runtime.snapshot import Snapshot
 from .scenarios import Scenario, load_scenario
 from .scenarios.config import Config
 
@@ -34,6 +35,7 @@ __all__ = [
     "Result",
     "Scenario",
     "SettlementGame",
+    "Snapshot",
     "StopRun",
     "Terms",
     "TextSeat",

@@ -48,10 +48,11 @@ def vector_env(
     copy: bool = True,
     device: str = "cpu",
     render_mode: str | None = None,
+    snapshots: bool = False,
     **overrides: Any,
 ) -> SettlementVectorEnv:
     """A Gymnasium `VectorEnv` with flat actions or jobs, and one slot for each agent of each world."""
-    options = threads, autoreset_mode, copy, device, render_mode
+    options = threads, autoreset_mode, copy, device, render_mode, snapshots
     return SettlementVectorEnv(scenario, overrides, num_worlds, action_mode, *options)
 
 

@@ -6,6 +6,7 @@ from pettingzoo import AECEnv
 
 from ..runtime.percept import observation_of
 from .base import BaseEnv, Outcome
+from .settings import snapshot_in
 
 
 class SettlementAECEnv(BaseEnv, AECEnv):
@@ -19,9 +20,10 @@ class SettlementAECEnv(BaseEnv, AECEnv):
     _rewards_showing: bool  # `rewards` holds the turn's only until the next step
 
     def reset(self, seed: int | None = None, options: Any = None) -> None:
-        self._warn_of_unknown(options)
+        self._warn_of_unknown(options, "snapshot")
+        outcome = self._begin(seed, snapshot_in(options))
         self._cumulative_rewards = dict.fromkeys(self.possible_agents, 0.0)
-        self._open_cycle(self._begin(seed))
+        self._open_cycle(self._play([]) if self._by_jobs and not self.world.deciding else outcome)
 
     def observe(self, agent: str) -> dict[str, Any]:
         self._require_reset("observe")

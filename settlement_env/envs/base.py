@@ -13,6 +13,7 @@ from ..runtime.action import Action
 from ..runtime.job import Job
 from ..runtime.overview import state_rows, whole_maps
 from ..runtime.seeds import checked_seed
+from ..runtime.snapshot import Snapshot
 from ..runtime.world import LiveWorld
 from ..scenarios import Scenario
 from ..scenarios.config import Config
@@ -30,7 +31,7 @@ from .observations import (
     of_seats,
     state_space,
 )
-from .settings import FixedSettings, fixed, read_only
+from .settings import FixedSettings, fixed, only_world, read_only
 from .showing import checked_render_mode, picture_of
 
 _ACTION_MODES: dict[str, Any] = {"dict": DictActions, "flat": FlatActions, "jobs": JobActions}
@@ -150,6 +151,11 @@ class BaseEnv(FixedSettings):
             self._window.close()
             self._window = None
 
+    def world_for_a_snapshot(self, world: int | None) -> LiveWorld:
+        """For `Snapshot.of`; not public."""
+        self._require_reset("Snapshot.of")
+        return only_world(self.world, world)
+
     def _require_reset(self, method: str) -> None:
         if not self._shown:
             raise RuntimeError(f"call reset() before {method}()")
@@ -159,13 +165,18 @@ class BaseEnv(FixedSettings):
         if not self.agents:
             raise RuntimeError("the episode is over; call reset() to begin another")
 
-    def _begin(self, seed: int | None) -> Outcome:
+    def _begin(self, seed: int | None, snapshot: Snapshot | None) -> Outcome:
+        start = snapshot and snapshot.world(self.scenario, self.world.simulation.seats_by_jobs(0))
         # Until it is given a seed, each reset draws a fresh one, so that clones of an env play different worlds.
         self.world.reset(seed if seed is not None or self._seeded else checked_seed(None))
         self._seeded |= seed is not None
+        if start:
+            self.world.resume(start)
         if self.world.simulation.jobs:
             self.world.simulation.jobs.begin_step()
         self.agents = list(self.possible_agents)
+        if start and not self._keeps_dead:
+            self.agents = [self.possible_agents[seat] for seat in self.world.living]
         return self._show()
 
     def _play(self, chosen: Sequence[Any]) -> Outcome:

@@ -8,12 +8,13 @@ from pettingzoo import ParallelEnv
 from ..runtime.percept import observation_of
 from .base import BaseEnv
 from .encoders import Transform, unbatched
+from .settings import snapshot_in
 
 
 class SettlementParallelEnv(BaseEnv, ParallelEnv):
     def reset(self, seed: int | None = None, options: Any = None) -> tuple[dict[str, Any], dict[str, Any]]:
-        self._warn_of_unknown(options)
-        *_, infos = self._begin(seed)
+        self._warn_of_unknown(options, "snapshot")
+        *_, infos = self._begin(seed, snapshot_in(options))
         return self._observations(None), infos
 
     def step(self, actions: Mapping[str, Any]) -> tuple[dict[str, Any], ...]:

@@ -4,6 +4,8 @@ import warnings
 from collections.abc import Callable
 from typing import Any
 
+from ..runtime.snapshot import Snapshot, load_snapshot
+from ..runtime.world import LiveWorld
 from ..scenarios import Scenario
 
 _ADVICE = "make a new environment with the setting as a keyword"
@@ -45,3 +47,14 @@ class FixedSettings:
         if not self._warned_of_options and (unknown := [name for name in options or () if name not in known]):
             self._warned_of_options = True
             warnings.warn(f"reset() ignores the options {unknown}; to change the rules, {_ADVICE}", stacklevel=3)
+
+
+def snapshot_in(options: Any) -> Snapshot | None:
+    """Of `reset`, in an environment of one world."""
+    return load_snapshot(options["snapshot"]) if options and "snapshot" in options else None
+
+
+def only_world(world: LiveWorld, number: int | None) -> LiveWorld:
+    if number not in (None, 0):
+        raise ValueError(f"there is no world {number!r}; this environment has only one")
+    return world

@@ -18,10 +18,12 @@ from ..runtime.history import as_channels
 from ..runtime.overview import state_rows, whole_maps
 from ..runtime.percept import observation_of
 from ..runtime.seeds import checked_seed
+from ..runtime.snapshot import Snapshot, load_snapshot
 from ..runtime.world import LiveWorld
 from ..scenarios import Scenario
 from ..scenarios.config import Config
 from .fitting import ScenarioSources, check_fit, loaded
+from .journals import Journals
 from .observations import (
     conduct_columns,
     info_columns,
@@ -104,6 +106,7 @@ class SettlementVectorEnv(FixedSettings, BatchedSpaces, VectorEnv[Any, Any, Any]
         copy: bool,
         device: str,
         render_mode: str | None,
+        snapshots: bool = False,
     ) -> None:
         scenarios, self._overrides = loaded(scenario, overrides), overrides
         self.scenario = scenarios[0]
@@ -121,6 +124,11 @@ class SettlementVectorEnv(FixedSettings, BatchedSpaces, VectorEnv[Any, Any, Any]
         self.single_observation_space = observation_space(config, mask_space(menu_size), self._by_jobs)
         self.state_space = state_space(config)
         self.device = device
+        if snapshots:
+            self._require_the_cpu()
+        self._journals = Journals(self.num_worlds) if snapshots else None
+        # By world: the snapshot that the latest reset gave it, and the seed that it would else have played.
+        self.resumed: dict[int, tuple[Snapshot, int]] = {}
         self._simulation = self._place_worlds(scenarios, _count("threads", threads))
         if self._by_jobs:
             self.use_jobs(np.arange(self.num_envs))
@@ -168,8 +176,10 @@ class SettlementVectorEnv(FixedSettings, BatchedSpaces, VectorEnv[Any, Any, Any]
         """`seed` is one number for the whole run, or a seed for each world's first episode.
 
         `options={"reset_mask": mask}` moves on to its next episode each world that has a marked slot or is over.
+        `options={"snapshot": snapshot}` starts those episodes from it, or from a list that is dealt over the worlds.
         """
-        self._warn_of_unknown(options, "reset_mask")
+        self._warn_of_unknown(options, "reset_mask", "snapshot")
+        starts = self._starts_in(options)
         if options and "reset_mask" in options:
             marked = np.asarray(options["reset_mask"], bool)
             if marked.shape != (self.num_envs,) or seed is not None or not self._started:
@@ -188,8 +198,55 @@ class SettlementVectorEnv(FixedSettings, BatchedSpaces, VectorEnv[Any, Any, Any]
         self._restarted = None
         if self._by_jobs:
             self._simulation.jobs.begin_step()
-        self._simulation.restart()
+        self._begin_episodes(starts)
         return self._handed_out(self._observations), self._handed_out(self._infos) | self._all_present
+
+    def _starts_in(self, options: Any) -> dict[int, tuple[Snapshot, LiveWorld]]:
+        """By world. They are all checked before any episode is ended."""
+        if not options or "snapshot" not in options or (given := options["snapshot"]) is None:
+            return {}
+        self._require_the_cpu()
+        snapshots = list(map(load_snapshot, given if isinstance(given, list | tuple) else [given]))
+        if not 0 < len(snapshots) <= self.num_worlds:
+            raise ValueError(f"give 1 to {self.num_worlds} snapshots, one for each world at most, not {len(snapshots)}")
+        simulation, starts = self._simulation, {}
+        for world, row in enumerate(simulation.batch.states["next_scenario"].tolist()):
+            if (snapshot := snapshots[world % len(snapshots)]) and self._may_restart(world, options):
+                starts[world] = snapshot, snapshot.world(simulation.scenarios[row], simulation.seats_by_jobs(world))
+        return starts
+
+    def _may_restart(self, world: int, options: Any) -> bool:
+        if np.shape(options.get("reset_mask")) != (self.num_envs,):
+            return True
+        marked = np.reshape(options["reset_mask"], (self.num_worlds, -1))[world].any()
+        return marked or self._simulation.batch.states["over"][world]
+
+    def _begin_episodes(self, starts: dict[int, tuple[Snapshot, LiveWorld]]) -> None:
+        """In the worlds that are over."""
+        simulation, sharing = self._simulation, dict[LiveWorld, list[int]]()
+        if self._journals:
+            self._journals.begin(self._over(), {world: snapshot for world, (snapshot, _) in starts.items()})
+        simulation.restart()
+        self.resumed = {}
+        for world, (snapshot, start) in starts.items():
+            self.resumed[world] = snapshot, int(simulation.batch.states["seed"][world])
+            sharing.setdefault(start, []).append(world)
+        for start, worlds in sharing.items():
+            simulation.resume(worlds, start.simulation)
+
+    def _require_the_cpu(self) -> None:
+        if self.device == "cuda":
+            raise ValueError("snapshots are taken and started from on the CPU, so not with device='cuda'")
+
+    def world_for_a_snapshot(self, world: int | None) -> LiveWorld:
+        """For `Snapshot.of`; not public."""
+        self._require_reset("Snapshot.of()")
+        if not self._journals:
+            raise ValueError("to take snapshots, make the vector_env with snapshots=True, so that it keeps its choices")
+        world = 0 if world is None and self.num_worlds == 1 else world
+        if not isinstance(world, int | np.integer) or not 0 <= world < self.num_worlds:
+            raise ValueError(f"say which world, from 0 to {self.num_worlds - 1}, not {world!r}")
+        return self._journals.played_again(self._simulation, world)
 
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
         if not self._started:
@@ -211,6 +268,8 @@ class SettlementVectorEnv(FixedSettings, BatchedSpaces, VectorEnv[Any, Any, Any]
             simulation.jobs.arrays.wishes[:] = BY_HAND
         if self.partners:
             self.partners.choose(simulation, np.ones(self.num_worlds, bool))
+        if self._journals:
+            self._journals.note(simulation, np.ones(self.num_worlds, bool))
         (simulation.play_a_turn_with_jobs if simulation.jobs else simulation.advance_all)(CHOOSE | phases)
 
     def _play_jobs(self, actions: Any, phases: int) -> None:
@@ -219,12 +278,16 @@ class SettlementVectorEnv(FixedSettings, BatchedSpaces, VectorEnv[Any, Any, Any]
         simulation.choose_jobs(actions)
         if not self.partners:
             simulation.pause(waiting)
+            if self._journals:
+                self._journals.note(simulation, ~waiting)
             simulation.play_until_a_decision(phases)
             return simulation.show(True)
         deciding = simulation.jobs.arrays.deciding
         while not waiting.all():
             simulation.pause(waiting)
             self.partners.choose(simulation, ~waiting)
+            if self._journals:
+                self._journals.note(simulation, ~waiting)
             simulation.play_until_a_decision(CHOOSE | phases)  # a partner may play by turns
             simulation.show(deciding & ~waiting.repeat(len(deciding) // self.num_worlds))
             held = (deciding | simulation.results.terminated) & self.partners.learners
@@ -328,7 +391,7 @@ class SettlementVectorEnv(FixedSettings, BatchedSpaces, VectorEnv[Any, Any, Any]
         final_info = {key: column.copy() for key, column in self._infos.items()} | dict.fromkeys(
             self._all_present, ended
         )
-        self._simulation.restart()
+        self._begin_episodes({})
         return {"final_obs": final_obs, "_final_obs": ended, "final_info": final_info, "_final_info": ended}
 
     def _handed_out(self, buffers: dict[str, Array]) -> dict[str, Array]:

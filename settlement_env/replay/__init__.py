@@ -1,6 +1,6 @@
 """Recording episodes, and looking at them afterwards. docs/replays.md describes the file."""
 
-from .checking import resimulated, verify
+from .checking import resimulated, snapshot_at, verify
 from .film import replay_frames
 from .format import Header
 from .lives import NO_FLAT_FORM, lives_in
@@ -18,6 +18,7 @@ __all__ = [
     "load_replay",
     "replay_frames",
     "resimulated",
+    "snapshot_at",
     "verify",
     "write_page",
 ]

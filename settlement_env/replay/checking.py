@@ -13,6 +13,7 @@ from ..errors import StopRun, in_one_line
 from ..runtime.action import Action
 from ..runtime.job import Job
 from ..runtime.own_institution import Dawn
+from ..runtime.snapshot import Snapshot
 from ..runtime.world import LiveWorld
 from ..scenarios import Drawing, Scenario
 from ..scenarios.config import Config
@@ -27,6 +28,14 @@ def verify(source: ReplaySource) -> None:
     """Re-simulate a replay from its seed and actions. Raises `ValueError` at the first difference."""
     for _ in resimulated(load_replay(source)):
         pass
+
+
+def snapshot_at(source: ReplaySource, turn: int) -> Snapshot:
+    """The world after so many turns of a replay, with the jobs that its players had in hand."""
+    replay = load_replay(source)
+    if not isinstance(turn, int | np.integer) or not 0 <= turn < len(replay.turns):
+        raise ValueError(f"the replay has turns 0 to {len(replay.turns) - 1}, not {turn!r}")
+    return Snapshot.of(next(world for world in resimulated(replay, seats_by_jobs(replay)) if world.turn == turn))
 
 
 def resimulated(replay: Replay, by_jobs: Collection[int] = ()) -> Iterator[LiveWorld]:

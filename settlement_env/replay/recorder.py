@@ -18,6 +18,7 @@ from ..engine.data.vocabulary import Vocabulary
 from ..errors import naming
 from ..render.scene import Watched, day_of, has_a_town_panel, needs_of, town_of, world_in
 from ..runtime.action import Action
+from ..runtime.journal import entries_of, follow
 from ..runtime.orders import Codec
 from ..runtime.world import LiveWorld
 from ..scenarios.config import Config
@@ -67,12 +68,14 @@ class Recorder:
     """Begin it on an environment that has just been reset, and call `record` after each turn.
 
     Each turn is flushed as it is recorded, so a crash loses none that was. `path` may also be a binary stream.
+    An episode that was started from a snapshot is recorded from turn 0 all the same.
     """
 
     def __init__(
         self, path: str | os.PathLike[str] | BinaryIO, env: Watched, players: Sequence[str] | None = None
     ) -> None:
-        self._world = world_in(env)
+        world = world_in(env)
+        self._world = LiveWorld(world.scenario, world.seed) if world.began_on else world
         self._chronicle = Chronicle(self._world, players)
         if isinstance(path, str | os.PathLike):
             self.path, stream = Path(path), None
@@ -82,6 +85,10 @@ class Recorder:
         self._file = gzip.GzipFile(self.path, "wb", compresslevel=5, fileobj=stream, mtime=0)
         self._write(self._chronicle.header.model_dump(exclude_defaults=True))
         self._write(self._chronicle.entry())
+        if world.began_on:
+            self._world.after_turn = self.record
+            follow(self._world, entries_of(world))
+            self._world = self._chronicle.world = world
 
     def __enter__(self) -> Self:
         return self
@@ -115,12 +122,12 @@ class Chronicle:
         if world.turn or len(world.history) > 1:
             raise ValueError("a replay must begin with its episode; call reset() first")
         self.header = _header(world, players)
-        self._world = world
+        self.world = world
         self._tables = self.header.empty_tables()
         self._next_turn = 0
 
     def entry(self) -> Json:
-        world, record = self._world, self._world.history[-1]
+        world, record = self.world, self.world.history[-1]
         if world.turn != self._next_turn or world.seed != self.header.seed:
             raise ValueError(
                 f"the replay needs turn {self._next_turn} of seed {self.header.seed} next, "

@@ -11,8 +11,9 @@ from ..engine.data.kinds import ILLEGAL, PILLARS
 from ..errors import StopRun, unknown
 from ..runtime.action import WAIT, Action
 from ..runtime.job import Job
+from ..runtime.snapshot import Snapshot, SnapshotSource, load_snapshot, scenario_to_play
 from ..runtime.world import LiveWorld
-from ..scenarios import Scenario, ScenarioSource, load_scenario
+from ..scenarios import Scenario, ScenarioSource
 from ..text.jobs import choice_from_json
 from ..text.memories import outcome_for
 from ..text.words import outcome
@@ -31,6 +32,8 @@ class Match:
 
     An agent that raises loses its turn. In one of the `strict` seats it raises `StopRun` instead: a score that was
     earned beside a broken partner would mislead.
+
+    With a `snapshot`, the world is that one's, and `seed` is only the agents'.
     """
 
     def __init__(
@@ -43,12 +46,18 @@ class Match:
         replay: str | os.PathLike[str] | BinaryIO | None = None,
         players: Sequence[str] | None = None,
         strict: Collection[int] = (),
+        snapshot: Snapshot | None = None,
     ) -> None:
         _check_seating(agents, scenario, players)
         self._clock, self._strict = Timekeeper(timeout), strict
         self.agents = list(agents)
         self.players = list(players or (type(agent).__name__ for agent in agents))
         self.world = LiveWorld(scenario, seed)
+        seed = self.world.seed
+        modes = [getattr(agent, "action_mode", Agent.action_mode) for agent in agents]
+        self._by_jobs = {seat for seat, mode in enumerate(modes) if mode == "jobs"}
+        if snapshot:
+            self.world.resume(snapshot.world(scenario, self._by_jobs))
         self.log: list[Fault] = []
         self.chosen: dict[int, Action | Job] = {}  # on the latest turn, by the seats that were asked
         self.lost: dict[int, str] = {}  # the seats that gave no action on the latest turn, and why
@@ -60,12 +69,12 @@ class Match:
         for seat, agent in enumerate(agents):
             if seat in readers:
                 agent.readers = readers
-            seat_for_an_episode(agent, seat, self.world.seed)
-        modes = [getattr(agent, "action_mode", Agent.action_mode) for agent in agents]
-        self._by_jobs = {seat for seat, mode in enumerate(modes) if mode == "jobs"}
+            seat_for_an_episode(agent, seat, seed)
         if self._by_jobs:
             self.world.use_jobs(*self._by_jobs)
-        self._states = {seat: AgentState.of(self.world, seat) for seat in self.world.living}  # of those who decide
+        # One who plays by turns is asked even if a snapshot left its seat a job, which an action then interrupts.
+        asked = (seat for seat in self.world.living if seat not in self._by_jobs or seat not in self.world.busy)
+        self._states = {seat: AgentState.of(self.world, seat) for seat in asked}  # of those who decide
         self._open = ExitStack()
         self._recorder = None
         if replay is not None:
@@ -82,6 +91,11 @@ class Match:
 
     def __exit__(self, *error: Any) -> None:
         self._open.__exit__(*error)
+
+    @property
+    def asked(self) -> Collection[int]:
+        """The seats that choose on the coming turn."""
+        return self._states.keys()
 
     def run(self, after_turn: Callable[[], object] | None = None) -> Result:
         """Play to the end."""
@@ -274,11 +288,16 @@ def play(
     agents: Sequence[Agent],
     *,
     seed: int | None,
-    scenario: ScenarioSource = "default",
+    scenario: ScenarioSource | None = None,
+    snapshot: SnapshotSource | None = None,
     timeout: float | None = None,
     replay: str | os.PathLike[str] | None = None,
     **overrides: Any,
 ) -> Result:
-    """Seat the agents in order, reset them from the seed, and run one episode, recorded to `replay` if given."""
-    loaded = load_scenario(scenario, **{"num_agents": len(agents)} | overrides)
-    return Match(agents, loaded, seed, timeout, replay=replay).run()
+    """Seat the agents in order, reset them from the seed, and run one episode, recorded to `replay` if given.
+
+    The scenario is the snapshot's if there is one, and else `default`.
+    """
+    start = load_snapshot(snapshot)
+    loaded = scenario_to_play(scenario, start, "default", **({} if start else {"num_agents": len(agents)}) | overrides)
+    return Match(agents, loaded, seed, timeout, replay=replay, snapshot=start).run()

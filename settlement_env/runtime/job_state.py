@@ -70,6 +70,17 @@ class JobState:
         """Wish for a job with its details, given as a row."""
         self._requests[slot], self.arrays.wishes[slot] = task, REQUESTED
 
+    def resume(self, slots: Array, source: "JobState", alive: Array) -> None:
+        """Each row of slots takes over the jobs of one world. A slot that does not play by jobs drops its own."""
+        own, theirs = self.arrays, source.arrays
+        active, habits = own.minds["active"][slots], own.tasks["skipped_habits"][slots, REQUEST]
+        for name in ("minds", "tasks", "plans", "failures", "rows", "mask"):
+            getattr(own, name)[slots] = getattr(theirs, name)
+        own.maps[slots, : theirs.maps.shape[1]] = theirs.maps
+        own.minds["active"][slots], own.tasks["skipped_habits"][slots, REQUEST] = active, habits
+        self.busy[slots] &= active
+        own.deciding[slots] = alive & ~self.busy[slots]
+
     def begin_step(self) -> None:
         self.arrays.turns[:] = self.arrays.rewards[:] = self.arrays.endings[:] = self.arrays.conduct[:] = 0
 

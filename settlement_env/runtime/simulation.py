@@ -32,6 +32,13 @@ from .parameters import fill_parameters
 from .recipes import fill_recipes, with_recipes
 
 _REMADE = ("blueprint", "records", "_scratch", "_advance", "_institutions")  # by `_prepare`, after pickling
+_OF_THE_RUN = (
+    "next_seed",
+    "run_seed",
+    "episode",
+    "scenario",
+    "next_scenario",
+)  # of a `State`; the rest is the episode's
 Layout = tuple[tuple[int, ...], Any]  # an array's shape and dtype
 
 
@@ -59,6 +66,7 @@ class Simulation:
         self.observations, self.results, self.batch = Observations(*observations), Results(*results), Batch(*batch)
         self.choices: Array = np.zeros(len(self.results.reward), np.int32)
         self.jobs: JobState | None = None  # until some seat plays by them
+        self.given_orders: dict[int, Action] = {}  # the latest for each slot, until a journal takes them
         self.batch.grids[:] = EDGE
         self.batch.states["scenario"] = self.batch.states["next_scenario"] = np.arange(worlds) % len(scenarios)
         _fill_rows(self.batch, 0, scenarios)
@@ -140,10 +148,39 @@ class Simulation:
     def give_orders(self, actions: Mapping[int, Action]) -> None:
         """By slot. On this turn they stand in for those slots' choices."""
         codec, orders = codec_of(self.vocabulary), self.batch.orders.reshape(-1)
+        self.given_orders |= actions
         for slot, action in actions.items():
             orders[slot], self.choices[slot] = np.frombuffer(codec.choice(action)[0], codec.dtype)[0], ORDERED
             if self.jobs:
                 self.jobs.arrays.wishes[slot] = BY_HAND
+
+    @property
+    def arrays_of_a_world(self) -> list[str]:
+        """Those of the batch that carry an episode from turn to turn."""
+        drawn = ["drawn_recipes"] * bool(len(self.batch.drawn_recipes))
+        return ["states", "grids", "agents", "orders", "buildings", "bonds", "regrowing", *drawn]
+
+    def resume(self, worlds: Sequence[int], source: "Simulation") -> None:
+        """These have just begun the scenario of `source`, and become its one world. Their next episodes stay theirs."""
+        of_the_run, seats = self.batch.states[worlds], len(source.choices)
+        for name in source.arrays_of_a_world:
+            (row,) = theirs = getattr(source.batch, name)
+            getattr(self.batch, name)[(worlds, *map(slice, np.shape(row)))] = theirs
+        for name in _OF_THE_RUN:
+            self.batch.states[name][worlds] = of_the_run[name]
+        slots = np.array(worlds)[:, None] * seats + np.arange(seats)
+        for mine, theirs in zip(self.observations, source.observations, strict=True):
+            mine[slots] = theirs
+        for name, mine, theirs in zip(Results._fields, self.results, source.results, strict=True):
+            is_the_last_turns = name in ("reward", "terminated", "conduct")
+            mine[..., slots] = 0 if is_the_last_turns else theirs[..., None, :]
+        if self.jobs and source.jobs:
+            self.jobs.resume(slots, source.jobs, source.results.alive)
+
+    def seats_by_jobs(self, world: int) -> list[int]:
+        if not self.jobs:
+            return []
+        return self.jobs.arrays.minds["active"].reshape(self.worlds, -1)[world].nonzero()[0].tolist()
 
     def with_jobs(self) -> JobState:
         if self.jobs is None:

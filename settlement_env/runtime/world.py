@@ -2,6 +2,8 @@
 
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
+from copy import copy
+from enum import Enum
 from functools import cached_property
 from typing import Any, TypeVar, overload
 
@@ -43,6 +45,16 @@ from .simulation import Simulation
 
 P = TypeVar("P", bound=Percept)
 _ENDINGS = tuple(Ending)
+_BESIDE_THE_ARRAYS = ("history", "journal", "_messages", "_jobs", "_chosen", "board")
+
+
+class Move(Enum):
+    """The kinds of entry in a world's journal. Snapshot files hold these values."""
+
+    STEP = "step"  # a turn, from an order or a job for each of some seats
+    MENU = "menu"  # a turn, from a flat action for each living seat
+    ASK = "ask"  # a job is asked for its next action
+    JOIN = "join"  # some seats begin to play by jobs
 
 
 class LiveWorld:
@@ -104,10 +116,7 @@ class LiveWorld:
                 delattr(self, name)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {
-            name: vars(self)[name]
-            for name in ("scenario", "simulation", "history", "_messages", "_jobs", "_chosen", "board")
-        }
+        return {name: vars(self)[name] for name in ("scenario", "simulation", "began_on", *_BESIDE_THE_ARRAYS)}
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
         vars(self).update(saved)
@@ -124,14 +133,25 @@ class LiveWorld:
             self.simulation.schedule(seed, seed)
         self.history.clear()
         self._messages, self._jobs, self._chosen, self.board = {}, {}, {}, ()
+        self.began_on = 0  # the turn, which is later after `resume`
+        by_jobs = self.simulation.seats_by_jobs(0)
+        self.journal: list[tuple[Move, Sequence[Any]]] = [(Move.JOIN, by_jobs)] if by_jobs else []
         self._advance(RESTART, {})
+        self._forget_the_recipes()
+
+    def resume(self, other: "LiveWorld") -> None:
+        """Go on from where another world of this scenario is, with its history and its jobs."""
+        if by_jobs := other.simulation.seats_by_jobs(0):
+            self.use_jobs(*by_jobs)
+        self.simulation.resume([0], other.simulation)
+        vars(self).update({name: copy(vars(other)[name]) for name in _BESIDE_THE_ARRAYS})
+        self.began_on, self._civics = self.turn, None
         self._forget_the_recipes()
 
     def copy_from(self, simulation: Simulation, index: int) -> None:
         """Become what a world of a batch is now, with no history. It must be playing this one's scenario."""
         own = self.simulation.batch
-        drawn = ["drawn_recipes"] if self.params.draws_recipes else []
-        for name in ("states", "grids", "agents", "orders", "buildings", "bonds", "regrowing", *drawn):
+        for name in self.simulation.arrays_of_a_world:
             mine, row = getattr(own, name), simulation.on_host(getattr(simulation.batch, name)[index : index + 1])
             mine[:] = row[tuple(map(slice, mine.shape))]
         own.states["scenario"] = own.states["next_scenario"] = 0
@@ -147,6 +167,7 @@ class LiveWorld:
         orders = {seat: self.codec.choice(each) for seat, each in choices.items() if not isinstance(each, Job)}
         jobs = {seat: each for seat, each in choices.items() if isinstance(each, Job) and seat not in busy}
         self._request(jobs, 0)
+        self.journal.append((Move.STEP, [*orders.items(), *jobs.items()]))
         self._carry_out(TURN, list(orders), list(orders.values()))
 
     def play_jobs(self, jobs: Mapping[int, Action | Job]) -> None:
@@ -159,13 +180,16 @@ class LiveWorld:
 
     def play_on(self) -> None:
         """Play a turn on which every living seat is busy."""
+        self.journal.append((Move.STEP, ()))
         self._advance(TURN, {})
 
     def use_jobs(self, *seats: int) -> None:
         """From now on these seats remember what they see, and have a menu of jobs whenever they have none in hand."""
+        self._require_seats(*seats)
         active = self.simulation.with_jobs().arrays.minds["active"]
         if not active[list(seats)].all():
             active[list(seats)] = True
+            self.journal.append((Move.JOIN, seats))
             self.simulation.carry_on(JOIN)
 
     def next_action(self, seat: int, job: Job) -> Action:
@@ -174,6 +198,7 @@ class LiveWorld:
         self.use_jobs(seat)
         before = self.orders[seat].copy()
         self._request({} if seat in self.busy else {seat: job}, UNASKED)
+        self.journal.append((Move.ASK, [(seat, Job() if seat in self.busy else job)]))
         wishes = self.simulation.with_jobs().arrays.wishes
         wishes[seat] = 0 if wishes[seat] == UNASKED else wishes[seat]
         self.simulation.carry_on(BEGIN)
@@ -203,12 +228,16 @@ class LiveWorld:
     def step_orders(self, chosen: Sequence[Choice]) -> None:
         """Play a turn from a well-formed choice for each living seat in order."""
         self._require_play()
-        self._carry_out(TURN, self.living, chosen)
+        living = self.living
+        self.journal.append((Move.STEP, list(zip(living, chosen, strict=True))))
+        self._carry_out(TURN, living, chosen)
 
     def step_menu(self, choices: Sequence[int]) -> None:
         """Play a turn from a flat action, known to be in range, for each living seat in order."""
         self._require_play()
-        self.simulation.choices[self.simulation.results.alive] = np.frombuffer(bytes(choices), np.uint8)
+        entries = bytes(choices)
+        self.simulation.choices[self.simulation.results.alive] = np.frombuffer(entries, np.uint8)
+        self.journal.append((Move.MENU, entries))
         self._messages = {}
         if self.simulation.jobs:
             self.simulation.jobs.arrays.wishes[:] = BY_HAND

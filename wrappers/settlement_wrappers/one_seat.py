@@ -9,7 +9,7 @@ import numpy as np
 
 from settlement_env import Action, Agent, AgentState, Config, Job, load_scenario
 from settlement_env.envs.observations import conduct_columns, info_columns
-from settlement_env.envs.settings import FixedSettings, fixed, read_only
+from settlement_env.envs.settings import FixedSettings, fixed, only_world, read_only, snapshot_in
 from settlement_env.envs.showing import checked_render_mode, picture_of
 from settlement_env.runners.match import Match
 from settlement_env.runners.results import Fault
@@ -79,6 +79,11 @@ class OneSeat(FixedSettings, gymnasium.Env[Any, Any]):
         self._require_reset("render")
         return picture_of(self.world, self.render_mode) if self.render_mode else None
 
+    def world_for_a_snapshot(self, world: int | None) -> Any:
+        """For `Snapshot.of`; not public."""
+        self._require_reset("Snapshot.of")
+        return only_world(self.world, world)
+
     def _require_reset(self, method: str) -> None:
         if not self._started:
             raise RuntimeError(f"call reset() before {method}()")
@@ -87,10 +92,12 @@ class OneSeat(FixedSettings, gymnasium.Env[Any, Any]):
         self, seed: int | None, options: Options, replay: str | os.PathLike[str] | BinaryIO | None = None
     ) -> None:
         super().reset(seed=seed)
-        self._warn_of_unknown(options)
+        self._warn_of_unknown(options, "snapshot")
+        if (snapshot := snapshot_in(options)) and self.seat not in snapshot.world(self.scenario).living:
+            raise ValueError(f"seat {self.seat} has died by turn {snapshot.turn}, where the snapshot was taken")
         seed = int(self.np_random.integers(2**63)) if seed is None else seed
         others = set(range(len(self._agents))) - {self.seat}
-        self._match = Match(self._agents, self.scenario, seed, replay=replay, strict=others)
+        self._match = Match(self._agents, self.scenario, seed, replay=replay, strict=others, snapshot=snapshot)
         self.world = self._match.world
         self._learner.state = AgentState.of(self.world, self.seat)
         self._started, self._turns, self._conduct = True, 0, self.world.simulation.results.conduct.copy()

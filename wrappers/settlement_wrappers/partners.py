@@ -10,7 +10,7 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import ArrayLike
 
-from settlement_env import Agent, Scenario
+from settlement_env import Agent, Scenario, Snapshot
 from settlement_env.envs.on_cpu import OnCpu
 from settlement_env.envs.vector import BatchedSpaces
 from settlement_env.jobs.records import BY_HAND
@@ -118,7 +118,7 @@ class _Partners(BatchedSpaces, ForwardingWrapper):  # type: ignore[override]
             marked = np.reshape(options["reset_mask"], (self._worlds, -1)).any(axis=1)
             beginning, options = marked | self._restarting, {**options, "reset_mask": marked.repeat(self._seats)}
         self._observations, infos = self.env.reset(seed=seed, options=options)
-        self._begin(beginning, infos)
+        self._begin(beginning, infos, self.game.resumed)
         self._restarting = np.zeros(self._worlds, bool)
         return _part(self._observations, self._slots), _part(infos, self._slots)
 
@@ -136,10 +136,15 @@ class _Partners(BatchedSpaces, ForwardingWrapper):  # type: ignore[override]
         finally:
             self.game.partners = None
         self.all_rewards, ended = rewards, self.game.worlds_ended
-        self._begin(ended if self.same_step else self._restarting, infos)
+        self._begin(ended if self.same_step else self._restarting, infos, {})
         self._restarting = ended & (not self.same_step)
         parts = (self._observations, rewards, terminations, truncations, infos)
         return tuple(_part(each, self._slots) for each in parts)
+
+    def world_for_a_snapshot(self, world: int | None) -> Any:
+        """For `Snapshot.of`; not public. Only a mirror has the jobs that its `Agent`s hold."""
+        live, mirror = self.game.world_for_a_snapshot(world), self._mirrors.get(world or 0)
+        return mirror.world if mirror and mirror.world.turn == live.turn else live
 
     def _answer(self, policy: Policy, observations: Any, slots: np.ndarray) -> np.ndarray:
         return self._checked_actions(policy(_part(observations, slots)), len(slots), "a partner's policy must return")
@@ -184,17 +189,17 @@ class _Partners(BatchedSpaces, ForwardingWrapper):  # type: ignore[override]
         if (asked := (played & deciding).nonzero()[0]).size:
             answers[asked] = batched.choose(_part(seen, asked), self._in_slot[asked])
 
-    def _begin(self, beginning: np.ndarray, infos: Infos) -> None:
+    def _begin(self, beginning: np.ndarray, infos: Infos, resumed: Mapping[int, tuple[Snapshot, int]]) -> None:
         """Draw the partners of these worlds' new episodes, from their seeds."""
         if not beginning.any():
             return
         scenarios = self.game.dealt()
         for world in beginning.nonzero()[0].tolist():
-            seed = int(infos["seed"][world * self._seats])
+            snapshot, seed = resumed.get(world) or (None, int(infos["seed"][world * self._seats]))
             for seat, population in self._populations.items():
                 draw = len(population) > 1 and random.Random(f"{seed} partner {seat}").randrange(len(population))
                 self.drawn[world, seat] = draw
-            self._seat_the_agents(world, scenarios[world], seed)
+            self._seat_the_agents(world, scenarios[world], seed, snapshot)
         slots: dict[int, tuple[Any, list[np.ndarray]]] = {}  # by policy, so that one in many seats is called once
         for seat, population in self._populations.items():
             for place, player in enumerate(population):
@@ -203,7 +208,7 @@ class _Partners(BatchedSpaces, ForwardingWrapper):  # type: ignore[override]
         self._batched_agents = {each: played for each, played in self._batched_agents.items() if played.any()}
         self._batches = [(player, np.sort(np.concatenate(parts))) for player, parts in slots.values()]
 
-    def _seat_the_agents(self, world: int, scenario: Scenario, seed: int) -> None:
+    def _seat_the_agents(self, world: int, scenario: Scenario, seed: int, snapshot: Snapshot | None) -> None:
         agents: dict[int, Agent] = {}
         by_jobs: dict[int, tuple[str, ...]] = dict.fromkeys(range(self._seats) if self._by_jobs else (), ())
         for played in self._batched_agents.values():
@@ -228,4 +233,4 @@ class _Partners(BatchedSpaces, ForwardingWrapper):  # type: ignore[override]
             self.game.skip_habits(world * self._seats + seat, without)
         self._mirrors.pop(world, None)
         if agents:
-            self._mirrors[world] = Mirror(agents, by_jobs, scenario, seed)
+            self._mirrors[world] = Mirror(agents, by_jobs, scenario, seed, snapshot)
