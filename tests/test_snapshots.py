@@ -9,6 +9,7 @@ import settlement_env
 from settlement_baselines import GreedyAgent, RandomAgent, TownPlanner
 from settlement_env import Action, Job, Snapshot, parallel_env, play, vector_env
 from settlement_env.replay import load_replay, snapshot_at, verify
+from settlement_env.scenarios import parse_scenario
 from settlement_wrappers import TextEnv, with_partners
 from settlement_wrappers.recording import record_replays
 from settlement_wrappers.single_agent import SingleAgentEnv
@@ -85,7 +86,7 @@ def test_a_snapshot_starts_one_episode_in_the_marked_worlds_and_the_run_goes_on(
     )
     seen, _ = begun(envs, 8), begun(plain, 8)
     snapshot, options = Snapshot.of(envs, 0), {"reset_mask": np.arange(16) == 8}
-    now, infos = envs.reset(options=options | {"snapshot": snapshot})
+    now, _ = envs.reset(options=options | {"snapshot": snapshot})
     np.testing.assert_equal([slots(now, 0), slots(now, 1)], [slots(seen, 0)] * 2)
     later = steps(envs, now, 7)[-1]
     assert later[4]["seed"][8] == steps(plain, plain.reset(options=options)[0], 14)[-1][4]["seed"][8] != snapshot.seed
@@ -149,21 +150,23 @@ def test_aec_by_jobs_plays_on_to_a_decision_if_everyone_is_busy(tmp_path):
 
 
 def test_dict_actions_and_a_seat_that_has_died(tmp_path):
-    env = parallel_env(scenario="village", thirst_hours=6)
+    founders = "agents = [{position = [0, 0], inventory = {water = 0}}, {position = [2, 2], inventory = {water = 5}}]"
+    thirsty = parse_scenario(f'map = ["....", "....", "....", "...."]\nnum_agents = 2\nthirst_hours = 30\n{founders}')
+    env = parallel_env(scenario=thirsty)
     env.reset(seed=0)
     for seat, agent in enumerate(env.agents):
         env.action_space(agent).seed(seat)
-    while len(env.agents) == 8:
+    while len(env.agents) == 2:
         seen = env.step({agent: env.action_space(agent).sample() for agent in env.agents})[0]
     options, living = {"snapshot": through_a_file(Snapshot.of(env), tmp_path)}, list(env.agents)
     np.testing.assert_equal(env.reset(options=options)[0], {agent: seen[agent] for agent in living})
-    aec = settlement_env.env(scenario="village", thirst_hours=6)
+    aec = settlement_env.env(scenario=thirsty)
     aec.reset(options=options)
     assert aec.agents == living
     assert not any(aec.terminations.values())
-    dead = next(seat for seat in range(8) if f"agent_{seat}" not in living)
+    dead = next(seat for seat in range(2) if f"agent_{seat}" not in living)
     with pytest.raises(ValueError, match=f"seat {dead} has died"):
-        SingleAgentEnv(RandomAgent, seat=dead, scenario="village", thirst_hours=6).reset(options=options)
+        SingleAgentEnv(RandomAgent, seat=dead, scenario=thirsty).reset(options=options)
 
 
 @MODES
@@ -179,12 +182,15 @@ def test_one_seat_goes_on_as_it_did(mode):
 def test_a_text_seat_remembers_what_was_said(tmp_path):
     class Crier(settlement_env.Agent):
         def act(self, state, legal_actions, *, timeout=None):
-            return Action("post", message="Meet at the well") if state.turn == 1 else Action()
+            return (
+                Action("communicate", "social", partner=0, message="Meet at the well") if state.turn == 3 else Action()
+            )
 
-    env = TextEnv(Crier, scenario="republic")
+    env = TextEnv(Crier, scenario="town")
     env.reset(seed=0)
     for _ in range(4):
-        env.step("wait")
+        before = env.step("wait")[0]
+    assert "Meet at the well" in before
     prompt, info = env.reset(options={"snapshot": through_a_file(Snapshot.of(env), tmp_path)})
     assert info["turn"] == 4
     assert "Meet at the well" in prompt
@@ -212,7 +218,7 @@ def test_the_sample_opens_and_copies():
         ({"journal": [["join", [-1]]]}, "no seat -1"),
         ({"journal": [["join", [[]]]]}, "damaged"),
         ({"journal": [["step", [[8, ["wait", None]]]]]}, "no seat 8"),
-        ({"journal": [["step", [[0, ["gather", None, [2**40, 0]]]]]]}, "position must be"),
+        ({"journal": [["step", [[0, ["gather", "wood", [2**40, 0]]]]]]}, "position must be"),
         ({"journal": [["ask", [[0, {"name": "fly"}]]]]}, "fly"),
         ({"journal": [["reset", []]]}, "damaged at turn 0"),
     ],

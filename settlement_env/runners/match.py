@@ -11,7 +11,6 @@ from ..engine.data.kinds import ILLEGAL, PILLARS
 from ..errors import StopRun, unknown
 from ..runtime.action import WAIT, Action
 from ..runtime.job import Job
-from ..runtime.snapshot import Snapshot, SnapshotSource, load_snapshot, scenario_to_play
 from ..runtime.world import LiveWorld
 from ..scenarios import Scenario, ScenarioSource
 from ..text.jobs import choice_from_json
@@ -19,6 +18,7 @@ from ..text.memories import outcome_for
 from ..text.words import outcome
 from .agent import ACTION_MODES, Agent, AgentState
 from .results import AgentResult, Fault, Result
+from .starting import Snapshot, SnapshotSource, load_snapshot, scenario_to_play
 from .threads import Timekeeper
 
 _AN_AGENTS_OWN = (Exception, SystemExit)  # errors that cost an agent its turn, and not the game

@@ -17,7 +17,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ..errors import in_one_line
 from ..output import replacing
-from ..scenarios import Drawing, Scenario, ScenarioSource, load_scenario
+from ..scenarios import Drawing, Scenario
 from ..scenarios.config import Config
 from .journal import Entry, entries_of, follow, seats_that_join
 from .world import LiveWorld
@@ -59,8 +59,8 @@ class Snapshot:
         """Of any environment, as it is now. A vector environment of several worlds must be told which `world`."""
         if isinstance(env, LiveWorld):
             live = env
-        elif hasattr(game := getattr(env, "unwrapped", None), "world_for_a_snapshot"):
-            live = (env if hasattr(type(env), "world_for_a_snapshot") else game).world_for_a_snapshot(world)  # type: ignore[union-attr]
+        elif hasattr(getattr(env, "unwrapped", None), "world_for_a_snapshot"):
+            live = _nearest_that_answers(env).world_for_a_snapshot(world)
         else:
             raise ValueError(f"a snapshot is taken of a Settlement environment, not of {env!r:.80}")
         if live.over:
@@ -153,15 +153,11 @@ def load_snapshot(source: SnapshotSource | None) -> Snapshot | None:
     return Snapshot.load(source)
 
 
-def scenario_to_play(
-    named: ScenarioSource | None, snapshot: Snapshot | None, default: str, **overrides: Any
-) -> Scenario:
-    """The one that is named, or else the snapshot's, or else the default."""
-    if named is None and snapshot:
-        if (rules := snapshot.scenario.config.table.institutions) and rules.own:
-            raise ValueError(f"the snapshot's scenario runs the code {rules.own.function}; to allow that, name it too")
-        named = snapshot.scenario
-    return load_scenario(default if named is None else named, **overrides)
+def _nearest_that_answers(env: Any) -> Any:
+    """A wrapper may know more than the game does, as one with partners knows their jobs."""
+    while not hasattr(type(env), "world_for_a_snapshot"):
+        env = getattr(env, "env", None) or env.unwrapped
+    return env
 
 
 def _json_in(path: str | os.PathLike[str]) -> dict[str, Any]:

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from rich.table import Table
 
-from settlement_env import load_scenario
+from settlement_env.runners.starting import load_snapshot, scenario_to_play
 
-from ._common import USUAL_MODE, JsonOption, ScenarioOption, SetOption, console, overrides, print_json, progress
+from ._common import USUAL_MODE, JsonOption, SetOption, console, overrides, print_json, progress
 
 if TYPE_CHECKING:
     from ..ppo.training import Run
@@ -21,7 +21,9 @@ _INTERRUPTED = 130
 def command(
     out: Annotated[Path, typer.Option(help="The run's folder. The same command resumes it.")] = Path("runs/ppo"),
     trainer: Annotated[str, typer.Option(help="sb3 (MaskablePPO), or fast (our own PPO).")] = "sb3",
-    scenario: ScenarioOption = "village",
+    scenario: Annotated[
+        str | None, typer.Option(help="A built-in name or a file.", show_default="village, or the snapshot's")
+    ] = None,
     action_mode: Annotated[str | None, typer.Option(help="turns or jobs.", show_default=USUAL_MODE)] = None,
     steps: Annotated[float | None, typer.Option(help="Agent-steps to train for.", show_default="1e7")] = None,
     seed: int = 0,
@@ -32,6 +34,7 @@ def command(
         str | None, typer.Option(help="Players for the last seats, with commas. They do not learn.")
     ] = None,
     start_from: Annotated[Path | None, typer.Option(help="Begin from these weights, not random ones.")] = None,
+    snapshot: Annotated[Path | None, typer.Option(help="Start every episode from this saved world.")] = None,
     hyper: Annotated[
         list[str] | None, typer.Option(metavar="FIELD=VALUE", help="Set a hyperparameter. May be repeated.")
     ] = None,
@@ -45,7 +48,8 @@ def command(
 
     for old, new in RENAMED.items():
         hyper = [each.replace(f"{old}=", f"{new}=") for each in hyper or ()]
-    world = load_scenario(scenario, **overrides(settings))
+    saved = load_snapshot(snapshot)
+    world = scenario_to_play(scenario, saved, "village", **overrides(settings))
     flags = {"trainer": trainer.lower(), "steps": steps, "seed": seed, "device": device.lower(), "worlds": worlds}
     flags["action_mode"] = action_mode and action_mode.lower()
     if (
@@ -60,14 +64,16 @@ def command(
         given |= overrides(hyper, Settings)
     except ValueError as error:
         raise ValueError(str(error).replace("--set", "--hyper").replace("max_cycles=48", "gamma=0.99")) from None
-    chosen = settings_for(given, start)
+    chosen = settings_for(given, start, saved)
     from ..ppo.training import Run
 
-    words = [("scenario", scenario), *((name.replace("_", "-"), getattr(chosen, name)) for name in flags)]
-    words += [(name, value) for name, value in (("partners", partners), ("start-from", start_from)) if value]
+    named = [("scenario", scenario or world.name)] if scenario or not saved else []
+    words: list[tuple[str, object]] = [*named, *((name.replace("_", "-"), getattr(chosen, name)) for name in flags)]
+    optional = {"partners": partners, "start-from": start_from, "snapshot": snapshot}
+    words += [(name, value) for name, value in optional.items() if value]
     words += [(name, each) for name, typed in (("hyper", hyper), ("set", settings)) for each in typed or ()]
     try:
-        results = _train(Run(out, world, chosen, _command("train", words), episodes, start))
+        results = _train(Run(out, world, chosen, _command("train", words), episodes, start, snapshot=saved))
     except RuntimeError as error:  # torch raises no MemoryError
         if not any(words in str(error) for words in ("can't allocate memory", "out of memory")):
             raise
@@ -77,7 +83,11 @@ def command(
     else:
         # The last player that is named fills the remaining seats.
         players = [f"ppo:{out}"] * (chosen.learners(world.config) if chosen.partners else 1) + [*chosen.partners]
-        watch = [("scenario", scenario), *(("set", each) for each in settings or ()), ("players", ",".join(players))]
+        watch = [
+            ("scenario", scenario or world.name),
+            *(("set", each) for each in settings or ()),
+            ("players", ",".join(players)),
+        ]
         watch += [("action-mode", "jobs")] * (chosen.action_mode == "jobs")
         _print_summary(results, out, _command("play", watch))
 

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
-from settlement_env import load_scenario
 from settlement_env.errors import in_one_line, unknown
+from settlement_env.runners.starting import Snapshot, SnapshotSource, load_snapshot, scenario_to_play
 from settlement_env.scenarios import ScenarioSource
 
 from .policy import Policy, load_policy
@@ -26,38 +26,42 @@ class Trained(NamedTuple):
 
 
 def train(
-    scenario: ScenarioSource = "village",
+    scenario: ScenarioSource | None = None,
     *,
     out: str | os.PathLike[str] | None = None,
     episodes: int = 100,
     start_from: str | os.PathLike[str] | Policy | None = None,
     reward: Reward | None = None,
+    snapshot: SnapshotSource | None = None,
     **settings: Any,
 ) -> Trained:
     """Train PPO. The other keywords are the fields of `Settings`, and without `out` no file is kept.
 
     `reward(rewards, infos)` is given each step's arrays over the learners' slots, and returns what to learn from.
+    With a `snapshot`, every episode starts there. The scenario is then the snapshot's, and else `village`.
     """
     if not isinstance(episodes, int) or episodes < 1:
         raise ValueError(f"episodes must be a whole number, 1 or more, not {episodes!r:.80}")
     if reward is not None and not callable(reward):
         raise ValueError(f"reward is a function of a step's rewards and infos, not {reward!r:.80}")
-    world, start = load_scenario(scenario), None if start_from is None else load_policy(start_from)
-    chosen = settings_for(settings, start)
+    saved = load_snapshot(snapshot)
+    world, start = scenario_to_play(scenario, saved, "village"), None if start_from is None else load_policy(start_from)
+    chosen = settings_for(settings, start, saved)
     from .training import Run
 
     call = ", ".join([repr(world.name), *(f"{name}={value!r}" for name, value in settings.items())])
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch if out is None else out).expanduser()
-        run = Run(folder, world, chosen, f"settlement_baselines.train({call})", episodes, start, reward)
+        run = Run(folder, world, chosen, f"settlement_baselines.train({call})", episodes, start, reward, saved)
         run.train()
     return Trained(run.policy(), run.curve)
 
 
-def settings_for(given: Mapping[str, Any], start: Policy | None) -> Settings:
+def settings_for(given: Mapping[str, Any], start: Policy | None, snapshot: Snapshot | None = None) -> Settings:
     """Weights to start from supply the settings that they fix. The chosen trainer's packages must be installed."""
     for name in given.keys() - Settings.model_fields.keys():
         raise ValueError(unknown("setting", name, Settings.model_fields))
+    given = {"crew_curriculum": 0, **given} if snapshot else given
     try:
         settings = Settings.model_validate(
             ({name: getattr(start, name) for name in (*SHAPE, "policies")} if start else {}) | dict(given)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from settlement_env import Scenario, vector_env
+from settlement_env import Scenario, Snapshot, vector_env
 from settlement_env.spaces import PILLARS
 from settlement_wrappers import with_partners
 
@@ -52,20 +52,23 @@ def sampler(policy: Policy, scenario: Scenario, slots: int, learners: int | None
     return choose
 
 
-def evaluate(policy: Policy, scenario: Scenario, episodes: int, partners: Sequence[str] = ()) -> dict[str, Array]:
+def evaluate(
+    policy: Policy, scenario: Scenario, episodes: int, partners: Sequence[str] = (), snapshot: Snapshot | None = None
+) -> dict[str, Array]:
     """Each episode's prosperity, pillars and share of survivors, as means over the policy's seats.
 
     Prosperity and pillars are as in a `Result`: final, or means over the episode where the table scores that.
     """
     envs = learners_envs(episodes, scenario, partners, policy.action_mode)
-    observations, infos = envs.reset(seed=range(FIRST_UNSEEN_SEED, FIRST_UNSEEN_SEED + episodes))
+    seeds = range(FIRST_UNSEEN_SEED, FIRST_UNSEEN_SEED + episodes)
+    observations, infos = envs.reset(seed=seeds, options={"snapshot": snapshot})
     scores, learners = ("prosperity", *PILLARS), envs.num_envs // episodes
     finals = {key: np.zeros(envs.num_envs) for key in (*scores, "alive")}
     active, choose = np.ones(envs.num_envs, bool), sampler(policy, scenario, envs.num_envs, learners)
     while active.any():
         deciding = infos["deciding"] & active if "deciding" in infos else None
         observations, _, terminated, truncated, infos = envs.step(choose(observations, deciding))
-        dones = active & (terminated | truncated)
+        dones = active & (terminated | truncated | ~infos["alive"])  # some may have died before a snapshot
         if dones.any() and scenario.config.table.score.over_time:
             sums = envs.unwrapped.score_sums()[:, :learners].reshape(envs.num_envs, -1)
             infos = infos | dict(zip(scores, sums.T / scenario.config.max_cycles, strict=True))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import torch
 from torch import Tensor
 
-from settlement_env import Scenario
+from settlement_env import Scenario, Snapshot
 
 from .muon import Muon
 from .network import Network
@@ -19,11 +19,16 @@ _SEQUENCE_LENGTH = 16  # decisions, of truncated backpropagation through time
 
 class FastTrainer:
     def __init__(
-        self, networks: Sequence[Network], scenario: Scenario, settings: Settings, reward: Reward | None = None
+        self,
+        networks: Sequence[Network],
+        scenario: Scenario,
+        settings: Settings,
+        reward: Reward | None = None,
+        snapshot: Snapshot | None = None,
     ) -> None:
-        self.config, self.settings = scenario.config, settings
         self.networks = [network.to(settings.device) for network in networks]
-        self.rollout = Rollout(self.networks, scenario, settings, reward)
+        self.rollout = Rollout(self.networks, scenario, settings, reward, snapshot)
+        self.config, self.settings = self.rollout.config, settings
         self._optimizers = {network: _optimizers(network) for network in self.networks}
         self.optimizers = [optimizer for pair in self._optimizers.values() for optimizer in pair]
 

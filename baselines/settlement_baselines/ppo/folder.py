@@ -57,7 +57,8 @@ class RunFolder:
                     f"{self.path} holds a run, and none is resumed with or after a reward of your own, which may have "
                     f"changed; {_ELSEWHERE}, and start from this one's weights if you want to go on"
                 )
-            if changed := [name for name, value in _comparable(identity).items() if held.get(name) != value]:
+            wanted = {"snapshot": None} | _comparable(identity)
+            if changed := [name for name, value in wanted.items() if held.get(name) != value]:
                 raise ValueError(
                     f"{self.path} holds a run with another {' and '.join(changed)}; "
                     f"repeat its command to resume it, or {_ELSEWHERE}"

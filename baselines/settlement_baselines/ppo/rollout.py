@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import torch
 from torch import Tensor
 
-from settlement_env import Scenario, load_scenario
+from settlement_env import Config, Scenario, Snapshot, load_scenario
 
 from .evaluation import learners_envs
 from .features import Array, Features
@@ -17,6 +17,11 @@ from .rewards import NoveltyBonus, Reward, RewardShaping, checked_reward, with_t
 from .settings import Annealed, Settings
 
 
+def for_the_turns_left(config: Config, snapshot: Snapshot | None) -> Config:
+    """To count and lay out an update's steps by."""
+    return config.model_copy(update={"max_cycles": config.max_cycles - snapshot.turn}) if snapshot else config
+
+
 class Rollout:
     """Arrays are [step, slot]. A slot is a learner's seat in one world, and a step lasts until one of them decides.
 
@@ -24,9 +29,15 @@ class Rollout:
     """
 
     def __init__(
-        self, networks: Sequence[Network], scenario: Scenario, settings: Settings, reward: Reward | None = None
+        self,
+        networks: Sequence[Network],
+        scenario: Scenario,
+        settings: Settings,
+        reward: Reward | None = None,
+        snapshot: Snapshot | None = None,
     ) -> None:
-        self.networks, self.scenario, self.config, self.settings = networks, scenario, scenario.config, settings
+        self.networks, self.scenario, self.settings = networks, scenario, settings
+        self.config, self.snapshot = for_the_turns_left(scenario.config, snapshot), snapshot
         self.by_jobs, self.device = settings.action_mode == "jobs", torch.device(settings.device)
         self.worlds, self.learners = settings.world_count(self.config), settings.learners(self.config)
         self.envs = learners_envs(self.worlds, scenario, settings.partners, settings.action_mode, settings.device)
@@ -58,7 +69,7 @@ class Rollout:
             easy = round(annealed.share_without_crews * self.worlds)
             self.envs.set_scenarios([self.without_crews] * easy + [self.scenario] * (self.worlds - easy))
         began = time.perf_counter()
-        observations, infos = self.envs.reset(seed=annealed.seed)
+        observations, infos = self.envs.reset(seed=annealed.seed, options={"snapshot": self.snapshot})
         env_seconds, self._stored = time.perf_counter() - began, 0
         if len(self.networks) > 1:
             status, seats = self._tensor(observations["status"]).numpy(force=True), self._slots % self.learners
@@ -66,7 +77,7 @@ class Rollout:
             self.owners[:] = self._tensor(owners)
         for array in (self.actions, self.values, self.active, self.deciding, self.shaped_rewards):
             array.zero_()
-        self.active[0] = True
+        self.active[0] = self._tensor(infos["alive"])
         # A draw of exactly 0 would choose the first entry of the menu, even if that is masked.
         uniforms = torch.rand(*self.actions.shape, 1, device=self.device).clamp_(min=1e-9)
         for step, uniform in enumerate(uniforms):

@@ -5,13 +5,14 @@ import io
 import json
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import cycle
 from pathlib import Path
 from typing import Any, Protocol
 
 import torch
 
-from settlement_env import Config, Scenario, load_scenario
+from settlement_env import Config, Scenario, Snapshot, load_scenario
 from settlement_env.memory import memory_limit
 from settlement_env.scenarios import to_toml
 
@@ -24,6 +25,7 @@ from .folder import FORMAT_VERSION, Identity, Progress, RunFolder
 from .network import Network
 from .policy import About, Policy, settings_of
 from .rewards import Reward
+from .rollout import for_the_turns_left
 from .settings import CPU_ONLY, FAST_ONLY, SHAPE, Annealed, Settings
 
 _EVALUATIONS = 20  # in a run, besides the one before it
@@ -48,10 +50,13 @@ class Run:
         episodes: int,
         start: Policy | None = None,
         reward: Reward | None = None,
+        snapshot: Snapshot | None = None,
     ) -> None:
         self.folder, self.scenario, self.settings, self.episodes = RunFolder(folder), scenario, settings, episodes
-        config = scenario.config
-        self.steps_per_update = settings.steps_per_update(config)
+        config, self.snapshot = scenario.config, snapshot
+        if snapshot:
+            _check_snapshot(snapshot, scenario, settings)
+        self.steps_per_update = settings.steps_per_update(for_the_turns_left(config, snapshot))
         self.updates = -(-settings.steps // self.steps_per_update)
         features = reader_of(scenario.spaces, settings.action_mode, settings.observations)
         _refuse_the_impossible(settings, config, features.count, reward)
@@ -85,8 +90,11 @@ class Run:
             self._identity["start"] = hashlib.sha256(b"".join(matrices)).hexdigest()
         if reward:
             self._identity["reward"] = self.about["reward"] = getattr(reward, "__qualname__", type(reward).__name__)
+        if snapshot:
+            self._identity["snapshot"] = hashlib.sha256(snapshot.to_bytes()).hexdigest()
+            self.about["snapshot"] = {"seed": snapshot.seed, "turn": snapshot.turn}
         played = load_scenario(scenario, team_share=0) if settings.team_shares else scenario
-        self.trainer = _trainer(settings)(self.networks, played, settings, reward)
+        self.trainer = _trainer(settings, snapshot)(self.networks, played, settings, reward)
         self.done = 0  # updates
         self.seconds = {"wall": 0.0, "cpu": 0.0, "env": 0.0}  # in updates alone
         self.curve: Curve = []
@@ -142,7 +150,7 @@ class Run:
             log.add_scalar(f"train/{name}", value, self.steps)
 
     def _evaluate(self, log: EventWriter) -> None:
-        scores = evaluate(self.policy(), self.scenario, self.episodes, partners=self.settings.partners)
+        scores = evaluate(self.policy(), self.scenario, self.episodes, self.settings.partners, self.snapshot)
         estimates = {name: estimate(values) for name, values in scores.items()}
         self.curve.append({"steps": self.steps} | {name: each._asdict() for name, each in estimates.items()})
         for name, each in estimates.items():
@@ -179,14 +187,25 @@ class Run:
             self._publish()  # in case it was killed before it could
 
 
-def _trainer(settings: Settings) -> Callable[[Sequence[Network], Scenario, Settings, Reward | None], Trainer]:
+def _trainer(
+    settings: Settings, snapshot: Snapshot | None
+) -> Callable[[Sequence[Network], Scenario, Settings, Reward | None], Trainer]:
     if settings.trainer == "fast":
         from .fast import FastTrainer
 
-        return FastTrainer
+        return partial(FastTrainer, snapshot=snapshot)
     from .maskable import MaskableJobTrainer, MaskableTrainer
 
     return MaskableJobTrainer if settings.action_mode == "jobs" else MaskableTrainer
+
+
+def _check_snapshot(snapshot: Snapshot, scenario: Scenario, settings: Settings) -> None:
+    if settings.trainer != "fast" or settings.device != "cpu":
+        raise ValueError("a snapshot needs --trainer fast and --device cpu")
+    if settings.crew_curriculum:
+        raise ValueError("crew_curriculum changes the rules, so it cannot be used with a snapshot")
+    if min(snapshot.world(scenario).living) >= settings.learners(scenario.config):
+        raise ValueError(f"every seat that would learn has died by turn {snapshot.turn}, where the snapshot was taken")
 
 
 def _refuse_the_impossible(settings: Settings, config: Config, features: int, reward: Reward | None) -> None:
