@@ -198,10 +198,8 @@ def test_a_text_seat_remembers_what_was_said(tmp_path):
 
 def test_the_sample_opens_and_copies():
     snapshot = Snapshot.load(SAMPLE)
-    result = play(
-        list(map(GreedyAgent, range(8))), seed=0, snapshot=pickle.loads(pickle.dumps(snapshot)), max_cycles=25
-    )
-    assert (snapshot.turn, result.scenario, result.seed, result.turns) == (24, "village", 7, 25)
+    result = play(list(map(GreedyAgent, range(8))), seed=0, snapshot=pickle.loads(pickle.dumps(snapshot)))
+    assert (snapshot.turn, result.scenario, result.seed) == (24, "village", 7)
 
 
 @pytest.mark.parametrize(
@@ -245,7 +243,7 @@ def test_mistakes_are_named(tmp_path):
         "snapshots=True": lambda: Snapshot.of(envs, 0),
         "Settlement environment": lambda: Snapshot.of("village"),
         "differs in thirst_hours": lambda: vector_env(scenario="village", thirst_hours=9).reset(options=options),
-        "max_cycles is 24": lambda: parallel_env(scenario="village", max_cycles=24).reset(options=options),
+        "differs in max_cycles": lambda: parallel_env(scenario="village", max_cycles=24).reset(options=options),
     }.items():
         with pytest.raises(ValueError, match=cause):
             mistake()

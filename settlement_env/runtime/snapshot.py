@@ -25,7 +25,7 @@ from .world import LiveWorld
 FORMAT = "settlement-snapshot"
 VERSION = 1
 MAX_UNPACKED_MB = 256
-_MAY_DIFFER = {"max_cycles", "team_share"}  # neither changes what has happened so far
+_MAY_DIFFER = {"team_share"}  # it changes only the rewards
 _KEPT_WORLDS = 4
 
 
@@ -138,8 +138,6 @@ class Snapshot:
                 f"the snapshot of {own.name} does not fit {other.name} as it is played here, which differs in "
                 f"{', '.join(differing[:5])}; play snapshot.scenario"
             )
-        if other.config.max_cycles <= self.turn:
-            raise ValueError(f"the snapshot is of turn {self.turn}, but max_cycles is {other.config.max_cycles}")
 
 
 SnapshotSource = Snapshot | str | os.PathLike[str]
