@@ -19,7 +19,7 @@ from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvObs, VecEnvStepReturn
 from torch import Tensor, nn
 
-from settlement_env import Config, Scenario
+from settlement_env import Config, Scenario, Snapshot
 from settlement_wrappers.sb3 import SettlementVecEnv
 
 from .actor import Reader
@@ -162,11 +162,16 @@ class MaskableJobTrainer(_Trainer):
     """SB3 asks every env on every step, and discounts all steps alike. So it is handed the decisions of a `Rollout`."""
 
     def __init__(
-        self, networks: Sequence[Network], scenario: Scenario, settings: Settings, reward: Reward | None = None
+        self,
+        networks: Sequence[Network],
+        scenario: Scenario,
+        settings: Settings,
+        reward: Reward | None = None,
+        snapshot: Snapshot | None = None,
     ) -> None:
-        self.rollout = Rollout(networks, scenario, settings, reward)
+        self.rollout = Rollout(networks, scenario, settings, reward, snapshot)
         only_for_its_spaces = SettlementVecEnv(scenario=scenario, action_mode="jobs")
-        super().__init__(networks[0], only_for_its_spaces, 2, scenario.config, settings)
+        super().__init__(networks[0], only_for_its_spaces, 2, self.rollout.config, settings)
         self.model.policy.observation_space = spaces.Box(-np.inf, np.inf, (networks[0].features.count,))
 
     def learn(self, annealed: Annealed) -> dict[str, float]:

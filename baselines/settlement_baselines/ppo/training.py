@@ -196,12 +196,14 @@ def _trainer(
         return partial(FastTrainer, snapshot=snapshot)
     from .maskable import MaskableJobTrainer, MaskableTrainer
 
-    return MaskableJobTrainer if settings.action_mode == "jobs" else MaskableTrainer
+    return partial(MaskableJobTrainer, snapshot=snapshot) if settings.action_mode == "jobs" else MaskableTrainer
 
 
 def _check_snapshot(snapshot: Snapshot, scenario: Scenario, settings: Settings) -> None:
-    if settings.trainer != "fast" or settings.device != "cpu":
-        raise ValueError("a snapshot needs --trainer fast and --device cpu")
+    if settings.device != "cpu":
+        raise ValueError("a snapshot needs --device cpu")
+    if settings.trainer != "fast" and settings.action_mode != "jobs":  # SB3 would go on into fresh episodes
+        raise ValueError("by turns, a snapshot needs --trainer fast")
     if settings.crew_curriculum:
         raise ValueError("crew_curriculum changes the rules, so it cannot be used with a snapshot")
     if min(snapshot.world(scenario).living) >= settings.learners(scenario.config):

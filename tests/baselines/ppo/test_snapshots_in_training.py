@@ -6,7 +6,7 @@ from settlement_baselines import GreedyAgent, train
 from settlement_env import play
 from settlement_env.replay import snapshot_at
 
-BRIEF = {"trainer": "fast", "steps": 96, "worlds": 1, "hidden": (16,), "episodes": 2}
+BRIEF = {"steps": 96, "worlds": 1, "hidden": (16,), "episodes": 2}
 
 
 @pytest.fixture
@@ -18,8 +18,8 @@ def saved(tmp_path):
     return str(tmp_path / "snapshot")
 
 
-@pytest.mark.parametrize("mode", ["turns", "jobs"])
-def test_training_plays_only_the_turns_after_the_snapshot(mode, saved):
+@pytest.mark.parametrize(("trainer", "mode"), [("fast", "turns"), ("fast", "jobs"), ("sb3", "jobs")])
+def test_training_plays_only_the_turns_after_the_snapshot(trainer, mode, saved):
     seeds, turns = set(), []
 
     def reward(rewards, infos):
@@ -27,7 +27,7 @@ def test_training_plays_only_the_turns_after_the_snapshot(mode, saved):
         turns.append(infos["turns"][0] if mode == "jobs" else 1)
         return rewards
 
-    _, curve = train(snapshot=saved, reward=reward, action_mode=mode, **BRIEF)
+    _, curve = train(snapshot=saved, reward=reward, trainer=trainer, action_mode=mode, **BRIEF)
     assert (seeds, sum(turns), curve[-1]["steps"]) == ({7}, 12, 96)
 
 
