@@ -186,7 +186,9 @@ def compile_kernels(scenario):
 
 @pytest.mark.slow
 @needs_the_extra
-@pytest.mark.parametrize("scenario", [0, -2, -1], ids=["version 1", "the town", "the largest table"])
+@pytest.mark.parametrize(
+    "scenario", [0, -3, -2, -1], ids=["version 1", "the town", "the republic", "the largest table"]
+)
 def test_the_kernels_compile_for_an_h100(scenario):
     run(f"compile_kernels({scenario})")
 

@@ -1,4 +1,6 @@
+import csv
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,7 +10,7 @@ from settlement_env.replay import load_replay, verify
 from settlement_env.spaces import ACTION_TYPES
 from settlement_env.text.actions import from_json, to_json
 from settlement_env.text.memories import memories
-from tests.helpers import do
+from tests.helpers import ROOT, do
 from tests.republic import conduct, fine, pledge, post, purses, republic, republic_scenario, vote
 from tests.town import deliver
 
@@ -169,3 +171,11 @@ def test_a_replay_holds_the_acts_and_verifies(tmp_path):
     assert {act.action for turn in replay.turns[:4] for act in turn.acts} == set(ACTS[1:])
     assert replay.turns[1].notes[0]["job"]["also"][2] == {"verb": "vote", "amount": 33}
     assert replay.turns[3].levy == 33 and replay.turns[4].treasury > 0
+
+
+def test_the_sample_of_format_version_3_opens_verifies_and_exports(settlement):
+    verify(replay := load_replay(path := ROOT / "tests/samples/replay-v3.replay"))
+    assert {"fined", "taxed", "transferred"} <= {each.event for turn in replay.turns for each in turn.incidents}
+    assert settlement("export", str(path), "--events", "events.csv")[0] == 0
+    rows = csv.DictReader(Path("events.csv").read_text().splitlines())
+    assert {(row["amount"], row["stake"], row["days"]) for row in rows if row["event"] == "pledge"} == {("7", "9", "2")}

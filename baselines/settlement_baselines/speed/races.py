@@ -130,6 +130,9 @@ RACES = {
         1 / 2,
     ),
     "wilds": Race("vector_env, 256 wilds", partial(_towns, "wilds"), Rival("towns", partial(_towns, "town")), 0.8),
+    "republic": Race(
+        "vector_env, 256 republics", partial(_towns, "republic"), Rival("towns", partial(_towns, "town")), 0.8
+    ),
     "parallel": Race(
         "parallel_env, flat, 162 agents",
         lambda: workloads.parallel(parallel_env(num_agents=_PEER_AGENTS, action_mode="flat")),
