@@ -54,6 +54,8 @@ def test_one_agent_plays_each_scenario_with_the_policy_that_was_shipped_for_it()
 def test_by_jobs_it_plays_the_weights_shipped_for_jobs_which_finish_the_hall():
     result = play([PPOAgent(seat, action_mode="jobs") for seat in range(8)], seed=FIRST_UNSEEN_SEED, scenario="town")
     assert result.prosperity > 30 and any("finish_hall" in each.achievements for each in result.agents)
+    agent = PPOAgent(0, action_mode="jobs")
+    assert agent.policy_for(load_scenario("wilds").spaces).about["scenario"] == "wilds"
     with pytest.raises(ValueError, match="these weights play by turns"):
         PPOAgent(0, weights="town", action_mode="jobs")
 
@@ -139,9 +141,10 @@ def test_damage_anywhere_is_refused_or_changes_nothing(tmp_path):
     assert refused > 1000
 
 
-def test_version_1_weights_still_give_the_probabilities_that_they_gave():
-    recorded = np.load(ROOT / "tests/samples/run-v1/probabilities.npz")
-    policy = load_policy(ROOT / "tests/samples/run-v1")
+@pytest.mark.parametrize("sample", ["run-v1", "run-v3"])
+def test_version_1_and_3_weights_still_give_the_probabilities_that_they_gave(sample):
+    recorded = np.load(ROOT / "tests/samples" / sample / "probabilities.npz")
+    policy = load_policy(ROOT / "tests/samples" / sample)
     np.testing.assert_allclose(policy.probabilities(Config().spaces, recorded), recorded["probabilities"], atol=1e-5)
 
 

@@ -210,11 +210,13 @@ def test_an_independent_learner_learns_from_its_own_seat_alone(training):
 
 
 @pytest.mark.slow
-def test_a_version_3_checkpoint_resumes(training, tmp_path):
-    earlier = load_policy(SAMPLE).about
-    shutil.copy(SAMPLE / "checkpoint.pt", tmp_path)
-    policy, curve = train(TOWN, out=tmp_path, episodes=2, **earlier["settings"])
-    assert policy.about["steps"] == earlier["settings"]["steps"] and len(curve) > 2
+@pytest.mark.parametrize(("sample", "version"), [(SAMPLE.with_name("run-v3"), 2), (SAMPLE, 3)])
+def test_a_stored_checkpoint_resumes(training, tmp_path, sample, version):
+    earlier, stored = load_policy(sample).about, training.torch.load(shutil.copy(sample / "checkpoint.pt", tmp_path))
+    scenario = load_scenario(earlier["scenario"], max_cycles=earlier["config"]["max_cycles"])
+    policy, curve = train(scenario, out=tmp_path, episodes=2, **earlier["settings"])
+    assert (stored["format_version"], curve[:-1]) == (version, stored["progress"]["curve"])
+    assert policy.about["steps"] == earlier["settings"]["steps"] > earlier["steps"]
 
 
 @pytest.mark.slow
