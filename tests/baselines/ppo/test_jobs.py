@@ -222,7 +222,7 @@ def test_a_stored_checkpoint_resumes(training, tmp_path, sample, version):
 @pytest.mark.slow
 def test_python_and_the_command_train_the_same_weights(training, settlement, tmp_path):
     words = "--scenario town --set max_cycles=48 --trainer fast --action-mode jobs --steps 1500 --worlds 2 --episodes 2"
-    words += f" --hyper hidden=[16] --hyper policies=seat --partners ppo:town,ppo:{SAMPLE}"
+    words += f" --hyper hidden=[16] --hyper novelty=0 --hyper policies=seat --partners ppo:town,ppo:{SAMPLE}"
     assert settlement("train", *words.split(), "--out", str(tmp_path / "run"))[0] == 0
     policy, curve = train(TOWN, episodes=2, policies="seat", partners=["ppo:town", f"ppo:{SAMPLE}"], **BRIEF)
     np.testing.assert_equal(policy.arrays, load_policy(tmp_path / "run").arrays)
