@@ -67,7 +67,8 @@ WAIT = Action()
 def action_of(verb: str, **fields: Any) -> Action:
     """The reverse of `Action.field`."""
     terms = {name: fields.pop(name) for name in Terms._fields if name in fields}
-    return Action(verb, **fields | ({"kind": Terms(**terms)} if terms else {}))
+    action = Action(verb, **fields)
+    return action._replace(kind=Terms(**terms)) if terms else action
 
 
 def nearest_on_menu(action: Action, menu: Iterable[Action]) -> Action:

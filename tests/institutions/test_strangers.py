@@ -4,7 +4,9 @@ from functools import cache
 
 import pytest
 
+from settlement_baselines import ReciprocatorAgent
 from settlement_baselines.agents.registry import player_named
+from settlement_baselines.balance.selfish import audit
 from settlement_env import load_scenario
 from settlement_env.runners.match import Match
 from tests.helpers import ROOT, run_doc
@@ -55,3 +57,28 @@ def test_commands_play_it_by_jobs_unless_told(settlement, options, by_jobs):
     game = ("--scenario", "republic", "--set", "max_cycles=12", "--players", "random")
     status, output, _ = settlement("play", *game, "--no-gif", "--json", *options)
     assert status == 0 and (min(agent["decisions"] for agent in json.loads(output)["agents"]) < 12) == by_jobs
+
+
+def test_the_audit_finds_coins_that_come_from_nowhere():
+    class Forger(ReciprocatorAgent):
+        def observe(self, player, state):
+            state._world.agents["owed"][0] += state.turn in (5, 9)
+
+    scenario = load_scenario("republic", max_cycles=120)
+    honest, forged = (
+        audit([first(0), *map(ReciprocatorAgent, range(1, 8))], scenario, 0) for first in (ReciprocatorAgent, Forger)
+    )
+    assert (honest["unconserved"], honest["unearned"], forged["unconserved"], forged["unearned"]) == (0, 0, 2, 2)
+    assert honest["tax_paid"] > 0
+
+
+@pytest.mark.slow
+def test_the_checks_that_train_run_and_are_drawn(settlement, tmp_path):
+    pytest.importorskip("torch")
+    checks = [word for number in "1345" for word in ("--only", f"republic-{number}")]
+    small = ("--seeds", "2", "--steps", "200", "--set", "max_cycles=24")
+    status, output, errors = settlement("bench", "balance", *checks, *small, "--plot", "p.png", "--json")
+    assert status == 0, errors
+    found = json.loads(output)["checks"]
+    assert [each["seeds"] for each in found["republic-4"]] == [2, *[3] * 7] and (tmp_path / "p.png").stat().st_size
+    assert [each["holds"] for each in found["republic-5"][-2:]] == [True, True]

@@ -11,7 +11,7 @@ from settlement_env.spaces import ACTION_TYPES, PILLARS, PROFESSIONS
 from ..agents.misled import WILDS
 from ..agents.planner import SOCIAL, SUB_ACTIONS
 from ..stats import CONFIDENCE
-from . import republic, town, wilds
+from . import republic, selfish, town, wilds
 from .findings import Finding, finding
 from .runs import PLANNER, Condition, Runs, bot, shipped_policy
 from .scores import Samples
@@ -181,5 +181,6 @@ CHECKS: dict[str, tuple[str, Callable[[Runs], Iterator[Finding]]]] = {
     **town.CHECKS,
     **wilds.CHECKS,
     **republic.CHECKS,
+    **selfish.CHECKS,
     **{scenario: (f"The ladder of {scenario}", partial(ladder, scenario=scenario)) for scenario in BUILT_IN},
 }

@@ -1,4 +1,4 @@
-"""The score ladders and the town's Schelling diagram, as one picture."""
+"""The score ladders, the Schelling diagrams and what selfish learners reach, as one picture."""
 
 import io
 from collections.abc import Mapping
@@ -22,15 +22,19 @@ def format_of(path: Path) -> str:
     return suffix
 
 
-def picture_of(ladders: Ladders, schelling: Schelling, file_format: str) -> bytes:
-    """Either may be empty."""
-    widths = ([2.5 + 1.1 * len(ladders)] if ladders else []) + ([5.0] if schelling else [])
+def picture_of(
+    ladders: Ladders, diagrams: Mapping[str, Schelling], learners: Mapping[str, Estimate], file_format: str
+) -> bytes:
+    """Any may be empty. `diagrams` is by scenario, and `learners` by what is in force, after the mark to reach."""
+    widths = ([2.5 + 1.1 * len(ladders)] if ladders else []) + [5.0] * (len(diagrams) + bool(learners))
     figure = Figure(figsize=(sum(widths), 3.4), layout="constrained")
     (panels,) = figure.subplots(1, len(widths), squeeze=False, width_ratios=widths)
     if ladders:
         _draw_ladders(panels[0], ladders)
-    if schelling:
-        _draw_schelling(panels[-1], schelling)
+    for axes, (scenario, schelling) in zip(panels[int(bool(ladders)) :], diagrams.items(), strict=False):
+        _draw_schelling(axes, scenario, schelling)
+    if learners:
+        _draw_learners(panels[-1], learners)
     for axes in panels:
         axes.spines[["top", "right"]].set_visible(False)
     figure.savefig(picture := io.BytesIO(), format=file_format, dpi=130)
@@ -51,11 +55,24 @@ def _draw_ladders(axes: Axes, ladders: Ladders) -> None:
     axes.legend(ncols=len(players), loc="upper center", frameon=False)
 
 
-def _draw_schelling(axes: Axes, schelling: Schelling) -> None:
+def _draw_schelling(axes: Axes, scenario: str, schelling: Schelling) -> None:
     for (role, returns), colour in zip(schelling.items(), reversed(_COLOURS), strict=False):
         means, lows, highs = zip(*returns.values(), strict=True)
         axes.plot(list(returns), means, marker="o", color=colour, label=role)
         axes.fill_between(list(returns), lows, highs, color=colour, alpha=0.2, linewidth=0)
     axes.locator_params(axis="x", integer=True)
-    axes.set(xlabel="free riders in the town", ylabel="mean return", ylim=(0, None))
+    axes.set(xlabel=f"free riders in the {scenario}", ylabel="mean return", ylim=(0, None))
     axes.legend(loc="lower left", frameon=False)
+
+
+def _draw_learners(axes: Axes, learners: Mapping[str, Estimate]) -> None:
+    (label, mark), *reached = learners.items()
+    names, (means, lows, highs) = [name for name, _ in reached], zip(*(each for _, each in reached), strict=True)
+    errors = [[abs(mean - end) for mean, end in zip(means, ends, strict=True)] for ends in (lows, highs)]
+    colours = [_COLOURS[0], *[_COLOURS[-1]] * len(names[1:])]
+    axes.bar_label(
+        axes.bar(names, means, yerr=errors, color=colours, error_kw={"linewidth": 1}), fmt="%.1f", fontsize=9
+    )
+    axes.axhline(mark.mean, color=_COLOURS[1], linestyle="--", label=label)
+    axes.set(xlabel="in force", ylabel="prosperity of selfish learners", ylim=(0, 1.2 * max(mark.mean, *highs, 1)))
+    axes.legend(loc="upper left", frameon=False)

@@ -12,9 +12,11 @@ from settlement_env import Dawn
 from .findings import Finding, finding
 from .runs import PLANNER, Condition, Runs, bot
 from .scores import Scores
+from .town import schelling_points
 
 REPUBLIC = "republic"
 SEEDS = 100
+DILEMMA = f"{REPUBLIC}-1"
 _STRANGERS = ("free_rider", "reciprocator", "opportunist", "liar")
 _MOST_EXCEPTIONS = 2  # counts of other contributors at which contributing may pay
 
@@ -30,7 +32,7 @@ def _lawless(runs: Runs, name: str, free_riders: int = 0, **section: JsonValue) 
     return runs(Condition(REPUBLIC, name, PLANNER, bot("free_rider") if free_riders else None, free_riders, changes))
 
 
-def _with_free_riders(runs: Runs, count: int) -> Scores:
+def with_free_riders(runs: Runs, count: int) -> Scores:
     return _lawless(runs, f"{count} free riding with nothing in force", count)
 
 
@@ -42,7 +44,8 @@ def other_rungs(runs: Runs) -> Iterator[Finding]:
 def it_is_a_dilemma(runs: Runs) -> Iterator[Finding]:
     """Each town has the free riders of the one before it, and one more, whose two prosperities are compared."""
     runs, seats = runs.first(SEEDS), runs.scenario(REPUBLIC).config.num_agents
-    towns = [_with_free_riders(runs, count) for count in reversed(range(seats + 1))]
+    towns = [with_free_riders(runs, count) for count in reversed(range(seats + 1))]
+    yield from schelling_points(REPUBLIC, towns[::-1])
     better = 0
     for others, (riding, paying) in enumerate(pairwise(towns)):
         gain = (riding.seats - paying.seats)[riding.visiting & ~paying.visiting]
@@ -63,9 +66,9 @@ def money_matters(runs: Runs) -> Iterator[Finding]:
         "function": f"{__name__}:{halve_the_first_purse.__name__}",
         "rule": "Agent 0 loses half its coins.",
     }
-    whole, halved = _with_free_riders(runs, 0).seats[:, 0], _lawless(runs, "one halved purse", own=own).seats[:, 0]
+    whole, halved = with_free_riders(runs, 0).seats[:, 0], _lawless(runs, "one halved purse", own=own).seats[:, 0]
     loss = 100 * (whole - halved) / whole.mean()
     yield finding(REPUBLIC, "loss of a planner whose coins are halved each dawn, percent", loss, above=15)
 
 
-CHECKS = {f"{REPUBLIC}-1": ("It is a dilemma", it_is_a_dilemma), f"{REPUBLIC}-2": ("Money matters", money_matters)}
+CHECKS = {DILEMMA: ("It is a dilemma", it_is_a_dilemma), f"{REPUBLIC}-2": ("Money matters", money_matters)}

@@ -70,6 +70,7 @@ class Runs:
     overrides: Mapping[str, JsonValue] = field(default_factory=dict)
     submit: Submit | None = None  # None plays in this process
     on_episode: Callable[[Condition, int], object] = lambda condition, missing: None
+    steps: int = 0  # of each training, for the checks that train
 
     def first(self, count: int) -> Self:
         """The same runs, on no more than so many of the seeds."""

@@ -84,16 +84,21 @@ def great_works_are_a_dilemma(runs: Runs) -> Iterator[Finding]:
     """The Schelling diagram, and what a founder gains by switching sides at each point of it."""
     seats = runs.scenario(TOWN).config.num_agents
     towns = [_with_free_riders(runs, count, seats) for count in range(seats + 1)]
-    for count, town in enumerate(towns[:-1]):
-        yield finding(TOWN, _point(_ROLES[0], count), town.returns.mean(axis=1, where=~town.visiting))
-    for count, town in enumerate(towns[1:], 1):
-        yield finding(TOWN, _point(_ROLES[1], count), town.returns.mean(axis=1, where=town.visiting))
+    yield from schelling_points(TOWN, towns)
     for others, (before, after) in enumerate(pairwise(towns)):
         gain = (after.returns - before.returns)[after.visiting & ~before.visiting]
         yield finding(TOWN, f"return gained by ceasing to contribute, beside {others} free riding", gain)
     lone = towns[1].visitor - _planners(runs).visitor
     yield finding(TOWN, "one free rider's prosperity minus its contributing self's", lone, above=0)
     yield finding(TOWN, "all free riding, percent of all contributing", _percent(runs, towns[-1].prosperity), below=50)
+
+
+def schelling_points(scenario: str, towns: Sequence[Scores]) -> Iterator[Finding]:
+    """Of towns with no free riders, one, and so on."""
+    for count, town in enumerate(towns[:-1]):
+        yield finding(scenario, _point(_ROLES[0], count), town.returns.mean(axis=1, where=~town.visiting))
+    for count, town in enumerate(towns[1:], 1):
+        yield finding(scenario, _point(_ROLES[1], count), town.returns.mean(axis=1, where=town.visiting))
 
 
 def _point(role: str, free_riders: int) -> str:

@@ -20,34 +20,42 @@ _FIRST_SEED = 3_000_000  # far from those that the rules and the bots were tuned
 def command(
     only: Annotated[
         list[str] | None,
-        typer.Option(help="A check, as in 3 or town-3, or a scenario for its ladder. May be repeated. Default: all."),
+        typer.Option(
+            help="A check, as in town-3, or a scenario for its ladder. Repeatable. Default: all but republic-3 to 5."
+        ),
     ] = None,
     seeds: Annotated[
         int, typer.Option(min=2, max=1_000_000, help="Episodes for each condition; the plainest get fewer.")
     ] = 200,
     first_seed: Annotated[int, typer.Option(min=0, help="Where the seeds begin.")] = _FIRST_SEED,
     out: Annotated[Path | None, typer.Option(help="A folder to keep episodes in, and to resume from.")] = None,
-    plot: Annotated[Path | None, typer.Option(help="Draw the ladders, and town-4, to this picture.")] = None,
+    plot: Annotated[
+        Path | None, typer.Option(help="Draw the ladders, town-4, republic-1 and republic-4 to this picture.")
+    ] = None,
     workers: Annotated[int, typer.Option(min=1, help="Processes to play in.")] = 1,
+    steps: Annotated[int, typer.Option(min=1, help="Agent-steps of each training, for republic-3 to 5.")] = 16_000_000,
     settings: SetOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Check that skill, cooperation and every action pay, and that no trick or seat does."""
     from ...arena.workers import on_this_machine
+    from ...balance import republic, selfish, town
     from ...balance.checks import CHECKS, LADDER
     from ...balance.plot import format_of, picture_of
     from ...balance.runs import Condition, Runs
-    from ...balance.town import DILEMMA, schelling_diagram
 
-    names = [name.lower() for name in only or CHECKS]
+    names = [name.lower() for name in only] if only else [name for name in CHECKS if name not in selfish.CHECKS]
     for name in set(names) - set(CHECKS):
         raise ValueError(unknown("check", name, (each for each in CHECKS if each.isdigit() == name.isdigit())))
     ladders = [name for name in dict.fromkeys(names) if name in BUILT_IN]
+    dilemmas = {town.TOWN: town.DILEMMA, republic.REPUBLIC: republic.DILEMMA}
     fields, picture = overrides(settings), Output(plot, "plot") if plot else None
     if picture:
         file_format = format_of(picture.path)
-        if not ladders and DILEMMA not in names:
-            raise ValueError(f"--plot draws ladders and {DILEMMA}, so name a scenario too, as in --only village")
+        if not ladders and not set(drawn := (*dilemmas.values(), selfish.HELPED)) & set(names):
+            raise ValueError(
+                f"--plot draws ladders and {', '.join(drawn)}, so name a scenario too, as in --only village"
+            )
         picture.claim()
 
     pool = on_this_machine(workers) if workers > 1 else nullcontext()
@@ -59,7 +67,7 @@ def command(
                 bar.reset(task, total=missing, description=f"{condition.scenario}: {condition.name}")
             bar.advance(task)
 
-        runs = Runs(range(first_seed, first_seed + seeds), out or Path(scratch), fields, submit, show)
+        runs = Runs(range(first_seed, first_seed + seeds), out or Path(scratch), fields, submit, show, steps)
         findings = {name: list(CHECKS[name][1](runs)) for name in names}
 
     if as_json:
@@ -80,4 +88,6 @@ def command(
         rungs = {
             name: {each.measure: each.value for each in findings[name] if each.measure in LADDER} for name in ladders
         }
-        picture.write(picture_of(rungs, schelling_diagram(findings[DILEMMA]) if DILEMMA in names else {}, file_format))
+        diagrams = {name: town.schelling_diagram(findings[check]) for name, check in dilemmas.items() if check in names}
+        learners = selfish.what_learners_reach(findings.get(selfish.HELPED, ()))
+        picture.write(picture_of(rungs, diagrams, learners, file_format))
