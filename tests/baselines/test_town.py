@@ -94,6 +94,25 @@ def test_it_answers_every_offer(coins, dispositions, outcome):
     assert match.world.job_view(0).report.outcome == outcome and match.world.turn < 12
 
 
+def test_those_who_gave_up_on_a_great_work_try_again_on_the_same_days():
+    envs = vector_env(1, scenario="town", action_mode="jobs")
+    (seen, _), names = envs.reset(seed=0), envs.scenario.spaces
+    finish, policy = names.JOBS.index("finish"), TownPlanner(0).batch_policy(envs.scenario).choose
+    seen["action_mask"][:, finish] = True
+    seen["jobs"][:, finish, names.JOB_FIELDS.index("hands")] = 5
+    seen["jobs"][:, finish, names.JOB_FIELDS.index("failed")] = range(2, 10)
+    hands = []
+    for day in range(10):
+        seen["status"][:, names.STATUS_FIELDS.index("turns_left")] = (day + 0.5) / 30
+        hands.append((policy(seen, list(map(TownPlanner, range(8)))) == finish).sum())
+    assert hands == [8, 8, 0, 0, 0] * 2
+
+
+def test_however_keen_it_is_to_stock_the_market_it_does_not_buy_in_order_to_sell():
+    match, done = first_days(partial(TownPlanner, dispositions={"service": 5}))
+    assert 0 < sum(action.verb == "market" for action in done) < 8 * match.world.turn / 20
+
+
 def test_free_riders_work_and_trade_and_deliver_nothing():
     match, _ = first_days(FreeRiderAgent)
     assert "enjoy_bread" in achieved(match) and match.result().pillars["stability"] == 0

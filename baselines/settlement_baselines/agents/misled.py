@@ -55,9 +55,10 @@ class MisledPlanner(TownPlanner):
     def _way_to_work(self, state: AgentState, kind: str) -> Job | None:
         if kind not in self._believed:
             return None
+        carried = dict(zip(state.spaces.RESOURCES, state.inventory, strict=True))
         for good, units in self._believed[kind].takes.items():
-            if state.inventory[good] < units and f"fetch_{good}" in state.jobs:
+            if carried[good] < units and f"fetch_{good}" in state.jobs:
                 return Job(f"fetch_{good}")
         takes = state.config.table.recipes[kind].takes
-        turns = min((state.inventory[good] // units for good, units in takes.items() if units), default=None)
+        turns = min((carried[good] // units for good, units in takes.items() if units), default=None)
         return None if turns == 0 else Job(f"work_{kind}", amount=turns)

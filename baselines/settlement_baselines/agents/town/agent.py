@@ -40,8 +40,8 @@ class _Policy:
         return self.choose(observations, np.array([agent.seat_id for agent in agents]))
 
     def choose(self, observations: Mapping[str, Array], seats: Array) -> Array:
-        shown = (np.require(observations[key], requirements="CW") for key in _SHOWN)
-        arguments = *self._knowledge, *shown, seats, np.zeros(len(seats), np.int64)
+        shown = (np.require(observations[key], requirements=["C", "W"]) for key in _SHOWN)
+        arguments: tuple[Any, ...] = *self._knowledge, *shown, seats, np.zeros(len(seats), np.int64)
         specialised(choose, *arguments)(*arguments)
         return arguments[-1]
 

@@ -23,7 +23,6 @@ from .values import (
     point,
     read,
     rise,
-    scarcity,
     turns_left,
     wanted,
 )
@@ -116,12 +115,21 @@ def _is_called_to(now: Situation, entry: int) -> bool:
     return called
 
 
+@inline_rule
+def _musters(now: Situation) -> bool:
+    """Those who have given up on a great work's crew all try again on the same days, or they would never meet."""
+    return turns_left(now) / now.table.day_length % (now.likes.muster + now.likes.respite) < now.likes.muster
+
+
 @rule
 def _worth(now: Situation, entry: int, seat: int) -> float:
     table, likes, row = now.table, now.likes, now.rows[entry]
     purpose, subject = now.jobs[entry].purpose, now.jobs[entry].subject
     brings, uses = _sides(now, entry)
-    if purpose == Purpose.FETCH or purpose == Purpose.BUY:
+    if purpose == Purpose.BUY or purpose == Purpose.SELL:
+        # Buying undoes a sale's service, or selling a good and buying it back would seem to pay.
+        return brings - uses + row[GOODS + table.money] * likes.service * now.goods[subject].is_made
+    if purpose == Purpose.FETCH:
         return (brings - uses) * (not row[OWNED])
     if purpose == Purpose.WORK or purpose == Purpose.ANSWER:
         declines = not table.joins and _is_called_to(now, entry)
@@ -152,8 +160,6 @@ def _worth(now: Situation, entry: int, seat: int) -> float:
     if purpose == Purpose.DELIVER:
         owed = -term(now, entry, PROMISED) * likes.honour - term(now, entry, AT_STAKE)
         return units * civic(now, subject) * (lacking(now, subject) > 0) + owed - uses
-    if purpose == Purpose.SELL:
-        return brings - uses + units * price * likes.service * scarcity(now, subject) * now.goods[subject].is_made
     if purpose == Purpose.GIVE:
         of_use = (now.goods[subject].is_made or now.goods[subject].appetite > 0) and not _would_sell(now, subject)
         return min(units, row[KNOWN] * now.goods[subject].lot) * price * likes.goodwill * of_use - uses
@@ -177,7 +183,9 @@ def _score(now: Situation, entry: int, seat: int) -> float:
         brings, uses = _sides(now, entry)
         return _SAY_YES * (brings > uses * (1 + likes.margin))
     if purpose == Purpose.FINISH:
-        return _RAISE_THE_WORK * (row[HANDS] < now.table.founders and not (row[FAILED] > 1 and row[HANDS]))
+        return _RAISE_THE_WORK * (
+            row[HANDS] < now.table.founders and (row[FAILED] < 2 or not row[HANDS] or _musters(now))
+        )
     worth = _worth(now, entry, seat)
     if purpose == Purpose.ANSWER:
         return _MAKE_UP_A_CREW * (row[TURNS] <= likes.longest_answer and worth >= likes.least_answer)

@@ -5,16 +5,16 @@ from typing import NamedTuple
 
 
 class Dispositions(NamedTuple):
-    """Worth is counted in money. The first seven are multiples of a good's base price."""
+    """Worth is counted in money. The first six are multiples of a good's base price."""
 
     craving: float = 6.0  # for a comfort that it will use itself
     zeal: float = 4.0  # for a good that reaches the great work
     goodwill: float = 3.5  # for a good that it gives to someone in want of it
-    service: float = 1.5  # for a made good that it sells to an empty shelf, besides the price
     surplus: float = 0.8  # for a made good for which it has no use yet
     windfall: float = 0.5  # for a gathered one
     thrift: float = 1.2  # for a made good that its own recipes take
 
+    service: float = 0.5  # of stocking the market with a made good, as a share of what it is paid
     margin: float = 0.1  # the share by which a swap must bring it more than it gives
     fair_price: float = 0.4  # the share of a good's base price below which it would rather give it away
     anticipation: float = 0.4  # the share of a delivery's worth that it counts when it gets the goods
@@ -33,6 +33,8 @@ class Dispositions(NamedTuple):
     wait: float = 3.0  # turns that it adds for each hand that a crew lacks
     longest_answer: float = 100.0  # turns of a job that it takes on for a caller
     least_answer: float = 7.0  # and the least that it must be worth
+    muster: float = 2.0  # days on which it tries again for a great work's crew
+    respite: float = 3.0  # and the days between
     idleness: float = 0.15  # the worth of a turn of doing nothing
 
     # These matter only where the table has institutions.

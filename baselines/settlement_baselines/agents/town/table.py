@@ -186,7 +186,7 @@ def table_of(config: Config, without: Collection[str]) -> Table:
         subject=places(numbers, "{}", subjects),
         is_market=[bool(each and each.market and table.priced) for each in built],
         output=[each.output_on("plains") * batches if each else 0 for each in built],
-        output_column=places(columns, "output_{}", (each and each.product for each in built)),
+        output_column=places(columns, "output_{}", (each.product if each else None for each in built)),
         stability_column=places(columns, "stability_{}", subjects),
     )
     return Table(facts, goods, jobs)
