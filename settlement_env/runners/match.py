@@ -54,8 +54,7 @@ class Match:
         self.players = list(players or (type(agent).__name__ for agent in agents))
         self.world = LiveWorld(scenario, seed)
         seed = self.world.seed
-        modes = [getattr(agent, "action_mode", Agent.action_mode) for agent in agents]
-        self._by_jobs = {seat for seat, mode in enumerate(modes) if mode == "jobs"}
+        self._by_jobs = {seat for seat, agent in enumerate(agents) if _plays_by_jobs(agent, scenario)}
         if snapshot:
             self.world.resume(snapshot.world(scenario, self._by_jobs))
         self.log: list[Fault] = []
@@ -240,6 +239,12 @@ class Match:
         finally:
             if self._recorder:
                 self._recorder.record(notes)
+
+
+def _plays_by_jobs(agent: Agent, scenario: Scenario) -> bool:
+    """The batch policy knows if the agent hands this scenario over to one that does."""
+    batched = agent.batch_policy(scenario) if hasattr(agent, "batch_policy") else None
+    return getattr(batched or agent, "action_mode", Agent.action_mode) == "jobs"
 
 
 def _observes(agent: Agent) -> bool:

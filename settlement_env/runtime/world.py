@@ -384,20 +384,23 @@ class LiveWorld:
 
     def job_view(self, seat: int) -> JobView | None:
         """None unless the seat plays by jobs."""
-        if not self.simulation.jobs or not (mind := self.simulation.jobs.arrays.minds[seat]).active:
+        if not self.simulation.jobs or not (minds := self.simulation.jobs.arrays.minds)["active"][seat]:
             return None
         arrays, report = self.simulation.jobs.arrays, None
         if seat in self._jobs:
-            ending = _ENDINGS[0 if mind.busy else mind.ending]
-            moved, unspoken = self.codec.bundle(mind.moved.tolist()), arrays.tasks[seat, RUNNING].text_length > 0
-            flags = map(bool, (mind.possible, mind.interrupted, unspoken))
-            report = JobReport(self._jobs[seat], ending, int(mind.began_on), moved, *flags)
+            ending = _ENDINGS[0 if minds["busy"][seat] else minds["ending"][seat]]
+            moved, unspoken = (
+                self.codec.bundle(minds["moved"][seat].tolist()),
+                arrays.tasks["text_length"][seat, RUNNING],
+            )
+            flags = map(bool, (minds["possible"][seat], minds["interrupted"][seat], unspoken))
+            report = JobReport(self._jobs[seat], ending, int(minds["began_on"][seat]), moved, *flags)
         return JobView(arrays.deciding.item(seat), arrays.rows[seat].copy(), arrays.mask[seat].copy(), report)
 
     def why_impossible(self, seat: int) -> str | None:
         """Of the seat's latest job."""
-        mind = self.simulation.with_jobs().arrays.minds[seat]
-        return None if mind.possible else _ENDINGS[mind.ending].sentence
+        minds = self.simulation.with_jobs().arrays.minds
+        return None if minds["possible"][seat] else _ENDINGS[minds["ending"][seat]].sentence
 
     # Looking, as a spectator
 

@@ -1,9 +1,9 @@
 """The planner as an `Agent`. It remembers nothing: each choice follows from the observation."""
 
 import random
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -17,33 +17,44 @@ from settlement_env.runners.agent import BatchPolicy
 
 from .choosing import choose
 from .dispositions import Dispositions
-from .table import PURPOSES, Table, table_of
+from .table import PURPOSES, table_of
 
 _HABITS = ("sleep", "provide", "talk")
 BEHAVIOURS = tuple(dict.fromkeys((*_HABITS, *PURPOSES)))
-_SHOWN = ("inventory", "status", "jobs", "action_mask")
+# What it reads of an observation, with the type and the axes of a batch of each.
+_SHOWN = {"inventory": (np.float32, 2), "status": (np.float32, 2), "jobs": (np.float32, 3), "action_mask": (np.int8, 2)}
 
 
 @dataclass(frozen=True)
 class _Policy:
-    """Equal ones play as one batch."""
+    """Equal ones play as one batch. They must share the config itself, since comparing two is slow."""
 
     config: Config
     likes: Dispositions
     without: frozenset[str]
 
-    @cached_property
-    def _knowledge(self) -> tuple[Table, Array]:
-        return table_of(self.config, self.without), np.array([tuple(self.likes)], record_type(Dispositions))
+    def __eq__(self, other: object) -> bool:
+        is_alike = isinstance(other, _Policy) and other.config is self.config
+        return is_alike and vars(other) == vars(self)
+
+    def __hash__(self) -> int:
+        return hash(self.without)
 
     def __call__(self, observations: Mapping[str, Array], agents: Sequence[Agent]) -> Array:
         return self.choose(observations, np.array([agent.seat_id for agent in agents]))
 
     def choose(self, observations: Mapping[str, Array], seats: Array) -> Array:
-        shown = (np.require(observations[key], requirements=["C", "W"]) for key in _SHOWN)
-        arguments: tuple[Any, ...] = *self._knowledge, *shown, seats, np.zeros(len(seats), np.int64)
-        specialised(choose, *arguments)(*arguments)
-        return arguments[-1]
+        out = np.zeros(len(seats), np.int64)
+        shown = (np.ascontiguousarray(observations[key], dtype) for key, (dtype, _) in _SHOWN.items())
+        _compiled(self)(*shown, np.asarray(seats, np.int64), out)
+        return out
+
+
+@lru_cache(maxsize=64)
+def _compiled(policy: _Policy) -> Callable[..., None]:
+    knowledge = table_of(policy.config, policy.without), np.array([tuple(policy.likes)], record_type(Dispositions))
+    examples = (np.zeros((1,) * axes, dtype) for dtype, axes in (*_SHOWN.values(), (np.int64, 1), (np.int64, 1)))
+    return partial(specialised(choose, *knowledge, *examples), *knowledge)
 
 
 class TownPlanner(Agent):
