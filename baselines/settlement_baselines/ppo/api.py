@@ -15,7 +15,7 @@ from settlement_env.scenarios import ScenarioSource
 
 from .policy import Policy, load_policy
 from .rewards import Reward
-from .settings import SHAPE, Settings
+from .settings import EASING, SHAPE, Settings
 
 _NEEDS = {"fast": ("torch", "tensorboard"), "sb3": ("torch", "tensorboard", "sb3_contrib")}
 
@@ -61,7 +61,7 @@ def settings_for(given: Mapping[str, Any], start: Policy | None, snapshot: Snaps
     """Weights to start from supply the settings that they fix. The chosen trainer's packages must be installed."""
     for name in given.keys() - Settings.model_fields.keys():
         raise ValueError(unknown("setting", name, Settings.model_fields))
-    given = {"crew_curriculum": 0, **given} if snapshot else given
+    given = dict.fromkeys(EASING, 0) | dict(given) if snapshot else given
     try:
         settings = Settings.model_validate(
             ({name: getattr(start, name) for name in (*SHAPE, "policies")} if start else {}) | dict(given)

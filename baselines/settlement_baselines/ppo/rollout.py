@@ -6,8 +6,9 @@ from collections.abc import Mapping, Sequence
 import torch
 from torch import Tensor
 
-from settlement_env import Config, Scenario, Snapshot, load_scenario
+from settlement_env import Config, Scenario, Snapshot
 
+from .curriculum import Curriculum
 from .evaluation import learners_envs
 from .features import Array, Features
 from .features.raw import Raw
@@ -41,7 +42,7 @@ class Rollout:
         self.by_jobs, self.device = settings.action_mode == "jobs", torch.device(settings.device)
         self.worlds, self.learners = settings.world_count(self.config), settings.learners(self.config)
         self.envs = learners_envs(self.worlds, scenario, settings.partners, settings.action_mode, settings.device)
-        self.without_crews = _without_crews(scenario) if settings.crew_curriculum else scenario
+        self.curriculum = Curriculum(scenario)
         self.reward = reward
 
         steps, slots = self.config.max_cycles, self.envs.num_envs
@@ -65,9 +66,8 @@ class Rollout:
         """Fill the buffer. Returns the mean return, and the seconds spent in the environment."""
         shaped = RewardShaping[Tensor](self.config, annealed.reward_clip, self.settings.gamma)
         bonus = NoveltyBonus(annealed.novelty)
-        if self.settings.crew_curriculum:
-            easy = round(annealed.share_without_crews * self.worlds)
-            self.envs.set_scenarios([self.without_crews] * easy + [self.scenario] * (self.worlds - easy))
+        if self.settings.eases_the_rules:
+            self.envs.set_scenarios(self.curriculum.scenarios(annealed, self.worlds))
         began = time.perf_counter()
         observations, infos = self.envs.reset(seed=annealed.seed, options={"snapshot": self.snapshot})
         env_seconds, self._stored = time.perf_counter() - began, 0
@@ -159,11 +159,3 @@ class Rollout:
 
     def _tensor(self, array: object) -> Tensor:
         return torch.as_tensor(array, device=self.device)
-
-
-def _without_crews(scenario: Scenario) -> Scenario:
-    """Chance almost never brings a crew together, so a learner would not find out what the work is worth."""
-    table = scenario.config.table
-    buildings = {name: {"recipe": {"crew": 1}} for name in table.recipes}
-    buildings |= {name: {"great_work": {"crew": 1}} for name in table.great_works}
-    return load_scenario(scenario, economy={"buildings": buildings}) if buildings else scenario

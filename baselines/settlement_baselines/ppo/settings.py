@@ -13,7 +13,8 @@ Count = Annotated[int, Field(ge=1)]
 Weight = Annotated[float, Field(ge=0)]
 
 MAX_GRADIENT_NORM = 0.5
-FAST_ONLY = ("novelty", "crew_curriculum", "observations", "memory", "critic", "partners", "policies")
+EASING = ("crew_curriculum", "works_curriculum")  # these change the rules of some worlds
+FAST_ONLY = ("novelty", *EASING, "observations", "memory", "critic", "partners", "policies")
 CPU_ONLY = ("action_mode", "team_shares")
 SHAPE = ("action_mode", "hidden", "observations", "memory")  # what weights fix
 _STEPS_PER_UPDATE = {"cpu": 60_000, "cuda": 1_000_000}  # what the default number of worlds comes to
@@ -34,7 +35,8 @@ class Annealed(NamedTuple):
     entropy_bonus: float
     reward_clip: float  # the most that one turn's reward may take away
     novelty: float
-    share_without_crews: float  # of the worlds
+    share_without_crews: float  # these two are of the worlds
+    share_of_small_works: float
 
 
 class Settings(Strict):
@@ -76,6 +78,9 @@ class Settings(Strict):
     crew_curriculum: Fraction = Field(
         0, description="Share of the run over which worlds that need no crews are phased out. `fast` only."
     )
+    works_curriculum: Fraction = Field(
+        0, description="Share of the run over which worlds with small great works are phased out. `fast` only."
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -84,6 +89,10 @@ class Settings(Strict):
             return given
         left_out = () if given.get("trainer") == "fast" else FAST_ONLY
         return {name: value for name, value in BY_JOBS.items() if name not in left_out} | given
+
+    @property
+    def eases_the_rules(self) -> bool:
+        return bool(self.crew_curriculum or self.works_curriculum)
 
     def learners(self, config: Config) -> int:
         """The seats of a world that the policy has."""
@@ -120,9 +129,9 @@ class Settings(Strict):
         reward_clip = _FIRST_REWARD_CLIP * (config.max_prosperity / _FIRST_REWARD_CLIP) ** grown
         seed = (self.seed * 1_000_003 + update) % 2**32
         left = 1 - progress
-        without_crews = max(1 - progress / self.crew_curriculum, 0) if self.crew_curriculum else 0
+        eased = (max(1 - progress / span, 0) if span else 0 for span in (self.crew_curriculum, self.works_curriculum))
         rates = self.learning_rate * left, self.entropy_bonus * left
-        return Annealed(seed, *rates, reward_clip, self.novelty * left, without_crews)
+        return Annealed(seed, *rates, reward_clip, self.novelty * left, *eased)
 
 
 def migrated(stored: Mapping[str, object]) -> dict[str, object]:

@@ -26,7 +26,7 @@ from .network import Network
 from .policy import About, Policy, settings_of
 from .rewards import Reward
 from .rollout import for_the_turns_left
-from .settings import CPU_ONLY, FAST_ONLY, SHAPE, Annealed, Settings
+from .settings import CPU_ONLY, EASING, FAST_ONLY, SHAPE, Annealed, Settings
 
 _EVALUATIONS = 20  # in a run, besides the one before it
 _BYTES_PER_FEATURE = {"fast": 4, "sb3": 12}  # SB3 keeps, and copies, whole observations
@@ -204,8 +204,9 @@ def _check_snapshot(snapshot: Snapshot, scenario: Scenario, settings: Settings) 
         raise ValueError("a snapshot needs --device cpu")
     if settings.trainer != "fast" and settings.action_mode != "jobs":  # SB3 would go on into fresh episodes
         raise ValueError("by turns, a snapshot needs --trainer fast")
-    if settings.crew_curriculum:
-        raise ValueError("crew_curriculum changes the rules, so it cannot be used with a snapshot")
+    for name in EASING:
+        if getattr(settings, name):
+            raise ValueError(f"{name} changes the rules, so it cannot be used with a snapshot")
     if min(snapshot.world(scenario).living) >= settings.learners(scenario.config):
         raise ValueError(f"every seat that would learn has died by turn {snapshot.turn}, where the snapshot was taken")
 
