@@ -64,6 +64,6 @@ def fingerprint(world):
     """All of a world's state but its latest orders and scratch, field by field, since padding bytes may differ."""
     core = world.core
     tables = (world.simulation.batch.states, core.agents, world.buildings, core.bonds)
-    scratch = ("came_to_work_on", "queued", "shortlist", "event_count", "changed_")
+    scratch = ("came_to_work_on", "did", "queued", "shortlist", "event_count", "changed_")
     fields = [table[name] for table in tables for name in table.dtype.names if not name.startswith(scratch)]
     return [array.tobytes() for array in (core.grid, *fields)]

@@ -284,8 +284,9 @@ def test_a_replay_holds_its_economy_and_exports_it(tmp_path):
 def test_misled_planners_all_believe_one_other_economy():
     planners = [MisledPlanner(seat) for seat in range(8)]
     assert play(planners, seed=1, scenario=BRIEF).log == ()
-    believed = [written(planner._mind.table) for planner in planners]
-    assert believed == believed[:1] * 8 and finishes(believed[0]) and believed[0] != written(table_of(1))
+    believed = [planner._believed for planner in planners]
+    assert believed == believed[:1] * 8 and believed[0].keys() == table_of(1).recipes.keys()
+    assert believed[0] != table_of(1).recipes
 
 
 @pytest.mark.parametrize(
