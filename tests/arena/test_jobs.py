@@ -12,6 +12,7 @@ from settlement_baselines.arena.report.command import command_of
 from settlement_env import StopRun
 from settlement_wrappers.llm import LLMSettings
 from tests.llm_server import LLMServer, completion, job
+from tests.tables import POTTERY
 
 LONGER = {"max_cycles": 48, "seatings": "visitor"}
 
@@ -106,8 +107,6 @@ def test_models_by_jobs_keep_the_server_busy_with_several_episodes(arena):
 
 @pytest.mark.slow  # it compiles another size of table
 def test_it_takes_any_table_and_knows_that_its_planner_plays_by_jobs(arena):
-    kiln = {"cost": {"stone": 12}, "recipe": {"takes": {"clay": 2, "wood": 1}, "makes": {"pots": 1}}}
-    economy = {"goods": {"clay": {"found_on": {"fertile": 0.3}}, "pots": {"carry": 10}}, "buildings": {"kiln": kiln}}
-    results = arena("greedy", economy=economy, seeds=1).run(workers=0)
+    results = arena("greedy", economy=POTTERY.model_dump(), seeds=1).run(workers=0)
     modes = {name: entry.action_mode for each in results.episodes for name, entry in each.entries.items()}
     assert results.complete and modes == {"greedy": "turns", "planner": "jobs", "random": "turns"}

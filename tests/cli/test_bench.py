@@ -63,8 +63,7 @@ def test_a_recording_is_legal_play_that_is_the_same_in_every_round():
 
 def test_every_race_runs_against_its_rival(settlement, monkeypatch):
     pytest.importorskip("magent2")
-    for name, size in {"_WORLDS": 8, "_TOWN_EPISODES": 1}.items():
-        monkeypatch.setattr(races, name, size)
+    monkeypatch.setattr(races, "_WORLDS", 8)
     _, out, _ = settlement("bench", *(f"--only={part}" for part in (*RACES, "start")), "--rounds=1", "--json")
     assert [race["ratio"] > 0 for race in json.loads(out)["races"]] == [True] * len(RACES)
 

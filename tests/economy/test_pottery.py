@@ -11,7 +11,7 @@ import pytest
 from pettingzoo.test import api_test, parallel_api_test, parallel_seed_test, seed_test
 
 import settlement_env
-from settlement_baselines import GreedyAgent, PlannerAgent, PPOAgent, RandomAgent
+from settlement_baselines import GreedyAgent, PPOAgent, RandomAgent
 from settlement_baselines.human import keys_of, screen
 from settlement_env import AgentState, SettlementGame, play, render, text
 from settlement_env.replay import load_replay, replay_frames, verify, write_page
@@ -45,12 +45,13 @@ def test_the_vector_env_plays_the_episode_of_the_parallel_one(economy):
     envs, env = settlement_env.vector_env(**options), settlement_env.parallel_env(action_mode="flat", **options)
     (batch, _), rng = envs.reset(seed=[4]), np.random.default_rng(0)
     env.reset(seed=4)
+    names = env.scenario.spaces
     while env.agents:
         actions = (rng.random(batch["action_mask"].shape) + batch["action_mask"]).argmax(axis=1)
         batch, *_, columns = envs.step(actions)
         observations, *_, infos = env.step(dict(zip(env.agents, actions.tolist(), strict=True)))
         assert all((batch[key][7] == array).all() for key, array in observations["agent_7"].items())
-        assert infos["agent_7"] == {key: columns[key][7] for key in env.scenario.spaces.INFO_KEYS}
+        assert infos["agent_7"] == {key: columns[key][7] for key in (*names.INFO_KEYS, *names.CONDUCT)}
 
 
 def test_achievements_past_one_word_go_on_in_a_second():
@@ -165,14 +166,13 @@ def test_the_sample_replay_of_a_table_still_verifies():
     verify(replay)
 
 
-@pytest.mark.parametrize(("player", "cause"), [(PlannerAgent, "rules version 1"), (PPOAgent, "trained for other")])
-def test_a_player_that_cannot_play_a_table_says_so_when_seated(player, cause):
-    with pytest.raises(ValueError, match=f"{player.__name__} cannot play scenario-economy-v1: .*{cause}"):
-        play([player(0)], seed=0, scenario=POTTERY_FILE)
+def test_a_player_that_cannot_play_a_table_says_so_when_seated():
+    with pytest.raises(ValueError, match=r"PPOAgent cannot play scenario-economy-v1: .*trained for other"):
+        play([PPOAgent(0)], seed=0, scenario=POTTERY_FILE)
 
 
 def test_the_commands_say_so_too_and_leave_nothing_behind(settlement, tmp_path):
-    for command in (["play"], ["arena", "greedy", "--out", "arena"]):
+    for command in (["play"], ["arena", "ppo", "--out", "arena"]):
         status, _, errors = settlement(*command, "--scenario", str(POTTERY_FILE))
         assert status == 1 and "cannot play" in errors
     assert not list(tmp_path.rglob("*.replay")) and not (tmp_path / "arena").exists()

@@ -67,7 +67,7 @@ def money_matters(runs: Runs) -> Iterator[Finding]:
         "rule": "Agent 0 loses half its coins.",
     }
     whole, halved = with_free_riders(runs, 0).seats[:, 0], _lawless(runs, "one halved purse", own=own).seats[:, 0]
-    loss = 100 * (whole - halved) / whole.mean()
+    loss = 100 * (whole - halved) / (whole.mean() or 1)
     yield finding(REPUBLIC, "loss of a planner whose coins are halved each dawn, percent", loss, above=15)
 
 
