@@ -12,6 +12,7 @@ import pytest
 import settlement_env
 from settlement_baselines.cli import main
 from settlement_baselines.ppo import PPOAgent
+from settlement_baselines.ppo.curriculum import Curriculum
 from settlement_baselines.ppo.features import features_of
 from settlement_baselines.ppo.policy import SHIPPED, load_policy
 from settlement_baselines.ppo.settings import BY_JOBS, Settings
@@ -87,6 +88,16 @@ def test_crew_curriculum_gives_way_to_the_real_game(train, training, monkeypatch
     bakeries = [[each.config.table.recipes.get("bakery") for each in worlds] for worlds in dealt]
     assert [recipe.crew for recipe in bakeries[1] if recipe] == crews
     assert all(each == settlement_env.load_scenario(scenario, max_cycles=24) for each in dealt[2] + dealt[3])
+
+
+@pytest.mark.parametrize("name", ["town", "wilds", "republic"])
+def test_small_great_works_give_way_to_the_real_ones(name):
+    scenario = settlement_env.load_scenario(name)
+    settings, stone = Settings(works_curriculum=0.5), scenario.config.table.great_works["hall"].needs["stone"]
+    dealt = [Curriculum(scenario).scenarios(settings.annealed(update, 4, scenario.config), 4) for update in range(3)]
+    shrunk = [[round(stone / each.config.table.great_works["hall"].needs["stone"]) for each in row] for row in dealt]
+    assert shrunk == [[2, 4, 8, 2], [2, 4, 1, 1], [1, 1, 1, 1]] and dealt[2] == [scenario] * 4
+    assert dealt[0][0].config.table.recipes == scenario.config.table.recipes
 
 
 @pytest.mark.parametrize(
