@@ -116,6 +116,7 @@ def _fill_score(params: Any, config: Config) -> None:
     params.poorest_count = ceil_div(config.num_agents * score.poorest_percent, PERCENT)
     params.comforts = list(map(table.vocabulary.goods.index, table.comforts))
     params.appetite = list(table.comforts.values())
+    params.workshops = list(map(table.vocabulary.buildings.index, table.recipes))
     params.works = list(map(table.vocabulary.buildings.index, table.great_works))
 
 

@@ -29,7 +29,7 @@ from .move import check_move, move
 from .profession import check_collaborate, check_specialize, check_train, collaborate, specialize, train
 from .time import check_plan, check_rest, check_scout, plan, rest, scout
 from .trade import check_trade, trade
-from .work import check_work
+from .work import check_work, has_work
 
 
 @rule
@@ -46,7 +46,7 @@ def check_action(
         return check_build(world, agent, kind, x, y)
     if verb == Verb.TRADE:
         return check_trade(world, agent, partner)
-    if verb == Verb.MARKET:
+    if len(world.params.priced) and verb == Verb.MARKET:
         return check_market(world, agent, x, y)
     if verb == Verb.COMMUNICATE:
         return check_communicate(world, agent, kind, partner, text_length)
@@ -58,7 +58,7 @@ def check_action(
         return check_house_rest(world, agent, x, y)
     if verb == Verb.MAINTAIN:
         return check_maintain(world, agent, x, y)
-    if verb == Verb.WORK:
+    if has_work(world) and verb == Verb.WORK:
         return check_work(world, agent, x, y)
     if verb == Verb.SPECIALIZE:
         return check_specialize(world, agent, kind)
@@ -101,7 +101,7 @@ def perform(world: World, agent: AgentRecord, order: Order) -> Reason:
         return build(world, agent, order)
     if verb == Verb.TRADE:
         return trade(world, agent, order)
-    if verb == Verb.MARKET:
+    if len(world.params.priced) and verb == Verb.MARKET:
         return trade_at_market(world, agent, order)
     if verb == Verb.STORE:
         return store(world, agent, order)

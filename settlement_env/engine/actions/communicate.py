@@ -36,7 +36,7 @@ def _share_landmarks(world: World, agent: AgentRecord, listener: AgentRecord) ->
 @rule
 def communicate(world: World, agent: AgentRecord, order: Order) -> None:
     spot = spot_to_call_for(world, agent) if order.kind == REQUEST_HELP else NO_SPOT
-    if spot != NO_SPOT:
+    if len(agent.call_lacks) and spot != NO_SPOT:
         call(world, agent, spot)
     if order.partner == NOBODY:
         return

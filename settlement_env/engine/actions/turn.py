@@ -9,7 +9,7 @@ from ..data.state import AgentRecord, Order, World
 from ..data.verbs import Verb
 from ..systems.abilities import energy_cost
 from . import check, perform, why_illegal
-from .work import check_work, has_its_crew, is_a_hand, work
+from .work import check_work, has_its_crew, has_work, is_a_hand, work
 
 
 @inline_rule
@@ -84,5 +84,5 @@ def carry_out_orders(world: World) -> None:
             _begin(world, agent, order)
             reason = check(world, agent, order)
             _finish(world, agent, order, perform(world, agent, order) if reason == Reason.OK else reason)
-    if anyone_works:
+    if has_work(world) and anyone_works:
         _put_crews_to_work(world)

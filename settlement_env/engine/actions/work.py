@@ -14,6 +14,11 @@ from ..systems.ages import finish_site, is_great_work, is_site
 from .interact import building_at, check_access, kind_at
 
 
+@inline_rule
+def has_work(world: World) -> bool:
+    return len(world.params.workshops) + len(world.params.works) > 0
+
+
 @rule
 def check_work(world: World, agent: AgentRecord, x: int, y: int) -> Reason:
     reason = check_access(world, agent, Verb.WORK, x, y)

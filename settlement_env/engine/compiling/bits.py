@@ -29,9 +29,9 @@ overload(bits_where, strict=False)(lambda cells, first, mask, least: bits_where)
 overload(lowest_bit, strict=False)(lambda bits: lowest_bit)
 
 if TUNED:
-    from .linking import compare_side_by_side, count_trailing_zeros
+    from .linking import INLINE_OPTIONS, compare_side_by_side, count_trailing_zeros
 
-    _ON_A_CPU: dict[str, Any] = {"target": "cpu", "strict": False, "jit_options": {"forceinline": True, "_nrt": False}}
+    _ON_A_CPU: dict[str, Any] = {"target": "cpu", "strict": False, "jit_options": INLINE_OPTIONS}
 
     @overload(bits_where, **_ON_A_CPU)
     def _all_at_once(cells: Any, first: Any, mask: Any, least: Any) -> Any:

@@ -2,7 +2,7 @@
 
 By default numba optimises each function, and generates machine code for it, together with all that it calls. For
 hundreds of nested rules that makes first use slow, and leaves every call passing the whole world on the stack.
-They also tell LLVM what is true of this engine's arrays: they do not overlap, and no index is negative.
+They also tell LLVM that this engine's arrays do not overlap.
 This leans on numba's internals, so jit.py uses it only on the versions that were tested.
 """
 
@@ -12,21 +12,20 @@ from typing import Any
 
 from llvmlite.binding import Linkage
 from llvmlite.ir import Constant, FunctionType, IntType, VectorType, VoidType
-from numba.core import cgutils, ir, types
+from numba.core import cgutils, types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
-from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.funcdesc import default_mangler
-from numba.core.typed_passes import InlineOverloads
-from numba.core.types import Integer, int64, uint64, uintp
-from numba.core.types.common import Buffer
-from numba.core.types.containers import BaseTuple, Tuple
+from numba.core.typed_passes import IRLegalization, NativeLowering, NopythonRewrites
+from numba.core.types import Integer, int64, uint64
 from numba.core.types.functions import Function
 from numba.core.typing.templates import infer, infer_global, make_overload_template
-from numba.core.untyped_passes import RewriteSemanticConstants
+from numba.core.untyped_passes import InlineClosureLikes, RewriteSemanticConstants
 from numba.extending import intrinsic
 
 from .folding import FoldByTypes
+from .inference import UnwrapBuiltins, typing_each_call_once
+from .lowering import LowerBriefly, data_models
 
 
 class _LinkOnlyLibrary(JITCodeLibrary):
@@ -72,31 +71,6 @@ class _WholeProgramLibrary(JITCodeLibrary):
         passes.run(self._final_module, builder)
 
 
-def _unsigned(index: Any) -> Any:
-    if isinstance(index, BaseTuple):
-        return Tuple([_unsigned(part) for part in index])
-    return uintp if isinstance(index, Integer) else index
-
-
-@register_pass(mutates_CFG=False, analysis_only=False)
-class _IndexFromTheStart(FunctionPass):
-    """Drop the test for a negative index that numba makes wherever an array is indexed by a variable."""
-
-    _name = "index_from_the_start"
-
-    def __init__(self) -> None:
-        super().__init__()
-
-    def run_pass(self, state: Any) -> bool:
-        for step, signature in list(state.calltypes.items()):
-            indexes = isinstance(step, ir.SetItem) or (isinstance(step, ir.Expr) and step.op == "getitem")
-            if indexes and isinstance(signature.args[0], Buffer):
-                array, index, *value = signature.args
-                del state.calltypes[step]  # the table refuses to overwrite
-                state.calltypes[step] = signature.replace(args=(array, _unsigned(index), *value))
-        return True
-
-
 class _Arguments(tuple[Any, ...]):
     """Before each pass, numba spells out a function's types, and a world's take thousands of words."""
 
@@ -109,13 +83,19 @@ def _short_symbol(name: str, kinds: Any, *, abi_tags: Any = (), uid: Any = None)
     return default_mangler(f"{name}_{digest}", (), abi_tags=abi_tags, uid=uid)
 
 
+# Rules have no closures and no arithmetic on whole arrays, and nothing in them is freed.
+_LEFT_OUT = (InlineClosureLikes, NopythonRewrites, IRLegalization, NativeLowering)
+
+
 class RulePipeline(Compiler):
     library_class: type[JITCodeLibrary] = _LinkOnlyLibrary
 
     def define_pipelines(self) -> Any:
         (passes,) = super().define_pipelines()
         passes.add_pass_after(FoldByTypes, RewriteSemanticConstants)  # numba then drops the dead branches
-        passes.add_pass_after(_IndexFromTheStart, InlineOverloads)
+        passes.add_pass_after(UnwrapBuiltins, FoldByTypes)
+        passes.add_pass_after(LowerBriefly, NativeLowering)
+        passes.passes = [(step, name) for step, name in passes.passes if step not in _LEFT_OUT]
         passes.finalize()
         return [passes]
 
@@ -123,7 +103,8 @@ class RulePipeline(Compiler):
         self.state.library = self.library_class(self.state.targetctx.codegen(), function.__qualname__)
         self.state.library.enable_object_caching()
         self.state.args = _Arguments(self.state.args)
-        self.state.targetctx = self.state.targetctx.subtarget(mangler=_short_symbol)
+        models = data_models(inline=self.state.flags.forceinline)
+        self.state.targetctx = self.state.targetctx.subtarget(mangler=_short_symbol, data_model_manager=models)
         return super().compile_extra(function)
 
 
@@ -132,12 +113,14 @@ class KernelPipeline(RulePipeline):
 
     def compile_extra(self, function: Any) -> Any:
         self.state.flags.noalias = True  # a kernel's arrays never overlap, so LLVM may copy many cells at a time
-        return super().compile_extra(function)
+        with typing_each_call_once():
+            return super().compile_extra(function)
 
 
 # Rules allocate nothing, so numba's runtime is off, and with it the reference counts on every array.
 _BARE: dict[str, Any] = {"_nrt": False, "no_cfunc_wrapper": True}
 RULE_OPTIONS = _BARE | {"pipeline_class": RulePipeline, "no_cpython_wrapper": True}
+INLINE_OPTIONS = RULE_OPTIONS | {"forceinline": True}
 KERNEL_OPTIONS = _BARE | {"pipeline_class": KernelPipeline}
 
 

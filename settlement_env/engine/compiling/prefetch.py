@@ -37,9 +37,9 @@ def _as_a_constant(records: Any) -> Any:
 
 
 if TUNED:
-    from .linking import fetch_line
+    from .linking import INLINE_OPTIONS, fetch_line
 
-    @overload(prefetch, target="cpu", jit_options={"forceinline": True, "_nrt": False})
+    @overload(prefetch, target="cpu", jit_options=INLINE_OPTIONS)
     def _on_a_cpu(array: Any, index: Any, size: Any) -> Any:
         def fetch(array: Any, index: Any, size: Any) -> None:
             for offset in range(0, size - 1, _CACHE_LINE):

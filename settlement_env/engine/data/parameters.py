@@ -16,6 +16,7 @@ from .records import (
     SIGHTED,
     THINGS,
     WORKS,
+    WORKSHOPS,
     Bytes,
     Flags,
     Floats,
@@ -72,6 +73,7 @@ class Parameters:
     is_market: Annotated[Flags, BUILDINGS]
     apart: Annotated[Ints, BUILDINGS]  # its least distance from a market
     stands_at_start: Annotated[Flags, BUILDINGS]
+    workshops: Annotated[Ints, WORKSHOPS]  # the kinds that have a recipe
 
     # Ages, counted from 0.
     age_of: Annotated[Ints, BUILDINGS]

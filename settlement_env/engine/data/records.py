@@ -24,7 +24,7 @@ Floats = Annotated[Any, np.float64]
 # An axis is a length, some names, or one of these: an attribute of the `Vocabulary`, which holds the names.
 GOODS, FOUND, COSTED, NEEDS, MATERIALS = "goods", "found", "costed", "needs", "materials"
 BUILDINGS, THINGS, LANDMARKS, MENU = "buildings", "things", "landmarks", "menu"
-SIGHTED, COMFORTS, PRICED, WORKS = "sighted", "comforts", "priced", "works"
+SIGHTED, COMFORTS, PRICED, WORKS, WORKSHOPS = "sighted", "comforts", "priced", "works", "workshops"
 CONDUCT = "conduct"
 DEALT, CALLS, INSTITUTIONS = "dealt", "calls", "institutions"  # these are flags, for `Given`
 Names = tuple[str, ...] | str

@@ -21,7 +21,7 @@ from ..actions.move import check_move
 from ..actions.profession import check_collaborate, check_specialize, check_train
 from ..actions.time import check_plan, check_rest, check_scout
 from ..actions.trade import check_deal, check_exchange, check_trade
-from ..actions.work import check_work
+from ..actions.work import check_work, has_work
 from ..compiling.bits import lowest_bit
 from ..compiling.jit import inline_rule, rule
 from ..data.grid import (
@@ -214,7 +214,7 @@ def _offer_uses(world: World, agent: AgentRecord, spot: int) -> None:
         if retrievable(params, agent, building, good):
             _offer(agent, _entry(world, Verb.RETRIEVE) + good, spot, may_retrieve)
     _offer(agent, _entry(world, Verb.HOUSE_REST), spot, check_house_rest(world, agent, x, y))
-    if world.recipes.crew[building.kind]:
+    if has_work(world) and world.recipes.crew[building.kind]:
         entry, reason = _entry(world, Verb.WORK), check_work(world, agent, x, y)
         agent.menu[entry] = _first_legal(
             NO_SPOT if at_the_site and reason == Reason.OK else agent.menu[entry], spot, reason

@@ -197,7 +197,7 @@ def _deal_professions(world: World) -> None:
 def begin_episode(world: World, world_index: int, patterns: Array, blueprint: Blueprint, scratch: Array) -> None:
     """Never fails: an awkward map is made again, and at last mended. `patterns` is each scenario's `Recipes`."""
     _take_a_seed(world, world_index)
-    if world.params.draws_recipes:
+    if len(world.params.workshops) and world.params.draws_recipes:
         draw_recipes(world.params, patterns[world.state.scenario], world.recipes, len(world.agents), world.state.seed)
     _reset_state(world)
     _reset_agents(world)
