@@ -1,7 +1,8 @@
-"""How much memory this process may use. Past a container's limit it would be killed without a word."""
+"""This process's memory: how much it may use, and how often it looks for garbage."""
 
+import gc
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -11,7 +12,10 @@ _LIMIT_FILES = {"": "memory.max", "memory": "memory.limit_in_bytes"}  # by contr
 
 
 def memory_limit() -> int:
-    """In bytes: the least of the machine's, its control groups' and what `ulimit` leaves."""
+    """In bytes: the least of the machine's, its control groups' and what `ulimit` leaves.
+
+    Past a container's limit, the process would be killed without a word.
+    """
     return min([psutil.virtual_memory().total, *_group_limits(), *_left_by_ulimit()])
 
 
@@ -31,3 +35,14 @@ def _left_by_ulimit() -> Iterator[int]:
         for resource, taken in ((psutil.RLIMIT_AS, used.vms), (psutil.RLIMIT_DATA, used.data)):
             if (limit := process.rlimit(resource)[0]) != psutil.RLIM_INFINITY:
                 yield max(limit - taken, 0)
+
+
+@contextmanager
+def seldom_collecting() -> Iterator[None]:
+    """For work that keeps most of the many objects that it makes, where looking through them again is wasted."""
+    usual = gc.get_threshold()
+    gc.set_threshold(100_000, 1000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)

@@ -36,16 +36,23 @@ ScenarioSource = str | os.PathLike[str] | Scenario
 
 def load_scenario(scenario: ScenarioSource = "default", **overrides: Any) -> Scenario:
     """A built-in name, a file or a `Scenario`, with the given config fields overridden."""
-    base = scenario if isinstance(scenario, Scenario) else _read(os.fspath(scenario), ())
-    loaded = base
-    if overrides:
-        config = _validated(Config, settings_over(base.config, overrides))
-        loaded = Scenario(base.name, config, base.drawing, base.description)
+    base = load_quietly(scenario)
+    loaded = load_quietly(base, **overrides)
     if not (isinstance(scenario, Scenario) or os.fspath(scenario).lower() in TRIALS):
         warn_of_obstacles(loaded)
     elif overrides:  # a `Scenario` was warned of when it was loaded, and a trial is not meant to be finished
         warn_of_obstacles(loaded, known=base)
     return loaded
+
+
+def load_quietly(scenario: ScenarioSource, **overrides: Any) -> Scenario:
+    """As `load_scenario`, but it neither looks for obstacles nor warns of them."""
+    base = scenario if isinstance(scenario, Scenario) else _read(os.fspath(scenario), ())
+    if not overrides:
+        return base
+    return Scenario(
+        base.name, _validated(Config, settings_over(base.config, overrides)), base.drawing, base.description
+    )
 
 
 def parse_scenario(text: str, name: str = "custom") -> Scenario:

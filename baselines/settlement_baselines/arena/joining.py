@@ -2,14 +2,13 @@
 
 import os
 import shlex
-import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from settlement_env import load_scenario
-from settlement_env.scenarios import UnplayableWarning
+from settlement_env.memory import seldom_collecting
+from settlement_env.scenarios.files import load_quietly
 
 from .comparable import anchored, cast_of, require_comparable, unlike_settings
 from .entrants import Entrant
@@ -20,7 +19,7 @@ from .report import write_report
 from .results import RESULTS_FILE, AnyResults, Played, Results, load_results
 from .seatings import is_shared
 from .summary import overview_of, scored, seed_notes
-from .workers import on_this_machine
+from .workers import Submit, here, on_this_machine
 
 _WHOLE, _PART = "comparison", "part of a comparison"  # the kinds of its files, in the ledger
 
@@ -33,6 +32,7 @@ class Source(NamedTuple):
     results: Results
 
 
+@seldom_collecting()
 def compare(folders: Sequence[str | os.PathLike[str]], out: str | os.PathLike[str]) -> Any:
     """Join finished runs, write their report in `out`, and return the `Results` or, for several scenarios, `Overview`.
 
@@ -48,22 +48,25 @@ def compare(folders: Sequence[str | os.PathLike[str]], out: str | os.PathLike[st
         played = {path: (Folder(path / place), _parts(run)[place]) for path, run in runs.items()}
         require_comparable({str(folder.path): results for folder, results in played.values()})
         sources[place] = [Source(names[path], *part) for path, part in played.items()]
-    joined = {place: _joined(each) for place, each in sources.items()}
-    results = joined.get("") or overview_of({each.plan.title: each for each in joined.values()})
+    plans = {place: _joined_plan(each) for place, each in sources.items()}
     command = shlex.join(["settlement", "compare", *names.values()])
-    targets = {place: Folder(target.path / place, _PART, is_a_part=True) for place in joined} | {"": target}
+    targets = {place: Folder(target.path / place, _PART, is_a_part=True) for place in plans} | {"": target}
     _make_room(target, targets.values(), paths)
     with on_this_machine(None) as submit:
-        parts = [submit(_write, sources[place], joined[place], targets[place], command) for place in joined if place]
+        joined, parts = dict[str, Results](), []
+        for place, plan in plans.items():  # each is written while the next is scored
+            joined[place] = _joined(sources[place], plan)
+            parts += [submit(_write, sources[place], joined[place], targets[place], command)] if place else []
+        results = joined.get("") or overview_of({each.plan.title: each for each in joined.values()})
         for part in parts:
             part.result()
-    _write(sources.get("", ()), results, target, command)
+        _write(sources.get("", ()), results, target, command, submit)
     return results
 
 
-def _write(sources: Sequence[Source], results: AnyResults, target: Folder, command: str) -> None:
+def _write(sources: Sequence[Source], results: AnyResults, target: Folder, command: str, submit: Submit = here) -> None:
     _copy_files(sources, target)
-    write_report(results, target, command)
+    write_report(results, target, command, submit)
 
 
 def _checked_paths(folders: Sequence[str | os.PathLike[str]]) -> list[Path]:
@@ -101,10 +104,13 @@ def _require_the_same_scenarios(runs: Mapping[Path, AnyResults]) -> None:
             )
 
 
-def _joined(sources: Sequence[Source]) -> Results:
-    plans = [source.results.plan for source in sources]
-    cast = {name: each for source in sources for name, each in cast_of(source.results).items()}
-    plan = Plan.model_validate(
+def _cast(sources: Sequence[Source]) -> dict[str, Entrant]:
+    return {name: each for source in sources for name, each in cast_of(source.results).items()}
+
+
+def _joined_plan(sources: Sequence[Source]) -> Plan:
+    plans, cast = [source.results.plan for source in sources], _cast(sources)
+    return Plan.model_validate(
         dict(
             plans[0],
             entrants=tuple(dict.fromkeys(name for each in plans for name in each.entrants)),
@@ -117,6 +123,10 @@ def _joined(sources: Sequence[Source]) -> Results:
             llm=None,  # each model has its own, above
         )
     )
+
+
+def _joined(sources: Sequence[Source], plan: Plan) -> Results:
+    cast = _cast(sources)
     # Of an episode that several played, the copy with the most measures, since an earlier release kept fewer.
     episodes = sorted((each for source in sources for each in anchored(source.results)), key=_measures_in)
     by_name = {each.name: each for each in episodes}
@@ -181,8 +191,8 @@ def _copy_files(sources: Sequence[Source], target: Folder) -> None:
 
 
 def _is_as_played(file: Path, plan: Plan) -> bool:
-    with suppress(ValueError, OSError), warnings.catch_warnings(action="ignore", category=UnplayableWarning):
-        scenario = load_scenario(file)
+    with suppress(ValueError, OSError):
+        scenario = load_quietly(file)
         rules = scenario.config.model_dump(mode="json")
         return drawing_digest(scenario) == plan.drawing and not any(differing(rules, plan.rules))
     return False

@@ -1,7 +1,6 @@
 """Fixed sets of short trials, each read from a file. A released one never changes, so its scores compare."""
 
 import os
-import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -10,13 +9,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, JsonValue, ValidationError
 
-from settlement_env import Agent, Scenario, load_scenario
+from settlement_env import Agent, Scenario
 from settlement_env.errors import in_one_line, unknown
 from settlement_env.importing import imported
-from settlement_env.scenarios import UnplayableWarning
 from settlement_env.scenarios.economy import NewName
 from settlement_env.scenarios.fields import Strict, listed
-from settlement_env.scenarios.files import BUILT_IN, TRIALS, extended, read_toml
+from settlement_env.scenarios.files import BUILT_IN, TRIALS, extended, load_quietly, read_toml
 
 from ..agents import PlannerAgent, TownPlanner
 from ..agents.misled import MisledPlanner
@@ -154,8 +152,8 @@ def _trial(
     table = file.trials[name]
     try:
         is_ours = table.scenario.lower() in BUILT_IN | TRIALS
-        with warnings.catch_warnings(action="ignore", category=UnplayableWarning):  # a trial is not meant to be won
-            scenario = replace(load_scenario(table.scenario if is_ours else folder / table.scenario), name=name)
+        source = table.scenario if is_ours else folder / table.scenario
+        scenario = replace(load_quietly(source), name=name)  # a trial is not meant to be won
         partners = checked_strangers(table.partners, defined, "partners")
         if len(partners) != (others := scenario.config.num_agents - 1):
             raise ValueError(f"it has {len(partners)} partners, and its scenario has seats for {others}")

@@ -1,7 +1,6 @@
 """The conditions that checks compare. The arena plays and stores their episodes."""
 
 import json
-import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -13,7 +12,8 @@ from numpy.typing import NDArray
 from pydantic import JsonValue
 
 from settlement_env import Scenario, StopRun, load_scenario
-from settlement_env.scenarios import UnplayableWarning, to_toml
+from settlement_env.scenarios import to_toml
+from settlement_env.scenarios.files import load_quietly
 from settlement_wrappers.llm import Run
 
 from ..arena.entrants import Entrant, digest
@@ -81,8 +81,8 @@ class Runs:
         return load_scenario(name, **self.overrides)
 
     def __call__(self, condition: Condition) -> Scores:
-        with warnings.catch_warnings(action="ignore", category=UnplayableWarning):  # some checks seat a lone founder
-            scenario = load_scenario(self.scenario(condition.scenario), **condition.changes)
+        usual = load_quietly(condition.scenario, **self.overrides)
+        scenario = load_quietly(usual, **condition.changes)  # some checks seat a lone founder
         seats, stem = scenario.config.num_agents, self.folder / scenario.name / condition.name.replace(" ", "-")
         fingerprints = {name: each.fingerprint(scenario) for name, each in condition.cast.items()}
         folder = Folder(f"{stem}.{_identity(condition, scenario, fingerprints)}")

@@ -1,14 +1,13 @@
 """A search for a round of market trades that makes money from nothing."""
 
-import warnings
 from collections.abc import Sequence
 
 import numpy as np
 
-from settlement_env import Action, Agent, AgentState, Scenario, StopRun, load_scenario
+from settlement_env import Action, Agent, AgentState, Scenario, StopRun
 from settlement_env.rules import distance
 from settlement_env.runners.match import Match
-from settlement_env.scenarios import UnplayableWarning
+from settlement_env.scenarios.files import load_quietly
 
 from ..agents.navigation import Atlas, near
 
@@ -45,8 +44,7 @@ def best_round_of_trades(town: Scenario, seed: int) -> int:
     goods = {name: {"start": good.carry // 2} for name, good in town.config.table.goods.items()}
     speculator, economy = _Speculator(0), {"goods": goods, "trades": {"dealt": ["trader"]}}
     turns = {"max_cycles": _DEALING_TURNS, "thirst_hours": _DEALING_TURNS}
-    with warnings.catch_warnings(action="ignore", category=UnplayableWarning):
-        alone = load_scenario(town, num_agents=1, economy=economy, trade_energy=0, **turns)
+    alone = load_quietly(town, num_agents=1, economy=economy, trade_energy=0, **turns)
     Match([speculator], alone, seed, strict=[0]).run()
     if not speculator.ledger:
         raise StopRun(f"the speculator found no way to the market on seed {seed}")

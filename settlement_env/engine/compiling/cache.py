@@ -1,13 +1,11 @@
 """Keeping compiled kernels on disk."""
 
-import gc
 import hashlib
 import inspect
 import pickle
 import sys
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from types import FunctionType
@@ -15,17 +13,13 @@ from typing import Any
 
 import numba
 import numpy as np
-import platformdirs
 from numba.core import caching, event
 
+from ...caches import cache_folder
+from ...memory import seldom_collecting
+
 _ENGINE = Path(__file__).parents[1]
-_USERS_FOLDER = numba.config.CACHE_DIR
 _ONE_AT_A_TIME = threading.Lock()
-
-
-def cache_folder() -> Path:
-    """Where compiled code and noise sheets are kept: never the install, which may be read-only."""
-    return Path(_USERS_FOLDER or platformdirs.user_cache_dir()) / "settlement-env"
 
 
 def _digest(data: bytes) -> str:
@@ -57,17 +51,6 @@ class _Announcer(event.Listener):
 
     def on_end(self, compilation: Any) -> None:
         pass
-
-
-@contextmanager
-def _seldom_collecting() -> Iterator[None]:
-    """The compiler keeps much of what it makes, so looking through all that for garbage again and again is wasted."""
-    usual = gc.get_threshold()
-    gc.set_threshold(100_000, 1000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
 
 
 class InFolder(caching.UserProvidedCacheLocator):
@@ -108,7 +91,7 @@ class CachedKernel:
     def _dispatcher(self, types: tuple[Any, ...]) -> Any:
         with _ONE_AT_A_TIME:
             if types not in self._dispatchers:
-                with event.install_listener("numba:compile", _Announcer()), _seldom_collecting():
+                with event.install_listener("numba:compile", _Announcer()), seldom_collecting():
                     self._dispatchers[types] = self._compiled(types)
             return self._dispatchers[types]
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..compiling.cache import cache_folder
+from ...caches import cache_folder
 from ..data.state import Array
 
 HEIGHT_LEVELS = 2048  # the windows sum to a height from 0 up to this

@@ -10,8 +10,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from markupsafe import Markup
 
+from settlement_env.memory import seldom_collecting
 from settlement_env.render.palette import INK, MUTED, RULE
 
+from .fonts import font_families
 from .words import Name, lines_of
 
 if TYPE_CHECKING:  # matplotlib is loaded on first use, since workers import this and never draw
@@ -124,11 +126,12 @@ class Plot(NamedTuple):
     narrow: Markup
 
 
+@seldom_collecting()
 def drawn(draw: Callable[[Sheet], None], footnotes: Sequence[str]) -> Plot:
     """Only the files have the footnotes, which the page has at its top."""
     import matplotlib
 
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+    with matplotlib.rc_context(_STYLE | {"font.family": font_families()}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         wide, narrow = Sheet(8.4, 4, 30), Sheet(3.7, 1, 19)
         for sheet in (wide, narrow):

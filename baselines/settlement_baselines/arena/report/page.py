@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import jinja2
 
+from settlement_env.memory import seldom_collecting
 from settlement_env.render import palette
 from settlement_env.replay import load_replay
 from settlement_env.replay.page import page_bytes
@@ -61,6 +62,7 @@ def write_replay_pages(results: AnyResults, folder: files.Folder, submit: Submit
     return picks
 
 
+@seldom_collecting()
 def _page_of(replay: Path) -> bytes:
     return page_bytes(load_replay(replay))
 
