@@ -9,14 +9,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, BinaryIO, Self
 
-import numpy as np
-
 from ..engine.data.kinds import NOBODY, Event
 from ..engine.data.records import names_along
-from ..engine.data.state import Array
 from ..engine.data.vocabulary import Vocabulary
 from ..errors import naming
-from ..render.scene import Watched, day_of, has_a_town_panel, needs_of, town_of, world_in
+from ..render.scene import Watched, day_of, has_a_town_panel, needs_of, world_in
 from ..runtime.action import Action
 from ..runtime.journal import entries_of, follow
 from ..runtime.orders import Codec
@@ -24,15 +21,13 @@ from ..runtime.world import LiveWorld
 from ..scenarios.config import Config
 from ..scenarios.spaces import Spaces
 from ..text.memories import outcome_for
-from ..text.words import outcome
+from ..text.words import AT_A_GREAT_WORK, outcome
 from .format import (
     AGENT_FIELDS,
     BUILDING_FIELDS,
-    DEPOSIT_STEP,
     ENJOYMENT_COLUMN,
     FORMAT,
     SCORE_COLUMN,
-    THOUSANDTHS,
     VERSION,
     Header,
     Names,
@@ -40,6 +35,7 @@ from .format import (
     TownRules,
     changes_between,
 )
+from .tables import Tables
 
 Json = dict[str, Any]
 
@@ -88,7 +84,8 @@ class Recorder:
         if world.began_on:
             self._world.after_turn = self.record
             follow(self._world, entries_of(world))
-            self._world = self._chronicle.world = world
+            self._world = world
+            self._chronicle.follow(world)
 
     def __enter__(self) -> Self:
         return self
@@ -122,9 +119,12 @@ class Chronicle:
         if world.turn or len(world.history) > 1:
             raise ValueError("a replay must begin with its episode; call reset() first")
         self.header = _header(world, players)
-        self.world = world
-        self._tables = self.header.empty_tables()
-        self._next_turn = 0
+        self._last, self._next_turn = self.header.empty_tables(), 0
+        self.follow(world)
+
+    def follow(self, world: LiveWorld) -> None:
+        """From now on. It must be where the last one was."""
+        self.world, self._tables = world, Tables(world, self.header.town)
 
     def entry(self) -> Json:
         world, record = self.world, self.world.history[-1]
@@ -134,7 +134,7 @@ class Chronicle:
                 f"but the world is at turn {world.turn} of seed {world.seed}; record once after each turn"
             )
         self._next_turn += 1
-        before, self._tables = self._tables, _tables(world, self.header.town) | self._market()
+        before, self._last = self._last, self._tables.now()
         events, orders = record.events.tolist(), record.orders.tolist()
         acts = [
             {"seat": seat} | _act(record.codec, tuple(orders[seat]), record.messages.get(seat, ""))
@@ -142,7 +142,7 @@ class Chronicle:
             if event == Event.ACTED
         ]
         for act in acts if record.codec.vocabulary.works else ():
-            if "position" in act and act["outcome"] == "done":  # the order alone does not say that it was at a site
+            if act["verb"] in AT_A_GREAT_WORK and act["outcome"] == "done":  # the order does not say what stood there
                 act["told"] = outcome_for(act["seat"], record, record.report(act["seat"]))
         return {
             "turn": world.turn,
@@ -152,18 +152,10 @@ class Chronicle:
             "over": world.over,
             "prosperity": round(world.prosperity, 4),
             "pillars": [round(total / len(orders), 4) for total in world.agents["pillars"].sum(axis=0).tolist()],
-            "changes": {name: changes_between(before[name], table) for name, table in self._tables.items()},
+            "changes": {name: changes_between(before[name], table) for name, table in self._last.items()},
             "acts": acts,
             "incidents": [_incident(record.codec.vocabulary, *event) for event in events if event[0] in _INCIDENTS],
         } | (_town_totals(world) if self.header.town else {})
-
-    def _market(self) -> dict[str, Array]:
-        if not self.header.town:
-            return {}
-        if self.world.turn and (self._tables["market"][:, 0] == self.world.core.state.stock).all():
-            return {"market": self._tables["market"]}  # prices follow from the stock
-        shelves = [(stock, round(price * THOUSANDTHS)) for stock, price in town_of(self.world).shelves.values()]
-        return {"market": np.array(shelves, np.int32).reshape(-1, 2)}
 
 
 def _header(world: LiveWorld, players: Sequence[str] | None) -> Header:
@@ -219,31 +211,6 @@ def _names(spaces: Spaces, town: TownRules | None) -> Names:
         agent_columns=[*AGENT_FIELDS, *spaces.RESOURCES, *spaces.PILLARS, "prosperity", *added],
         building_columns=[*BUILDING_FIELDS, *spaces.RESOURCES],
     )
-
-
-def _tables(world: LiveWorld, town: TownRules | None) -> dict[str, Array]:
-    agents, cells = world.agents, world.cells
-    standing = np.column_stack([world.buildings[field] for field in (*BUILDING_FIELDS, "stock")])
-    scores = [agents["pillars"], agents["prosperity"]]
-    if town:
-        comforts = [world.codec.vocabulary.goods.index(good) for good in town.comforts]
-        scores += [world.standings()[1], agents["wealth"][:, comforts]]
-    columns = [
-        *(agents[field] for field in AGENT_FIELDS),
-        agents["inventory"],
-        np.column_stack(scores) * THOUSANDTHS + 0.5,
-    ]
-    buildings = np.zeros((world.config.building_limit, standing.shape[1]), np.int32)
-    buildings[: len(standing)] = standing
-    # A cell's second and third bytes, read together, are its thing plus DEPOSIT_STEP times its amount.
-    deposits = (cells.view("<u4")[..., 0] >> 8).astype(np.uint16)
-    deposits *= deposits & (DEPOSIT_STEP - 1) < world.params.first_building
-    return {
-        "agents": np.column_stack(columns).astype(np.int32),
-        "buildings": buildings,
-        "regard": world.regard.copy(),
-        "deposits": deposits,
-    }
 
 
 @lru_cache(maxsize=8192)

@@ -93,7 +93,7 @@ class Agent:
         return cls.version
 
     def batch_policy(self, scenario: Scenario) -> BatchPolicy | None:
-        """Its way of playing many seats at once, if it has one. `with_partners` then asks that, and not `act`."""
+        """Its way of playing many seats at once, if it has one. Runners then ask that, and not `act`."""
         return None
 
     def why_cannot_play(self, scenario: Scenario) -> str | None:

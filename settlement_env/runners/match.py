@@ -16,7 +16,8 @@ from ..scenarios import Scenario, ScenarioSource
 from ..text.jobs import choice_from_json
 from ..text.memories import outcome_for
 from ..text.words import outcome
-from .agent import ACTION_MODES, Agent, AgentState
+from .agent import ACTION_MODES, Agent, AgentState, BatchPolicy
+from .batches import actions_of, batch_policy_of, batches_among
 from .results import AgentResult, Fault, Result
 from .starting import Snapshot, SnapshotSource, load_snapshot, scenario_to_play
 from .threads import Timekeeper
@@ -71,9 +72,12 @@ class Match:
             seat_for_an_episode(agent, seat, seed)
         if self._by_jobs:
             self.world.use_jobs(*self._by_jobs)
+        # A timeout is each seat's own, so under one they are asked one by one.
+        self._batches = batches_among(agents, scenario) if timeout is None else []
+        self._batched = {seat for batch in self._batches for seat in batch.seats}
         # One who plays by turns is asked even if a snapshot left its seat a job, which an action then interrupts.
-        asked = (seat for seat in self.world.living if seat not in self._by_jobs or seat not in self.world.busy)
-        self._states = {seat: AgentState.of(self.world, seat) for seat in asked}  # of those who decide
+        self._asked = [seat for seat in self.world.living if seat not in self._by_jobs or seat not in self.world.busy]
+        self._states = {seat: AgentState.of(self.world, seat) for seat in self._asked if seat not in self._batched}
         self._open = ExitStack()
         self._recorder = None
         if replay is not None:
@@ -92,9 +96,9 @@ class Match:
         self._open.__exit__(*error)
 
     @property
-    def asked(self) -> Collection[int]:
+    def asked(self) -> set[int]:
         """The seats that choose on the coming turn."""
-        return self._states.keys()
+        return set(self._asked)
 
     def run(self, after_turn: Callable[[], object] | None = None) -> Result:
         """Play to the end."""
@@ -110,19 +114,21 @@ class Match:
         world, turn, playing = self.world, self.world.turn, self.world.living
         self.lost = {}
         self.chosen = self._ask_everyone()
-        for seat, state in self._states.items():
+        for seat in self._asked:
             self._decisions[seat] += 1
+        for seat, state in self._states.items():
             if seat not in self._off_the_menu and not _is_on_the_menu(self.chosen.get(seat, WAIT), state):
                 self._off_the_menu.add(seat)
         world.step(self.chosen)
         self.log += (Fault(turn, seat, cause) for seat, cause in self.lost.items())
-        asked, deciding = list(self._states), world.deciding
+        asked, self._asked = self._asked, world.deciding
         for seat in asked:
             if cause := self._why_it_was_illegal(seat):
                 self._illegal[seat] += 1
                 self.log.append(Fault(turn, seat, cause))
-        states = {seat: AgentState.of(world, seat) for seat in playing if seat in deciding or seat in self._observers}
-        self._states = {seat: states[seat] for seat in deciding}
+        alone = [seat for seat in self._asked if seat not in self._batched]
+        states = {seat: AgentState.of(world, seat) for seat in playing if seat in alone or seat in self._observers}
+        self._states = {seat: states[seat] for seat in alone}
         # An agent is never called from two threads at once.
         overrunning = set(self._clock.busy)
         if self._recorder:
@@ -180,7 +186,16 @@ class Match:
                 actions[seat] = self._answer(seat, self._ask, seat)
             else:
                 actions |= self._ask_on_threads([seat])
+        for policy, seats in self._batches:
+            actions |= self._ask_a_batch(policy, [seat for seat in seats if seat in self._asked])
         return actions | self._ask_on_threads(together) if together else actions
+
+    def _ask_a_batch(self, policy: BatchPolicy, seats: list[int]) -> dict[int, Action]:
+        try:
+            return actions_of(policy, seats, self.agents, self.world) if seats else {}
+        except _AN_AGENTS_OWN as error:
+            self.lost |= {seat: self._blame(self.world.turn, seat, "act", error) for seat in seats}
+            return dict.fromkeys(seats, WAIT)
 
     def _ask(self, seat: int) -> Action | Job:
         state = self._states[seat]
@@ -243,8 +258,7 @@ class Match:
 
 def _plays_by_jobs(agent: Agent, scenario: Scenario) -> bool:
     """The batch policy knows if the agent hands this scenario over to one that does."""
-    batched = agent.batch_policy(scenario) if hasattr(agent, "batch_policy") else None
-    return getattr(batched or agent, "action_mode", Agent.action_mode) == "jobs"
+    return getattr(batch_policy_of(agent, scenario) or agent, "action_mode", Agent.action_mode) == "jobs"
 
 
 def _observes(agent: Agent) -> bool:

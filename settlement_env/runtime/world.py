@@ -82,6 +82,7 @@ class LiveWorld:
         self.agents = batch.agents[0]  # the engine's `AgentRecord`s, by seat
         self._agent_bytes = self.agents[:, None].view(np.uint8)  # NumPy copies records field by field, slowly
         self.views = as_channels(self.simulation.observations.views, VIEW_SIDE)  # live, by seat
+        self.shown = self.views, *self.simulation.shown[1:]  # the parts of an observation
         self.orders = as_rows(batch.orders[0])
         self._order_bytes = [memoryview(row).cast("B") for row in self.orders]
         # A memoryview reads a field many times faster than NumPy does.
@@ -345,14 +346,13 @@ class LiveWorld:
         own: Any = OwnRecord(*np.frombuffer(self._agent_bytes[seat].tobytes(), self.agents.dtype).item())
         side = 2 * own.sight + 1
         if own.alive:
-            self._take_survey = self._take_survey or specialised(survey, self.simulation.batch, 0, self._survey)
-            counts = self._take_survey(self.simulation.batch, int(seat), self._survey)
+            counts = self._surveyed(seat)
             seen = self._survey.cells[: side * side].tobytes()
         else:
             counts, seen = (0, 0, 0), bytes(side * side * len(VIEW_CHANNELS))
         cells = np.ndarray((side, side, len(VIEW_CHANNELS)), np.uint8, seen)  # read-only, as bytes are
         agents, buildings, menu = self._survey_rows
-        percept, shown = object.__new__(kind), self.simulation.shown
+        percept = object.__new__(kind)
         vars(percept).update(  # a frozen class's own way takes as long as all the rest
             config=self.config,
             map_size=(self.params.width, self.params.height),
@@ -379,11 +379,21 @@ class LiveWorld:
             _order=self._order_bytes[seat].tobytes(),
             _message=self._messages.get(seat, ""),
             _regard=self._regard[seat].copy(),
-            _buffers=[buffer[seat].copy() for buffer in (self.views, *shown[1:])],
+            _buffers=[buffer[seat].copy() for buffer in self.shown],
             _history=tuple(self.history),
             _job_view=self.job_view(seat),
         )
         return percept
+
+    def legal_action(self, seat: int, entry: int) -> Action:
+        """As `menu_action`, but quick, for an entry that the living seat's mask allows."""
+        self._surveyed(seat)
+        place = self.simulation.observations.mask[seat, :entry].tobytes().count(1)
+        return self.codec.menu_action(self._survey_rows[-1].item(place))
+
+    def _surveyed(self, seat: int) -> tuple[int, int, int]:
+        self._take_survey = self._take_survey or specialised(survey, self.simulation.batch, 0, self._survey)
+        return self._take_survey(self.simulation.batch, int(seat), self._survey)
 
     def job_view(self, seat: int) -> JobView | None:
         """None unless the seat plays by jobs."""

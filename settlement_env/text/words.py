@@ -17,7 +17,7 @@ _PHRASES = {name: verb.about.words.split("/") for name, verb in VERBS.items()} |
     "purchase": ["buy", "bought", "{take}{price} at the market at {place}"],
     "call": ["call", "called", "for help"],
 }
-_AT_A_GREAT_WORK = {
+AT_A_GREAT_WORK = {
     "build": "You laid out the site of the {work} at {place}.",
     "store": "You delivered {moved} to the {work} at {place}.",
     "work": "You helped finish the {work} at {place}.",
@@ -34,8 +34,8 @@ def outcome(report: Report, great_work: str | None = None) -> str:
     verb, moved = _verb(action), {good: abs(units) for good, units in changes.items()}
     if verb == "store":  # a delivery may bring money too
         moved = {good: -units for good, units in changes.items() if units < 0}
-    if great_work and verb in _AT_A_GREAT_WORK and action.position:
-        return _AT_A_GREAT_WORK[verb].format(work=great_work, moved=listed(moved), place=place(action.position))
+    if great_work and verb in AT_A_GREAT_WORK and action.position:
+        return AT_A_GREAT_WORK[verb].format(work=great_work, moved=listed(moved), place=place(action.position))
     lost, gained = ({good: moved[good] for good in moved if sign * changes[good] > 0} for sign in (-1, 1))
     if verb == "trade" and not moved:
         verb = "offer"

@@ -15,6 +15,7 @@ from settlement_env.envs.on_cpu import OnCpu
 from settlement_env.envs.vector import BatchedSpaces
 from settlement_env.jobs.records import BY_HAND
 from settlement_env.runners.agent import BatchPolicy
+from settlement_env.runners.batches import batch_policy_of
 from settlement_env.runners.match import check_can_play, seat_for_an_episode
 from settlement_env.runners.results import Fault
 
@@ -44,10 +45,6 @@ def _is_an_agent(player: Partner) -> bool:
 
 def _seated(player: Any, seat: int) -> Agent:
     return player(seat) if isinstance(player, type | partial) else copy.deepcopy(player)
-
-
-def _batch_policy(agent: Agent, scenario: Scenario) -> BatchPolicy | None:
-    return agent.batch_policy(scenario) if hasattr(agent, "batch_policy") else None
 
 
 def _part(batch: Any, slots: np.ndarray) -> Any:
@@ -103,7 +100,7 @@ class _Partners(BatchedSpaces, ForwardingWrapper):  # type: ignore[override]
             for agent in (_seated(player, seat) for player in population if _is_an_agent(player)):
                 for scenario in {id(each): each for each in self.game.dealt()}.values():
                     check_can_play(agent, scenario)
-                    if (batched := _batch_policy(agent, scenario)) and batched.action_mode == "jobs":
+                    if (batched := batch_policy_of(agent, scenario)) and batched.action_mode == "jobs":
                         self._job_seats.add(int(seat))
         if len(populations) == self._seats:
             raise ValueError("every seat has a partner, and none is left for the learner")
@@ -222,7 +219,7 @@ class _Partners(BatchedSpaces, ForwardingWrapper):  # type: ignore[override]
             if (world, seat, place) not in self._agents:
                 self._agents[world, seat, place] = _seated(player, seat)
             agent = self._agents[world, seat, place]
-            batched, slot = _batch_policy(agent, scenario), world * self._seats + seat
+            batched, slot = batch_policy_of(agent, scenario), world * self._seats + seat
             if not batched or (batched.action_mode == "jobs" and seat not in self._job_seats):
                 agents[seat] = agent
                 continue

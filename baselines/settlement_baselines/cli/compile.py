@@ -17,6 +17,7 @@ def command(
     ] = None,
 ) -> None:
     """Compile all that these scenarios can need, so that no later run waits for it."""
+    from ..arena.report.fonts import font_families
     from ..arena.workers import on_this_machine
 
     by_table: dict[object, list[Scenario]] = {}
@@ -25,6 +26,7 @@ def command(
     with on_this_machine(None) as submit:
         for table in [submit(use_everything, *each) for each in by_table.values()]:
             table.result()
+    font_families()
     console(stderr=True).print("Compiled.")
 
 

@@ -1,6 +1,6 @@
 """A trained network in NumPy. `network.py` is the same in torch."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -23,6 +23,10 @@ def reader_of(spaces: Spaces, action_mode: str, observations: str) -> Reader:
     if action_mode == "jobs":
         return job_features_of(spaces)
     return raw_of(spaces) if observations == "raw" else features_of(spaces)
+
+
+def _row_by_row(rows: Array, matrix: Array) -> Array:
+    return (rows[:, None] @ matrix)[:, 0]
 
 
 @dataclass(frozen=True)
@@ -62,18 +66,21 @@ class Actor:
             shapes += [(gates,), (gates,), (gates, self.memory), (gates, last)]
         return shapes == [array.shape for array in self.arrays.values()]
 
-    def probabilities(self, features: Reader, rows: Array, memory: Array) -> tuple[Array, Array]:
+    def probabilities(
+        self, features: Reader, rows: Array, memory: Array, row_by_row: bool = False
+    ) -> tuple[Array, Array]:
         """Of each entry of the menu, for rows of features, and the memory afterwards."""
+        times = _row_by_row if row_by_row else np.matmul
         hidden, rest = rows[:, : features.trunk_count], rows[:, features.trunk_count :]
         if isinstance(features, Raw):
             hidden = np.hstack([hidden, *(features.ids @ self.extras["embedding"]).T[:, rest.astype(int)]])
         for weight, bias in self.layers[:-1]:
-            hidden = np.maximum(hidden @ weight.T + bias, 0)
+            hidden = np.maximum(times(hidden, weight.T) + bias, 0)
         if self.memory:
-            memory = self._gru_step(hidden, memory)
+            memory = self._gru_step(hidden, memory, times)
             hidden = np.hstack([hidden, memory])
         weight, bias = self.layers[-1]
-        head = hidden @ weight.T + bias
+        head = times(hidden, weight.T) + bias
         logits, weights = head[:, : features.menu_size], head[:, features.menu_size : -1]
         mask = rows[:, : features.menu_size]
         if isinstance(features, JobFeatures):
@@ -87,10 +94,12 @@ class Actor:
         unnormalised = np.exp(logits - logits.max(axis=1, keepdims=True))
         return unnormalised / unnormalised.sum(axis=1, keepdims=True), memory
 
-    def _gru_step(self, hidden: Array, memory: Array) -> Array:
+    def _gru_step(self, hidden: Array, memory: Array, times: Callable[[Array, Array], Array]) -> Array:
         """As torch's GRU takes it."""
         inputs, recurrent = (
-            np.hsplit(source @ self.extras[f"memory_weight_{side}"].T + self.extras[f"memory_bias_{side}"], _GATES)
+            np.hsplit(
+                times(source, self.extras[f"memory_weight_{side}"].T) + self.extras[f"memory_bias_{side}"], _GATES
+            )
             for source, side in ((hidden, "ih"), (memory, "hh"))
         )
         reset, update = (0.5 + 0.5 * np.tanh((inputs[gate] + recurrent[gate]) / 2) for gate in (0, 1))

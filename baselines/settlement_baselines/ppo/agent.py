@@ -64,7 +64,7 @@ class PPOAgent(Agent):
         self._memory[:] = 0
 
     def batch_policy(self, scenario: Scenario) -> BatchPolicy | None:
-        if any(getattr(type(self), name) is not getattr(PPOAgent, name) for name in _ASKED):
+        if any(getattr(type(self), name) is not getattr(PPOAgent, name) or name in vars(self) for name in _ASKED):
             return None
         policy = self.policy_for(scenario.spaces)
         return BatchPolicy(_Chooser(policy, scenario.spaces, policy.digest), action_mode=self.action_mode)
@@ -95,7 +95,8 @@ class _Chooser:
 
     def __call__(self, observations: Mapping[str, Array], agents: Sequence[Any]) -> Array:
         memory, seats = np.vstack([agent._memory for agent in agents]), np.array([agent.seat_id for agent in agents])
-        probabilities = self.policy.probabilities(self.spaces, observations, memory, seats)
+        of_one_world = len(set(seats.tolist())) == len(seats)
+        probabilities = self.policy.probabilities(self.spaces, observations, memory, seats, row_by_row=of_one_world)
         for agent, row in zip(agents, memory, strict=True):
             agent._memory[0] = row
         return sample(probabilities.astype(float), np.array([agent.rng.random() for agent in agents]))

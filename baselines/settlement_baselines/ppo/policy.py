@@ -101,11 +101,18 @@ class Policy:
         return np.zeros((agents, self.memory + 1), np.float32)
 
     def probabilities(
-        self, spaces: Spaces, observations: Mapping[str, Array], memory: Array | None = None, seats: Array | None = None
+        self,
+        spaces: Spaces,
+        observations: Mapping[str, Array],
+        memory: Array | None = None,
+        seats: Array | None = None,
+        *,
+        row_by_row: bool = False,
     ) -> Array:
         """Of each entry of the menu, for a batch of observations. `memory` is brought up to date.
 
         It is needed by a recurrent policy and by one for each profession, and `seats` by one for each seat.
+        `row_by_row` is slower for a large batch, but its layers round each row as they would if it came alone.
         """
         if memory is None and (self.memory or self.policies == "profession"):
             raise ValueError("this policy needs the `memory` that new_memory() made when the episode began")
@@ -116,14 +123,14 @@ class Policy:
         memory = self.new_memory(len(rows)) if memory is None else memory
         states, owners = memory[:, : self.memory], memory[:, -1]
         if len(self.actors) == 1:
-            probabilities, states[:] = self.actors[0].probabilities(features, rows, states)
+            probabilities, states[:] = self.actors[0].probabilities(features, rows, states, row_by_row)
             return probabilities
         chosen = networks_of(self.policies, spaces, observations["status"], seats) % len(self.actors)
         np.copyto(owners, chosen + 1, where=owners == 0)
         probabilities = np.zeros((len(rows), features.menu_size), np.float32)
         for index, actor in enumerate(self.actors):
             if (own := owners == index + 1).any():
-                probabilities[own], states[own] = actor.probabilities(features, rows[own], states[own])
+                probabilities[own], states[own] = actor.probabilities(features, rows[own], states[own], row_by_row)
         return probabilities
 
     def save(self, file: BinaryIO) -> None:

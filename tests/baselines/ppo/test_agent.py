@@ -1,3 +1,4 @@
+import io
 import json
 import pickle
 import subprocess
@@ -12,8 +13,9 @@ from settlement_baselines import GreedyAgent
 from settlement_baselines.arena.suites import load_suite, load_trial
 from settlement_baselines.ppo import PPOAgent
 from settlement_baselines.ppo.evaluation import FIRST_UNSEEN_SEED, evaluate
-from settlement_baselines.ppo.policy import SHIPPED, load_policy
-from settlement_env import Config, load_scenario, play
+from settlement_baselines.ppo.policy import SHIPPED, Policy, load_policy
+from settlement_env import Config, load_scenario, play, vector_env
+from settlement_env.runners.match import Match
 from tests.helpers import ROOT
 
 VILLAGE = SHIPPED["village"]
@@ -174,3 +176,48 @@ def test_a_scenarios_name_gives_its_weights_unless_a_run_of_yours_has_that_name(
     assert PPOAgent(0, weights="Town").policy.about["scenario"] == "town"
     altered(tmp_path / "town", {"steps": 7})
     assert PPOAgent(0, weights="town").policy.about["steps"] == 7
+
+
+class AskedAlone(PPOAgent):
+    def act(self, state, legal_actions, *, timeout=None):
+        return super().act(state, legal_actions)
+
+
+@pytest.mark.parametrize("scenario", ["village", "town", "wilds"])
+def test_seats_that_are_asked_together_play_as_they_would_alone(scenario):
+    def recorded(kind):
+        agents = [*map(kind, range(7)), GreedyAgent(7)]
+        match = Match(
+            agents, load_scenario(scenario, max_cycles=80), 3, replay=(file := io.BytesIO()), players=[*"abcdefgh"]
+        )
+        return match.run(), file.getvalue()
+
+    assert AskedAlone(0).batch_policy(load_scenario(scenario)) is None
+    assert recorded(PPOAgent) == recorded(AskedAlone)
+
+
+def test_row_by_row_gives_each_row_the_very_numbers_that_it_gets_alone():
+    policy, envs = load_policy(VILLAGE), vector_env(1, scenario="village")
+    spaces, (seen, _) = envs.scenario.spaces, envs.reset(seed=0)
+    alone = [policy.probabilities(spaces, {key: each[[seat]] for key, each in seen.items()}) for seat in range(8)]
+    assert np.array_equal(policy.probabilities(spaces, seen, row_by_row=True), np.vstack(alone))
+
+
+def test_a_batch_that_fails_costs_each_of_its_seats_the_turn(monkeypatch):
+    monkeypatch.setattr(Policy, "probabilities", lambda *_, **__: 1 / 0)
+    result = play([PPOAgent(0), GreedyAgent(1), PPOAgent(2)], seed=0, scenario="village", max_cycles=2)
+    assert [(fault.turn, fault.seat) for fault in result.log] == [(0, 0), (0, 2), (1, 0), (1, 2)]
+    assert all("ZeroDivisionError" in fault.cause for fault in result.log)
+
+
+def test_an_act_that_is_put_on_one_agent_is_the_one_asked():
+    agents, asked = [PPOAgent(0), PPOAgent(1)], []
+    agents[1].act = lambda state, legal, timeout: asked.append(state.turn) or legal[0]
+    play(agents, seed=0, scenario="village", max_cycles=3)
+    assert asked == [0, 1, 2]
+
+
+def test_a_copy_of_a_match_goes_on_as_the_match_does():
+    match = Match(list(map(PPOAgent, range(8))), load_scenario("village", max_cycles=30), 1)
+    match.step()
+    assert pickle.loads(pickle.dumps(match)).run() == match.run()
