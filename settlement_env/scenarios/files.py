@@ -50,9 +50,8 @@ def load_quietly(scenario: ScenarioSource, **overrides: Any) -> Scenario:
     base = scenario if isinstance(scenario, Scenario) else _read(os.fspath(scenario), ())
     if not overrides:
         return base
-    return Scenario(
-        base.name, _validated(Config, settings_over(base.config, overrides)), base.drawing, base.description
-    )
+    config = _validated(Config, settings_over(base.config, overrides))
+    return Scenario(base.name, config, base.drawing, base.description)
 
 
 def parse_scenario(text: str, name: str = "custom") -> Scenario:
