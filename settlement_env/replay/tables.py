@@ -16,20 +16,20 @@ class Tables:
     """It keeps views of the world's arrays, since making them takes longer than reading them."""
 
     def __init__(self, world: LiveWorld, town: TownRules | None) -> None:
-        self.world, self._town = world, town
+        self._world, self._town = world, town
         self._counts = _columns(world.agents, *AGENT_FIELDS, "inventory")
         self._scores = _columns(world.agents, "pillars", "prosperity")
         goods, wealth = world.codec.vocabulary.goods, world.agents["wealth"]
         self._enjoyment = [wealth[:, goods.index(good), None] for good in town.comforts] if town else []
         self._buildings = _columns(world.core.buildings[: world.config.building_limit], *BUILDING_FIELDS, "stock")
         self._cells, self._stock = world.cells.view("<u4")[..., 0], world.core.state.stock
-        self._markets: dict[bytes, Array] = {}  # by the stock, from which prices follow
+        self._shelves = self._priced()
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Tables, (self.world, self._town)  # views do not survive pickling
+        return Tables, (self._world, self._town)  # views do not survive copying
 
     def now(self) -> dict[str, Array]:
-        world, town = self.world, self._town
+        world, town = self._world, self._town
         scores = [*self._scores, world.standings()[1][:, None], *self._enjoyment] if town else self._scores
         columns = [*self._counts, np.concatenate(scores, axis=1) * THOUSANDTHS + 0.5]
         buildings = np.concatenate(self._buildings, axis=1)
@@ -45,7 +45,10 @@ class Tables:
         } | ({"market": self._market()} if town else {})
 
     def _market(self) -> Array:
-        if (key := self._stock.tobytes()) not in self._markets:
-            shelves = [(stock, round(price * THOUSANDTHS)) for stock, price in town_of(self.world).shelves.values()]
-            self._markets = {key: np.array(shelves, np.int32).reshape(-1, 2)}
-        return self._markets[key]
+        if self._shelves[:, 0].tobytes() != self._stock.tobytes():  # prices follow from the stock
+            self._shelves = self._priced()
+        return self._shelves
+
+    def _priced(self) -> Array:
+        shelves = [(stock, round(price * THOUSANDTHS)) for stock, price in town_of(self._world).shelves.values()]
+        return np.array(shelves, np.int32).reshape(-1, 2)

@@ -1,7 +1,6 @@
 """Asking several seats of one world at once, from the engine's own arrays, with no `AgentState` for any."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from ..runtime.action import Action
 from ..runtime.percept import observation_of
@@ -10,22 +9,17 @@ from ..scenarios import Scenario
 from .agent import Agent, BatchPolicy
 
 
-class Batch(NamedTuple):
-    policy: BatchPolicy
-    seats: list[int]
-
-
 def batch_policy_of(agent: Agent, scenario: Scenario) -> BatchPolicy | None:
     return agent.batch_policy(scenario) if hasattr(agent, "batch_policy") else None
 
 
-def batches_among(agents: Sequence[Agent], scenario: Scenario) -> list[Batch]:
-    """Of those who play by turns. Seats that play by jobs seldom decide on the same turn."""
+def batches_among(agents: Sequence[Agent], scenario: Scenario) -> dict[BatchPolicy, list[int]]:
+    """The seats of those who play by turns. Seats that play by jobs seldom decide on the same turn."""
     found: dict[BatchPolicy, list[int]] = {}
     for seat, agent in enumerate(agents):
         if (policy := batch_policy_of(agent, scenario)) and policy.action_mode == "turns":
             found.setdefault(policy, []).append(seat)
-    return [Batch(*each) for each in found.items()]
+    return found
 
 
 def actions_of(policy: BatchPolicy, seats: list[int], agents: Sequence[Agent], world: LiveWorld) -> dict[int, Action]:

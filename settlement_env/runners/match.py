@@ -73,8 +73,8 @@ class Match:
         if self._by_jobs:
             self.world.use_jobs(*self._by_jobs)
         # A timeout is each seat's own, so under one they are asked one by one.
-        self._batches = batches_among(agents, scenario) if timeout is None else []
-        self._batched = {seat for batch in self._batches for seat in batch.seats}
+        self._batches = batches_among(agents, scenario) if timeout is None else {}
+        self._batched = {seat for seats in self._batches.values() for seat in seats}
         # One who plays by turns is asked even if a snapshot left its seat a job, which an action then interrupts.
         self._asked = [seat for seat in self.world.living if seat not in self._by_jobs or seat not in self.world.busy]
         self._states = {seat: AgentState.of(self.world, seat) for seat in self._asked if seat not in self._batched}
@@ -186,7 +186,7 @@ class Match:
                 actions[seat] = self._answer(seat, self._ask, seat)
             else:
                 actions |= self._ask_on_threads([seat])
-        for policy, seats in self._batches:
+        for policy, seats in self._batches.items():
             actions |= self._ask_a_batch(policy, [seat for seat in seats if seat in self._asked])
         return actions | self._ask_on_threads(together) if together else actions
 

@@ -56,7 +56,8 @@ def compare(folders: Sequence[str | os.PathLike[str]], out: str | os.PathLike[st
         joined, parts = dict[str, Results](), []
         for place, plan in plans.items():  # each is written while the next is scored
             joined[place] = _joined(sources[place], plan)
-            parts += [submit(_write, sources[place], joined[place], targets[place], command)] if place else []
+            if place:
+                parts.append(submit(_write, sources[place], joined[place], targets[place], command))
         results = joined.get("") or overview_of({each.plan.title: each for each in joined.values()})
         for part in parts:
             part.result()

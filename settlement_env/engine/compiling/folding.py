@@ -9,9 +9,11 @@ from types import FunctionType
 from typing import Any, NoReturn
 
 from numba.core import ir, types
-from numba.core.compiler_machinery import FunctionPass, register_pass
-from numba.core.ir_utils import build_definitions, get_definition, guard
+from numba.core.compiler_machinery import register_pass
+from numba.core.ir_utils import get_definition, guard
 from numba.core.types.containers import BaseNamedTuple
+
+from .rewriting import RewriteValues
 
 
 class _OfType:
@@ -56,17 +58,9 @@ def _constant(state: Any, call: Any) -> int | None:
 
 
 @register_pass(mutates_CFG=False, analysis_only=False)
-class FoldByTypes(FunctionPass):
+class FoldByTypes(RewriteValues):
     _name = "fold_by_types"
 
-    def __init__(self) -> None:
-        super().__init__()
-
-    def run_pass(self, state: Any) -> bool:
-        for block in state.func_ir.blocks.values():
-            for step in block.find_insts(ir.Assign):
-                is_a_call = isinstance(step.value, ir.Expr) and step.value.op == "call"
-                if is_a_call and (answer := _constant(state, step.value)) is not None:
-                    step.value = ir.Const(answer, step.loc)
-        state.func_ir._definitions = build_definitions(state.func_ir.blocks)
-        return True
+    def rewritten(self, state: Any, value: Any) -> Any:
+        answer = _constant(state, value) if isinstance(value, ir.Expr) and value.op == "call" else None
+        return value if answer is None else ir.Const(answer, value.loc)

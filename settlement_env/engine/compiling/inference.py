@@ -5,11 +5,13 @@ from typing import Any
 from unittest.mock import patch
 
 from numba.core import ir
-from numba.core.compiler_machinery import FunctionPass, register_pass
+from numba.core.compiler_machinery import register_pass
 from numba.core.types.containers import StarArgTuple
 from numba.core.types.functions import BaseFunction
 from numba.cpython.builtins import cast_int, max_vararg, min_vararg
 from numba.extending import intrinsic
+
+from .rewriting import RewriteValues
 
 _type_afresh = BaseFunction.get_call_type
 _signatures: dict[Any, Any] = {}
@@ -39,17 +41,12 @@ _INTRINSICS = {"int": cast_int, "min": _of_several(min_vararg), "max": _of_sever
 
 
 @register_pass(mutates_CFG=False, analysis_only=False)
-class UnwrapBuiltins(FunctionPass):
+class UnwrapBuiltins(RewriteValues):
     """Numba's `int`, `min` and `max` each wrap an intrinsic in a function, which it compiles for every mix of types."""
 
     _name = "unwrap_builtins"
 
-    def __init__(self) -> None:
-        super().__init__()
-
-    def run_pass(self, state: Any) -> bool:
-        for block in state.func_ir.blocks.values():
-            for step in block.find_insts(ir.Assign):
-                if isinstance(step.value, ir.Global) and step.value.name in _INTRINSICS:
-                    step.value = ir.Global(f"bare_{step.value.name}", _INTRINSICS[step.value.name], step.loc)
-        return True
+    def rewritten(self, state: Any, value: Any) -> Any:
+        if isinstance(value, ir.Global) and value.name in _INTRINSICS:
+            return ir.Global(f"bare_{value.name}", _INTRINSICS[value.name], value.loc)
+        return value
